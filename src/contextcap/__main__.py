@@ -1,0 +1,3 @@
+from contextcap.cli import main
+
+raise SystemExit(main())

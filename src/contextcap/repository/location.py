@@ -1,0 +1,111 @@
+"""Finds the repository that holds a directory, and opens views of it."""
+
+from __future__ import annotations
+
+import os
+
+from contextcap.errors import UsageError
+from contextcap.repository.git import Git, GitError
+from contextcap.repository.paths import ROOT
+from contextcap.repository.sources import NESTED_CHECKOUT, UNTRACKED, DiskSource, Source
+from contextcap.repository.view import Repository
+
+# Git sets these for hooks. They describe the repository being committed to, and no other.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+class Location:
+    """A Git work tree or a plain folder. `scope` is the part that the user asked about."""
+
+    def __init__(self, root: str, scope: str, git: Git | None, git_dir: str | None) -> None:
+        self.root = root
+        self.scope = scope
+        self.git = git
+        self.git_dir = git_dir
+
+    def work_tree(self, *, untracked: bool = True) -> Repository:
+        """Work-tree bytes of the tracked paths, and by default of those not ignored."""
+        if self.git is None:
+            from contextcap.repository.folder import list_folder
+
+            return Repository(DiskSource(list_folder(self.root), None, self.root))
+        others = ("--others", "--exclude-per-directory=.gitignore") if untracked else ()
+        return Repository(DiskSource(_list_index(self.git, *others), self.git, self.root))
+
+    def index(self) -> Repository:
+        git = self.require_git("--staged")
+        return Repository(Source(_list_index(git), git))
+
+    def commit(self, commit_id: str) -> Repository:
+        git = self.require_git("--base")
+        entries = {}
+        for record in git.run("ls-tree", "-r", "-z", "--full-tree", commit_id).split("\0")[:-1]:
+            details, _, path = record.partition("\t")
+            mode, _, object_id = details.split()
+            entries[path] = f"H {mode} {object_id}"
+        return Repository(Source(entries, git))
+
+    def require_git(self, feature: str) -> Git:
+        if self.git is None:
+            raise UsageError(f"{feature} needs a Git repository, and {self.root} is not in one")
+        return self.git
+
+
+def _list_index(git: Git, *options: str) -> dict[str, str]:
+    entries = {}
+    for record in git.run("ls-files", "-z", "-t", "--stage", *options).split("\0")[:-1]:
+        if record[0] != "?":
+            entry, _, path = record.partition("\t")
+            entries[path] = entry
+        elif record.endswith("/"):
+            entries[record[2:-1]] = NESTED_CHECKOUT
+        else:
+            entries[record[2:]] = UNTRACKED
+    return entries
+
+
+def locate(directory: str | None = None) -> Location:
+    start = os.path.realpath(directory or os.curdir)
+    if not os.path.isdir(start):
+        problem = "is not a directory" if os.path.exists(start) else "does not exist"
+        raise UsageError(f"{directory} {problem}")
+    environment = {key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES}
+    found = _discover(start, environment)
+    if found is None and directory is None and "GIT_DIR" in os.environ:
+        found = _discover(start, dict(os.environ))
+        if found:
+            environment |= {"GIT_WORK_TREE": found[0], "GIT_DIR": found[1]}
+    if found is None:
+        return Location(start, ROOT, None, None)
+    root, git_dir = found
+    if index := os.environ.get("GIT_INDEX_FILE"):
+        index = os.path.realpath(os.path.join(root, index))
+        if directory is None or os.path.dirname(index) == git_dir:
+            environment["GIT_INDEX_FILE"] = index
+    scope = os.path.relpath(start, root).replace(os.sep, "/")
+    return Location(root, scope, Git(root, environment), git_dir)
+
+
+def _discover(start: str, environment: dict[str, str]) -> tuple[str, str] | None:
+    """The work tree's root and its Git directory."""
+    if "GIT_DIR" not in environment and not _has_git_above(start):
+        return None
+    git = Git(start, environment)
+    try:
+        answer = git.run("rev-parse", "--show-cdup", "--absolute-git-dir")
+    except GitError as error:
+        if "not a git repository (or any" in str(error):
+            return None
+        raise
+    upwards, _, git_dir = answer.removesuffix("\n").partition("\n")
+    if not git_dir:
+        raise UsageError(f"{start} is inside a Git directory; run contextcap in the work tree")
+    return os.path.realpath(os.path.join(start, upwards)), os.path.realpath(git_dir)
+
+
+def _has_git_above(directory: str) -> bool:
+    while not os.path.lexists(os.path.join(directory, ".git")):
+        directory, name = os.path.split(directory)
+        if not name:
+            return False
+    return True

@@ -1,0 +1,158 @@
+"""What stands behind a view. Each source answers the same few questions about one path."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Mapping
+
+from contextcap.errors import UnreadableFile
+from contextcap.repository.git import MAX_FILE_BYTES, TOO_LARGE, Git, decode
+from contextcap.repository.listing import Listing
+
+FILE, FOLDER, LINK, SUBMODULE, SPECIAL, MISSING = (
+    "file", "folder", "link", "submodule", "special", "missing"
+)  # fmt: skip
+
+# An entry is Git's "TAG MODE OBJECT STAGE". A file that Git does not track has no object.
+UNTRACKED = "? 100644"
+NESTED_CHECKOUT = "? 160000"
+_KIND_OF_MODE = {"120000": LINK, "160000": SUBMODULE}
+_NEVER_WAIT_OR_FOLLOW = sum(getattr(os, f, 0) for f in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
+
+
+class Source:
+    """Files as Git stores them: the index or a commit."""
+
+    def __init__(self, entries: Mapping[str, str], git: Git | None) -> None:
+        self.entries = entries
+        self.git = git
+        self.listing = Listing(entries)
+        self._staged: set[str] | None = None
+
+    def kind(self, path: str) -> str:
+        if entry := self.entries.get(path):
+            return _KIND_OF_MODE.get(entry[2:8], FILE)
+        return FOLDER if self.listing.has_folder(path) else MISSING
+
+    def children(self, folder: str) -> list[str]:
+        return self.listing.children(folder)
+
+    def named(self, name: str) -> list[str]:
+        return self.listing.named(name)
+
+    def read(self, path: str) -> bytes:
+        assert self.git
+        tag, _, object_id, *_ = self.entries[path].split()
+        if tag == "M":
+            raise UnreadableFile("has an unresolved merge conflict")
+        return self.git.blob(object_id)
+
+    def link_target(self, path: str) -> str:
+        return decode(self.read(path))
+
+    def is_unlisted_on_disk(self, path: str) -> bool:
+        return False
+
+    def commits_as_lf(self, path: str) -> bool:
+        return False
+
+    def is_staged(self, path: str) -> bool:
+        """Whether the next commit changes this path or, for `.`, any path."""
+        if self._staged is None:
+            command = ("diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z")
+            self._staged = set((self.git.run(*command) if self.git else "").split("\0")[:-1])
+        return bool(self._staged) if path == "." else path in self._staged
+
+
+class DiskSource(Source):
+    """Listed paths with the bytes that the work tree, or a plain folder, holds."""
+
+    def __init__(self, entries: Mapping[str, str], git: Git | None, root: str) -> None:
+        super().__init__(entries, git)
+        self._prefix = os.path.join(root, "")
+
+    def _is_sparse(self, path: str) -> bool:
+        return self.entries.get(path, "").startswith("S")
+
+    def kind(self, path: str) -> str:
+        listed = super().kind(path)
+        if listed in (MISSING, SUBMODULE):
+            return listed
+        try:
+            status = os.lstat(self._prefix + path)
+        except (FileNotFoundError, NotADirectoryError):
+            return listed if listed == FOLDER or self._is_sparse(path) else MISSING
+        except OSError:
+            return listed  # Reading it will name the cause.
+        if stat.S_ISLNK(status.st_mode):
+            return LINK
+        if stat.S_ISDIR(status.st_mode):
+            return FOLDER
+        if not stat.S_ISREG(status.st_mode):
+            return SPECIAL
+        if listed == FOLDER:
+            return FILE if path in self.entries else MISSING
+        # With core.symlinks=false, Git writes a link as a file that holds only its target.
+        is_link = listed == LINK and 0 < status.st_size < 4096 and b"\n" not in self.read(path)
+        return LINK if is_link else FILE
+
+    def read(self, path: str) -> bytes:
+        try:
+            descriptor = os.open(self._prefix + path, os.O_RDONLY | _NEVER_WAIT_OR_FOLLOW)
+            with open(descriptor, "rb", buffering=0) as file:
+                if os.fstat(descriptor).st_size > MAX_FILE_BYTES:
+                    raise UnreadableFile(TOO_LARGE)
+                return file.readall()
+        except OSError as error:
+            if self._is_sparse(path):
+                return super().read(path)
+            raise UnreadableFile(f"cannot be read: {error.strerror}") from error
+
+    def link_target(self, path: str) -> str:
+        try:
+            return os.readlink(self._prefix + path).replace(os.sep, "/")
+        except OSError:
+            return super().link_target(path)
+
+    def is_unlisted_on_disk(self, path: str) -> bool:
+        return path not in self.entries and os.path.lexists(self._prefix + path)
+
+    def commits_as_lf(self, path: str) -> bool:
+        if self.git is None:
+            return False
+        endings = self.git.run("ls-files", "--eol", "-z", "-c", "-o", "--", path)
+        in_index, _, rest = endings.partition("\t")[0].partition(" ")
+        attribute = rest.partition("attr/")[2].strip()
+        if attribute and not attribute.startswith("text=auto"):
+            return attribute != "-text"
+        if in_index in ("i/crlf", "i/mixed"):
+            return False
+        setting = (self.git.ask("config", "core.autocrlf") or "").lower()
+        return bool(attribute) or setting in ("true", "input", "yes", "on", "1")
+
+
+class EditedSource(Source):
+    """Another source with some files replaced, added or (None) removed."""
+
+    def __init__(self, original: Source, changes: Mapping[str, bytes | None]) -> None:
+        kept = {path: entry for path, entry in original.entries.items() if path not in changes}
+        added = {path: UNTRACKED for path, data in changes.items() if data is not None}
+        super().__init__(kept | added, original.git)
+        self._original = original
+        self._changes = dict(changes)
+
+    def kind(self, path: str) -> str:
+        if path in self._changes or path not in self.entries:
+            return super().kind(path)
+        return self._original.kind(path)
+
+    def read(self, path: str) -> bytes:
+        changed = self._changes.get(path)
+        return self._original.read(path) if changed is None else changed
+
+    def link_target(self, path: str) -> str:
+        return self._original.link_target(path)
+
+    def commits_as_lf(self, path: str) -> bool:
+        return self._original.commits_as_lf(path)

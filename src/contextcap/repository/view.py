@@ -1,0 +1,204 @@
+"""The view that every later stage reads through."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+
+from contextcap.errors import RunError, UnreadableFile
+from contextcap.repository import paths
+from contextcap.repository.sources import (
+    FILE,
+    FOLDER,
+    LINK,
+    MISSING,
+    SPECIAL,
+    SUBMODULE,
+    EditedSource,
+    Source,
+)
+
+TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
+if TYPE_CHECKING:
+    from typing import Any
+
+    from contextcap.repository.ignores import Ignores
+
+OUTSIDE, LOOP = "outside", "loop"
+MAX_LINK_HOPS = 40
+MAX_FOLDER_DEPTH = 64
+
+
+class Resolved:
+    """Where a path leads once links are followed.
+
+    `kind` is file, folder, missing, special, submodule, outside or loop. `path` is the real path,
+    or the one that was sought. `link` is the symlink that led there, if any.
+    """
+
+    __slots__ = ("kind", "link", "path")
+
+    def __init__(self, kind: str, path: str, link: str | None) -> None:
+        self.kind = kind
+        self.path = path
+        self.link = link
+
+    @property
+    def is_file(self) -> bool:
+        return self.kind == FILE
+
+    @property
+    def is_folder(self) -> bool:
+        return self.kind == FOLDER
+
+
+class Repository:
+    """Files by repository path.
+
+    Every question put to the source is kept in `observations`. A result that was derived from
+    this view alone stays true for as long as those questions get the same answers.
+    """
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._resolved: dict[str, Resolved] = {}
+        self._ignores: Ignores | None = None
+        self.observations: dict[tuple[str, str], Any] = {}
+
+    def observe(self, question: str, subject: str) -> Any:
+        """The source's answer, or the UnreadableFile that it raised."""
+        key = (question, subject)
+        if key not in self.observations:
+            try:
+                self.observations[key] = getattr(self._source, question)(subject)
+            except UnreadableFile as error:
+                self.observations[key] = error
+        return self.observations[key]
+
+    def resolve(self, path: str) -> Resolved:
+        if path not in self._resolved:
+            self._resolved[path] = self._follow_links(path)
+        return self._resolved[path]
+
+    def _follow_links(self, path: str) -> Resolved:
+        if paths.is_absolute(path):
+            return Resolved(OUTSIDE, path, None)
+        pending = path.split("/")[::-1]
+        real, kind, link, hops = paths.ROOT, FOLDER, None, 0
+        while pending:
+            name = pending.pop()
+            if name in ("", "."):
+                continue
+            if kind != FOLDER:
+                sought = "/".join([real, name, *pending[::-1]])
+                return Resolved(SUBMODULE if kind == SUBMODULE else MISSING, sought, link)
+            if name == "..":
+                if real == paths.ROOT:
+                    return Resolved(OUTSIDE, path, link)
+                real = paths.parent(real)
+                continue
+            step = paths.join(real, name)
+            kind = self.observe("kind", step)
+            if kind != LINK:
+                real = step
+                continue
+            link, hops, target = step, hops + 1, self.observe("link_target", step)
+            if isinstance(target, UnreadableFile):
+                return Resolved(SPECIAL, step, link)
+            if hops > MAX_LINK_HOPS:
+                return Resolved(LOOP, path, link)
+            if paths.is_absolute(target):
+                return Resolved(OUTSIDE, path, link)
+            pending += target.split("/")[::-1]
+            kind = FOLDER
+        return Resolved(SPECIAL if isinstance(kind, UnreadableFile) else kind, real, link)
+
+    def is_file(self, path: str) -> bool:
+        return self.resolve(path).is_file
+
+    def is_folder(self, path: str) -> bool:
+        return self.resolve(path).is_folder
+
+    def exists(self, path: str) -> bool:
+        """Whether anything has this name, even a dangling link."""
+        folder = self.resolve(paths.parent(path))
+        entry = paths.join(folder.path, paths.basename(path))
+        return folder.is_folder and self.observe("kind", entry) != MISSING
+
+    def read(self, path: str) -> bytes:
+        """Raises UnreadableFile."""
+        resolved = self.resolve(path)
+        if not resolved.is_file:
+            raise UnreadableFile(_WHY_NOT_A_FILE[resolved.kind])
+        data: bytes | UnreadableFile = self.observe("read", resolved.path)
+        if isinstance(data, UnreadableFile):
+            raise data
+        return data
+
+    def read_if_present(self, path: str) -> bytes | None:
+        try:
+            return self.read(path)
+        except UnreadableFile:
+            return None
+
+    def committed_bytes(self, path: str) -> bytes:
+        """The file as Git would store it, so that byte limits agree on Windows and Linux."""
+        data = self.read(path)
+        if b"\r\n" in data and self.observe("commits_as_lf", self.resolve(path).path):
+            return data.replace(b"\r\n", b"\n")
+        return data
+
+    def named(self, name: str) -> list[str]:
+        """Every file, folder and link with this name in any letter case. Follows no links."""
+        return [path for path in self.observe("named", name) if self.exists(path)]
+
+    def children(self, folder: str) -> list[str]:
+        """The paths directly in a folder, spelled through `folder` even if it is a link."""
+        resolved = self.resolve(folder)
+        names = self.observe("children", resolved.path) if resolved.is_folder else ()
+        return [path for name in names if self.exists(path := paths.join(folder, name))]
+
+    def walk(self, folder: str, max_depth: int | None = None) -> Iterator[str]:
+        """Everything below a folder that is not a folder, nearest first, through links."""
+        pending = deque([(folder, 1)])
+        entered = {self.resolve(folder).path}
+        while pending:
+            current, depth = pending.popleft()
+            if depth > MAX_FOLDER_DEPTH:
+                raise RunError(f"{folder} nests folders more than {MAX_FOLDER_DEPTH} deep")
+            for path in self.children(current):
+                resolved = self.resolve(path)
+                if not resolved.is_folder:
+                    yield path
+                elif resolved.path not in entered and depth != max_depth:
+                    entered.add(resolved.path)
+                    pending.append((path, depth + 1))
+
+    def is_ignored(self, path: str) -> bool:
+        if self._ignores is None:
+            from contextcap.repository.ignores import Ignores
+
+            self._ignores = Ignores(self.read_if_present)
+        return self._ignores.covers(path)
+
+    def is_unlisted_on_disk(self, path: str) -> bool:
+        """Whether the work tree has this path although the view does not."""
+        return bool(self.observe("is_unlisted_on_disk", path))
+
+    def is_staged(self, path: str) -> bool:
+        """Whether the next commit changes this path or, for `.`, any path."""
+        return bool(self.observe("is_staged", path))
+
+    def edited(self, changes: Mapping[str, bytes | None]) -> Repository:
+        """A preview with these real paths replaced, added or (None) removed."""
+        return Repository(EditedSource(self._source, changes))
+
+
+_WHY_NOT_A_FILE = {
+    MISSING: "does not exist",
+    FOLDER: "is a folder",
+    SPECIAL: "is not a regular file",
+    SUBMODULE: "is in a submodule",
+    OUTSIDE: "leads outside the repository",
+    LOOP: "is a loop of symlinks",
+}

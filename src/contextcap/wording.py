@@ -1,0 +1,40 @@
+"""Small helpers that keep messages grammatical and safe to print."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+# Controls, line separators, bidirectional overrides and undecodable file-name bytes.
+_UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 error`, `1,200 tokens`."""
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def listed(words: Iterable[str], conjunction: str = "and") -> str:
+    """`a`, `a and b`, `a, b and c`."""
+    *leading, last = list(words) or [""]
+    return f"{', '.join(leading)} {conjunction} {last}" if leading else last
+
+
+def printable(text: str) -> str:
+    """Repository text on one line, with everything that could steer a terminal spelled out."""
+    return re.sub(_UNPRINTABLE, lambda found: _spell(found[0]), text)
+
+
+def _spell(character: str) -> str:
+    if "\udc80" <= character <= "\udcff":
+        return f"\\x{ord(character) - 0xDC00:02x}"
+    return " " if character == "\t" else character.encode("unicode_escape").decode()
+
+
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def without_workflow_commands(text: str) -> str:
+    """GitHub's runner obeys `::` at the start of a log line, and `##[` anywhere in one."""
+    return re.sub(r"(?m)^([^\S\n]*)::", r"\1\\::", text).replace("##[", "##\\[")
