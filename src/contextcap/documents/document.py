@@ -1,0 +1,89 @@
+"""One file's text, and the facts that are derived from it on first use."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from contextcap.documents import comments, mentions, passages, signals
+from contextcap.documents.cache import FactCache, Plain
+from contextcap.documents.decoding import decode
+from contextcap.documents.frontmatter import Frontmatter, frontmatter_length, parse_frontmatter
+from contextcap.documents.markdown import Structure, parse_markdown
+from contextcap.repository.cache_files import digest
+
+
+class Document:
+    def __init__(self, path: str, data: bytes, cache: FactCache | None = None) -> None:
+        """Raises BinaryFile."""
+        self.path = path
+        self.decoded = decode(data)
+        self.text = self.decoded.text
+        self._digest = digest(data)
+        self._cache = cache or FactCache()
+
+    def derive(self, name: str, compute: Callable[[], Plain]) -> Plain:
+        """A fact about this content, cached under `name`. See FactCache.get."""
+        return self._cache.get(f"{name}:{self._digest}", compute)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n") if self.text else []
+
+    def excerpt(self, first_line: int, last_line: int) -> str:
+        return "\n".join(self.lines[first_line - 1 : last_line])
+
+    @cached_property
+    def structure(self) -> Structure:
+        """Never cached between runs: reach it through `derive` on the path of a check."""
+        return parse_markdown(self.text)
+
+    @cached_property
+    def frontmatter(self) -> Frontmatter:
+        return Frontmatter._make(
+            self.derive("frontmatter", lambda: list(parse_frontmatter(self.text)))
+        )
+
+    @cached_property
+    def body(self) -> str:
+        return self.text[frontmatter_length(self.text) :]
+
+    @cached_property
+    def body_without_comments(self) -> str:
+        if "<!--" not in self.body:
+            return self.body
+        data = self.text.encode()
+        kept, position = [], len(data) - len(self.body.encode())
+        for start, end in self.derive("comments", lambda: comments.block_comments(self.structure)):
+            kept.append(data[position:start])
+            position = end
+        return b"".join([*kept, data[position:]]).decode()
+
+    @cached_property
+    def mentions(self) -> list[mentions.Mention]:
+        if "@" not in self.text:
+            return []
+        rows = self.derive("mentions", lambda: mentions.mentions_in_prose(self.structure))
+        return [mentions.Mention._make(row) for row in rows]
+
+    @cached_property
+    def suppressions(self) -> list[comments.Suppression]:
+        if "contextcap:" not in self.text:
+            return []
+        rows = self.derive("suppressions", lambda: comments.suppressions(self.structure))
+        return [comments.Suppression._make(row) for row in rows]
+
+    def suppresses(self, rule: str, line: int) -> bool:
+        return any(suppression.covers(rule, line) for suppression in self.suppressions)
+
+    @cached_property
+    def passages(self) -> list[passages.Passage]:
+        rows = self.derive("passages", lambda: passages.passages(self.structure))
+        return [passages.Passage._make(row) for row in rows]
+
+    @cached_property
+    def procedures(self) -> list[signals.Procedure]:
+        rows = self.derive("procedures", lambda: signals.procedures(self.structure))
+        return [signals.Procedure._make(row) for row in rows]
+
+    @cached_property
+    def has_actions(self) -> bool:
+        return self.derive("actions", lambda: signals.has_actions(self.structure))

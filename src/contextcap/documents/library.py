@@ -1,0 +1,41 @@
+"""A repository's files as documents, each opened once."""
+
+from contextcap.documents.cache import FactCache
+from contextcap.documents.decoding import decode
+from contextcap.documents.document import Document
+from contextcap.documents.tokens import TokenCounter
+from contextcap.errors import UnreadableFile
+from contextcap.repository import Repository
+
+
+class Library:
+    def __init__(self, repository: Repository, count: TokenCounter, cache: FactCache) -> None:
+        self.repository = repository
+        self.count = count
+        self.cache = cache
+        self._opened: dict[str, Document | UnreadableFile] = {}
+
+    def open(self, path: str) -> Document:
+        """The document at the real path behind `path`. Raises UnreadableFile."""
+        resolved = self.repository.resolve(path)
+        key = resolved.path if resolved.is_file else path
+        if key not in self._opened:
+            try:
+                self._opened[key] = Document(key, self.repository.read(path), self.cache)
+            except UnreadableFile as error:
+                self._opened[key] = error
+        document = self._opened[key]
+        if isinstance(document, UnreadableFile):
+            raise document
+        return document
+
+    def find(self, path: str) -> Document | None:
+        try:
+            return self.open(path)
+        except UnreadableFile:
+            return None
+
+
+def read_text(repository: Repository, path: str) -> str:
+    """A file that is data and not Markdown. Raises UnreadableFile."""
+    return decode(repository.read(path)).text
