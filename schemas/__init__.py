@@ -1,0 +1,1 @@
+"""JSON Schemas for everything that contextcap reads or writes."""

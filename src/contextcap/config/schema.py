@@ -1,0 +1,67 @@
+"""Checks data against the shipped JSON Schemas, and words the first fault for a person."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from contextcap.wording import listed, shortened
+
+_TYPE_NAMES = {
+    "object": "a mapping",
+    "array": "a list",
+    "integer": "a whole number",
+    "string": "text",
+    "boolean": "true or false",
+    "null": "empty",
+}
+
+
+class Fault(NamedTuple):
+    keys: tuple[Any, ...]
+    problem: str
+
+    @property
+    def place(self) -> str:
+        steps = (f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.keys)
+        return "".join(steps).removeprefix(".")
+
+
+def load_schema(name: str) -> dict[str, Any]:
+    from importlib.resources import files
+
+    text = files("contextcap.schemas").joinpath(f"{name}.schema.json").read_text("utf-8")
+    schema: dict[str, Any] = json.loads(text)
+    return schema
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    return get_close_matches(word[:100], list(choices), n=1, cutoff=0)[0]
+
+
+def first_fault(schema_name: str, value: object) -> Fault | None:
+    """Imports jsonschema, which is slow: call it behind the cache on the path of a check."""
+    from jsonschema import Draft202012Validator
+
+    error: Any = next(Draft202012Validator(load_schema(schema_name)).iter_errors(value), None)
+    if error is None:
+        return None
+    keys, wanted = tuple(error.absolute_path), error.validator_value
+    subject = f"`{Fault(keys, '').place}`" if keys else "the top level"
+    actual = shortened(repr(error.instance), 60) if error.instance is not None else "empty"
+    if error.validator == "additionalProperties":
+        known = error.schema.get("properties", {})
+        key = str(next(key for key in error.instance if key not in known))
+        advice = f"; did you mean `{nearest(key, known)}`?" if known else ""
+        return Fault((*keys, key), f"unknown key `{key}`{advice}")
+    if error.validator == "type":
+        types = [wanted] if isinstance(wanted, str) else wanted
+        names = listed((_TYPE_NAMES.get(name, name) for name in types), "or")
+        return Fault(keys, f"{subject} must be {names}, not {actual}")
+    if error.validator == "enum":
+        names = listed((choice for choice in wanted if isinstance(choice, str)), "or")
+        return Fault(keys, f"{subject} must be {names}, not {actual}")
+    if error.validator == "pattern" and "description" in error.schema:
+        return Fault(keys, f"{subject} cannot be {actual}. {error.schema['description']}")
+    return Fault(keys, f"{subject}: {shortened(error.message, 200)}")

@@ -1,0 +1,128 @@
+"""Validated settings, with their defaults."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from contextcap.documents import globs
+from contextcap.repository import paths
+
+DEFAULT_CONTEXT_WINDOW = 200_000
+
+_FILE_DEFAULTS: dict[str, Any] = {
+    "budgets": {
+        "startup": {"warn": 12_000, "fail": 25_000},
+        "file": {"warn": 3_000, "fail": 6_000},
+        "on_demand": {},
+        "mcp_server": {"warn": 10_000},
+    },
+    "max_lines": 200,
+    "max_skill_lines": 500,
+    "max_line_length": 1_000,
+    "rules": {},
+}
+
+
+class Budget(NamedTuple):
+    warn: int
+    fail: int | None = None
+
+    def status(self, tokens: int) -> str:
+        """Reaching a limit exactly passes."""
+        if self.fail is not None and tokens > self.fail:
+            return "oversized"
+        return "borderline" if tokens > self.warn else "healthy"
+
+    def level_passed(self, tokens: int) -> tuple[str, int]:
+        """The key and value of the limit that matters for this many tokens."""
+        if self.fail is not None and tokens > self.fail:
+            return "fail", self.fail
+        return "warn", self.warn
+
+
+class FileSettings(NamedTuple):
+    """What `overrides` can change."""
+
+    startup: Budget
+    file: Budget
+    on_demand: Budget
+    mcp_server: Budget
+    max_lines: int
+    max_skill_lines: int
+    max_line_length: int
+    rules: dict[str, str]
+
+
+class Config:
+    def __init__(
+        self,
+        values: Mapping[str, Any] | None = None,
+        path: str | None = None,
+        is_chosen: bool = False,
+    ) -> None:
+        """`values` passed the schema. `path` is their file, chosen by --config or found."""
+        self.values = values = dict(values or {})
+        self.path = path
+        self.is_chosen = is_chosen
+        self.tokenizer: str = values.get("tokenizer", "cl100k_base")
+        self.agents: list[str] = values.get("agents", [])
+        self.exclude: list[str] = values.get("exclude", [])
+        self.min_duplicate_tokens = int(values.get("min_duplicate_tokens", 40))
+        self.min_procedure_tokens = int(values.get("min_procedure_tokens", 100))
+        self.max_growth: int | str | None = values.get("max_growth")
+        self.context_window = int(values.get("context_window", DEFAULT_CONTEXT_WINDOW))
+        self.mcp_schemas: str = values.get("mcp", {}).get("schemas", "auto")
+        self.overrides: list[dict[str, Any]] = values.get("overrides", [])
+        self.defaults = _file_settings([values])
+        self._by_path: dict[str, FileSettings] = {}
+
+    def replace(self, **values: Any) -> "Config":
+        return Config(self.values | values, self.path, self.is_chosen)
+
+    def limit(self, agent: str, name: str, default: int) -> int:
+        return int(self.values.get("limits", {}).get(agent, {}).get(name, default))
+
+    def is_excluded(self, path: str) -> bool:
+        return bool(self.exclude) and _names(self.exclude, path)
+
+    def for_path(self, path: str) -> FileSettings:
+        if path not in self._by_path:
+            matching = [entry for entry in self.overrides if _names(entry["files"], path)]
+            settings = _file_settings([self.values, *matching]) if matching else self.defaults
+            self._by_path[path] = settings
+        return self._by_path[path]
+
+    def where(self, key: str) -> str:
+        """Tells the user where a setting goes."""
+        if self.path and paths.basename(self.path) == "pyproject.toml":
+            return f"`{key}` under [tool.contextcap] in {self.path}"
+        return f"`{key}` in {self.path or '.contextcap.yaml'}"
+
+
+def _names(patterns: list[str], path: str) -> bool:
+    """A pattern that names a folder covers everything in it."""
+    patterns = [pattern.strip("/") for pattern in patterns]
+    return any(globs.matches(part, patterns) for part in paths.lineage(path)[1:] or [path])
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        merged[key] = _merged(base.get(key, {}), value) if isinstance(value, dict) else value
+    return merged
+
+
+def _file_settings(layers: list[dict[str, Any]]) -> FileSettings:
+    values = _FILE_DEFAULTS
+    for layer in layers:
+        values = _merged(values, layer)
+    budgets = values["budgets"]
+    return FileSettings(
+        startup=Budget(**budgets["startup"]),
+        file=Budget(**budgets["file"]),
+        on_demand=Budget(**{"warn": budgets["file"]["fail"]} | budgets["on_demand"]),
+        mcp_server=Budget(**budgets["mcp_server"]),
+        max_lines=values["max_lines"],
+        max_skill_lines=values["max_skill_lines"],
+        max_line_length=values["max_line_length"],
+        rules={rule: severity or "off" for rule, severity in values["rules"].items()},
+    )
