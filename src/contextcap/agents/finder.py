@@ -1,0 +1,158 @@
+"""Finds and opens one agent's files, noting those that cannot be used."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from contextcap.agents.notes import Fault, Notes, Shadowed
+from contextcap.config import Config
+from contextcap.documents import Document, Library
+from contextcap.documents.data_files import MalformedData, parse_json, parse_toml
+from contextcap.documents.library import read_text
+from contextcap.errors import UnreadableFile
+from contextcap.repository import paths
+from contextcap.repository.sources import MISSING, SUBMODULE
+from contextcap.repository.view import LOOP, OUTSIDE
+
+AGENT_FOLDERS = frozenset({".claude", ".agents", ".codex", ".cursor", ".gemini"})
+
+
+class Finder:
+    def __init__(self, library: Library, config: Config, notes: Notes) -> None:
+        self.library = library
+        self.repository = library.repository
+        self.config = config
+        self.notes = notes
+
+    def holders(self, *names: str) -> set[str]:
+        """The directories that hold one of these relative paths."""
+        found = set()
+        for name in names:
+            first = name.partition("/")[0]
+            for directory in map(paths.parent, self.repository.named(first)):
+                path = paths.join(directory, name)
+                if self.repository.exists(path) and not self.config.is_excluded(path):
+                    found.add(directory)
+        return found
+
+    def open(self, path: str) -> Document | None:
+        """A file that the agent looks for by name."""
+        if self.config.is_excluded(path) or not self.leads_somewhere(path):
+            return None
+        return None if self.repository.is_folder(path) else self.open_existing(path)
+
+    def open_existing(self, path: str) -> Document | None:
+        try:
+            return self.library.open(path)
+        except UnreadableFile as error:
+            self.fault(Fault(self.repository.resolve(path).path, "unreadable", str(error)))
+            return None
+
+    def fault(self, fault: Fault) -> None:
+        if not self.config.is_excluded(fault.path):
+            self.notes.faults[fault] = None
+
+    def leads_somewhere(self, path: str) -> bool:
+        """Whether a path exists in the repository. Notes the link if one fails on the way."""
+        resolved = self.repository.resolve(path)
+        if resolved.kind not in (MISSING, SUBMODULE, OUTSIDE, LOOP):
+            return True
+        if resolved.link is None:
+            return False
+        # The link that matters is the last one, unless that one works and the file is absent.
+        link = self.repository.resolve(resolved.link)
+        if link.kind == LOOP:
+            self.fault(Fault(resolved.link, "dangling", "is part of a loop of symlinks"))
+        elif link.kind == OUTSIDE:
+            self.fault(Fault(resolved.link, "local", "links to a place outside the repository"))
+        elif link.kind == SUBMODULE:
+            self.fault(Fault(resolved.link, "local", f"links to {link.path}, in a submodule"))
+        elif link.kind == MISSING and self.repository.is_ignored(link.path):
+            self.fault(Fault(resolved.link, "local", f"links to {link.path}, which Git ignores"))
+        elif link.kind == MISSING:
+            cause = f"is a symlink to {link.path}, which is not in the repository"
+            self.fault(Fault(resolved.link, "dangling", cause))
+        return False
+
+    def files_under(self, folder: str, max_depth: int | None = None) -> Iterator[str]:
+        if not self.leads_somewhere(folder):
+            return
+        for path in self.repository.walk(folder, max_depth):
+            # A dangling link with no extension most likely stood for a folder.
+            is_usable = "." in paths.basename(path) or self.leads_somewhere(path)
+            if is_usable and not self.config.is_excluded(path):
+                yield path
+
+    def documents_under(
+        self, folder: str, suffix: str, near_misses: tuple[str, ...] = ()
+    ) -> Iterator[tuple[str, Document]]:
+        """Each file with this suffix, and the path that it was found by."""
+        for path in self.files_under(folder):
+            name = paths.basename(path).lower()
+            if path.endswith(suffix):
+                if document := self.open(path):
+                    yield path, document
+            elif name.endswith((suffix, *near_misses)) and not name.startswith("readme."):
+                cause = f"only files ending in {suffix} are read from {folder}/"
+                self.shadow(path, cause, f"Rename it to end in {suffix}.")
+
+    def shadow(self, path: str, cause: str, advice: str) -> None:
+        resolved = self.repository.resolve(path)
+        if resolved.is_file:
+            self.notes.shadowed[Shadowed(resolved.path, cause, advice)] = None
+
+    def miscased(self, name: str) -> list[str]:
+        """Files that load on macOS and Windows only. A page like docs/agents.md is not one."""
+        stem = name.rpartition(".")[0]
+        return [
+            path
+            for path in self.repository.named(name)
+            if paths.basename(path) != name
+            and (paths.parent(path) in (paths.ROOT, ".claude") or stem in paths.basename(path))
+            and not self.repository.exists(paths.join(paths.parent(path), name))
+            and not self.config.is_excluded(path)
+        ]
+
+    def settings(self, path: str) -> dict[str, Any]:
+        """An agent's JSON or TOML settings; empty where there are none that can be read."""
+        if not self.leads_somewhere(path):
+            return {}
+        try:
+            text = read_text(self.repository, path)
+            is_toml = path.endswith(".toml")
+            values = (
+                parse_toml(text)
+                if is_toml
+                else parse_json((text.strip() and text) or "{}", comments=True)
+            )
+        except UnreadableFile as error:
+            self.fault(Fault(path, "unreadable", str(error)))
+        except MalformedData as error:
+            self.fault(Fault(path, "malformed", f"cannot be parsed: {error}", error.line))
+        else:
+            if isinstance(values, dict):
+                return values
+            self.fault(Fault(path, "malformed", "does not hold a JSON object"))
+        return {}
+
+
+def setting(settings: object, *keys: str) -> Any:
+    """The value at a path of keys, or None where the shape is different."""
+    for key in keys:
+        settings = settings.get(key) if isinstance(settings, dict) else None
+    return settings
+
+
+def strings(value: object) -> list[str]:
+    """A setting that is one string or a list of them."""
+    return [
+        item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
+    ]
+
+
+def number(value: object, default: float) -> float:
+    """A setting that is a count or a fraction, perhaps written as text."""
+    try:
+        parsed = float(value) if isinstance(value, int | float | str) else default
+    except (ValueError, OverflowError):
+        return default
+    return parsed if 0 <= parsed < 1e15 and not isinstance(value, bool) else default

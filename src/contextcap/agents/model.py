@@ -1,0 +1,86 @@
+"""What an agent loads."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from contextcap.repository.paths import ROOT
+
+STARTUP, ON_DEMAND = "startup", "on-demand"
+TITLES = {
+    "claude": "Claude",
+    "codex": "Codex",
+    "gemini": "Gemini",
+    "cursor": "Cursor",
+    "copilot": "Copilot",
+}
+TEXT_KINDS = frozenset({"instructions", "import", "rule", "skill", "command", "subagent"})
+
+
+class Item(NamedTuple):
+    path: str
+    """The real file, never a link to it."""
+    kind: str
+    when: str
+    tokens: int
+    chain: tuple[str, ...] = ()
+    """The files that import it, outermost first."""
+    link: str | None = None
+    """The path by which the agent finds it, where that goes through a symlink."""
+    name: str = ""
+    """Of a skill, command, subagent or MCP server."""
+    trigger: str = ""
+    """For an on-demand item, completes "loads ..."."""
+    scope: str | None = None
+    """An on-demand item loads when a file in this directory is touched..."""
+    globs: tuple[str, ...] = ()
+    """...that matches one of these, if there are any, relative to `scope`."""
+
+    @property
+    def via(self) -> str | None:
+        return self.chain[-1] if self.chain else None
+
+    @property
+    def is_text(self) -> bool:
+        """Whether the file's own text loads, and not a line about it."""
+        return self.kind in TEXT_KINDS
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """Equal for items that put the same text into the context."""
+        return (self.path,) if self.kind in TEXT_KINDS else (self.path, self.kind, self.name)
+
+
+class Load:
+    """One agent launched in one directory."""
+
+    def __init__(
+        self, agent: str, directory: str, startup: list[Item], on_demand: Callable[[], list[Item]]
+    ) -> None:
+        self.agent = agent
+        self.directory = directory
+        self.startup = startup
+        self.startup_tokens = sum(item.tokens for item in startup)
+        self.unmeasured_servers: list[str] = []
+        """MCP servers with no snapshot. With any, `startup_tokens` is a lower bound."""
+        self._on_demand = on_demand
+
+    @cached_property
+    def on_demand(self) -> list[Item]:
+        return self._on_demand()
+
+    @property
+    def items(self) -> list[Item]:
+        return [*self.startup, *self.on_demand]
+
+    @property
+    def title(self) -> str:
+        name = TITLES[self.agent]
+        return name if self.directory == ROOT else f"{name} in {self.directory}/"
+
+
+def distinct(items: Iterable[Item]) -> list[Item]:
+    first: dict[tuple[str, ...], Item] = {}
+    for item in items:
+        first.setdefault(item.identity, item)
+    return list(first.values())

@@ -1,0 +1,99 @@
+"""What an agent noticed while loading. Rules turn these facts into findings."""
+
+from typing import Literal, NamedTuple
+
+from contextcap.documents.mentions import Mention
+
+Outcome = Literal["loaded", "missing", "doubtful", "prose", "punctuation", "local"]
+
+
+class Reference(NamedTuple):
+    """An `@` token and what became of it. "doubtful" is missing on unverified grounds."""
+
+    source: str
+    mention: Mention
+    outcome: Outcome
+    target: str
+    cause: str = ""
+    """Completes "<target> ..."."""
+    advice: str = ""
+
+
+class TooDeep(NamedTuple):
+    reference: Reference
+    chain: tuple[str, ...]
+    hops: int
+    directory: str
+
+
+class Cycle(NamedTuple):
+    reference: Reference
+    files: tuple[str, ...]
+
+
+class Fault(NamedTuple):
+    """A context or settings file that could not be used."""
+
+    path: str
+    kind: Literal["dangling", "local", "unreadable", "malformed"]
+    cause: str
+    """Completes "<path> ..."."""
+    line: int = 1
+
+
+class Shadowed(NamedTuple):
+    """A file that looks meant for the agent, which passes it over."""
+
+    path: str
+    cause: str
+    advice: str
+
+
+class Unscoped(NamedTuple):
+    path: str
+    line: int
+    cause: str
+    advice: str
+
+
+class SkillReading(NamedTuple):
+    path: str
+    folder_name: str
+    is_dropped: bool = False
+    description_characters: int = 0
+    description_limit: int | None = None
+
+
+class Overflow(NamedTuple):
+    directory: str
+    characters: int
+    limit: int
+    entries: list[tuple[str, int]]
+    """Path and characters, longest first."""
+    consequence: str
+
+
+class Cut(NamedTuple):
+    """Where a byte limit ends the instructions of a launch directory."""
+
+    path: str
+    line: int
+    directory: str
+    chain_bytes: int
+    limit: int
+    earlier: tuple[str, ...]
+    later: tuple[str, ...]
+    is_certain: bool
+
+
+class Notes:
+    def __init__(self) -> None:
+        self.references: dict[Reference, None] = {}
+        self.too_deep: list[TooDeep] = []
+        self.cycles: list[Cycle] = []
+        self.faults: dict[Fault, None] = {}
+        self.shadowed: dict[Shadowed, None] = {}
+        self.unscoped: dict[Unscoped, None] = {}
+        self.skills: dict[SkillReading, None] = {}
+        self.overflows: list[Overflow] = []
+        self.cuts: list[Cut] = []

@@ -1,0 +1,25 @@
+"""The path patterns that scope a rule."""
+
+from contextcap.agents.finder import Finder
+from contextcap.agents.notes import Fault
+from contextcap.documents import Document, globs
+
+_EVERYTHING = ("**", "**/*")
+
+
+def patterns(finder: Finder, document: Document, field: str) -> tuple[str, ...]:
+    """The globs in a frontmatter field. One past the limits is noted as a fault."""
+    found = document.frontmatter.globs(field)
+    try:
+        if len(found) > globs.MAX_PATTERNS:
+            raise globs.GlobTooLarge(f"is one of more than {globs.MAX_PATTERNS:,}")
+        for pattern in found:
+            globs.check_size(pattern)
+    except globs.GlobTooLarge as error:
+        line = document.frontmatter.line_of(field)
+        finder.fault(Fault(document.path, "unreadable", f"has a pattern that {error}", line))
+    return found[: globs.MAX_PATTERNS]
+
+
+def covers_everything(found: tuple[str, ...]) -> bool:
+    return any(pattern in _EVERYTHING for pattern in found)
