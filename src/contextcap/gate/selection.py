@@ -1,0 +1,63 @@
+"""Which rules run, and which part of their findings is reported."""
+
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from itertools import takewhile
+
+from contextcap.agents import Load, Survey
+from contextcap.config.schema import nearest
+from contextcap.errors import UsageError
+from contextcap.repository import paths
+from contextcap.rules import RULES
+from contextcap.rules.model import Finding, Rule
+
+
+def matching_rules(patterns: Sequence[str]) -> set[str]:
+    """Rule ids, or patterns such as `import-*`."""
+    found: set[str] = set()
+    for pattern in patterns:
+        matches = {rule for rule in RULES if fnmatchcase(rule, pattern)}
+        if not matches:
+            raise UsageError(f"unknown rule `{pattern}`; did you mean `{nearest(pattern, RULES)}`?")
+        found |= matches
+    return found
+
+
+def choose_rules(group: str | None, select: Sequence[str], ignore: Sequence[str]) -> list[Rule]:
+    wanted = (matching_rules(select) or set(RULES)) - matching_rules(ignore)
+    return [r for r in RULES.values() if r.id in wanted and (group is None or group in r.groups)]
+
+
+def loads_within(survey: Survey, scope: str) -> list[Load]:
+    """Each agent's load when launched in `scope`, and those below it."""
+    if scope == paths.ROOT:
+        return survey.loads
+    loads = []
+    for agent in survey.agents:
+        within = [load for load in agent.loads if paths.is_within(load.directory, scope)]
+        loads += within if within and within[0].directory == scope else [agent.load(scope), *within]
+    return loads
+
+
+def concerns(survey: Survey, scope: str, loads: list[Load]) -> Callable[[Finding], bool]:
+    """Whether a finding is about something that lies under `scope` or loads there."""
+    if scope == paths.ROOT:
+        return lambda finding: True
+    loaded = {item.path for load in loads for item in load.items}
+    above = paths.lineage(scope)
+
+    def test(finding: Finding) -> bool:
+        if finding.directory is not None:
+            return finding.directory in above or paths.is_within(finding.directory, scope)
+        if finding.path in loaded or paths.is_within(finding.path, scope):
+            return True
+        # A broken link or a settings file loads nowhere, but would have loaded here.
+        return finding.path not in survey.documents and _home(finding.path) in above
+
+    return test
+
+
+def _home(path: str) -> str:
+    """The directory that a file belongs to: for `a/.claude/rules/x.md`, that is `a`."""
+    folders = takewhile(lambda name: not name.startswith("."), path.split("/")[:-1])
+    return "/".join(folders) or paths.ROOT

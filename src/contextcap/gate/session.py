@@ -1,0 +1,56 @@
+"""From a view of a repository and the user's flags to a survey."""
+
+from collections.abc import Collection, Sequence
+
+from contextcap.agents import TITLES, Survey
+from contextcap.config import Config, load_config
+from contextcap.config.schema import nearest
+from contextcap.documents import Library
+from contextcap.documents.cache import FactCache
+from contextcap.documents.tokens import TOKENIZERS, TokenCounter
+from contextcap.errors import UsageError
+from contextcap.repository import Repository
+from contextcap.rules import RULES
+from contextcap.wording import listed
+
+# From about this many files, the faster counter repays its own loading.
+_MANY_FILES = 60
+
+
+def open_survey(
+    repository: Repository,
+    cache: FactCache | None = None,
+    *,
+    config_file: tuple[str, bytes] | None = None,
+    tokenizer: str | None = None,
+    agents: Sequence[str] = (),
+) -> Survey:
+    """The keyword arguments are flags, which win over the config."""
+    cache = cache or FactCache()
+    config = load_config(repository, cache, RULES, config_file)
+    if tokenizer:
+        config = config.replace(tokenizer=_known("tokenizer", tokenizer, TOKENIZERS))
+    if agents:
+        config = config.replace(agents=[_known("agent", agent, TITLES) for agent in agents])
+    count = TokenCounter(config.tokenizer, cache)
+    if (
+        sum(len(repository.named(name)) for name in ("SKILL.md", "CLAUDE.md", "AGENTS.md"))
+        >= _MANY_FILES
+    ):
+        count.expect_bulk()
+    return Survey(Library(repository, count, cache), config)
+
+
+def survey_another(survey: Survey, repository: Repository, config: Config | None = None) -> Survey:
+    """Another view, such as a base commit or a preview, measured the same way."""
+    library = Library(repository, survey.library.count, survey.library.cache)
+    return Survey(library, config or survey.config, [agent.name for agent in survey.agents])
+
+
+def _known(what: str, name: str, choices: Collection[str]) -> str:
+    if name not in choices:
+        raise UsageError(
+            f"unknown {what} `{name}`; did you mean `{nearest(name, choices)}`? "
+            f"The choices are {listed(choices)}."
+        )
+    return name

@@ -1,0 +1,108 @@
+from collections.abc import Iterator
+
+from contextcap.agents import Survey
+from contextcap.agents.survey import ContextFile
+from contextcap.config import Budget
+from contextcap.rules.budgets import overage
+from contextcap.rules.model import (
+    SEVERITY_OF_STATUS,
+    Context,
+    Finding,
+    Related,
+    Rule,
+    import_chain,
+    verb,
+)
+from contextcap.wording import counted
+
+DOCUMENTATION = """\
+Measures each context file as the agent sees it: for Claude, without frontmatter and block-level
+HTML comments. A startup file is one that loads when the agent is launched at the root. All others
+are on demand: nested instruction files, scoped rules, and the bodies of skills, commands and
+subagents.
+
+Keep what every conversation needs, and move the rest to files that the agent opens when it needs
+them. `contextcap fit` plans that for startup files, and `contextcap extract` splits one document.
+The limits are `budgets.file` and `budgets.on_demand`; `overrides` sets them for single files.
+"""
+
+
+def check(context: Context) -> Iterator[Finding]:
+    survey = context.survey
+    for file in survey.files.values():
+        if finding := _at_startup(survey, file) if file.at_startup else _on_demand(survey, file):
+            yield finding
+    for path, skill in survey.skills.items():
+        if path not in survey.files:
+            tokens = survey.library.count(skill.document.body)
+            if finding := _too_large_later(survey, path, tokens, ()):
+                yield finding
+
+
+def _at_startup(survey: Survey, file: ContextFile) -> Finding | None:
+    budget = survey.config.for_path(file.path).file
+    over = {a: i for a, i in file.at_startup.items() if budget.status(i.tokens) != "healthy"}
+    if not over:
+        return None
+    item = max(over.values(), key=lambda item: item.tokens)
+    chains = {i.chain[-1]: import_chain(i) for i in over.values() if i.chain}
+    advice = "Run `contextcap fit` for a plan that shrinks it"
+    finding = _finding(survey, file.path, item.tokens, budget, "file", advice)
+    return finding._replace(
+        message=f"{finding.message}; {verb(list(over), 'load')} it at startup",
+        agents=tuple(over),
+        related=tuple(
+            Related(
+                importer,
+                survey.import_line(importer, file.path),
+                f"imports {counted(item.tokens, 'token')}: {chain}",
+            )
+            for importer, chain in chains.items()
+        ),
+    )
+
+
+def _on_demand(survey: Survey, file: ContextFile) -> Finding | None:
+    tokens = max(item.tokens for item in file.items.values())
+    return _too_large_later(survey, file.path, tokens, tuple(file.items))
+
+
+def _too_large_later(
+    survey: Survey, path: str, tokens: int, agents: tuple[str, ...]
+) -> Finding | None:
+    budget = survey.config.for_path(path).on_demand
+    if budget.status(tokens) == "healthy" or survey.is_vendored(path):
+        return None
+    advice = "Move details to files that it points to (`contextcap extract` does that)"
+    finding = _finding(survey, path, tokens, budget, "on_demand", advice)
+    return finding._replace(
+        message=f"{finding.message} for a file that loads on demand", agents=agents
+    )
+
+
+def _finding(
+    survey: Survey, path: str, tokens: int, budget: Budget, key: str, advice: str
+) -> Finding:
+    setting = survey.config.where(f"budgets.{key}.{budget.level_passed(tokens)[0]}")
+    return Finding(
+        SEVERITY_OF_STATUS[budget.status(tokens)],
+        path,
+        1,
+        f"{path} is {overage(tokens, budget, survey.config.tokenizer)}",
+        f"{advice}, or raise {setting}.",
+        is_about_line=False,
+        sizes={"tokens": tokens},
+    )
+
+
+RULE = Rule(
+    id="file-budget",
+    summary="One context file is too large.",
+    default=(
+        "startup file: warning over 3,000 tokens, error over 6,000; on-demand file: warning over "
+        "6,000"
+    ),
+    documentation=DOCUMENTATION,
+    check=check,
+    groups=("tokens",),
+)

@@ -1,0 +1,74 @@
+import itertools
+import re
+from collections.abc import Iterator
+
+from contextcap.documents import Document
+from contextcap.documents.decoding import UTF_8
+from contextcap.rules.model import WARNING, Context, Finding, Rule
+from contextcap.rules.shared import faults
+
+DOCUMENTATION = """\
+The file was measured, but an agent will not read it as its author meant it:
+
+- It is saved as UTF-16 or Windows-1252, or holds invalid bytes. Agents decode UTF-8. Save it as
+  UTF-8; the counts given are for the text after that.
+- It holds merge-conflict markers outside code, so the agent gets both sides. Finish the merge.
+- It is an agent's settings file that does not parse, so its settings were not applied.
+"""
+
+_CONFLICT = re.compile(r"^(<{7} |={7}[ \t]*$|>{7} )", re.MULTILINE)
+
+
+def check(context: Context) -> Iterator[Finding]:
+    survey = context.survey
+    for fault, agents in faults(survey, "malformed"):
+        advice = "Fix it; until then its settings are not applied."
+        yield Finding(
+            WARNING, fault.path, fault.line, f"{fault.path} {fault.cause}", advice, agents=agents
+        )
+    for path, document in survey.documents.items():
+        agents = tuple(survey.files[path].items) if path in survey.files else ()
+        if document.decoded.encoding != UTF_8 or document.decoded.is_lossy:
+            yield _wrong_encoding(document)._replace(agents=agents)
+        if "<<<<<<< " in document.text and (line := _conflict_line(document)):
+            message = f"{path} holds merge-conflict markers, so an agent reads both sides"
+            yield Finding(
+                WARNING, path, line, message, "Finish the merge.", agents=agents, subject="conflict"
+            )
+
+
+def _wrong_encoding(document: Document) -> Finding:
+    encoding = document.decoded.encoding.upper().replace("WINDOWS", "Windows")
+    if document.decoded.is_lossy or encoding.startswith("Windows"):
+        encoding = (
+            f"not valid UTF-8 (read as {encoding})" if encoding != "UTF-8" else "not valid UTF-8"
+        )
+    message = f"{document.path} is {encoding}; agents read UTF-8, and will see garbled text"
+    return Finding(
+        WARNING,
+        document.path,
+        1,
+        message,
+        "Save it as UTF-8.",
+        is_about_line=False,
+        subject="encoding",
+    )
+
+
+def _conflict_line(document: Document) -> int | None:
+    blocks = document.structure.every_block
+    in_code = {n for b in blocks if b.kind == "code" for n in range(b.first_line, b.last_line + 1)}
+    markers = [(n, line[0]) for n, line in enumerate(document.lines, 1) if _CONFLICT.match(line)]
+    for (number, first), (_, second) in itertools.pairwise(markers):
+        if (first, second) == ("<", "=") and number not in in_code:
+            return number
+    return None
+
+
+RULE = Rule(
+    id="file-malformed",
+    summary="A context file is wrongly encoded or half merged, or a settings file does not parse.",
+    default="warning",
+    documentation=DOCUMENTATION,
+    check=check,
+)

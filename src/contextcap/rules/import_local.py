@@ -1,0 +1,33 @@
+from collections.abc import Iterator
+
+from contextcap.rules.model import NOTE, Context, Finding, Rule
+from contextcap.rules.shared import at_import, faults, references
+
+DOCUMENTATION = """\
+The target of an import or a symlink is under `~`, outside the repository, in a submodule, or
+ignored by Git. It differs from one machine to the next, so it is never opened or counted, and the
+real total can be higher than the one reported.
+
+That is right for personal preferences. If the whole team needs the text, commit it.
+"""
+
+_ADVICE = "Nothing to do if it is personal. If everyone needs it, commit it to this repository."
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for reference, agents in references(context.survey, "local"):
+        message = f"{reference.target} {reference.cause}, so it is not counted"
+        yield at_import(reference, agents, NOTE, message, _ADVICE)
+    for fault, agents in faults(context.survey, "local"):
+        message = f"{fault.path} {fault.cause}, so it is not counted"
+        yield Finding(NOTE, fault.path, 1, message, _ADVICE, agents=agents, is_about_line=False)
+
+
+RULE = Rule(
+    id="import-local",
+    summary="An import or link leads to a file that only some machines have.",
+    default="note",
+    documentation=DOCUMENTATION,
+    check=check,
+    groups=("imports",),
+)

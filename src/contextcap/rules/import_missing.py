@@ -1,0 +1,40 @@
+from collections.abc import Iterator
+
+from contextcap.rules.model import ERROR, WARNING, Context, Finding, Rule
+from contextcap.rules.shared import at_import, references
+
+DOCUMENTATION = """\
+An agent skips an import that it cannot read and tells nobody, so a renamed file drops its rules
+from every conversation. Paths are relative to the importing file: `.claude/CLAUDE.md` reaches the
+root with `@../`. A path in the wrong letter case works on macOS and Windows but not on Linux, and
+counts as missing.
+
+A token is an error only if it can be nothing but a path. `@alice`, `@types/node`, addresses and
+anything in code are not imports. A missing target with a `#fragment` or in quotes, and a binary
+file, are warnings.
+
+Gemini CLI tries to import every bare `@word` outside backticks, and puts an error comment in its
+place. That is a warning: put the word in backticks.
+"""
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for reference, agents in references(context.survey, "missing", "doubtful"):
+        message = f"{reference.target} {reference.cause}"
+        if reference.outcome == "missing":
+            yield at_import(reference, agents, ERROR, message, reference.advice)
+        else:
+            yield at_import(reference, agents, WARNING, message, reference.advice, "medium")
+    for reference, agents in references(context.survey, "prose"):
+        message = f"Gemini reads @{reference.target} as an import, and replaces it with an error"
+        yield at_import(reference, agents, WARNING, message, "Put it in backticks.")
+
+
+RULE = Rule(
+    id="import-missing",
+    summary="An @ import names a file that cannot be loaded.",
+    default="error",
+    documentation=DOCUMENTATION,
+    check=check,
+    groups=("compliance", "imports"),
+)

@@ -1,0 +1,100 @@
+from collections.abc import Iterator
+
+from contextcap.agents import Survey
+from contextcap.agents.survey import ContextFile
+from contextcap.rules.model import ERROR, WARNING, Context, Finding, Rule
+
+DOCUMENTATION = """\
+Anthropic advises under 200 lines for each CLAUDE.md and under 500 for a SKILL.md, because longer
+files are followed less reliably. Where an instruction file is only a symlink or a one-line `@`
+bridge, its target is measured in its place.
+
+Move reference material to files that the agent opens when it needs them, and procedures to
+skills; `contextcap fit` plans both. The limits are `max_lines` and `max_skill_lines`.
+"""
+
+_ROOT_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
+
+
+def check(context: Context) -> Iterator[Finding]:
+    survey = context.survey
+    strict = main_files(survey)
+    instructions = {
+        stand_in(survey, file).path
+        for file in survey.files.values()
+        if any(item.kind == "instructions" for item in file.items.values())
+    }
+    for path in sorted(instructions | strict.keys()):
+        limit = survey.config.for_path(path).max_lines
+        if finding := _too_long(survey, path, limit, "max_lines"):
+            yield _as_main_file(finding, strict[path]) if path in strict else finding
+    for path in survey.skills:
+        limit = survey.config.for_path(path).max_skill_lines
+        if not survey.is_vendored(path) and (
+            finding := _too_long(survey, path, limit, "max_skill_lines")
+        ):
+            yield finding
+
+
+def main_files(survey: Survey) -> dict[str, str]:
+    """The name of each root CLAUDE.md, by the file that is measured for it."""
+    found = {}
+    for name in _ROOT_CLAUDE_FILES:
+        file = survey.files.get(survey.repository.resolve(name).path)
+        if file and "claude" in file.at_startup:
+            found[stand_in(survey, file).path] = name
+    return found
+
+
+def stand_in(survey: Survey, file: ContextFile) -> ContextFile:
+    """The file itself or, for a bridge, what it leads to."""
+    seen = set()
+    while (
+        file.path not in seen and len(file.document.body_without_comments.strip().split("\n")) == 1
+    ):
+        seen.add(file.path)
+        references = (r for agent in survey.agents for r in agent.notes.references)
+        targets = {r.target for r in references if r.source == file.path and r.outcome == "loaded"}
+        if len(targets) == 1:
+            file = survey.files.get(targets.pop(), file)
+    return file
+
+
+def _too_long(survey: Survey, path: str, limit: int, key: str) -> Finding | None:
+    lines = len(survey.documents[path].lines)
+    if lines <= limit:
+        return None
+    is_startup = path in survey.files and survey.files[path].at_startup
+    advice = (
+        "Run `contextcap fit` for a plan that shortens it"
+        if is_startup
+        else "Move details to files that it points to (`contextcap extract` does that)"
+    )
+    return Finding(
+        WARNING,
+        path,
+        int(limit) + 1,
+        f"{path} has {lines:,} lines, {lines - limit:,} over the limit of {limit:,}",
+        f"{advice}, or raise {survey.config.where(key)}.",
+        agents=tuple(survey.files[path].items) if path in survey.files else (),
+        is_about_line=False,
+        sizes={"lines": lines},
+    )
+
+
+def _as_main_file(finding: Finding, name: str) -> Finding:
+    note = "" if finding.path == name else f"; it stands in for {name}"
+    return finding._replace(severity=ERROR, message=finding.message + note)
+
+
+RULE = Rule(
+    id="line-count",
+    summary="An instruction file or a skill has too many lines.",
+    default=(
+        "root CLAUDE.md over 200 lines: error; other instruction files over 200 and SKILL.md "
+        "over 500: warning"
+    ),
+    documentation=DOCUMENTATION,
+    check=check,
+    groups=("compliance", "line-length"),
+)

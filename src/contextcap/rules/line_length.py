@@ -1,0 +1,70 @@
+import re
+from collections.abc import Iterator
+
+from contextcap.agents.import_paths import is_document
+from contextcap.documents import Document
+from contextcap.rules.model import WARNING, Context, Finding, Rule
+
+DOCUMENTATION = """\
+A very long line hides size from the line count, and makes every edit to it hard to review. Only
+prose in startup files is measured: code, tables, HTML, frontmatter and addresses are not. A file
+gets one finding, on its first long line.
+
+Break the line into sentences or list items, and cut what the agent does not need. The limit is
+`max_line_length`.
+"""
+
+_ID = "line-length"
+_ADDRESS = re.compile(r"(?:https?://|data:)[^\s)]+")
+
+
+def check(context: Context) -> Iterator[Finding]:
+    survey = context.survey
+    for file in survey.files.values():
+        if not any(i.kind != "import" or is_document(i.path) for i in file.at_startup.values()):
+            continue
+        limit = survey.config.for_path(file.path).max_line_length
+        if long_lines := _long_lines(file.document, limit):
+            number, length = long_lines[0]
+            more = f"; {len(long_lines):,} lines in this file are too long" * (len(long_lines) > 1)
+            yield Finding(
+                WARNING,
+                file.path,
+                number,
+                f"this line has {length:,} characters, {length - limit:,} over the limit of "
+                f"{limit:,}{more}",
+                f"Break it up, or raise {survey.config.where('max_line_length')}.",
+                agents=tuple(file.at_startup),
+                sizes={"lines": len(long_lines), "characters": max(n for _, n in long_lines)},
+            )
+
+
+def _long_lines(document: Document, limit: int) -> list[tuple[int, int]]:
+    lengths = [
+        (number, len(line.rstrip()))
+        for number, line in enumerate(document.lines, 1)
+        if len(line) > limit and len(_ADDRESS.sub("", line).rstrip()) > limit
+    ]
+    if not lengths:
+        return []
+    skipped = set(range(document.text[: document.frontmatter.length].count("\n") + 1))
+    for first, last in document.derive("not-prose", lambda: _not_prose(document)):
+        skipped.update(range(first, last + 1))
+    return [
+        row for row in lengths if row[0] not in skipped and not document.suppresses(_ID, row[0])
+    ]
+
+
+def _not_prose(document: Document) -> list[list[int]]:
+    blocks = document.structure.every_block
+    return [[b.first_line, b.last_line] for b in blocks if b.kind in ("code", "table", "html")]
+
+
+RULE = Rule(
+    id=_ID,
+    summary="A startup file has a very long line of prose.",
+    default="warning over 1,000 characters",
+    documentation=DOCUMENTATION,
+    check=check,
+    groups=("line-length",),
+)

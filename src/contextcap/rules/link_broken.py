@@ -1,0 +1,29 @@
+from collections.abc import Iterator
+
+from contextcap.rules.model import ERROR, Context, Finding, Rule
+from contextcap.rules.shared import faults
+
+DOCUMENTATION = """\
+A context file, or a folder of rules or skills, is a symlink that leads nowhere or in a circle. The
+agent treats it as absent. In a hook, a target that is not staged counts as absent too.
+
+Point the link at the target's new place, stage the target, or delete the link. A symlink's target
+is relative to the folder that holds the link.
+"""
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for fault, agents in faults(context.survey, "dangling"):
+        advice = "Point the link at something that is committed, or delete it."
+        message = f"{fault.path} {fault.cause}"
+        yield Finding(ERROR, fault.path, 1, message, advice, agents=agents, is_about_line=False)
+
+
+RULE = Rule(
+    id="link-broken",
+    summary="A context file is a symlink that leads nowhere.",
+    default="error",
+    documentation=DOCUMENTATION,
+    check=check,
+    groups=("imports",),
+)

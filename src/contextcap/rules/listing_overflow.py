@@ -1,0 +1,71 @@
+from collections.abc import Iterator
+
+from contextcap.agents.notes import Overflow
+from contextcap.repository import paths
+from contextcap.rules.model import WARNING, Context, Finding, Related, Rule, titles
+from contextcap.wording import counted
+
+DOCUMENTATION = """\
+An agent lists its skills within a budget. Claude Code allows 1% of the context window, which is
+8,000 characters at 200,000 tokens, for skills and commands together. Codex allows 2% of the
+window, or 8,000 characters where the window is unknown. Past that, descriptions are dropped or
+shortened without notice, and the model no longer knows when to use those skills. Personal and
+plugin skills use the same budget, so the real overflow can be larger.
+
+Shorten the longest descriptions, and take skills that only a person starts out of the listing:
+`disable-model-invocation: true` for Claude, and `policy.allow_implicit_invocation: false` in the
+skill's `agents/openai.yaml` for Codex. For a larger window, set `context_window` or
+`limits.AGENT.listing_characters`.
+"""
+
+_ENTRIES_SHOWN = 3
+
+
+def check(context: Context) -> Iterator[Finding]:
+    by_cause: dict[tuple[str, str], dict[str, Overflow]] = {}
+    for agent in context.survey.agents:
+        reported: set[str] = set()
+        for overflow in agent.notes.overflows:
+            if reported.isdisjoint(paths.lineage(overflow.directory)):
+                reported.add(overflow.directory)
+                by_cause.setdefault((overflow.directory, overflow.entries[0][0]), {})[
+                    agent.name
+                ] = overflow
+    for (directory, path), overflows in by_cause.items():
+        place = "" if directory == paths.ROOT else f" in {directory}/"
+        first = next(iter(overflows.values()))
+        setting = context.survey.config.where(f"limits.{next(iter(overflows))}.listing_characters")
+        yield Finding(
+            WARNING,
+            path,
+            context.survey.documents[path].frontmatter.line_of("description"),
+            "; ".join(_describe(agent, overflow, place) for agent, overflow in overflows.items()),
+            "Shorten the longest descriptions or unlist some skills. For a larger window, set "
+            f"{setting}.",
+            related=tuple(
+                Related(entry, 1, counted(characters, "character"))
+                for entry, characters in first.entries[:_ENTRIES_SHOWN]
+            ),
+            agents=tuple(overflows),
+            is_about_line=False,
+            directory=directory,
+            sizes={agent: overflow.characters for agent, overflow in overflows.items()},
+        )
+
+
+def _describe(agent: str, overflow: Overflow, place: str) -> str:
+    return (
+        f"{titles([agent])}'s skill listing{place} is {overflow.characters:,} characters, "
+        f"{overflow.characters - overflow.limit:,} over its budget of {overflow.limit:,}, "
+        f"so it {overflow.consequence}"
+    )
+
+
+RULE = Rule(
+    id="listing-overflow",
+    summary="Skill descriptions together pass an agent's listing budget.",
+    default="warning",
+    documentation=DOCUMENTATION,
+    check=check,
+    groups=("tokens",),
+)

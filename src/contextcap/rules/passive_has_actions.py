@@ -1,0 +1,52 @@
+from collections.abc import Iterator
+
+from contextcap.agents.import_paths import is_document
+from contextcap.rules.model import WARNING, Context, Finding, Rule
+from contextcap.wording import shortened
+
+DOCUMENTATION = """\
+A startup file holds a multi-step procedure. Every conversation pays for it, although few carry it
+out. As a skill it would cost one line until it is used. A list of build commands is knowledge, and
+is not reported; nor is a procedure too short to be worth a skill (`min_procedure_tokens`).
+
+Move the steps to a skill; `contextcap fit` can do that. If every task must follow them, keep them
+and put `<!-- contextcap: ignore passive-has-actions -->` above.
+"""
+
+_LISTING_TOKENS = 25
+"""About what a skill's name and description cost at startup."""
+
+
+def check(context: Context) -> Iterator[Finding]:
+    survey = context.survey
+    for file in survey.files.values():
+        if not any(i.kind != "import" or is_document(i.path) for i in file.at_startup.values()):
+            continue
+        for procedure in file.document.procedures:
+            text = file.document.excerpt(procedure.first_line, procedure.last_line)
+            tokens = survey.library.count(text)
+            if tokens < survey.config.min_procedure_tokens:
+                continue
+            saving = max(tokens - _LISTING_TOKENS, 0)
+            yield Finding(
+                WARNING,
+                file.path,
+                procedure.first_line,
+                f"a procedure of {procedure.steps} steps loads at startup; as a skill it would "
+                f"save about {saving:,} tokens",
+                "Move it to a skill, unless every task follows it.",
+                "medium",
+                agents=tuple(file.at_startup),
+                subject=shortened(text.partition("\n")[0].strip(), 80),
+                sizes={"tokens": tokens},
+            )
+
+
+RULE = Rule(
+    id="passive-has-actions",
+    summary="A procedure loads at startup.",
+    default="warning",
+    documentation=DOCUMENTATION,
+    check=check,
+    groups=("compliance",),
+)

@@ -1,0 +1,148 @@
+import unicodedata
+from collections.abc import Iterator
+
+from contextcap.agents.notes import SkillReading
+from contextcap.agents.skills import Skill
+from contextcap.documents.frontmatter import Frontmatter
+from contextcap.rules.model import ERROR, WARNING, Context, Finding, Rule, verb
+
+DOCUMENTATION = """\
+An agent chooses a skill by the `name` and `description` in its frontmatter. Claude Code makes do
+without them. Codex drops a skill that has no description or whose YAML is beyond repair, and
+Gemini CLI one that lacks either field. A missing field is an error where an agent that reads the
+skill drops it, and under `compliance`; otherwise it is a warning.
+
+These are warnings too:
+
+- YAML that only lenient loaders accept, most often an unquoted value with `: ` in it. Quote it.
+- A name that the Agent Skills reference validator rejects. A name has at most 64 lowercase
+  letters, digits and single hyphens, and equals the name of its folder.
+- A description that an agent cuts: Claude at 1,536 characters, with `when_to_use`, and Codex at
+  1,024. Set `limits.AGENT.description_characters` for other versions.
+"""
+
+_MAX_NAME_CHARACTERS = 64
+_ADD_FIELDS = "Start the file with `---`, a `name:` line, a `description:` line and `---`."
+
+Readings = list[tuple[str, SkillReading]]
+
+
+def check(context: Context) -> Iterator[Finding]:
+    survey = context.survey
+    readings: dict[str, Readings] = {}
+    for agent in survey.agents:
+        for reading in agent.notes.skills:
+            readings.setdefault(reading.path, []).append((agent.name, reading))
+    for path, skill in survey.skills.items():
+        readers = readings.get(path, [])
+        agents = tuple(dict.fromkeys(agent for agent, _ in readers))
+        for finding in _findings(skill, readers, context.is_compliance):
+            if finding.severity == ERROR or not survey.is_vendored(path):
+                yield finding._replace(agents=finding.agents or agents)
+
+
+def _findings(skill: Skill, readers: Readings, is_compliance: bool) -> Iterator[Finding]:
+    path, frontmatter = skill.document.path, skill.document.frontmatter
+    if frontmatter.status == "past-limit":
+        return
+    dropping = tuple(dict.fromkeys(agent for agent, reading in readers if reading.is_dropped))
+    consequence = f", so {verb(dropping, 'drop')} it" if dropping else ""
+    if lack := _what_is_missing(frontmatter):
+        severity = ERROR if dropping or is_compliance else WARNING
+        yield Finding(
+            severity,
+            path,
+            1,
+            f"this skill has {lack}{consequence}",
+            _ADD_FIELDS,
+            agents=dropping,
+            subject="missing",
+        )
+    elif frontmatter.status != "valid":
+        yield _invalid_yaml(path, frontmatter, dropping, consequence)
+    name = frontmatter.text("name")
+    folders = {skill.folder_name, *(reading.folder_name for _, reading in readers)}
+    if name and (problem := _name_problem(name, None if path == "SKILL.md" else folders)):
+        advice = (
+            "Use at most 64 lowercase letters, digits and single hyphens, the same as the folder."
+        )
+        message = f"the name `{name[:80]}` {problem}, so the Agent Skills validator rejects it"
+        yield Finding(WARNING, path, frontmatter.line_of("name"), message, advice, subject="name")
+    yield from _cut_description(path, frontmatter, readers)
+
+
+def _what_is_missing(frontmatter: Frontmatter) -> str:
+    if frontmatter.status == "absent":
+        return (
+            f"no frontmatter ({frontmatter.problem})" if frontmatter.problem else "no frontmatter"
+        )
+    missing = [f"`{field}`" for field in ("name", "description") if not frontmatter.text(field)]
+    return f"no {' and no '.join(missing)}" if missing else ""
+
+
+def _invalid_yaml(
+    path: str, frontmatter: Frontmatter, dropping: tuple[str, ...], consequence: str
+) -> Finding:
+    is_repairable = frontmatter.status == "repaired"
+    effect = (
+        ", so strict loaders skip the skill" if is_repairable else ", so agents may lose its fields"
+    )
+    return Finding(
+        ERROR if dropping else WARNING,
+        path,
+        frontmatter.problem_line,
+        f"the frontmatter is not valid YAML ({frontmatter.problem}){consequence or effect}",
+        "To fix it, quote the value."
+        if is_repairable
+        else "Fix the YAML: quote the value, or indent the lines that continue it.",
+        agents=dropping,
+        subject="yaml",
+    )
+
+
+def _name_problem(name: str, folders: set[str] | None) -> str:
+    name = unicodedata.normalize("NFKC", name)
+    if len(name) > _MAX_NAME_CHARACTERS:
+        return f"is longer than {_MAX_NAME_CHARACTERS} characters"
+    if name != name.lower():
+        return "has capital letters"
+    if not all(character.isalnum() or character == "-" for character in name):
+        return "has characters other than letters, digits and hyphens"
+    if not all(name.split("-")):
+        return "has a leading, trailing or doubled hyphen"
+    if folders and name not in (unicodedata.normalize("NFKC", folder) for folder in folders):
+        return f"differs from its folder's, `{min(folders)}`"
+    return ""
+
+
+def _cut_description(path: str, frontmatter: Frontmatter, readers: Readings) -> Iterator[Finding]:
+    cutting = {
+        agent: (reading.description_characters, reading.description_limit)
+        for agent, reading in readers
+        if reading.description_limit and reading.description_characters > reading.description_limit
+    }
+    if cutting and frontmatter.text("description"):
+        length = max(length for length, _ in cutting.values())
+        cuts = " and ".join(
+            f"{verb([agent], 'cut')} it at {limit:,}" for agent, (_, limit) in cutting.items()
+        )
+        yield Finding(
+            WARNING,
+            path,
+            frontmatter.line_of("description"),
+            f"the description has {length:,} characters; {cuts}",
+            "Say what the skill does and when to use it, and move the rest to its body.",
+            agents=tuple(cutting),
+            subject="description",
+            sizes={"characters": length},
+        )
+
+
+RULE = Rule(
+    id="skill-frontmatter",
+    summary="A skill's frontmatter is missing, invalid or too long.",
+    default="error where an agent drops the skill, otherwise warning",
+    documentation=DOCUMENTATION,
+    check=check,
+    groups=("compliance",),
+)

@@ -1,0 +1,108 @@
+from collections.abc import Iterator
+
+from contextcap.agents import Item, Load, Survey
+from contextcap.repository import paths
+from contextcap.rules.budgets import overage
+from contextcap.rules.model import (
+    SEVERITY_OF_STATUS,
+    Context,
+    Finding,
+    Related,
+    Rule,
+    import_chain,
+    titles,
+)
+from contextcap.wording import counted
+
+DOCUMENTATION = """\
+Adds up everything that an agent loads before the first prompt: instruction files, their imports,
+unscoped rules, MCP tools, and the listings of skills, commands and subagents. Every conversation
+pays for these tokens, and models follow long instructions less reliably.
+
+Each agent is measured at the root and in every directory that has instructions of its own. A
+subdirectory is reported only where its status is worse than its parent's. Agents whose largest
+contributor is the same file share one finding.
+
+Run `contextcap report` to see where the tokens go, and `contextcap fit` for a plan that moves
+text out of startup. An `@` import saves nothing: it loads with the file that names it. The
+limits are `budgets.startup.warn` and `budgets.startup.fail`.
+"""
+
+_STATUSES = ("healthy", "borderline", "oversized")
+_CONTRIBUTORS_SHOWN = 5
+
+
+def check(context: Context) -> Iterator[Finding]:
+    survey = context.survey
+    by_cause: dict[tuple[str, str], list[Load]] = {}
+    for load in survey.loads:
+        parent = survey.parent_of(load)
+        inherited = survey.status(parent) if parent else "healthy"
+        if _STATUSES.index(survey.status(load)) > _STATUSES.index(inherited):
+            by_cause.setdefault((load.directory, _culprit(load, parent).path), []).append(load)
+    for (_, path), loads in by_cause.items():
+        yield _finding(survey, path, sorted(loads, key=lambda load: -load.startup_tokens))
+
+
+def _culprit(load: Load, parent: Load | None) -> Item:
+    """The largest item that this directory adds."""
+    inherited = {item.identity for item in parent.startup} if parent else set()
+    own = [item for item in load.startup if item.identity not in inherited]
+    return max(own or load.startup, key=lambda item: item.tokens)
+
+
+def _finding(survey: Survey, path: str, loads: list[Load]) -> Finding:
+    largest, *others = loads
+    config = survey.config
+    budget = config.for_path(largest.directory).startup
+    place = "" if largest.directory == paths.ROOT else f" in {largest.directory}/"
+    size = overage(largest.startup_tokens, budget, config.tokenizer)
+    message = f"{titles([largest.agent])} starts{place} with {size}"
+    message += "".join(f"; {titles([load.agent])} with {load.startup_tokens:,}" for load in others)
+    setting = config.where(f"budgets.startup.{budget.level_passed(largest.startup_tokens)[0]}")
+    return Finding(
+        SEVERITY_OF_STATUS[survey.status(largest)],
+        path,
+        1,
+        message,
+        f"Run `contextcap fit` for a plan that shrinks it, or raise {setting}.",
+        related=_contributors(largest),
+        agents=tuple(load.agent for load in loads),
+        is_about_line=False,
+        directory=largest.directory,
+        sizes={load.agent: load.startup_tokens for load in loads},
+    )
+
+
+def _contributors(load: Load) -> tuple[Related, ...]:
+    listings = [item for item in load.startup if item.kind.endswith("-listing")]
+    sized = [
+        (item.tokens, item.path, _role(item))
+        for item in load.startup
+        if not item.kind.endswith("-listing")
+    ]
+    if listings:
+        longest = max(listings, key=lambda item: item.tokens)
+        role = f"{counted(len(listings), 'listing line')}, of which this is the longest"
+        sized.append((sum(item.tokens for item in listings), longest.path, role))
+    sized.sort(key=lambda row: -row[0])
+    return tuple(
+        Related(path, 1, f"{counted(tokens, 'token')}, {role}")
+        for tokens, path, role in sized[:_CONTRIBUTORS_SHOWN]
+    )
+
+
+def _role(item: Item) -> str:
+    if item.chain:
+        return f"imported: {import_chain(item)}"
+    return f"MCP server {item.name}" if item.kind == "mcp" else item.kind
+
+
+RULE = Rule(
+    id="startup-budget",
+    summary="An agent loads too much before the first prompt.",
+    default="warning over 12,000 tokens, error over 25,000",
+    documentation=DOCUMENTATION,
+    check=check,
+    groups=("tokens",),
+)

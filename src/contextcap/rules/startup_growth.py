@@ -1,0 +1,87 @@
+from collections.abc import Iterator
+from fractions import Fraction
+
+from contextcap.agents.comparison import Cause, Comparison, LoadChange
+from contextcap.repository import paths
+from contextcap.rules.model import ERROR, Context, Finding, Related, Rule, titles
+from contextcap.wording import counted
+
+DOCUMENTATION = """\
+With `--base`, compares each startup load with the same load at the base commit. Context grows a
+paragraph at a time, and this stops the change that adds too much while it is still under review.
+The finding points at the changed file that added most; a file that is newly imported is charged to
+the line that imports it. A renamed file is not growth.
+
+Set `max_growth` to a number of tokens or a percentage such as `"5%"` to switch it on. To pass,
+move the new text to a scoped rule, a skill or a file that the agent opens when it needs it, or
+remove as much elsewhere.
+"""
+
+_FILES_SHOWN = 5
+
+
+def allowance(max_growth: int | str, before: int) -> int:
+    if isinstance(max_growth, str):
+        return int(before * Fraction(max_growth.removesuffix("%")) / 100)
+    return int(max_growth)
+
+
+def describe(changes: list[LoadChange], cause: Cause) -> str:
+    """For loads in one directory that grew through the same edit, the most grown first."""
+    growth, directory = changes[0].growth, changes[0].load.directory
+    agents = titles(change.load.agent for change in changes)
+    amount = "up to " * (changes[-1].growth != growth) + counted(growth, "token")
+    place = "" if directory == paths.ROOT else f" in {directory}/"
+    return (
+        f"this change adds {amount} to every {agents} conversation{place}, through {cause.through}"
+    )
+
+
+def by_cause(comparison: Comparison, changes: list[LoadChange]) -> dict[Cause, list[LoadChange]]:
+    """Loads that grew, grouped so that an edit is reported where it first takes effect."""
+    groups: dict[str, tuple[Cause, list[LoadChange]]] = {}
+    for change in sorted(changes, key=lambda c: (len(paths.lineage(c.load.directory)), -c.growth)):
+        cause = comparison.cause(change)
+        _, group = groups.setdefault(cause.through, (cause, []))
+        if not group or group[0].load.directory == change.load.directory:
+            group.append(change)
+    return dict(groups.values())
+
+
+def check(context: Context) -> Iterator[Finding]:
+    config = context.survey.config
+    if context.comparison is None or config.max_growth is None:
+        return
+    changes = map(context.comparison.change, context.survey.loads)
+    too_much = [c for c in changes if c.growth > allowance(config.max_growth, c.before)]
+    for cause, group in by_cause(context.comparison, too_much).items():
+        largest = group[0]
+        allowed = allowance(config.max_growth, largest.before)
+        limit = f"{allowed:,}" + f" ({config.max_growth})" * isinstance(config.max_growth, str)
+        yield Finding(
+            ERROR,
+            cause.path,
+            cause.line,
+            f"{describe(group, cause)}: from {largest.before:,} to {largest.load.startup_tokens:,} "
+            f"({config.tokenizer}), {largest.growth - allowed:,} over the growth limit of {limit}",
+            "Move the new text out of startup (`contextcap fit` can help), or raise "
+            f"{config.where('max_growth')}.",
+            related=tuple(
+                Related(file.path, 1, f"{file.growth:+,} tokens")
+                for file in largest.files[:_FILES_SHOWN]
+                if file.growth > 0
+            ),
+            agents=tuple(change.load.agent for change in group),
+            directory=largest.load.directory,
+        )
+
+
+RULE = Rule(
+    id="startup-growth",
+    summary="A change adds too much to the startup context.",
+    default="with --base, error over `max_growth`, which is unset",
+    documentation=DOCUMENTATION,
+    check=check,
+    groups=("tokens",),
+    needs_base=True,
+)
