@@ -1,0 +1,1 @@
+"""Sets the gate up in a repository."""

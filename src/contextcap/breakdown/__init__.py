@@ -1,0 +1,1 @@
+"""Where the tokens go, and why a file loads."""

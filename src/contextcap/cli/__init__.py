@@ -1,0 +1,102 @@
+"""The command line: one module per command, each with `add_arguments(parser)` and `run(args)`.
+
+A cached check runs through this file, `check`, `terminal` and `repository` alone. Whatever else
+they need, they import where they use it.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from contextcap import __version__
+from contextcap.cli.terminal import complain
+from contextcap.errors import ContextcapError
+
+COMMANDS = {
+    "check": "Fail if the context that agents load is oversized or broken.",
+    "report": "Show where the tokens go.",
+    "why": "Explain which agents load a file, when, and at what cost.",
+    "rule": "List the rules, or explain one.",
+    "init": "Set up the config, the pre-commit hook and a workflow.",
+    "baseline": "Accept today's findings, and fail only on new ones and on growth.",
+    "fit": "Plan the edits that bring startup context under a budget.",
+    "extract": "Split a document into an index and detail files.",
+    "compress": "Say the same in fewer tokens.",
+    "classify": "Tell whether text belongs in a skill or in passive context.",
+    "compliance": "Run the six checks of the skill and passive-context validator.",
+    "mcp": "Record the tool definitions of MCP servers.",
+    "mvtt": "Measure and grade an MVTT workspace.",
+}
+EXIT_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words or words[0] not in COMMANDS:
+        return _without_command(words)
+    return run_command(words[0], words[1:], f"contextcap {words[0]}")
+
+
+def run_hook(hook_id: str, group: str | None, argv: Sequence[str] | None = None) -> int:
+    """`check` over the Git index, for one group of rules or for all of them."""
+    words = sys.argv[1:] if argv is None else argv
+    return run_command("check", words, hook_id, is_hook=True, group=group)
+
+
+def run_command(name: str, words: Sequence[str], program: str, **defaults: object) -> int:
+    crash_code = 3
+    try:
+        command = import_module(f"contextcap.cli.{name}")
+        crash_code = getattr(command, "CRASH_EXIT_CODE", crash_code)
+        parser = argparse.ArgumentParser(program, description=COMMANDS[name], formatter_class=_Help)
+        command.add_arguments(parser)
+        parser.set_defaults(**defaults)
+        return int(command.run(parser.parse_args(words)))
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except KeyboardInterrupt:
+        complain("interrupted")
+        return EXIT_INTERRUPTED
+    except ContextcapError as error:
+        complain(str(error))
+        return error.exit_code
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return crash_code
+    except Exception as error:
+        if os.environ.get("CONTEXTCAP_TRACEBACK"):
+            raise
+        complain(
+            f"crashed: {type(error).__name__}: {error}. This is a bug in contextcap; "
+            "set CONTEXTCAP_TRACEBACK=1 for the details to report."
+        )
+        return crash_code
+
+
+class _Help(argparse.HelpFormatter):
+    """With a fixed width, argparse does not import shutil to measure the terminal."""
+
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=88)
+
+
+def _without_command(words: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        "contextcap",
+        description="A quality gate for the context that AI coding agents load from a repository.",
+        epilog="Exit codes: 0 pass, 1 findings, 2 bad usage or config, 3 could not finish.",
+    )
+    parser.add_argument("--version", action="version", version=f"contextcap {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", title="commands")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    try:
+        parser.parse_args(words)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    parser.print_help(sys.stderr)
+    return 2

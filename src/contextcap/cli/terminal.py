@@ -1,0 +1,64 @@
+"""Writes to whatever is on the other end: a terminal, a pipe, a CI log or a file."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from contextcap.errors import RunError
+from contextcap.wording import printable, without_workflow_commands
+
+
+def wants_colour() -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    is_capable = sys.stdout is not None and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    return is_capable or os.environ.get("FORCE_COLOR", "0") not in ("", "0")
+
+
+def in_github_actions() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
+def show(text: str) -> None:
+    """Text for a person, in the terminal's encoding. Pass repository text through `printable`."""
+    if sys.stdout is not None:
+        _write(_inert(text).encode(sys.stdout.encoding or "utf-8", "backslashreplace"))
+
+
+def emit(document: str) -> None:
+    """A document for a program: always UTF-8, with LF line endings."""
+    _write(document.encode("utf-8", "backslashreplace"))
+
+
+def complain(message: str) -> None:
+    if sys.stderr is not None:
+        sys.stderr.write(_inert(f"contextcap: {printable(message)}\n"))
+
+
+def write_report(path: str, document: str) -> None:
+    try:
+        os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
+        with open(path, "wb") as file:
+            file.write(document.encode("utf-8", "backslashreplace"))
+    except OSError as error:
+        raise RunError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _inert(text: str) -> str:
+    return without_workflow_commands(text) if in_github_actions() else text
+
+
+def _write(data: bytes) -> None:
+    if sys.stdout is None:
+        return
+    try:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # Python would otherwise try the write again, and fail again, as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # A reader that has left, as `head` does, changes nothing about the verdict.
+        if not isinstance(error, BrokenPipeError):
+            raise RunError(f"cannot write to standard output: {error.strerror}") from error

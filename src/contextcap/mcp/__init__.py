@@ -1,0 +1,1 @@
+"""MCP servers: their config, their recorded tools, and the client that records them."""

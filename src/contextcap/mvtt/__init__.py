@@ -1,0 +1,1 @@
+"""MVTT workspaces, measured and graded."""

@@ -1,0 +1,1 @@
+"""Says the same in fewer tokens."""

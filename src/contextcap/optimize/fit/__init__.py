@@ -1,0 +1,1 @@
+"""Plans the edits that bring startup context under a budget."""

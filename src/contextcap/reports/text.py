@@ -1,0 +1,110 @@
+"""The report for a terminal, laid out like a compiler's."""
+
+import unicodedata
+from collections.abc import Iterator
+
+from contextcap.agents.comparison import FileChange
+from contextcap.gate import Result
+from contextcap.reports.style import Colour, Style
+from contextcap.reports.summary import tally, totals
+from contextcap.repository import paths
+from contextcap.rules.model import ERROR, NOTE, WARNING, Finding, titles
+from contextcap.wording import counted, listed, printable
+
+_COLOURS: dict[str, Colour] = {ERROR: "red", WARNING: "yellow", NOTE: "cyan"}
+_EXCERPT_CHARACTERS = 100
+_CHANGED_FILES_SHOWN = 8
+
+
+def render(result: Result, style: Style) -> str:
+    shown = [f for f in result.findings if not style.is_hook or _deserves_notice(result, f)]
+    lines = [line for finding in shown for line in (*_finding(finding, style), "")]
+    lines += _changes(result)
+    if len(shown) < len(result.findings):
+        lines.append(_left_out(result, shown))
+    verdict = style.paint("Passed", "green") if result.passed else style.paint("Failed", "red")
+    if not result.passed and not result.number_of(ERROR):
+        verdict += " under --strict"
+    counts = tally(result)
+    lines.append(f"{verdict}{': ' * bool(counts)}{counts}. {printable(totals(result))}")
+    return "\n".join(lines) + "\n"
+
+
+def _deserves_notice(result: Result, finding: Finding) -> bool:
+    is_staged = result.survey.repository.is_staged
+    if result.fails(finding) or not is_staged(paths.ROOT):
+        return True
+    involved = [finding.path, *(related.path for related in finding.related)]
+    for agent in finding.agents if finding.directory else ():
+        load = result.survey.nearest_load(agent, finding.directory or paths.ROOT)
+        involved += [item.path for item in load.startup] if load else []
+    return any(map(is_staged, involved))
+
+
+def _left_out(result: Result, shown: list[Finding]) -> str:
+    numbers = {
+        s: result.number_of(s) - sum(f.severity == s for f in shown) for s in (WARNING, NOTE)
+    }
+    counts = listed(counted(number, severity) for severity, number in numbers.items() if number)
+    return f"{counts} about files that are not staged: run `contextcap check` to see them."
+
+
+def _finding(finding: Finding, style: Style) -> Iterator[str]:
+    place = f"{printable(finding.path)}:{finding.line}"
+    place += f":{finding.columns[0]}" if finding.columns else ""
+    label = style.paint(f"{finding.severity}[{finding.rule}]", _COLOURS[finding.severity])
+    age = {True: " (new)", False: " (already in the base)", None: ""}[finding.is_new]
+    yield f"{style.paint(place)}: {label}: {printable(finding.message)}{age}"
+    if finding.source.strip():
+        yield from _excerpt(finding, style)
+    for related in finding.related:
+        yield printable(f"  - {related.path}:{related.line}: {related.message}")
+    if finding.agents and titles(finding.agents[:1]) not in finding.message:
+        yield f"  affects: {titles(finding.agents)}"
+    yield f"  {style.paint('help:')} {printable(finding.help)}"
+
+
+def _excerpt(finding: Finding, style: Style) -> Iterator[str]:
+    source = finding.source.rstrip()
+    first, after = finding.columns or (1, 1)
+    start = 0 if after <= _EXCERPT_CHARACTERS else max(first - 1 - _EXCERPT_CHARACTERS // 3, 0)
+    end = start + _EXCERPT_CHARACTERS
+    opening, closing = "..." * bool(start), "..." * (end < len(source))
+    yield f"  {finding.line} | {opening}{printable(source[start:end])}{closing}"
+    if finding.columns:
+        indent = _width(opening + printable(source[start : first - 1]))
+        marks = "^" * _width(printable(source[first - 1 : min(after - 1, end)]))
+        gutter = " " * len(str(finding.line))
+        yield f"  {gutter} | {' ' * indent}{style.paint(marks, _COLOURS[finding.severity])}"
+
+
+def _width(text: str) -> int:
+    """Terminal cells."""
+    visible = (character for character in text if not unicodedata.combining(character))
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in visible)
+
+
+def _changes(result: Result) -> Iterator[str]:
+    changes = [change for change in result.changes if change.files]
+    if not changes or result.comparison is None:
+        return
+    yield printable(f"Startup tokens since {result.comparison.ref}:")
+    for change in changes:
+        sizes = f"{change.before:,} -> {change.load.startup_tokens:,} ({change.growth:+,})"
+        yield printable(f"  {change.load.title}: {sizes}")
+        largest = sorted(change.files, key=lambda file: -abs(file.growth))
+        yield from (
+            printable(f"    {file.growth:>+8,}  {_named(file)}")
+            for file in largest[:_CHANGED_FILES_SHOWN]
+        )
+        if rest := largest[_CHANGED_FILES_SHOWN:]:
+            yield (
+                f"    {sum(file.growth for file in rest):>+8,}  in "
+                f"{counted(len(rest), 'more file')}"
+            )
+    yield ""
+
+
+def _named(file: FileChange) -> str:
+    renamed = f", renamed from {file.renamed_from}" if file.renamed_from else ""
+    return file.path + renamed + (f", imported by {file.chain[-1]}" if file.chain else "")

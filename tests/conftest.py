@@ -1,0 +1,49 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+from support import SHARED, Repo
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_environment(tmp_path_factory):
+    """Tests may run inside a Git hook or in GitHub Actions, and must see neither."""
+    folder = tmp_path_factory.mktemp("environment")
+    (folder / "gitconfig").write_text(
+        "[user]\nname = Test\nemail = test@example.invalid\n"
+        '[protocol]\nallow = never\n[protocol "file"]\nallow = always\n[gc]\nauto = 0\n'
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("GIT_", "GITHUB_", "PRE_COMMIT")) or name.endswith("_COLOR"):
+                patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", str(folder / "gitconfig"))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
+        yield
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A Git repository with no commit yet."""
+    return Repo.init(tmp_path / "repo")
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    """Gives a fresh, committed copy of one public repository's context files."""
+    if not (SHARED / "corpus").is_dir():
+        pytest.skip("the corpus is not in ../shared")
+
+    def unpack(name):
+        command = [sys.executable, SHARED / "corpus" / "unpack", tmp_path / "corpus", name]
+        subprocess.run(command, check=True, capture_output=True)
+        return Repo(tmp_path / "corpus" / name)
+
+    return unpack

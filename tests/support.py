@@ -1,0 +1,128 @@
+"""Real repositories to test in, and ways to run contextcap on them."""
+
+import contextlib
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from contextcap.cli import main
+
+PROJECT = Path(__file__).resolve().parent.parent
+SHARED = PROJECT.parent / "shared"
+
+needs_symlinks = pytest.mark.skipif(os.name == "nt", reason="needs POSIX symlinks")
+needs_posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX file names and signals")
+
+
+class Run(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+def unavailable(reason):
+    """Skips a test that lacks a tool, except where CONTEXTCAP_TEST_EVERYTHING forbids that."""
+    if os.environ.get("CONTEXTCAP_TEST_EVERYTHING"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def words(count):
+    """Text of exactly `count` cl100k_base tokens that repeats no passage."""
+    return "a" + " a" * (count - 1)
+
+
+def skill(name, description="Does one thing.", body="1. Run `make test`.\n"):
+    return f"---\nname: {name}\ndescription: {description}\n---\n{body}"
+
+
+class Repo:
+    def __init__(self, path):
+        self.path = Path(path)
+
+    @classmethod
+    def init(cls, path):
+        Path(path).mkdir(parents=True, exist_ok=True)
+        repo = cls(path)
+        repo.git("init", "-q", "-b", "main")
+        return repo
+
+    def write(self, files):
+        for name, content in files.items():
+            file = self.path / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return self
+
+    def read(self, name):
+        return (self.path / name).read_bytes().decode()
+
+    def link(self, name, target):
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.path / name).symlink_to(target)
+        return self
+
+    def git(self, *arguments):
+        done = subprocess.run(["git", *arguments], cwd=self.path, capture_output=True, check=False)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout.decode().strip()
+
+    def commit(self, message="Change"):
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message)
+        return self.git("rev-parse", "HEAD")
+
+    def run(self, *arguments, cwd="."):
+        """In this process, which loads the vocabulary once for all tests."""
+        out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="\n") for _ in range(2))
+        with (
+            contextlib.chdir(self.path / cwd),
+            contextlib.redirect_stdout(out),
+            contextlib.redirect_stderr(err),
+        ):
+            code = main([str(argument) for argument in arguments])
+        for stream in (out, err):
+            stream.flush()
+        return Run(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
+
+    def spawn(self, *arguments, env=None, **options):
+        """In a process of its own."""
+        done = subprocess.run(
+            [sys.executable, "-m", "contextcap", *map(str, arguments)],
+            cwd=self.path,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            check=False,
+            **options,
+        )
+        return Run(done.returncode, done.stdout.decode(), done.stderr.decode())
+
+    def check(self, *arguments):
+        run = self.run("check", "--format", "json", *arguments)
+        assert run.code in (0, 1), run.err
+        return run.json
+
+    def findings(self, *arguments):
+        """Each finding as (rule, severity, path, line)."""
+        findings = self.check(*arguments)["findings"]
+        return [(f["rule"], f["severity"], f["path"], f["line"]) for f in findings]
+
+    def load(self, agent="claude", directory=".", *arguments):
+        loads = self.check(*arguments)["loads"]
+        (load,) = (x for x in loads if (x["agent"], x["directory"]) == (agent, directory))
+        return load
+
+    def startup(self, agent="claude", directory=".", *arguments):
+        """Each startup item as (kind, path)."""
+        items = self.load(agent, directory, *arguments)["items"]
+        return [(item["kind"], item["path"]) for item in items if item["when"] == "startup"]
