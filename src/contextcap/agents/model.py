@@ -15,6 +15,8 @@ TITLES = {
     "copilot": "Copilot",
 }
 TEXT_KINDS = frozenset({"instructions", "import", "rule", "skill", "command", "subagent"})
+SERVER_INSTRUCTIONS = "(server instructions)"
+"""The name of the one entry in `Item.parts` that is not a tool."""
 
 
 class Item(NamedTuple):
@@ -35,6 +37,8 @@ class Item(NamedTuple):
     """An on-demand item loads when a file in this directory is touched..."""
     globs: tuple[str, ...] = ()
     """...that matches one of these, if there are any, relative to `scope`."""
+    parts: tuple[tuple[str, int], ...] = ()
+    """Of an MCP server: each tool's name and tokens, the heaviest first. They sum to `tokens`."""
 
     @property
     def via(self) -> str | None:
