@@ -13,8 +13,6 @@ Move reference material to files that the agent opens when it needs them, and pr
 skills; `contextcap fit` plans both. The limits are `max_lines` and `max_skill_lines`.
 """
 
-_ROOT_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
-
 
 def check(context: Context) -> Iterator[Finding]:
     survey = context.survey
@@ -39,7 +37,9 @@ def check(context: Context) -> Iterator[Finding]:
 def main_files(survey: Survey) -> dict[str, str]:
     """The name of each root CLAUDE.md, by the file that is measured for it."""
     found = {}
-    for name in _ROOT_CLAUDE_FILES:
+    # `compliance` can give Claude a main file of another name.
+    names = [agent.main_file for agent in survey.agents if agent.name == "claude"]
+    for name in filter(None, (*names, ".claude/CLAUDE.md")):
         file = survey.files.get(survey.repository.resolve(name).path)
         if file and "claude" in file.at_startup:
             found[stand_in(survey, file).path] = name

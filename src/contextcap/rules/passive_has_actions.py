@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 
+from contextcap.agents import Survey
 from contextcap.agents.import_paths import is_document
+from contextcap.agents.survey import ContextFile
 from contextcap.rules.model import WARNING, Context, Finding, Rule
 from contextcap.wording import shortened
 
@@ -19,9 +21,7 @@ _LISTING_TOKENS = 25
 
 def check(context: Context) -> Iterator[Finding]:
     survey = context.survey
-    for file in survey.files.values():
-        if not any(i.kind != "import" or is_document(i.path) for i in file.at_startup.values()):
-            continue
+    for file in passive_files(survey):
         for procedure in file.document.procedures:
             text = file.document.excerpt(procedure.first_line, procedure.last_line)
             tokens = survey.library.count(text)
@@ -40,6 +40,13 @@ def check(context: Context) -> Iterator[Finding]:
                 subject=shortened(text.partition("\n")[0].strip(), 80),
                 sizes={"tokens": tokens},
             )
+
+
+def passive_files(survey: Survey) -> Iterator[ContextFile]:
+    """The prose that loads at startup: imported code and data are left out."""
+    for file in survey.files.values():
+        if any(i.kind != "import" or is_document(i.path) for i in file.at_startup.values()):
+            yield file
 
 
 RULE = Rule(
