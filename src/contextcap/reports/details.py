@@ -1,0 +1,45 @@
+"""What the reports for CI systems say about a finding, whatever their syntax."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+
+from contextcap.rules.model import Finding, Related, titles
+from contextcap.wording import printable
+
+
+def place(spot: Finding | Related) -> str:
+    return f"{printable(spot.path)}:{spot.line}"
+
+
+def headline(finding: Finding) -> str:
+    age = {True: " (new)", False: " (already in the base)", None: ""}[finding.is_new]
+    return printable(finding.message) + age
+
+
+def with_advice(finding: Finding) -> str:
+    """For formats that have one field for both."""
+    return printable(f"{finding.message.removesuffix('.')}. {finding.help}")
+
+
+def explanation(finding: Finding) -> list[str]:
+    """The lines that follow the headline: evidence, then what to do."""
+    lines = [f"- {place(related)}: {printable(related.message)}" for related in finding.related]
+    if finding.agents and titles(finding.agents[:1]) not in finding.message:
+        lines.append(f"affects: {titles(finding.agents)}")
+    return [*lines, f"help: {printable(finding.help)}"]
+
+
+def fingerprinted(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
+    """Each with an id of its own that survives moved lines and changed sizes."""
+    seen: Counter[tuple[str, str, str]] = Counter()
+    for finding in findings:
+        seen[finding.identity] += 1
+        key = json.dumps([*finding.identity, seen[finding.identity]])
+        yield finding, sha256(key.encode()).hexdigest()[:32]
+
+
+def as_json(document: object) -> str:
+    """Safe to print in GitHub Actions, where `##[` starts a command even inside a string."""
+    return json.dumps(document, indent=2).replace("##[", "##\\u005b") + "\n"

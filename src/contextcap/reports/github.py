@@ -1,0 +1,83 @@
+"""Annotations for GitHub Actions. GitHub shows ten of each level, so the order matters."""
+
+import re
+from collections.abc import Iterator
+
+from contextcap.gate import Result
+from contextcap.reports.details import explanation, headline, place
+from contextcap.reports.review import Growth, by_importance, growths, origin, verdict
+from contextcap.reports.style import Style
+from contextcap.reports.summary import totals
+from contextcap.rules import startup_growth
+from contextcap.rules.model import ERROR, NOTE, SEVERITIES, WARNING, Finding
+from contextcap.wording import counted, printable, shortened, without_workflow_commands
+
+_LEVELS = {ERROR: "error", WARNING: "warning", NOTE: "notice"}
+_SHOWN_PER_LEVEL = 10
+_MAX_MESSAGE = 4096
+_MAX_MESSAGE_LINE = 1000
+_FILES_SHOWN = 5
+
+
+def render(result: Result, style: Style) -> str:
+    findings = by_importance(result)
+    stated = {(f.path, f.line) for f in findings if f.rule == startup_growth.RULE.id}
+    notices = [g for g in growths(result) if (g.cause.path, g.cause.line) not in stated]
+    lines = [
+        *(_finding(finding) for finding in findings if finding.severity != NOTE),
+        *(_growth(growth, result.tokenizer) for growth in notices),
+        *(_finding(finding) for finding in findings if finding.severity == NOTE),
+        *_overflow(result, len(notices)),
+        without_workflow_commands(f"{verdict(result)}. {printable(totals(result))}"),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def annotation(level: str, lines: list[str], **properties: str | int) -> str:
+    """One workflow command. No text in `lines` or `properties` can end it or start another."""
+    message = "\n".join(shortened(printable(line), _MAX_MESSAGE_LINE) for line in lines)
+    message = shortened(without_workflow_commands(message), _MAX_MESSAGE)
+    fields = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
+    return f"::{level} {fields}::{_data(message)}"
+
+
+def _data(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _property(text: str) -> str:
+    # GitHub can match a path that holds a tab or a line break, so those keep their meaning.
+    visible = re.sub(r"[^\t\r\n]+", lambda run: printable(run[0]), text)
+    return _data(visible).replace(":", "%3A").replace(",", "%2C")
+
+
+def _finding(finding: Finding) -> str:
+    # The job's log shows the message alone, so that must name the place and the rule too.
+    lines = [headline(finding), *explanation(finding), f"at {place(finding)} [{finding.rule}]"]
+    position: dict[str, str | int] = {"file": finding.path, "line": finding.line}
+    if finding.columns:
+        # Unlike ours, GitHub's last column is inclusive.
+        position |= {"col": finding.columns[0], "endColumn": finding.columns[1] - 1}
+    title = f"contextcap {finding.rule}"
+    return annotation(_LEVELS[finding.severity], lines, **position, title=title)
+
+
+def _growth(growth: Growth, tokenizer: str) -> str:
+    change = growth.largest
+    lines = [
+        growth.sentence,
+        f"{change.load.title}: {change.before:,} -> {change.load.startup_tokens:,} ({tokenizer})",
+    ]
+    for file in sorted(change.files, key=lambda file: -abs(file.growth))[:_FILES_SHOWN]:
+        lines.append(", ".join([f"{file.growth:+,} {file.path}", *map(" ".join, origin(file))]))
+    title = f"contextcap {change.growth:+,} at startup"
+    return annotation("notice", lines, file=growth.cause.path, line=growth.cause.line, title=title)
+
+
+def _overflow(result: Result, growth_notices: int) -> Iterator[str]:
+    numbers = (result.number_of(s) + growth_notices * (s == NOTE) for s in SEVERITIES)
+    if hidden := sum(max(number - _SHOWN_PER_LEVEL, 0) for number in numbers):
+        yield (
+            f"GitHub shows {_SHOWN_PER_LEVEL} annotations of each level, which leaves "
+            f"{counted(hidden, 'annotation')} in this log only."
+        )

@@ -1,0 +1,107 @@
+"""SARIF 2.1.0, with the fields that GitHub code scanning requires beyond the schema."""
+
+from typing import Any
+from urllib.parse import quote
+
+from contextcap import __version__
+from contextcap.gate import Result
+from contextcap.reports.details import as_json, fingerprinted, with_advice
+from contextcap.reports.style import Style
+from contextcap.rules.model import Finding, Related, Rule
+from contextcap.wording import counted, printable, shortened
+
+SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+# GitHub rejects the whole log past either limit.
+MAX_RESULTS = 25_000
+_MAX_DESCRIPTION = 1024
+
+
+def render(result: Result, style: Style) -> str:
+    indexes = {rule.id: index for index, rule in enumerate(result.rules)}
+    driver = {
+        "name": "contextcap",
+        "version": __version__,
+        "rules": [_rule(rule) for rule in result.rules],
+    }
+    invocation: dict[str, Any] = {"executionSuccessful": True}
+    if left_out := result.findings[MAX_RESULTS:]:
+        notice = f"Left out: the {counted(len(left_out), 'least severe finding')}."
+        invocation["toolExecutionNotifications"] = [{"message": _message(notice)}]
+    # GitHub ignores `suppressions`, so a baselined or suppressed finding would become an alert.
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [invocation],
+        "columnKind": "unicodeCodePoints",
+        "results": [
+            _result(result, finding, indexes[finding.rule], fingerprint)
+            for finding, fingerprint in fingerprinted(result.findings[:MAX_RESULTS])
+        ],
+        "properties": {"tokenizer": result.tokenizer, "status": result.status},
+    }
+    return as_json({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    opening = " ".join(rule.documentation.partition("\n\n")[0].split())
+    manual = f"{rule.documentation}\nDefault: {rule.default}."
+    return {
+        "id": rule.id,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": shortened(_literal(opening), _MAX_DESCRIPTION)},
+        "help": {"text": _literal(manual), "markdown": manual},
+        "properties": {"tags": ["maintainability", *rule.groups]},
+    }
+
+
+def _result(result: Result, finding: Finding, rule_index: int, fingerprint: str) -> dict[str, Any]:
+    fields = {
+        "ruleId": finding.rule,
+        "ruleIndex": rule_index,
+        "level": finding.severity,
+        "message": _message(with_advice(finding)),
+        "locations": [_location(result, finding, finding.columns)],
+        # `primaryLocationLineHash` is left to upload-sarif, which warns about any but its own.
+        "partialFingerprints": {"contextcap/v1": fingerprint},
+        "properties": {"confidence": finding.confidence, "agents": finding.agents},
+    }
+    if finding.related:
+        fields["relatedLocations"] = [
+            {"id": number, **_location(result, related), "message": _message(related.message)}
+            for number, related in enumerate(finding.related, 1)
+        ]
+    if finding.is_new is not None:
+        fields["baselineState"] = "new" if finding.is_new else "unchanged"
+    return fields
+
+
+def _location(
+    result: Result, spot: Finding | Related, columns: tuple[int, int] | None = None
+) -> dict[str, Any]:
+    if columns is None:
+        document = result.survey.documents.get(spot.path)
+        line = document.excerpt(spot.line, spot.line) if document else ""
+        columns = (1, max(len(line), 1) + 1)
+    uri = quote(spot.path, errors="surrogateescape")
+    return {
+        "physicalLocation": {
+            "artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"},
+            "region": {
+                "startLine": spot.line,
+                "startColumn": columns[0],
+                "endLine": spot.line,
+                "endColumn": columns[1],
+            },
+        }
+    }
+
+
+def _message(text: str) -> dict[str, str]:
+    """Even a plain-text message can hold a link, written `[text](target)`."""
+    return {"text": _literal(printable(text)).replace("](", "] (")}
+
+
+def _literal(text: str) -> str:
+    """Single braces would be placeholders."""
+    return text.replace("{", "{{").replace("}", "}}")
