@@ -59,10 +59,15 @@ class Claude(Agent):
     def _settings(self) -> dict[str, list[dict[str, Any]]]:
         return {
             directory: [
-                self.finder.settings(paths.join(directory, name)) for name in _SETTINGS_FILES
+                self._read_settings(paths.join(directory, name)) for name in _SETTINGS_FILES
             ]
             for directory in sorted(self.finder.holders(*_SETTINGS_FILES))
         }
+
+    def _read_settings(self, path: str) -> dict[str, Any]:
+        values = self.finder.settings(path)
+        rule_files.within_limits(self.finder, strings(values.get("claudeMdExcludes")), path)
+        return values
 
     def settings(self, launch: str) -> dict[str, Any]:
         """The project's settings: lists and mappings merge, and otherwise the nearest wins."""

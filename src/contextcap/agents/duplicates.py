@@ -10,8 +10,10 @@ from contextcap.agents.survey import Survey
 from contextcap.documents import Document
 from contextcap.documents.passages import word_pairs
 
-# The share of a passage's word pairs that the other must hold for it to be a rewording.
-_MIN_SIMILARITY = 0.6
+# Shares of word pairs in common: of the longer passage, or of one that lies inside another.
+_REWORDED = 0.52
+_CONTAINED = 0.8
+_SAME_CODE = 0.66
 _MIN_SHARED_HASHES = 2
 # Bounds on the work for one passage, so that boilerplate cannot make the search quadratic.
 _MAX_POSTINGS = 48
@@ -22,6 +24,7 @@ class Place(NamedTuple):
     path: str
     first_line: int
     last_line: int
+    is_code: bool = False
 
     def overlaps(self, other: "Place") -> bool:
         return (
@@ -64,7 +67,7 @@ class DuplicateSearch:
     def _search(self, document: Document) -> Iterator[Duplicate]:
         covered_to = 0
         for passage in document.passages:
-            place = Place(document.path, passage.first_line, passage.last_line)
+            place = Place(document.path, passage.first_line, passage.last_line, passage.is_code)
             if place.first_line <= covered_to:
                 continue
             hits = [self._postings[key] for key in passage.sketch if key in self._postings]
@@ -72,7 +75,7 @@ class DuplicateSearch:
             if len(hits) >= enough and (duplicate := self._best_match(place, hits, enough)):
                 covered_to = place.last_line
                 yield duplicate
-            elif document.path in self._starts:
+            if document.path in self._starts:
                 for key in passage.sketch:
                     if len(postings := self._postings.setdefault(key, [])) < _MAX_POSTINGS:
                         postings.append(len(self._places))
@@ -95,7 +98,13 @@ class DuplicateSearch:
     def _compare(self, place: Place, other: Place, agents: tuple[str, ...]) -> Duplicate | None:
         pairs, other_pairs = self._word_pairs(place), self._word_pairs(other)
         shared = len(pairs & other_pairs)
-        if shared < _MIN_SIMILARITY * min(len(pairs), len(other_pairs)):
+        shorter, longer = sorted((len(pairs), len(other_pairs)))
+        if place.is_code or other.is_code:
+            # Examples side by side differ on purpose, and most examples share their scaffolding.
+            is_copy = shared >= (1 if place.path == other.path else _SAME_CODE) * longer
+        else:
+            is_copy = shared >= _REWORDED * longer or shared >= _CONTAINED * shorter
+        if not is_copy:
             return None
         smaller = place if len(pairs) <= len(other_pairs) else other
         tokens = self._survey.library.count(self._text(smaller))

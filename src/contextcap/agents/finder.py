@@ -6,7 +6,7 @@ from typing import Any
 from contextcap.agents.notes import Fault, Notes, Shadowed
 from contextcap.config import Config
 from contextcap.documents import Document, Library
-from contextcap.documents.data_files import MalformedData, parse_json, parse_toml
+from contextcap.documents.data_files import MalformedData, PastLimit, parse_json, parse_toml
 from contextcap.documents.library import read_text
 from contextcap.errors import UnreadableFile
 from contextcap.repository import paths
@@ -126,6 +126,8 @@ class Finder:
             )
         except UnreadableFile as error:
             self.fault(Fault(path, "unreadable", str(error)))
+        except PastLimit as error:
+            self.fault(Fault(path, "unreadable", f"is past a limit: {error}", error.line))
         except MalformedData as error:
             self.fault(Fault(path, "malformed", f"cannot be parsed: {error}", error.line))
         else:

@@ -8,6 +8,9 @@ from contextcap.repository import Repository, paths
 
 _DOCUMENT_EXTENSIONS = ("md", "mdx", "mdc", "markdown", "txt", "rst", "adoc")
 _DATA_EXTENSIONS = ("json", "jsonc", "yaml", "yml", "toml", "ini", "cfg", "xml", "csv", "example")
+_SOURCE_EXTENSION = re.compile(
+    r"[cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|c|h|cpp|cs|php|sh|sql|css|html|vue|proto|prisma|graphql"
+)
 _WELL_KNOWN_FILES = ("README", "CONTRIBUTING", "CHANGELOG", "Makefile", "Dockerfile")
 _PLACEHOLDER = re.compile(r"[*{}<>$\[]|(?:^|/)path/to/|\.\.\.|://|@")
 _SENTENCE_RESUMES = re.compile(
@@ -49,7 +52,7 @@ def is_meant_as_file(
         return stands_alone and extension in _DATA_EXTENSIONS
     if extension in _DATA_EXTENSIONS and stands_alone:
         return True
-    if extension:
+    if extension in _DATA_EXTENSIONS or _SOURCE_EXTENSION.fullmatch(extension):
         return any(repository.is_folder(paths.join(folder, first)) for folder in folders)
     return stands_alone and any(repository.is_file(paths.join(f, f"{written}.md")) for f in folders)
 
@@ -81,7 +84,7 @@ def other_spelling(path: str, repository: Repository) -> str | None:
 def likely_target(written: str, directory: str, repository: Repository) -> str | None:
     from difflib import get_close_matches
 
-    written = written.replace("\\", "/")
+    written = written.replace("\\_", "_").replace("\\", "/")
     sought = paths.follow(directory, written) or ""
     for guess in (sought, paths.follow(paths.ROOT, written), f"{sought}.md"):
         if guess and repository.is_file(guess):

@@ -5,10 +5,10 @@ import unicodedata
 
 from contextcap.agents import import_paths
 from contextcap.agents.finder import Finder
-from contextcap.agents.notes import Outcome, Reference
+from contextcap.agents.notes import Fault, Outcome, Reference
 from contextcap.documents import Document
 from contextcap.documents.decoding import BinaryFile
-from contextcap.documents.mentions import Mention, mentions_outside_backticks
+from contextcap.documents.mentions import MAX_MENTIONS, Mention, mentions_outside_backticks
 from contextcap.errors import UnreadableFile
 from contextcap.repository import paths
 from contextcap.repository.sources import FILE, FOLDER, SPECIAL, SUBMODULE
@@ -44,9 +44,14 @@ class ReferenceReader:
         key = (document.path, other_folder)
         if key not in self._read:
             folders = list(dict.fromkeys([paths.parent(document.path), other_folder]))
+            mentions = self.mentions(document)
+            if len(mentions) > MAX_MENTIONS:
+                cause = f"has more than {MAX_MENTIONS:,} @ tokens, the most that are followed"
+                self._finder.fault(Fault(document.path, "unreadable", cause))
+                mentions = []
             self._read[key] = [
                 Reference(document.path, mention, *verdict)
-                for mention in self.mentions(document)
+                for mention in mentions
                 if len(mention.written) <= _MAX_PATH_CHARACTERS
                 and (verdict := self._judge(document, mention, folders))
             ]

@@ -1,5 +1,7 @@
 """The path patterns that scope a rule."""
 
+from collections.abc import Sequence
+
 from contextcap.agents.finder import Finder
 from contextcap.agents.notes import Fault
 from contextcap.documents import Document, globs
@@ -10,15 +12,20 @@ _EVERYTHING = ("**", "**/*")
 def patterns(finder: Finder, document: Document, field: str) -> tuple[str, ...]:
     """The globs in a frontmatter field. One past the limits is noted as a fault."""
     found = document.frontmatter.globs(field)
+    return within_limits(finder, found, document.path, document.frontmatter.line_of(field))
+
+
+def within_limits(
+    finder: Finder, found: Sequence[str], path: str, line: int = 1
+) -> tuple[str, ...]:
     try:
         if len(found) > globs.MAX_PATTERNS:
             raise globs.GlobTooLarge(f"is one of more than {globs.MAX_PATTERNS:,}")
         for pattern in found:
             globs.check_size(pattern)
     except globs.GlobTooLarge as error:
-        line = document.frontmatter.line_of(field)
-        finder.fault(Fault(document.path, "unreadable", f"has a pattern that {error}", line))
-    return found[: globs.MAX_PATTERNS]
+        finder.fault(Fault(path, "unreadable", f"has a pattern that {error}", line))
+    return tuple(found[: globs.MAX_PATTERNS])
 
 
 def covers_everything(found: tuple[str, ...]) -> bool:

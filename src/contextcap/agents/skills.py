@@ -12,7 +12,16 @@ from contextcap.repository import paths
 
 SKILL_FILE = "SKILL.md"
 _NOT_PUBLISHED = frozenset(
-    {"node_modules", "fixtures", "__fixtures__", "testdata", "test", "tests"}
+    {
+        "node_modules",
+        "fixtures",
+        "__fixtures__",
+        "testdata",
+        "test-data",
+        "__tests__",
+        "test",
+        "tests",
+    }
 )
 
 

@@ -46,6 +46,8 @@ class Survey:
             for agent in everyone
             if agent.name in (*config.agents, *also) or (not config.agents and agent.is_used())
         ]
+        for agent in self.agents:
+            agent.layer(paths.ROOT, paths.ROOT)  # So that a shared cause is told from the root.
         self.loads = [load for agent in self.agents for load in agent.loads]
         self.files = self._context_files()
         self.own_notes = Notes()
@@ -102,4 +104,4 @@ class Survey:
         return self.nearest_load(load.agent, paths.parent(load.directory))
 
     def status(self, load: Load) -> str:
-        return self.config.for_path(load.directory).startup.status(load.startup_tokens)
+        return self.config.for_directory(load.directory).startup.status(load.startup_tokens)

@@ -91,6 +91,10 @@ class Config:
             self._by_path[path] = settings
         return self._by_path[path]
 
+    def for_directory(self, directory: str) -> FileSettings:
+        """With its slash, a launch directory matches `pkg/**` as well as `pkg`."""
+        return self.for_path(directory if directory == paths.ROOT else f"{directory}/")
+
     def where(self, key: str) -> str:
         """Tells the user where a setting goes."""
         if self.path and paths.basename(self.path) == "pyproject.toml":

@@ -8,6 +8,7 @@ from typing import Any
 MAX_NESTING = 64
 MAX_YAML_VALUES = 200_000
 
+_TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 _JSON_STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?'
 _JSON_COMMENT = re.compile(rf"({_JSON_STRING})|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
 _JSON_TRAILING_COMMA = re.compile(rf"({_JSON_STRING})|,(?=\s*+[\]}}])")
@@ -38,6 +39,8 @@ def parse_yaml(text: str, *, as_text: bool = False, unique_keys: bool = False) -
         raise
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
+        if "nesting depth" in str(error.problem):  # libyaml's own limit, met as it looks ahead.
+            raise PastLimit(_TOO_DEEP, mark.line + 1 if mark else 1) from None
         raise MalformedData(error.problem or "invalid YAML", mark.line + 1 if mark else 1) from None
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError) as error:
         # PyYAML lets the errors of its value constructors through, as for the date 2026-13-01.
@@ -66,7 +69,7 @@ def _check_yaml_size(events: Any) -> None:
             anchors[event.anchor] = 1 + len(event.value) // 100
             total += anchors[event.anchor]
         if len(open_collections) > MAX_NESTING:
-            raise PastLimit(f"nested more than {MAX_NESTING} levels deep", line)
+            raise PastLimit(_TOO_DEEP, line)
         if total > MAX_YAML_VALUES:
             raise PastLimit(f"more than {MAX_YAML_VALUES:,} values once aliases expand", line)
 
@@ -101,7 +104,7 @@ def parse_toml(text: str) -> dict[str, Any]:
 
 
 def _parse_nested(parse: Callable[[str], Any], text: str) -> Any:
-    too_deep = PastLimit(f"nested more than {MAX_NESTING} levels deep")
+    too_deep = PastLimit(_TOO_DEEP)
     try:
         value = parse(text)
     except RecursionError:

@@ -7,16 +7,24 @@ from contextcap.documents import comments, mentions, passages, signals
 from contextcap.documents.cache import FactCache, Plain
 from contextcap.documents.decoding import decode
 from contextcap.documents.frontmatter import Frontmatter, frontmatter_length, parse_frontmatter
-from contextcap.documents.markdown import Structure, parse_markdown
+from contextcap.documents.markdown import (
+    MAX_NESTING,
+    Structure,
+    is_nested_too_deeply,
+    parse_markdown,
+)
+from contextcap.errors import UnreadableFile
 from contextcap.repository.cache_files import digest
 
 
 class Document:
     def __init__(self, path: str, data: bytes, cache: FactCache | None = None) -> None:
-        """Raises BinaryFile."""
+        """Raises UnreadableFile."""
         self.path = path
         self.decoded = decode(data)
         self.text = self.decoded.text
+        if is_nested_too_deeply(self.text):
+            raise UnreadableFile(f"nests quotes or lists more than {MAX_NESTING} levels deep")
         self._digest = digest(data)
         self._cache = cache or FactCache()
 

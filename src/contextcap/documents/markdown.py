@@ -1,5 +1,6 @@
 """The block structure of a Markdown text, from a CommonMark parser."""
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -7,6 +8,10 @@ from typing import Any, NamedTuple
 
 from contextcap.documents.frontmatter import frontmatter_length
 
+MAX_NESTING = 256
+
+_TOO_DEEP = re.compile(rf"\n(?: {{0,3}}+(?:>|[-*+] |\d{{1,9}}[.)] )){{{MAX_NESTING + 1}}}")
+_TRAILING_BLANKS = re.compile(r"(?<=[`~])[ \t]++$", re.MULTILINE)
 _BLOCK_KINDS = {
     "Paragraph": "paragraph",
     "Heading": "heading",
@@ -53,6 +58,10 @@ class Structure(NamedTuple):
         return bisect_right(self.line_starts, offset)
 
 
+def is_nested_too_deeply(text: str) -> bool:
+    return _TOO_DEEP.search(f"\n{text}") is not None
+
+
 def parse_markdown(text: str) -> Structure:
     """`text` has LF line endings. Its frontmatter is skipped."""
     import pyromark
@@ -63,6 +72,8 @@ def parse_markdown(text: str) -> Structure:
     structure = Structure(data, line_starts, [], [], [], [])
     # Blank lines in the frontmatter's place keep every offset true.
     body = "\n" * len(skipped) + data[len(skipped) :].decode()
+    if "\t" in body:  # The parser does not let a fence end in a tab, as CommonMark does.
+        body = _TRAILING_BLANKS.sub(lambda blanks: " " * len(blanks[0]), body)
     _collect(pyromark.events_with_range(body, options=pyromark.Options.ENABLE_TABLES), structure)
     return structure
 

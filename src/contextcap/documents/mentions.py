@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from contextcap.documents.markdown import Structure
 
+MAX_MENTIONS = 10_000
+"""Readers stop at one more than this."""
+
 _IN_PROSE = re.compile(r"(?<!\S)@((?:\\ |[^\s\\]|\\(?!\s))++)")
 _ANYWHERE = re.compile(r"(?<![^ \t\n])@([./A-Za-z][^ \t\n]*)")
 _LINE_MARKERS = " \t-*+>.0123456789"
@@ -69,7 +72,7 @@ def _backtick_edges(text: str) -> list[int]:
 
 def _located(text: str, positions: list[tuple[int, str]]) -> Iterator[Mention]:
     number, line_start, line_end, content = 0, 0, -1, ""
-    for position, written in positions:
+    for position, written in positions[: MAX_MENTIONS + 1]:
         if position > line_end:
             number += text.count("\n", line_end + 1, position) + 1
             line_start = text.rfind("\n", 0, position) + 1

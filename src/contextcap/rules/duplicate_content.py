@@ -10,7 +10,8 @@ DOCUMENTATION = """\
 A passage of 40 tokens or more, exact or lightly reworded, that one agent can load twice, at least
 once at startup. The second copy wastes tokens, and the two drift apart until they disagree.
 Paragraphs, lists, long list items, tables and code blocks are compared, in any language. Each pair
-of files gets one finding. Copies kept for different agents are not duplicates.
+of files gets one finding. Copies kept for different agents are not duplicates, and nor are code
+examples that vary one another.
 
 Gemini CLI loads a file once for every import that reaches it, which is reported too.
 
@@ -47,6 +48,8 @@ def _finding(duplicates: list[Duplicate]) -> Finding:
         if len(duplicates) == 1
         else first.original.path
     )
+    if len(duplicates) > 1 and first.copy.path == first.original.path:
+        where = "others in this file"
     return Finding(
         WARNING,
         first.copy.path,

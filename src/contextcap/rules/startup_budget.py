@@ -54,7 +54,7 @@ def _culprit(load: Load, parent: Load | None) -> Item:
 def _finding(survey: Survey, path: str, loads: list[Load]) -> Finding:
     largest, *others = loads
     config = survey.config
-    budget = config.for_path(largest.directory).startup
+    budget = config.for_directory(largest.directory).startup
     place = "" if largest.directory == paths.ROOT else f" in {largest.directory}/"
     size = overage(largest.startup_tokens, budget, config.tokenizer)
     message = f"{titles([largest.agent])} starts{place} with {size}"

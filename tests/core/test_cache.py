@@ -1,0 +1,132 @@
+"""The cache never changes a result."""
+
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from contextcap.repository import cache_files
+from support import Repo, skill, words
+
+FILES = {
+    "CLAUDE.md": "@docs/a.md\n<!-- note -->\n",
+    "docs/a.md": "one two",
+    ".claude/skills/s/SKILL.md": skill("s"),
+    ".contextcap.yaml": "max_lines: 50",
+    "main.py": "",
+}
+SLOW_MODULES = {"tiktoken", "toktok", "yaml", "jsonschema", "pyromark"}
+
+
+def imported(repo, *arguments):
+    run = repo.spawn("check", *arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert run.code == 0
+    return {line.rpartition("|")[2].strip() for line in run.err.splitlines()}
+
+
+def stored(repo):
+    return sorted((repo.path / ".git" / "contextcap").iterdir())
+
+
+def test_a_cached_run_loads_no_parser_or_vocabulary(repo):
+    assert imported(repo.write(FILES)) >= SLOW_MODULES - {"toktok"}
+    assert not imported(repo, "--strict") & SLOW_MODULES
+    assert "contextcap.rules" not in imported(repo.write({"main.py": "edited", "new.py": ""}))
+
+
+def test_an_edit_that_keeps_size_and_timestamp_is_seen(repo):
+    repo.write(FILES).commit()
+    before, status = repo.load(), (repo.path / "docs/a.md").stat()
+    repo.write({"docs/a.md": "a a a a"})
+    os.utime(repo.path / "docs/a.md", ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert repo.load()["startup_tokens"] == before["startup_tokens"] + 2
+
+
+PATHS = [
+    *FILES,
+    "AGENTS.md",
+    "docs/A2.md",
+    "p/CLAUDE.md",
+    ".gitignore",
+    ".claude/rules/r.md",
+    "GEMINI.md",
+]
+TEXTS = [
+    None,
+    "",
+    "@docs/a.md",
+    "@../docs/a.md",
+    "docs/\n",
+    "max_lines: 1",
+    "a\nb\n",
+    skill("s"),
+    " ".join(map(str, range(60))),
+]
+
+
+@settings(max_examples=12)
+@given(st.lists(st.tuples(st.sampled_from(PATHS), st.sampled_from(TEXTS)), min_size=4, max_size=8))
+def test_cached_and_uncached_runs_agree_after_any_edits(tmp_path_factory, edits):
+    repo = Repo.init(tmp_path_factory.mktemp("edits")).write(FILES)
+    for path, text in edits:
+        repo.run("check", "--format", "json")
+        if text is None:
+            (repo.path / path).unlink(missing_ok=True)
+        else:
+            repo.write({path: text})
+        assert repo.run("check", "--format", "json") == repo.run(
+            "check", "--format", "json", "--no-cache"
+        )
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: data.replace(b"1", b"7"),
+        lambda data: b"\xff" * 99,
+    ],
+)
+def test_a_damaged_cache_costs_only_time(repo, damage):
+    expected = repo.write(FILES).check()
+    for file in stored(repo):
+        file.write_bytes(damage(file.read_bytes()))
+    assert repo.check() == expected
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(repo):
+    repo.write(FILES | {".git/contextcap": "a file in the folder's place"})
+    assert repo.check() == repo.check("--no-cache")
+
+
+def test_no_cache_writes_nothing(repo):
+    repo.write(FILES).check("--no-cache")
+    assert not (repo.path / ".git" / "contextcap").exists()
+
+
+def test_the_cache_is_bounded(repo):
+    for number in range(cache_files.MAX_CACHE_FILES + 4):
+        repo.write({"CLAUDE.md": words(number + 1)}).run(
+            "check", "--output", f"json=../{number}.json"
+        )
+    assert len(stored(repo)) == cache_files.MAX_CACHE_FILES
+
+
+def test_other_code_does_not_trust_this_cache(repo, monkeypatch):
+    repo.write(FILES).check()
+    before = [file.read_bytes() for file in stored(repo)]
+    monkeypatch.setattr(sys, "version", "another interpreter")
+    repo.check()
+    assert not {file.read_bytes() for file in stored(repo)} & set(before)
+
+
+def test_parallel_runs_agree(repo):
+    expected = repo.write(FILES).run("check", "--no-cache", "--tokenizer", "chars")
+    with ThreadPoolExecutor(6) as pool:
+        runs = list(pool.map(lambda _: repo.spawn("check", "--tokenizer", "chars"), range(6)))
+    assert runs == [expected] * 6
+    assert len(stored(repo)) == 2

@@ -1,0 +1,229 @@
+"""What Codex, Gemini CLI, Cursor and Copilot load."""
+
+import json
+
+import pytest
+
+from support import skill, words
+
+
+def agents(repo, *flags):
+    return [load["agent"] for load in repo.check(*flags)["loads"] if load["directory"] == "."]
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("CLAUDE.md", ["claude"]),
+        ("AGENTS.md", ["claude", "codex"]),
+        ("GEMINI.md", ["gemini"]),
+        (".cursorrules", ["cursor"]),
+        (".github/copilot-instructions.md", ["copilot"]),
+        (".gemini/config.yaml", []),
+        (".github/workflows/a.yml", []),
+    ],
+)
+def test_the_agents_in_use_are_checked(repo, path, expected):
+    assert agents(repo.write({path: "x"})) == expected
+
+
+def test_flags_and_config_choose_the_agents(repo):
+    repo.write({"AGENTS.md": "x", ".contextcap.yaml": "agents: [cursor]"})
+    assert agents(repo) == ["cursor"]
+    assert agents(repo, "--agent", "copilot", "--agent", "codex,gemini") == [
+        "codex",
+        "gemini",
+        "copilot",
+    ]
+
+
+def test_one_cause_is_one_finding_that_names_its_agents(repo):
+    repo.write({"AGENTS.md": words(13_000), ".cursorrules": "x"})
+    findings = repo.check("--select", "*-budget")["findings"]
+    assert [(f["rule"], sorted(f["agents"])) for f in findings] == [
+        (rule, ["claude", "codex", "cursor"]) for rule in ("file-budget", "startup-budget")
+    ]
+
+
+def test_codex_takes_one_file_a_directory_and_no_imports(repo):
+    repo.write(
+        {
+            "AGENTS.md": "x",
+            "AGENTS.override.md": "@a.md",
+            "a.md": "x",
+            "p/TEAM.md": "x",
+            "p/q/AGENTS.md": "x",
+            "p/q/TEAM.md": "x",
+            ".codex/config.toml": 'project_doc_fallback_filenames = ["TEAM.md"]',
+        }
+    )
+    assert [path for _, path in repo.startup("codex", "p/q")] == [
+        "AGENTS.override.md",
+        "p/TEAM.md",
+        "p/q/AGENTS.md",
+    ]
+    assert len(repo.load("codex")["items"]) == 1
+
+
+def test_codex_counts_only_what_is_before_the_cut(repo):
+    repo.write(
+        {
+            "AGENTS.md": words(50),
+            "p/AGENTS.md": "x",
+            ".codex/config.toml": "project_doc_max_bytes = 19",
+        }
+    )
+    assert repo.load("codex", "p")["startup_tokens"] == 10
+    (finding,) = repo.check()["findings"]
+    assert (finding["rule"], finding["severity"], finding["path"]) == (
+        "instructions-truncated",
+        "error",
+        "AGENTS.md",
+    )
+    assert finding["related"] == [{"path": "p/AGENTS.md", "line": 1, "message": "is never read"}]
+
+
+@pytest.mark.parametrize(
+    ("size", "flags", "severities"),
+    [(32_768, (), []), (32_769, (), ["warning"]), (32_769, ("--agent", "codex"), ["error"])],
+)
+def test_the_cut_is_an_error_only_where_codex_is_in_use(repo, size, flags, severities):
+    repo.write({"AGENTS.md": "x" * size})
+    assert [f[1] for f in repo.findings("--select", "instructions-truncated", *flags)] == severities
+
+
+def test_codex_lists_nested_skills_unless_they_opt_out(repo):
+    repo.write(
+        {
+            ".agents/skills/group/a/SKILL.md": skill(
+                "a", "Does it.\ndisable-model-invocation: true"
+            ),
+            ".codex/skills/b/SKILL.md": skill("b"),
+            ".codex/skills/b/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n",
+        }
+    )
+    assert repo.startup("codex") == [("skill-listing", ".agents/skills/group/a/SKILL.md")]
+
+
+def gemini_settings(**context):
+    return {".gemini/settings.json": "// comment\n" + json.dumps({"context": context})}
+
+
+def test_gemini_adds_configured_names_to_its_own(repo):
+    repo.write({"GEMINI.md": "x", "AGENTS.md": "y"})
+    assert repo.startup("gemini") == [("instructions", "GEMINI.md")]
+    repo.write(gemini_settings(fileName="AGENTS.md"))
+    assert repo.startup("gemini") == [("instructions", "AGENTS.md"), ("instructions", "GEMINI.md")]
+
+
+def test_gemini_includes_a_file_for_each_import_unless_flat(repo):
+    repo.write({"GEMINI.md": "@a.md @b.md", "a.md": "@c.md", "b.md": "@c.md", "c.md": words(60)})
+    assert repo.startup("gemini").count(("import", "c.md")) == 2
+    assert repo.findings() == [("duplicate-content", "warning", "c.md", 1)]
+    repo.write(gemini_settings(importFormat="flat"))
+    assert repo.startup("gemini").count(("import", "c.md")) == 1
+    assert repo.findings() == []
+
+
+def test_gemini_follows_five_hops(repo):
+    repo.write(
+        {"GEMINI.md": "@./1.md", "6.md": "x"} | {f"{n}.md": f"@./{n + 1}.md" for n in range(1, 6)}
+    )
+    assert repo.findings() == [("import-depth", "error", "5.md", 1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "imports"),
+    [
+        ("~~~\n@a.md\n~~~", True),
+        ("<!-- @a.md -->", True),
+        ("``x ` @a.md ``", False),
+        ("` @a.md", True),
+        ("**@a.md**", False),
+    ],
+)
+def test_only_backticks_shield_text_from_gemini(repo, text, imports):
+    repo.write({"GEMINI.md": text, "a.md": "x"})
+    assert (("import", "a.md") in repo.startup("gemini")) == imports
+
+
+def test_gemini_prefers_the_shared_skill_folder(repo):
+    repo.write({f"{home}/skills/s/SKILL.md": skill("s") for home in (".gemini", ".agents")})
+    assert repo.startup("gemini") == [("skill-listing", ".agents/skills/s/SKILL.md")]
+
+
+def test_cursor_has_four_kinds_of_rule(repo):
+    fields = {
+        "always": "alwaysApply: true\nglobs: *.py",
+        "auto": "globs: *.py\ndescription: x",
+        "manual": "description:\nglobs:\nalwaysApply: false",
+        "offered": "description: For: payments",
+    }
+    repo.write(
+        {
+            f".cursor/rules/{name}.mdc": f"---\n{field}\n---\n@gone.md"
+            for name, field in fields.items()
+        }
+    )
+    assert repo.startup("cursor") == [
+        ("rule", ".cursor/rules/always.mdc"),
+        ("rule-listing", ".cursor/rules/offered.mdc"),
+    ]
+    assert repo.findings() == []
+
+
+@pytest.mark.parametrize("agent", ["cursor", "copilot"])
+def test_identical_copies_count_once(repo, agent):
+    repo.write({"AGENTS.md": "same", "CLAUDE.md": "same"})
+    assert repo.startup(agent, ".", "--agent", agent) == [("instructions", "AGENTS.md")]
+
+
+def test_copilot_combines_every_agents_files(repo):
+    repo.write(
+        {
+            ".github/copilot-instructions.md": "@../a.md",
+            "a.md": "a",
+            "AGENTS.md": "b",
+            "GEMINI.md": "@c.md",
+            "c.md": "c",
+            ".github/instructions/all.instructions.md": '---\napplyTo: "**"\n---\n@gone.md',
+            ".github/instructions/py.instructions.md": "---\napplyTo: **/*.py\n---\nx",
+            ".github/instructions/manual.instructions.md": "x",
+            ".claude/skills/s/SKILL.md": skill("s"),
+        }
+    )
+    assert repo.startup("copilot") == [
+        ("instructions", ".github/copilot-instructions.md"),
+        ("instructions", "AGENTS.md"),
+        ("import", "a.md"),
+        ("instructions", "GEMINI.md"),
+        ("rule", ".github/instructions/all.instructions.md"),
+        ("rule-listing", ".github/instructions/py.instructions.md"),
+        ("skill-listing", ".claude/skills/s/SKILL.md"),
+    ]
+    assert repo.findings() == []
+
+
+@pytest.mark.parametrize(
+    ("files", "path"),
+    [
+        ({"AGENTS.md": "x", "AGENTS.override.md": "\n", "CLAUDE.md": "x"}, "AGENTS.md"),
+        ({".cursor/rules/a.md": "x", ".cursor/rules/README.md": "x"}, ".cursor/rules/a.md"),
+        ({".claude/rules/a.mdc": "x"}, ".claude/rules/a.mdc"),
+        ({".github/instructions/a.md": "x"}, ".github/instructions/a.md"),
+        ({"claude.md": "x", "docs/claude.md": "x", "docs/agents.md": "x"}, "claude.md"),
+        ({".claude/skills/s/skill.md": skill("s")}, ".claude/skills/s/skill.md"),
+        (
+            {".claude/skills/s.md": skill("s"), ".claude/skills/notes.md": "x"},
+            ".claude/skills/s.md",
+        ),
+        ({".claude/skills/g/s/SKILL.md": skill("s")}, ".claude/skills/g/s/SKILL.md"),
+        (
+            {".claude/agents/a.md": "---\nname: a\n---\n", ".claude/agents/README.md": "x"},
+            ".claude/agents/a.md",
+        ),
+        ({".claude/agents/a.md": skill("a:b")}, ".claude/agents/a.md"),
+    ],
+)
+def test_a_file_that_its_agent_passes_over(repo, files, path):
+    assert repo.write(files).findings() == [("instructions-shadowed", "warning", path, 1)]

@@ -1,0 +1,83 @@
+"""Sixteen public repositories."""
+
+import json
+
+import jsonschema
+import pytest
+
+from contextcap.config.schema import load_schema
+from contextcap.documents.tokens import count_with_tiktoken, count_with_toktok
+from contextcap.gate import open_survey
+from contextcap.repository import locate
+from support import SHARED
+
+# For each repository: the startup files of the agents other than Claude, and every error.
+EXPECTED = {
+    "Archon": (
+        {"codex": ["AGENTS.md"]},
+        [("file-budget", "AGENTS.md"), ("line-count", "AGENTS.md")],
+    ),
+    "SuperClaude_Framework": ({}, [("import-missing", "SuperClaude/Core/CLAUDE.md")] * 9),
+    "browser-use": ({"codex": ["AGENTS.md"]}, [("file-budget", "AGENTS.md")]),
+    "claude-plugins-official": ({}, []),
+    "discopy": ({"codex": ["AGENTS.md"]}, []),
+    "divinesense": ({}, [("import-missing", "CLAUDE.md")] * 3),
+    "gemini-cli": ({"gemini": ["GEMINI.md"]}, []),
+    "growi": ({"codex": ["AGENTS.md"]}, []),
+    "mvtt-healthy": ({}, []),
+    "mvtt-oversized": ({}, []),
+    "pydantic-ai": ({"codex": ["AGENTS.md"], "cursor": ["AGENTS.md"]}, []),
+    "python-sdk": ({"codex": ["AGENTS.md"]}, []),
+    "rulesync": ({}, [("file-budget", "README.md")]),
+    "sentry-javascript": ({"codex": ["AGENTS.md"]}, []),
+    "trigger.dev": (
+        {
+            "codex": ["AGENTS.md"],
+            "cursor": ["AGENTS.md", "CLAUDE.md"],
+            "copilot": [".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"],
+        },
+        [("line-count", "AGENTS.md")],
+    ),
+    "vscode-copilot-chat": ({"codex": [], "copilot": [".github/copilot-instructions.md"]}, []),
+}
+CUT_FOR_CODEX = {
+    "Archon": ["AGENTS.md"],
+    "browser-use": ["AGENTS.md"],
+    "pydantic-ai": ["tests/AGENTS.md"],
+}
+
+
+def startup_files(load):
+    items = (item for item in load["items"] if item["when"] == "startup")
+    return {
+        i["path"]: i["tokens"] for i in items if i["kind"] in ("instructions", "import", "rule")
+    }
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_loads_and_findings(corpus, name):
+    repo = corpus(name)
+    report = repo.check("--ignore", "mvtt-*")
+    jsonschema.validate(report, load_schema("check"))
+    assert repo.check("--ignore", "mvtt-*", "--staged", "--no-cache") == report
+
+    at_root = {
+        load["agent"]: startup_files(load) for load in report["loads"] if load["directory"] == "."
+    }
+    independent = json.loads((SHARED / "corpus" / "claude-startup.json").read_text())
+    assert at_root.pop("claude", {}) == independent.get(name, {})
+    other_agents, errors = EXPECTED[name]
+    assert {agent: list(files) for agent, files in at_root.items()} == other_agents
+
+    def found(**wanted):
+        return [f for f in report["findings"] if wanted.items() <= f.items()]
+
+    assert [(f["rule"], f["path"]) for f in found(severity="error")] == errors
+    assert [f["path"] for f in found(rule="instructions-truncated")] == CUT_FOR_CODEX.get(name, [])
+    assert [f["path"] for f in found(rule="import-local")] == ["CLAUDE.md"] * (name == "rulesync")
+    assert found(rule="import-missing", severity="warning") == []
+
+    documents = open_survey(locate(str(repo.path)).work_tree(), tokenizer="chars").documents
+    for encoding in ("cl100k_base", "o200k_base"):
+        for text in (document.text for document in documents.values()):
+            assert count_with_toktok(text, encoding) == count_with_tiktoken(text, encoding)
