@@ -1,0 +1,3 @@
+from contextcap.action.step import main
+
+raise SystemExit(main())

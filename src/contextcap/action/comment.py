@@ -1,0 +1,91 @@
+"""Keeps one comment on a pull request up to date."""
+
+import http.client
+import itertools
+import json
+import os
+import urllib.error
+import urllib.request
+from typing import Any
+
+from contextcap import __version__
+from contextcap.errors import RunError
+
+MAX_COMMENT_BYTES = 65_536
+"""GitHub counts characters, of which there are never more than bytes."""
+
+_TIMEOUT_SECONDS = 30
+_NEEDS_PERMISSION = (
+    "The token may be read-only, as it always is for forks and Dependabot; otherwise give the job "
+    "`pull-requests: write`"
+)
+
+
+class CommentError(RunError):
+    pass
+
+
+class Comment:
+    """The comment that starts with `marker`, whether or not it has been posted yet."""
+
+    def __init__(self, token: str, pull_request: str, marker: str) -> None:
+        self._token = token
+        self._api = os.environ.get("GITHUB_API_URL", "https://api.github.com").rstrip("/")
+        self._issues = f"/repos/{os.environ.get('GITHUB_REPOSITORY')}/issues"
+        self._thread = f"{self._issues}/{pull_request}/comments"
+        self._opening = f"<!-- {marker} -->\n"
+        self.room = MAX_COMMENT_BYTES - len(self._opening)
+
+    def publish(self, markdown: str, *, may_create: bool) -> None:
+        if not self._token:
+            raise CommentError("the input `token` is empty")
+        body = self._opening + markdown
+        earlier = self._find()
+        if earlier is None:
+            if may_create:
+                self._call("POST", self._thread, {"body": body})
+        elif earlier["body"].strip() != body.strip():
+            self._call("PATCH", f"{self._issues}/comments/{earlier['id']}", {"body": body})
+
+    def _find(self) -> dict[str, Any] | None:
+        for page in itertools.count(1):
+            comments, links = self._call("GET", f"{self._thread}?per_page=100&page={page}")
+            if not isinstance(comments, list):
+                raise CommentError(f"{self._api} did not answer with a list of comments")
+            if own := next(filter(self._is_own, comments), None):
+                return dict(own)
+            if 'rel="next"' not in links:
+                break
+        return None
+
+    def _is_own(self, comment: dict[str, Any]) -> bool:
+        """Anyone can paste the marker. A person's comment is ours only if the token is theirs."""
+        if not (comment.get("body") or "").startswith(self._opening.strip()):
+            return False
+        author = comment.get("user") or {}
+        if author.get("type") != "User":
+            return True
+        try:
+            return bool(self._call("GET", "/user")[0]["login"] == author["login"])
+        except CommentError:  # A workflow's own token has no user.
+            return False
+
+    def _call(self, method: str, path: str, fields: object = None) -> tuple[Any, str]:
+        """The answer, and its Link header."""
+        headers = {
+            "Accept": "application/vnd.github+json",
+            "Content-Type": "application/json",
+            "User-Agent": f"contextcap/{__version__}",
+        }
+        data = json.dumps(fields).encode() if fields else None
+        request = urllib.request.Request(self._api + path, data, headers, method=method)
+        request.add_unredirected_header("Authorization", f"Bearer {self._token}")
+        try:
+            with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
+                return json.load(response), response.headers.get("Link", "")
+        except urllib.error.HTTPError as error:
+            error.close()
+            advice = f". {_NEEDS_PERMISSION}" * (error.code in (403, 404))
+            raise CommentError(f"GitHub answered {error.code} {error.reason}{advice}") from error
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            raise CommentError(f"no usable answer from {self._api}: {error}") from error

@@ -1,0 +1,116 @@
+"""One use of the Action: find the base, check, publish everything, and only then fail."""
+
+import contextlib
+import os
+from hashlib import sha256
+
+from contextcap.action import runner
+from contextcap.action.base import event_base, named_base
+from contextcap.action.clone import Clone
+from contextcap.action.comment import Comment, CommentError
+from contextcap.action.inputs import Inputs, read_inputs
+from contextcap.action.runner import Event
+from contextcap.agents import Survey
+from contextcap.cli import check, options, terminal
+from contextcap.errors import ContextcapError, RunError
+from contextcap.gate import Result
+from contextcap.reports import markdown
+from contextcap.reports.markup import prose
+from contextcap.reports.style import Style, render
+from contextcap.repository import Location
+from contextcap.repository.git import GitError
+from contextcap.rules.model import SEVERITIES
+
+
+def main() -> int:
+    try:
+        inputs, event = read_inputs(), Event.current()
+        with contextlib.chdir(inputs.directory):
+            return _run(inputs, event)
+    except ContextcapError as error:
+        return _give_up(error)
+    except OSError as error:
+        return _give_up(RunError(str(error)))
+    except Exception as error:
+        if os.environ.get("CONTEXTCAP_TRACEBACK"):
+            raise
+        return _give_up(RunError(f"a bug in contextcap: {type(error).__name__}: {error}"))
+
+
+def _give_up(error: ContextcapError) -> int:
+    runner.announce("error", str(error))
+    with contextlib.suppress(OSError):
+        runner.add_summary(f"## contextcap · Could not finish\n\n{prose(str(error))}\n")
+        runner.set_outputs({"result": "error"})
+    return error.exit_code
+
+
+def _run(inputs: Inputs, event: Event) -> int:
+    arguments = inputs.arguments
+    location = options.locate_directory(arguments.directory or os.curdir)
+    with options.surveyed(arguments, location, check.open_view(arguments, location)) as survey:
+        arguments.base = _base(inputs, event, location, survey)
+        result = check.judge(arguments, location, survey)
+        terminal.emit(render("github", result, Style()))
+        runner.add_summary(render("markdown", result, Style()))
+        for format_name, path in (*inputs.reports.items(), *arguments.output):
+            terminal.write_report(path, render(format_name, result, Style()))
+        runner.set_outputs(_outputs(inputs, location, result))
+        if inputs.wants_comment and (number := event.field("pull_request.number")):
+            _comment(inputs, number, result)
+    return 0 if result.passed else 1
+
+
+def _base(inputs: Inputs, event: Event, location: Location, survey: Survey) -> str | None:
+    named = inputs.arguments.base
+    if named == "none":
+        return None
+    try:
+        if location.git is None and not named:
+            raise GitError(f"{location.root} is not a Git clone; run actions/checkout first")
+        clone = Clone(location, inputs.token)
+        commit = named_base(clone, named) if named else event_base(clone, event)
+        if commit:
+            clone.fill_in(commit)
+        return commit
+    except GitError as error:
+        problem = f"cannot get the commit to compare with: {str(error).rstrip('.')}"
+        # To pass without a base would let through the growth that the limit is there to stop.
+        if named or survey.config.max_growth is not None:
+            raise RunError(f"{problem}. Check out with `fetch-depth: 0`, or set `base`.") from error
+        runner.announce("warning", f"{problem}. Growth is not reported.")
+        return None
+
+
+def _outputs(inputs: Inputs, location: Location, result: Result) -> dict[str, object]:
+    comparison = result.comparison
+    growths = (change.growth for change in result.changes if change.load.directory == result.scope)
+    return {
+        "result": "passed" if result.passed else "failed",
+        "status": result.status,
+        "startup-tokens": max((load.startup_tokens for load in result.top_loads), default=0),
+        "growth": max(growths, key=lambda n: (n != 0, n), default=0) if comparison else "",
+        "base": comparison.commit if comparison else "",
+        **{f"{severity}s": result.number_of(severity) for severity in SEVERITIES},
+        **{f"{name}-file": os.path.abspath(path) for name, path in inputs.reports.items()},
+        "root": location.root,
+        "category": f"contextcap/{_digest(inputs)}",
+    }
+
+
+def _digest(inputs: Inputs) -> str:
+    return sha256(os.fsencode(inputs.identity)).hexdigest()[:8]
+
+
+def _comment(inputs: Inputs, pull_request: str, result: Result) -> None:
+    comment = Comment(inputs.token, pull_request, f"contextcap {_digest(inputs)}")
+    is_news = (
+        not result.passed
+        or any(change.files for change in result.changes)
+        or any(finding.is_new is not False for finding in result.findings)
+    )
+    try:
+        comment.publish(markdown.render(result, Style(), comment.room), may_create=is_news)
+    except CommentError as error:
+        message = f"could not comment: {error}. The verdict stands, and the job summary has it all."
+        runner.announce("warning", message)
