@@ -4,11 +4,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from contextcap.agents.model import Item, Load
+from contextcap.agents.renames import renamed_directories, renamed_files
 from contextcap.agents.survey import Survey
 from contextcap.repository import paths
-
-_RENAME_SIMILARITY = 0.5
-_MAX_RENAME_PAIRS = 250_000
 
 
 class FileChange(NamedTuple):
@@ -48,24 +46,29 @@ class Comparison:
         self.commit = commit
         self.base = base
         self.head = head
-        self.renames = _renames(base, head)
+        self.renames = renamed_files(base, head)
         """Each renamed file's old path, by its new one."""
+        self._directories = renamed_directories(self.renames, base, head)
         self._changes: dict[tuple[str, str], LoadChange] = {}
 
     def old_directory(self, directory: str) -> str:
-        if self.base.repository.is_folder(directory):
-            return directory
-        moved = (old for new, old in self.renames.items() if paths.parent(new) == directory)
-        return paths.parent(next(moved, paths.join(directory, "-")))
+        """What a directory was called in the base, if it or one above it was renamed."""
+        for above in reversed(paths.lineage(directory)):
+            if above in self._directories:
+                return self._directories[above] + directory.removeprefix(above)
+        return directory
 
     def change(self, load: Load) -> LoadChange:
         key = (load.agent, load.directory)
         if key not in self._changes:
-            earlier = self.base.nearest_load(load.agent, self.old_directory(load.directory))
-            items = earlier.startup if earlier else []
+            items = self._earlier_items(load)
             files = self._file_changes(items, load.startup)
             self._changes[key] = LoadChange(load, sum(item.tokens for item in items), files)
         return self._changes[key]
+
+    def _earlier_items(self, load: Load) -> list[Item]:
+        earlier = self.base.nearest_load(load.agent, self.old_directory(load.directory))
+        return earlier.startup if earlier else []
 
     def _file_changes(self, earlier: list[Item], later: list[Item]) -> list[FileChange]:
         before, after = _tokens_by_path(earlier), _tokens_by_path(later)
@@ -82,19 +85,35 @@ class Comparison:
 
     def cause(self, change: LoadChange) -> Cause:
         """For a load that grew. An untouched file is charged to the edit that imports it."""
+        loaded_before = {item.path for item in self._earlier_items(change.load)}
         charged: dict[str, list[FileChange]] = {}
         for file in (file for file in change.files if file.growth > 0):
-            # A file that was already there grew by an import, whatever else was edited in it.
-            is_newly_imported = not file.before and self._old_text(file.path) is not None
-            suspects = [*reversed(file.chain), file.path] if is_newly_imported else [file.path]
-            edited = next((path for path in suspects if self._is_edited(path)), file.path)
-            charged.setdefault(edited, []).append(file)
+            charged.setdefault(self._responsible(file, loaded_before), []).append(file)
         path = max(charged, key=lambda edited: sum(file.growth for file in charged[edited]))
         largest = charged[path][0]
-        if path == largest.path:
-            return Cause(path, self._largest_addition(path), path)
-        route = (*largest.chain, largest.path)
-        return Cause(path, self.head.import_line(path, route[route.index(path) + 1]), largest.path)
+        if path != largest.path:
+            route = (*largest.chain, largest.path)
+            line = self.head.import_line(path, route[route.index(path) + 1])
+            return Cause(path, line, largest.path)
+        is_listed = all(i.kind.endswith("-listing") for i in change.load.startup if i.path == path)
+        if is_listed and (document := self.head.library.find(path)):
+            return Cause(path, document.frontmatter.line_of("description"), path)
+        return Cause(path, self._largest_addition(path), path)
+
+    def _responsible(self, file: FileChange, loaded_before: set[str]) -> str:
+        if file.before or self._old_text(file.path) is None:
+            return file.path
+        # It was there and did not load. The new import is in or after the last file that did.
+        known = (at for at, p in enumerate(file.chain) if self.renames.get(p, p) in loaded_before)
+        suspects = file.chain[max(known, default=0) :]
+        return next(filter(self._is_edited, suspects), file.path)
+
+    def added_lines(self, path: str) -> list[tuple[int, str]]:
+        """The numbered lines of a file that its base version does not have anywhere."""
+        document = self.head.library.find(path)
+        old = set((self._old_text(path) or "").split("\n"))
+        lines = enumerate(document.lines if document else [], 1)
+        return [(number, line) for number, line in lines if line.strip() and line not in old]
 
     def _old_text(self, path: str) -> str | None:
         document = self.base.library.find(self.renames.get(path, path))
@@ -106,17 +125,16 @@ class Comparison:
 
     def _largest_addition(self, path: str) -> int:
         """The first line of the longest run of new lines."""
-        document = self.head.library.find(path)
-        old_lines = (self._old_text(path) or "").split("\n")
-        lines = document.lines if document else []
-        old = set(old_lines)
+        if not self._is_edited(path):
+            return 1
+        lines = self.head.library.open(path).lines
+        added = dict(self.added_lines(path))
         written = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
-        runs = [
-            list(run) for is_old, run in groupby(written, lambda row: row[1] in old) if not is_old
-        ]
+        runs = [list(run) for is_new, run in groupby(written, lambda r: r[0] in added) if is_new]
         if runs:
             return max(runs, key=lambda run: sum(len(line) for _, line in run))[0][0]
         # Every added line repeats an old one, so take the first place where the two differ.
+        old_lines = (self._old_text(path) or "").split("\n")
         pairs = zip(lines, old_lines, strict=False)
         differing = (number for number, (new, was) in enumerate(pairs, 1) if new != was)
         return next(differing, max(min(len(old_lines), len(lines)), 1))
@@ -127,35 +145,3 @@ def _tokens_by_path(items: list[Item]) -> dict[str, int]:
     for item in items:
         tokens[item.path] = tokens.get(item.path, 0) + item.tokens
     return tokens
-
-
-def _renames(base: Survey, head: Survey) -> dict[str, str]:
-    """Matched by content, since Git cannot see a rename to a file that is not yet staged."""
-
-    def only_in(one: Survey, other: Survey) -> dict[str, frozenset[str]]:
-        return {
-            path: frozenset(filter(None, document.lines))
-            for path, document in sorted(one.documents.items())
-            if (found := other.repository.resolve(path)).path != path or not found.is_file
-        }
-
-    gone, added = only_in(base, head), only_in(head, base)
-    by_content: dict[frozenset[str], list[str]] = {}
-    for path, lines in gone.items():
-        by_content.setdefault(lines, []).append(path)
-    renames = {
-        new: by_content[lines].pop(0) for new, lines in added.items() if by_content.get(lines)
-    }
-    for new, old in renames.items():
-        del added[new], gone[old]
-    if len(gone) * len(added) <= _MAX_RENAME_PAIRS:
-        scored = [
-            (len(lines & old_lines) / max(len(lines), len(old_lines), 1), new, old)
-            for new, lines in added.items()
-            for old, old_lines in gone.items()
-        ]
-        for similarity, new, old in sorted(scored, reverse=True):
-            if similarity >= _RENAME_SIMILARITY and new not in renames and old in gone:
-                renames[new] = old
-                del gone[old]
-    return renames

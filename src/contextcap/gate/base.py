@@ -2,54 +2,127 @@
 
 import re
 import shlex
-from collections.abc import Iterator
 
 from contextcap.agents.comparison import Comparison
-from contextcap.errors import UsageError
-from contextcap.repository import Location
+from contextcap.errors import UnreadableFile, UsageError
+from contextcap.gate.baseline import Identity, is_worse, stable
+from contextcap.repository import Location, Repository
 from contextcap.repository.git import Git
-from contextcap.rules.model import SEVERITIES, Finding
+from contextcap.rules.model import Finding
 
 
 def resolve_base(location: Location, ref: str) -> str:
-    """Where HEAD left `ref`, so that later work on that branch is not charged to this change."""
+    """Where HEAD left `ref`, so that later work on that branch is not charged to this change.
+
+    Where the clone holds no common ancestor, as a shallow one may not, it is `ref` itself.
+    """
     git = location.require_git("--base")
-    commit = git.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    commit = _commit(git, ref)
     if not commit:
-        raise UsageError(
-            f"the base `{ref}` is not in this clone. Fetch it with: {_fetch_command(git, ref)}"
-        )
-    return git.ask("merge-base", commit, "HEAD") or commit
+        raise UsageError(_unknown(git, ref))
+    # During a merge, the files already hold the work of both parents.
+    parents = ["HEAD", *filter(None, [_commit(git, "MERGE_HEAD")])]
+    commit = git.ask("merge-base", commit, *parents) or commit
+    if git.ask("ls-tree", "-r", "-d", commit) is None:
+        raise _incomplete(commit)
+    return commit
 
 
-def _fetch_command(git: Git, ref: str) -> str:
+def require_objects(commit: str, base: Repository, head: Repository) -> None:
+    """A file that a partial clone lacks would count as empty, and all of it as growth."""
+    if _not_fetched(base) - _not_fetched(head):
+        raise _incomplete(commit)
+
+
+def _not_fetched(repository: Repository) -> set[str]:
+    return {
+        path
+        for (_, path), answer in repository.observations.items()
+        if isinstance(answer, UnreadableFile) and "partial clone" in str(answer)
+    }
+
+
+def _incomplete(commit: str) -> UsageError:
+    return UsageError(
+        "this partial clone lacks files of the base, and contextcap never fetches. Have Git fetch "
+        f"them with: git diff --shortstat {commit}"
+    )
+
+
+def _commit(git: Git, ref: str) -> str | None:
+    found = git.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    return found if found and found.isalnum() else None
+
+
+def _unknown(git: Git, ref: str) -> str:
+    name = re.split(r"[~^]", ref)[0]
+    is_known = bool(_commit(git, name))
+    is_shallow = git.ask("rev-parse", "--is-shallow-repository") == "true"
+    if name == "HEAD" and not is_known:
+        return f"the base `{ref}` does not exist, as this branch has no commit yet"
+    if is_known and not is_shallow:
+        return f"the base `{ref}` does not exist: the history of {name} has no such commit"
+    if not is_known and (
+        name.startswith(("-", "+")) or git.ask("check-ref-format", "--allow-onelevel", name) is None
+    ):
+        return f"the base `{ref}` is not the name of a branch, a tag or a commit"
     remotes = (git.ask("remote") or "origin").split()
-    default = "origin" if "origin" in remotes else remotes[0]
-    if re.search(r"[~^]", ref):
+    remote = "origin" if "origin" in remotes else remotes[0]
+    if is_known:
         steps = sum(int(step or 1) for step in re.findall(r"[~^](\d{0,6})", ref))
-        return shlex.join(["git", "fetch", f"--deepen={max(steps, 1)}", default])
-    if re.fullmatch(r"[0-9a-f]{40,64}", ref):
-        return shlex.join(["git", "fetch", default, ref])
-    remote, _, branch = ref.partition("/")
-    if remote in remotes and branch:
-        return shlex.join(["git", "fetch", remote, f"{branch}:refs/remotes/{ref}"])
-    return shlex.join(["git", "fetch", default, f"{ref}:{ref}"])
+        arguments = [f"--deepen={max(steps, 1)}", remote]
+    else:
+        # Without the history, there is no telling where HEAD left the base.
+        arguments = [*["--unshallow"] * is_shallow, *_source(name, remote, remotes)]
+    tracking = f"{remote}/{ref}"
+    advice = f"Use `--base {tracking}`, or fetch" if _commit(git, tracking) else "Fetch"
+    command = shlex.join(["git", "fetch", *arguments])
+    return f"the base `{ref}` is not in this clone. {advice} it with: {command}"
+
+
+def _source(name: str, remote: str, remotes: list[str]) -> list[str]:
+    """The remote and the refspec after which Git knows `name`."""
+    if re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", name):
+        return [remote, name]
+    if re.fullmatch(r"[0-9a-f]{7,}", name):  # A server does not look up a shortened id.
+        return [remote, f"+refs/heads/*:refs/remotes/{remote}/*"]
+    tracking = re.sub(r"^(refs/)?remotes/", "", name)
+    owner, _, branch = tracking.partition("/")
+    if owner in remotes:
+        return [owner, f"{branch or 'HEAD'}:refs/remotes/{owner}/{branch or 'HEAD'}"]
+    if re.match(r"v?\d+(\.\d|$)", name) and not name.endswith(".x"):
+        return [remote, "tag", name]
+    return [remote, f"{name}:{name}"]
+
+
+def identity_in_base(identity: Identity, comparison: Comparison) -> Identity:
+    rule, place, subject = identity
+    place = comparison.renames.get(place) or comparison.old_directory(place)
+    return stable((rule, place, comparison.renames.get(subject, subject)))
 
 
 def marked_new(
     findings: list[Finding], earlier: list[Finding], comparison: Comparison
-) -> Iterator[Finding]:
-    known: dict[tuple[str, str, str], list[Finding]] = {}
+) -> list[Finding]:
+    known: dict[Identity, list[Finding]] = {}
     for finding in earlier:
-        known.setdefault(finding.identity, []).append(finding)
-    renames = comparison.renames
-    for finding in findings:
-        rule, place, subject = finding.identity
-        place = comparison.old_directory(place) if finding.directory else renames.get(place, place)
-        candidates = known.get((rule, place, renames.get(subject, subject)), [])
-        is_new = not candidates or SEVERITIES.index(finding.severity) < SEVERITIES.index(
-            candidates[0].severity
-        )
-        if not is_new and finding.directory is None:
-            candidates.pop(0)
-        yield finding._replace(is_new=is_new)
+        known.setdefault(stable(finding.identity), []).append(finding)
+    unchanged = {(stable(finding.identity), finding.source) for finding in earlier}
+    identities = [identity_in_base(finding.identity, comparison) for finding in findings]
+    marked = list(findings)
+    # Of several alike, those on a line that the base has too are the old ones.
+    for at in sorted(
+        range(len(findings)), key=lambda at: (identities[at], findings[at].source) not in unchanged
+    ):
+        finding, candidates = findings[at], known.get(identities[at], [])
+        match = next((old for old in candidates if _covers(old, finding)), None)
+        if match and finding.directory is None:
+            candidates.remove(match)
+        marked[at] = finding._replace(is_new=match is None)
+    return marked
+
+
+def _covers(old: Finding, finding: Finding) -> bool:
+    """A finding about a directory is as old as that of its first and worst agent."""
+    is_same_agent = finding.directory is None or set(finding.agents[:1]) <= set(old.agents)
+    return is_same_agent and not is_worse(finding.severity, old.severity)

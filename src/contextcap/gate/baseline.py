@@ -1,25 +1,43 @@
 """Findings that a repository has accepted for now, with their sizes as ceilings."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from contextcap.config.schema import first_fault
-from contextcap.documents import Library
-from contextcap.documents.data_files import MalformedData, parse_json
-from contextcap.documents.library import read_text
-from contextcap.errors import UnreadableFile, UsageError
-from contextcap.repository.cache_files import digest
+from contextcap.agents import TITLES, Survey
+from contextcap.repository import paths
 from contextcap.rules import RULES
-from contextcap.rules.model import NOTE, Finding, worst
+from contextcap.rules.model import (
+    NOTE,
+    SEVERITIES,
+    SEVERITY_OF_STATUS,
+    Context,
+    Finding,
+    worst,
+)
+from contextcap.wording import counted
 
 BASELINE_FILE = ".contextcap-baseline.json"
-FORMAT_VERSION = 1
-
-_WAY_OUT = "Restore it with `git checkout`, or record a new one with `contextcap baseline`."
 
 Identity = tuple[str, str, str]
+"""Rule, place and subject. It has no line, so it survives moved text."""
+
+
+def stable(identity: Identity) -> Identity:
+    """Which of two files holds the copy depends on the order of their imports."""
+    rule, place, subject = identity
+    is_swapped = rule == "duplicate-content" and subject and subject < place
+    return (rule, subject, place) if is_swapped else identity
+
+
+def label(identity: Identity) -> str:
+    rule, place, subject = identity
+    name = f"{rule} at the root" if place == paths.ROOT else f"{rule} in {place}"
+    return name + f" ({subject})" * (subject not in ("", place))
+
+
+def is_worse(severity: str, than: str) -> bool:
+    return SEVERITIES.index(severity) < SEVERITIES.index(than)
 
 
 class Entry(NamedTuple):
@@ -27,12 +45,23 @@ class Entry(NamedTuple):
     times: int
     ceilings: dict[str, int]
 
-    def joined(self, other: "Entry") -> "Entry":
+    def widened(self, other: "Entry") -> "Entry":
+        """Accepts whatever either accepts."""
         ceilings = {
             name: max(self.ceilings.get(name, 0), other.ceilings.get(name, 0))
             for name in self.ceilings | other.ceilings
         }
-        return Entry(worst([self.severity, other.severity]), self.times + other.times, ceilings)
+        return Entry(worst([self.severity, other.severity]), max(self.times, other.times), ceilings)
+
+    def narrowed(self, other: "Entry") -> "Entry":
+        """Accepts only what both accept."""
+        ceilings = {
+            name: min(ceiling, other.ceilings[name])
+            for name, ceiling in self.ceilings.items()
+            if name in other.ceilings
+        }
+        severity = other.severity if is_worse(self.severity, other.severity) else self.severity
+        return Entry(severity, min(self.times, other.times), ceilings)
 
 
 class Baseline(NamedTuple):
@@ -40,78 +69,74 @@ class Baseline(NamedTuple):
     entries: dict[Identity, Entry]
 
     @classmethod
-    def of(cls, findings: Iterable[Finding], tokenizer: str) -> "Baseline":
+    def of_entries(cls, rows: Iterable[tuple[Identity, Entry]], tokenizer: str) -> "Baseline":
         entries: dict[Identity, Entry] = {}
-        for finding in findings:
-            if finding.severity != NOTE and not RULES[finding.rule].needs_base:
-                entry = Entry(finding.severity, 1, dict(finding.sizes))
-                known = entries.get(finding.identity)
-                entries[finding.identity] = known.joined(entry) if known else entry
-        return cls(tokenizer, entries)
+        for identity, entry in ((stable(identity), entry) for identity, entry in rows):
+            entries[identity] = entry.widened(entries.get(identity, entry))
+        return cls(tokenizer, dict(sorted(entries.items(), key=lambda row: (row[0][1], row[0]))))
+
+    @classmethod
+    def of(cls, findings: list[Finding], hidden: list[Finding], tokenizer: str) -> "Baseline":
+        # A directory's findings regroup as its files change, so their number means nothing.
+        times = Counter(stable(f.identity) for f in findings if f.directory is None)
+        rows = (
+            (f.identity, Entry(f.severity, times[stable(f.identity)] or 1, dict(f.sizes)))
+            for f in (*findings, *hidden)
+            if f.severity != NOTE and not RULES[f.rule].needs_base
+        )
+        return cls.of_entries(rows, tokenizer)
 
     def tightened(self, current: "Baseline") -> "Baseline":
         """Without what was fixed, and with no ceiling above today's size. Nothing is added."""
         entries = {}
-        for identity, old in self.entries.items():
-            if new := current.entries.get(identity):
-                ceilings = {
-                    n: min(c, new.ceilings[n]) for n, c in old.ceilings.items() if n in new.ceilings
-                }
-                severity = (
-                    new.severity
-                    if worst([old.severity, new.severity]) == old.severity
-                    else old.severity
-                )
-                entries[identity] = Entry(severity, min(old.times, new.times), ceilings)
+        for identity, entry in self.entries.items():
+            if identity in current.entries:
+                entries[identity] = entry.narrowed(current.entries[identity])
+            elif identity[0] not in RULES:  # Only a newer contextcap can tell whether it is fixed.
+                entries[identity] = entry
         return Baseline(self.tokenizer, entries)
 
-    def split(self, findings: Iterable[Finding]) -> tuple[list[Finding], list[Finding]]:
-        """The findings that still count, and those that are recorded."""
+    def split(
+        self, findings: Iterable[Finding], context: Context
+    ) -> tuple[list[Finding], list[Finding]]:
+        """The findings that still count, the most severe first, and those that are recorded."""
         active, recorded = [], []
         used: Counter[Identity] = Counter()
         for finding in findings:
-            entry = self.entries.get(finding.identity)
-            if entry is None:
+            identity = stable(finding.identity)
+            entry = self.entries.get(identity)
+            # The compliance hook makes an error of what `baseline` recorded as a warning.
+            is_promoted = context.is_compliance and finding.rule == "skill-frontmatter"
+            if entry is None or RULES[finding.rule].needs_base:
                 active.append(finding)
-            elif grown := [
-                n for n, size in finding.sizes.items() if size > entry.ceilings.get(n, 0)
-            ]:
-                active.append(_past_ceiling(finding, grown[0], entry))
-            elif worst([finding.severity, entry.severity]) != entry.severity or (
-                used[finding.identity] >= entry.times and finding.directory is None
+            elif grown := [n for n, v in finding.sizes.items() if v > entry.ceilings.get(n, 0)]:
+                active.append(_past_ceiling(finding, grown, entry, context.survey))
+            elif (is_worse(finding.severity, entry.severity) and not is_promoted) or (
+                used[identity] >= entry.times and finding.directory is None
             ):
                 active.append(finding)
             else:
-                used[finding.identity] += 1
+                used[identity] += 1
                 recorded.append(finding)
-        return active, recorded
-
-    def to_json(self) -> str:
-        """Sorted, with no line numbers or totals, so that unrelated changes merge."""
-        findings = [
-            {
-                "path": path,
-                "rule": rule,
-                "subject": subject,
-                "severity": entry.severity,
-                "count": entry.times,
-                "ceilings": dict(sorted(entry.ceilings.items())),
-            }
-            for (rule, path, subject), entry in sorted(
-                self.entries.items(), key=lambda row: (row[0][1], row[0])
-            )
-        ]
-        document = {"version": FORMAT_VERSION, "tokenizer": self.tokenizer, "findings": findings}
-        return json.dumps(document, indent=2) + "\n"
+        return sorted(active, key=lambda finding: SEVERITIES.index(finding.severity)), recorded
 
 
-def _past_ceiling(finding: Finding, measure: str, entry: Entry) -> Finding:
+def _past_ceiling(finding: Finding, grown: list[str], entry: Entry, survey: Survey) -> Finding:
+    measure = grown[0]
+    if finding.rule == "startup-budget":
+        finding = finding._replace(severity=_severity_for(measure, finding, survey))
     if measure not in entry.ceilings:
-        return finding
+        note = f"; the baseline does not cover {TITLES.get(measure, measure)}"
+        return finding._replace(message=finding.message + note)
     ceiling = entry.ceilings[measure]
     excess = finding.sizes[measure] - ceiling
+    claim = (
+        f"{TITLES[measure]} is {excess:,}"
+        if measure in TITLES
+        else f"that is {counted(excess, measure.removesuffix('s'))}"
+    )
     return finding._replace(
-        message=f"{finding.message}; that is {excess:,} more than the baseline's {ceiling:,}",
+        message=f"{finding.message}; {claim} over the baseline's ceiling of {ceiling:,}",
         help=(
             f"Bring it back to {ceiling:,}, or accept the growth with `contextcap baseline`. "
             f"{finding.help}"
@@ -119,44 +144,9 @@ def _past_ceiling(finding: Finding, measure: str, entry: Entry) -> Finding:
     )
 
 
-def read_baseline(library: Library) -> Baseline | None:
-    if not library.repository.exists(BASELINE_FILE):
-        return None
-    try:
-        text = read_text(library.repository, BASELINE_FILE)
-    except UnreadableFile as error:
-        raise UsageError(f"{BASELINE_FILE} {error}. {_WAY_OUT}") from None
-    document = library.cache.get(f"baseline:{digest(text.encode())}", lambda: _validated(text))
-    entries = {
-        (row["rule"], row["path"], row["subject"]): Entry(
-            row["severity"], row["count"], row["ceilings"]
-        )
-        for row in document["findings"]
-    }
-    return Baseline(document["tokenizer"], entries)
-
-
-def require_tokenizer(baseline: Baseline, tokenizer: str) -> None:
-    if baseline.tokenizer != tokenizer:
-        raise UsageError(
-            f"{BASELINE_FILE} was recorded with {baseline.tokenizer}, and this run counts with "
-            f"{tokenizer}. Use `--tokenizer {baseline.tokenizer}`, check with `--no-baseline`, or "
-            "record it again with `contextcap baseline`."
-        )
-
-
-def _validated(text: str) -> dict[str, Any]:
-    try:
-        document: dict[str, Any] = parse_json(text)
-    except MalformedData as error:
-        problem = "it has merge-conflict markers" if "\n<<<<<<< " in f"\n{text}" else error
-        raise UsageError(f"{BASELINE_FILE}:{error.line}: damaged: {problem}. {_WAY_OUT}") from None
-    version = document.get("version") if isinstance(document, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise UsageError(
-            f"{BASELINE_FILE} has format version {version}, from a newer contextcap. Upgrade "
-            "contextcap."
-        )
-    if fault := first_fault("baseline", document):
-        raise UsageError(f"{BASELINE_FILE} is damaged: {fault.problem}. {_WAY_OUT}")
-    return document
+def _severity_for(agent: str, finding: Finding, survey: Survey) -> str:
+    """Agents share a finding. One that is only borderline does not revive another's error."""
+    load = survey.nearest_load(agent, finding.identity[1])
+    if load is None or finding.rule in survey.config.for_path(finding.path).rules:
+        return finding.severity
+    return SEVERITY_OF_STATUS[survey.status(load)]

@@ -6,9 +6,10 @@ from typing import Any
 from contextcap.agents import Survey
 from contextcap.agents.comparison import Comparison
 from contextcap.config import CONFIG_FILE, Config, FileSettings
-from contextcap.gate.baseline import BASELINE_FILE, Baseline
+from contextcap.gate.base import identity_in_base
+from contextcap.gate.baseline import BASELINE_FILE, Baseline, is_worse, label
 from contextcap.rules import RULES
-from contextcap.rules.model import SEVERITIES, Loosening
+from contextcap.rules.model import SEVERITIES, WARNING, Loosening
 from contextcap.wording import counted, listed
 
 _STRICTEST_FIRST = (*SEVERITIES, "off")
@@ -63,10 +64,24 @@ def _whole_repository(before: Config, after: Config, survey: Survey) -> Iterator
     order = ("upfront", "auto", "deferred")
     if order.index(after.mcp_schemas) > order.index(before.mcp_schemas):
         yield f"`mcp.schemas` changes from {before.mcp_schemas} to {after.mcp_schemas}"
-    for agent, limits in after.values.get("limits", {}).items():
-        for name, value in limits.items():
-            if value > before.limit(agent, name, -1):
-                yield f"`limits.{agent}.{name}` is set to {value:,}"
+    for (agent, name), old in _agent_limits(before).items():
+        if any(name in c.values.get("limits", {}).get(agent, {}) for c in (before, after)):
+            yield from _raised(f"limits.{agent}.{name}", old, _agent_limits(after)[agent, name])
+
+
+def _agent_limits(config: Config) -> dict[tuple[str, str], int]:
+    """With the defaults that the config's schema documents."""
+    defaults = {
+        ("claude", "import_hops"): 4,
+        ("claude", "description_characters"): 1536,
+        ("claude", "listing_characters"): config.context_window // 25,
+        ("claude", "mcp_description_characters"): 2048,
+        ("codex", "instruction_bytes"): 32_768,
+        ("codex", "description_characters"): 1024,
+        ("codex", "listing_characters"): 8000,
+        ("gemini", "import_hops"): 5,
+    }
+    return {key: config.limit(*key, default) for key, default in defaults.items()}
 
 
 def _checked(config: Config, survey: Survey) -> set[str]:
@@ -92,35 +107,35 @@ def _file_settings(before: FileSettings, after: FileSettings) -> Iterator[str]:
     for key in ("max_lines", "max_skill_lines", "max_line_length"):
         yield from _raised(key, getattr(before, key), getattr(after, key))
     for rule in before.rules | after.rules:
-        strictest = next(severity for severity in SEVERITIES if severity in RULES[rule].default)
-        old, new = before.rules.get(rule, strictest), after.rules.get(rule, strictest)
-        if _STRICTEST_FIRST.index(new) > _STRICTEST_FIRST.index(old):
-            yield f"`{rule}` goes from {old} to {new}"
+        # A rule can have several default severities, and lowering any of them counts.
+        defaults = [s for s in SEVERITIES if s in RULES[rule].default] or [WARNING]
+        was, now = before.rules.get(rule, defaults[0]), after.rules.get(rule, defaults[-1])
+        if _STRICTEST_FIRST.index(now) > _STRICTEST_FIRST.index(was):
+            yield f"`{rule}` goes from {was} to {now}"
 
 
 def baseline_loosenings(
     before: Baseline | None, after: Baseline | None, comparison: Comparison
 ) -> Iterator[Loosening]:
+    if after is None:
+        return
+    before = before or Baseline(after.tokenizer, {})
     added, raised = [], []
-    for (rule, path, subject), entry in after.entries.items() if after else ():
-        old_path = comparison.renames.get(path, path)
-        old = (
-            before.entries.get((rule, old_path, comparison.renames.get(subject, subject)))
-            if before
-            else None
+    for identity, entry in after.entries.items():
+        name = label(identity)
+        old = before.entries.get(identity_in_base(identity, comparison)) or before.entries.get(
+            identity
         )
-        if (
-            old is None
-            or entry.times > old.times
-            or SEVERITIES.index(entry.severity) < SEVERITIES.index(old.severity)
-        ):
-            added.append(f"{rule} in {path}")
-            continue
-        raised += [
-            f"{rule} in {path} from {old.ceilings.get(name, 0):,} to {ceiling:,}"
-            for name, ceiling in entry.ceilings.items()
-            if ceiling > old.ceilings.get(name, 0)
-        ]
+        if old is None or entry.times > old.times or is_worse(entry.severity, old.severity):
+            added.append(name)
+        elif before.tokenizer == after.tokenizer:
+            raised += [
+                f"{name} from {old.ceilings.get(measure, 0):,} to {ceiling:,} ({measure})"
+                for measure, ceiling in entry.ceilings.items()
+                if ceiling > old.ceilings.get(measure, 0)
+            ]
+    if before.tokenizer != after.tokenizer:
+        yield Loosening(BASELINE_FILE, f"the baseline is recorded anew with {after.tokenizer}")
     if added:
         yield Loosening(
             BASELINE_FILE,

@@ -1,16 +1,18 @@
 """One check, from a survey to a result."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from contextcap.agents import Survey
 from contextcap.agents.comparison import Comparison
 from contextcap.config import Config, load_config
-from contextcap.errors import UsageError
-from contextcap.gate.base import marked_new
-from contextcap.gate.baseline import Baseline, read_baseline, require_tokenizer
+from contextcap.errors import ContextcapError, UsageError
+from contextcap.gate.base import marked_new, require_objects
+from contextcap.gate.baseline import Baseline
+from contextcap.gate.baseline_file import read_baseline, require_tokenizer
 from contextcap.gate.findings import collect
+from contextcap.gate.hidden import hidden_findings
 from contextcap.gate.loosening import baseline_loosenings, config_loosenings
 from contextcap.gate.result import Result
 from contextcap.gate.selection import choose_rules, concerns, loads_within
@@ -44,14 +46,18 @@ def run_gate(survey: Survey, options: Options) -> Result:
     if baseline:
         require_tokenizer(baseline, survey.config.tokenizer)
     context = Context(survey, is_compliance=options.group == "compliance")
-    base_config = None
+    base_config, earlier = None, []
     if options.base:
-        context, base_config = _with_base(context, options.base, baseline)
+        with _reading(options.base, survey):
+            before = context._replace(survey=survey_another(survey, options.base.repository))
+            earlier = collect(before, rules).active + hidden_findings(before, rules)
+            context, base_config = _compared(context, before.survey, options.base, baseline)
+        # What the baseline accepted in the base and no longer accepts is this change's doing.
+        earlier = baseline.split(earlier, before)[0] if baseline else earlier
     active, suppressed = collect(context, rules, base_config)
+    active, baselined = baseline.split(active, context) if baseline else (active, [])
     if context.comparison:
-        earlier = collect(Context(context.comparison.base, context.is_compliance), rules).active
-        active = list(marked_new(active, earlier, context.comparison))
-    active, baselined = baseline.split(active) if baseline else (active, [])
+        active = marked_new(active, earlier, context.comparison)
     loads = loads_within(survey, options.scope)
     is_reported = concerns(survey, options.scope, loads)
     active, baselined, suppressed = (
@@ -70,20 +76,42 @@ def run_gate(survey: Survey, options: Options) -> Result:
     )
 
 
-def _with_base(context: Context, base: Base, baseline: Baseline | None) -> tuple[Context, Config]:
-    """The base is measured with today's config, so that the two totals compare."""
+def todays_baseline(survey: Survey) -> Baseline:
+    """The baseline that accepts exactly what this survey holds."""
+    context = Context(survey)
+    rules = [rule for rule in RULES.values() if not rule.needs_base]
+    findings = collect(context, rules).active
+    return Baseline.of(findings, hidden_findings(context, rules), survey.config.tokenizer)
+
+
+@contextlib.contextmanager
+def _reading(base: Base, survey: Survey) -> Iterator[None]:
+    """Keeps a fault of the base from reading like one of the files being checked."""
+    try:
+        yield
+    except ContextcapError as error:
+        require_objects(base.commit, base.repository, survey.repository)
+        raise type(error)(f"in the base `{base.ref}`: {error}") from error
+    require_objects(base.commit, base.repository, survey.repository)
+
+
+def _compared(
+    context: Context, before: Survey, base: Base, baseline: Baseline | None
+) -> tuple[Context, Config | None]:
+    """Also gives the base's config. The base is measured with today's, so that totals compare."""
     survey = context.survey
-    comparison = Comparison(base.ref, base.commit, survey_another(survey, base.repository), survey)
-    old_config, old_baseline = Config(), None
+    comparison = Comparison(base.ref, base.commit, before, survey)
+    old_config, old_baseline = None, None
     # The change may be the one that repairs a damaged config or baseline.
     with contextlib.suppress(UsageError):
-        old_baseline = read_baseline(comparison.base.library)
+        old_baseline = read_baseline(before.library)
     loosenings = list(baseline_loosenings(old_baseline, baseline, comparison))
-    with contextlib.suppress(UsageError):
-        old_config = _stored_config(survey, base.repository)
-        loosenings += config_loosenings(
-            old_config, _stored_config(survey, survey.repository), survey
-        )
+    # A --config from elsewhere has no history here, and sets the repository's own aside.
+    if not survey.config.path or survey.repository.is_file(survey.config.path):
+        with contextlib.suppress(UsageError):
+            old_config = _stored_config(survey, base.repository)
+            new_config = _stored_config(survey, survey.repository)
+            loosenings += config_loosenings(old_config, new_config, survey)
     return context._replace(comparison=comparison, loosenings=tuple(loosenings)), old_config
 
 

@@ -1,5 +1,7 @@
+import re
 from collections.abc import Iterator
 
+from contextcap.agents.comparison import Comparison
 from contextcap.rules.model import WARNING, Context, Finding, Rule
 
 DOCUMENTATION = """\
@@ -16,7 +18,21 @@ def check(context: Context) -> Iterator[Finding]:
     for path, description in context.loosenings:
         message = f"this change loosens the gate: {description}"
         advice = "Make sure that a reviewer agrees, or undo it."
-        yield Finding(WARNING, path, 1, message, advice, is_about_line=False, subject=description)
+        line = _line_of(description, path, context.comparison) if context.comparison else 1
+        yield Finding(
+            WARNING, path, line, message, advice, is_about_line=False, subject=description
+        )
+
+
+def _line_of(description: str, path: str, comparison: Comparison) -> int:
+    """The added line that has most words in common with the description."""
+    words = _words(description)
+    shared = {n: len(words & _words(line)) for n, line in comparison.added_lines(path)}
+    return max((n for n in shared if shared[n]), key=shared.__getitem__, default=1)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[\w-]+", text.replace(",", "")))
 
 
 RULE = Rule(

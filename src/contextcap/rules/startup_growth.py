@@ -40,7 +40,8 @@ def describe(changes: list[LoadChange], cause: Cause) -> str:
 def by_cause(comparison: Comparison, changes: list[LoadChange]) -> dict[Cause, list[LoadChange]]:
     """Loads that grew, grouped so that an edit is reported where it first takes effect."""
     groups: dict[str, tuple[Cause, list[LoadChange]]] = {}
-    for change in sorted(changes, key=lambda c: (len(paths.lineage(c.load.directory)), -c.growth)):
+    grown = (change for change in changes if change.growth > 0)
+    for change in sorted(grown, key=lambda c: (len(paths.lineage(c.load.directory)), -c.growth)):
         cause = comparison.cause(change)
         _, group = groups.setdefault(cause.through, (cause, []))
         if not group or group[0].load.directory == change.load.directory:

@@ -1,0 +1,98 @@
+"""The baseline as it is stored. schemas/baseline.schema.json describes the format."""
+
+import json
+import re
+from typing import Any
+
+from contextcap.config.schema import first_fault
+from contextcap.documents import Library
+from contextcap.documents.data_files import MalformedData, parse_json
+from contextcap.documents.library import read_text
+from contextcap.errors import UnreadableFile, UsageError
+from contextcap.gate.baseline import BASELINE_FILE, Baseline, Entry, Identity
+from contextcap.repository.cache_files import digest
+
+FORMAT_VERSION = 1
+
+_WAY_OUT = (
+    f"Restore it with `git checkout HEAD -- {BASELINE_FILE}`, or record a new one with "
+    "`contextcap baseline`."
+)
+_CONFLICT_MARKER = re.compile(r"^(<|\||=|>)\1{6,}(?:[ \t].*)?$", re.MULTILINE)
+
+
+def to_json(baseline: Baseline) -> str:
+    """Sorted, with no line numbers, dates or totals, so that unrelated changes merge."""
+    findings = [
+        {
+            "path": path,
+            "rule": rule,
+            "subject": subject,
+            "severity": entry.severity,
+            "count": entry.times,
+            "ceilings": dict(sorted(entry.ceilings.items())),
+        }
+        for (rule, path, subject), entry in baseline.entries.items()
+    ]
+    document = {"version": FORMAT_VERSION, "tokenizer": baseline.tokenizer, "findings": findings}
+    return json.dumps(document, indent=2) + "\n"
+
+
+def read_baseline(library: Library, *, joins_conflict: bool = False) -> Baseline | None:
+    """With `joins_conflict`, a half-merged file accepts whatever either side accepts."""
+    if not library.repository.exists(BASELINE_FILE):
+        return None
+    try:
+        text = read_text(library.repository, BASELINE_FILE)
+    except UnreadableFile as error:
+        raise UsageError(f"{BASELINE_FILE} {error}. {_WAY_OUT}") from None
+    if joins_conflict and _CONFLICT_MARKER.search(text):
+        documents = [_validated(side) for side in _sides(text)]
+    else:
+        key = f"baseline:{digest(text.encode())}"
+        documents = [library.cache.get(key, lambda: _validated(text))]
+    rows = (_entry(row) for document in documents for row in document["findings"])
+    return Baseline.of_entries(rows, documents[0]["tokenizer"])
+
+
+def require_tokenizer(baseline: Baseline, tokenizer: str) -> None:
+    if baseline.tokenizer != tokenizer:
+        raise UsageError(
+            f"{BASELINE_FILE} was recorded with the tokenizer {baseline.tokenizer}, and this run "
+            f"counts with {tokenizer}. Use `--tokenizer {baseline.tokenizer}`, record it again "
+            f"with `contextcap baseline --tokenizer {tokenizer}`, or check with `--no-baseline`."
+        )
+
+
+def _entry(row: dict[str, Any]) -> tuple[Identity, Entry]:
+    entry = Entry(row["severity"], row["count"], row["ceilings"])
+    return (row["rule"], row["path"], row["subject"]), entry
+
+
+def _sides(text: str) -> list[str]:
+    """The file as it would be if every conflict were settled for us, and then for them."""
+    pieces = _CONFLICT_MARKER.split(text)
+    sections = list(zip([">", *pieces[1::2]], pieces[::2], strict=True))
+    return ["".join(body for opener, body in sections if opener in (">", side)) for side in "<="]
+
+
+def _validated(text: str) -> dict[str, Any]:
+    if marker := _CONFLICT_MARKER.search(text):
+        line = text.count("\n", 0, marker.start()) + 1
+        raise UsageError(
+            f"{BASELINE_FILE}:{line}: it has merge-conflict markers. `contextcap baseline "
+            "--tighten` joins the two sides."
+        )
+    try:
+        document: dict[str, Any] = parse_json(text)
+    except MalformedData as error:
+        raise UsageError(f"{BASELINE_FILE}:{error.line}: damaged: {error}. {_WAY_OUT}") from None
+    version = document.get("version") if isinstance(document, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise UsageError(
+            f"{BASELINE_FILE} has format version {version}, from a newer contextcap. Upgrade "
+            "contextcap, or record a new one with `contextcap baseline`."
+        )
+    if fault := first_fault("baseline", document):
+        raise UsageError(f"{BASELINE_FILE} is damaged: {fault.problem}. {_WAY_OUT}")
+    return document
