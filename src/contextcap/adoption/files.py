@@ -1,0 +1,33 @@
+"""The files that adoption writes, read from the disk so that an ignored one is not overwritten."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from contextcap.errors import UnreadableFile, UsageError
+from contextcap.repository import Location, Repository
+from contextcap.repository.writing import read_inside
+
+
+def is_on_disk(location: Location, path: str) -> bool:
+    return os.path.lexists(os.path.join(location.root, path))
+
+
+def read_existing(location: Location, path: str) -> bytes | None:
+    try:
+        return read_inside(location, path) if is_on_disk(location, path) else None
+    except UnreadableFile as error:
+        raise UsageError(f"{path} {error}") from None
+
+
+def view_with(location: Location, names: Iterable[str]) -> Repository:
+    """The work tree, with these files even if Git ignores them."""
+    view = location.work_tree()
+    unlisted = [name for name in names if view.is_unlisted_on_disk(name)]
+    return view.edited({name: read_existing(location, name) for name in unlisted})
+
+
+def ignore_warnings(location: Location, names: Iterable[str]) -> Iterator[str]:
+    view = location.work_tree()
+    for name in names:
+        if location.git and not view.exists(name) and view.is_ignored(name):
+            yield f"Git ignores {name}, so it has no effect until: git add -f {name}"

@@ -1,0 +1,107 @@
+"""The GitHub Actions workflow."""
+
+import os
+import re
+from pathlib import Path
+
+from contextcap.adoption.hook import runs_gate
+from contextcap.adoption.origin import Origin
+from contextcap.adoption.yaml_list import inline
+from contextcap.documents.library import read_text
+from contextcap.errors import UnreadableFile
+from contextcap.repository import Location, Repository
+
+WORKFLOW_FILE = ".github/workflows/contextcap.yml"
+SOURCE_VARIABLE = "CONTEXTCAP_SOURCE"
+
+_OPENING = """\
+name: contextcap
+
+on:
+  pull_request:
+  merge_group:
+  push:
+    branches: {branches}
+
+permissions:
+  contents: read
+
+jobs:
+  contextcap:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+"""
+
+# HEAD^1 is the target branch in a pull request's merge commit, and missing in a first commit.
+_PIP_STEPS = """\
+        with:
+          fetch-depth: 2
+          persist-credentials: false
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.13"
+      - name: Install contextcap
+        env:
+          {variable}: {source}
+        run: python -m pip install "${{{variable}:?set it to a URL that pip can install}}"
+      - name: Check the context that agents load
+        run: |
+          base=$(git rev-parse --verify --quiet HEAD^1 || git rev-parse HEAD)
+          contextcap check --base "$base" --output markdown="$GITHUB_STEP_SUMMARY"
+"""
+
+
+def workflow_for(origin: Origin, location: Location, extras: str) -> str:
+    """With the Action where GitHub hosts it, and otherwise with pip."""
+    opening = _OPENING.format(branches=inline([_default_branch(location)]))
+    if origin.is_repository and not extras and (name := _on_github(origin.url)):
+        return f"{opening}      - uses: {name}@{origin.revision}\n"
+    if not origin.address:
+        # Never by name: whoever registers it on an index would run code in every workflow.
+        source = f"${{{{ vars.{SOURCE_VARIABLE} }}}}"
+    elif inside := path_inside(origin, location):
+        source = inline(f"./{inside}{extras}")
+    else:
+        source = inline(origin.requirement(extras))
+    return opening + _PIP_STEPS.format(variable=SOURCE_VARIABLE, source=source)
+
+
+def path_inside(origin: Origin, location: Location) -> str | None:
+    """For a wheel or a folder that the repository holds, and so every checkout of it."""
+    if origin.is_shared or origin.revision or not origin.address or "${{" in origin.address:
+        return None
+    path = Path(os.path.realpath(origin.address))
+    inside = (
+        path.relative_to(location.root).as_posix() if path.is_relative_to(location.root) else ""
+    )
+    found = location.work_tree().resolve(inside) if inside else None
+    return inside if found and (found.is_file or found.is_folder) else None
+
+
+def _on_github(url: str) -> str | None:
+    found = re.fullmatch(
+        r"\w+://(?:[^/@]+@)?github\.com(?::\d+)?/([\w.-]+/[\w.-]+?)(\.git)?/?", url
+    )
+    return found[1] if found else None
+
+
+def _default_branch(location: Location) -> str:
+    git = location.require_git("a workflow")
+    if remote := git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"):
+        return remote.removeprefix("refs/remotes/origin/")
+    usual = (n for n in ("main", "master") if git.ask("show-ref", n))
+    return next(usual, None) or git.ask("branch", "--show-current") or "main"
+
+
+def workflow_with_gate(repository: Repository) -> str | None:
+    """An existing workflow that runs the Action or the command."""
+    for path in repository.children(".github/workflows"):
+        try:
+            text = read_text(repository, path) if path.endswith((".yml", ".yaml")) else ""
+        except UnreadableFile:
+            continue
+        for line in (line.partition("#")[0] for line in text.split("\n")):
+            if runs_gate(line) or "contextcap" in line.partition("uses:")[2].lower():
+                return path
+    return None

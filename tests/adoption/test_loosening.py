@@ -1,0 +1,116 @@
+import json
+
+import pytest
+
+from contextcap.config import Config
+from contextcap.config.schema import load_schema
+from contextcap.gate.loosening import _agent_limits
+from support import words
+
+CONFIG, BASELINE = ".contextcap.yaml", ".contextcap-baseline.json"
+
+
+def loosenings(repo, *arguments):
+    findings = repo.check("--base", "HEAD", "--select", "gate-loosened", *arguments)["findings"]
+    return [f["message"].removeprefix("this change loosens the gate: ") for f in findings]
+
+
+@pytest.mark.parametrize(
+    ("strict", "loose", "expected"),
+    [
+        ("", "budgets: {startup: {fail: 30000}}",
+         "`budgets.startup.fail` rises from 25,000 to 30,000"),
+        ("budgets: {file: {warn: 9}}", "", "`budgets.file.warn` rises from 9 to 3,000"),
+        ("", "budgets: {file: {fail: 7000}}", "`budgets.file.fail` rises from 6,000 to 7,000"),
+        ("budgets: {on_demand: {fail: 7000}}", "", "`budgets.on_demand.fail` is removed"),
+        ("", "max_lines: 201", "`max_lines` rises from 200 to 201"),
+        ("", "max_line_length: 1001", "`max_line_length` rises from 1,000 to 1,001"),
+        ("", "min_duplicate_tokens: 41", "`min_duplicate_tokens` rises from 40 to 41"),
+        ("", "context_window: 200001", "`context_window` rises from 200,000 to 200,001"),
+        ("max_growth: 5", "", "`max_growth` is removed"),
+        ("max_growth: 5%", "max_growth: 10%", "`max_growth` changes from 5% to 10%"),
+        ("", "exclude: [docs]", "`exclude` gains docs"),
+        ("", "agents: [claude]", "`agents` drops codex"),
+        ("", "rules: {import-missing: off}", "`import-missing` goes from error to off"),
+        ("", "rules: {gate-loosened: off}", "`gate-loosened` goes from warning to off"),
+        ("rules: {line-count: error}", "", "`line-count` goes from error to warning"),
+        ("", "mcp: {schemas: deferred}", "`mcp.schemas` changes from auto to deferred"),
+        ("", "limits: {claude: {import_hops: 5}}", "`limits.claude.import_hops` rises from 4 to 5"),
+        ("limits: {claude: {import_hops: 3}}", "", "`limits.claude.import_hops` rises from 3 to 4"),
+        (
+            "",
+            "overrides: [{files: [AGENTS.md], max_lines: 300}]",
+            "`max_lines` rises from 200 to 300 for AGENTS.md",
+        ),
+    ],
+)  # fmt: skip
+def test_a_looser_config_is_reported_and_a_stricter_one_is_not(repo, strict, loose, expected):
+    repo.write({"CLAUDE.md": "Hi", "AGENTS.md": "Ho", CONFIG: strict}).commit()
+    assert loosenings(repo.write({CONFIG: loose})) == [expected]
+    repo.commit()
+    assert loosenings(repo.write({CONFIG: strict})) == []
+
+
+def test_the_default_limits_are_the_documented_ones():
+    agents = load_schema("config")["properties"]["limits"]["properties"]
+    documented = {
+        (a, n): s["description"] for a in agents for n, s in agents[a]["properties"].items()
+    }
+    defaults = _agent_limits(Config())
+    assert defaults.keys() == documented.keys()
+    assert [k for k in defaults if f"Default: {defaults[k]}" not in documented[k]] == [
+        ("claude", "listing_characters")
+    ]
+
+
+def test_it_points_at_the_changed_line_of_pyproject(repo):
+    text = '[project]\nversion = "{}"\n\n[tool.contextcap]\nmax_lines = {}\n'
+    repo.write({"pyproject.toml": text.format(1, 200)}).commit()
+    repo.write({"pyproject.toml": text.format(2, 300)})
+    assert repo.findings("--base", "HEAD") == [("gate-loosened", "warning", "pyproject.toml", 5)]
+
+
+def test_a_deleted_config_and_a_changed_tokenizer(repo):
+    repo.write({CONFIG: "tokenizer: chars\nrules: {gate-loosened: error}\n"}).commit()
+    (repo.path / CONFIG).unlink()
+    assert loosenings(repo)[0] == "`tokenizer` changes from chars to cl100k_base"
+    assert repo.run("check", "--base", "HEAD").code == 1
+
+
+def test_flags_and_a_config_from_elsewhere_are_not_the_changes_doing(repo, tmp_path):
+    repo.write({"CLAUDE.md": "Hi", "AGENTS.md": "Ho", CONFIG: ""}).commit()
+    assert loosenings(repo, "--agent", "claude", "--tokenizer", "chars") == []
+    (tmp_path / "other.yaml").write_text("max_lines: 900")
+    repo.write({CONFIG: "max_lines: 300"})
+    assert loosenings(repo, "--config", tmp_path / "other.yaml") == []
+
+
+def test_a_change_may_repair_the_config_and_the_baseline(repo):
+    repo.write({CONFIG: "nonsense: [", BASELINE: "{"}).commit()
+    repo.write({CONFIG: ""}).run("baseline")
+    assert loosenings(repo) == []
+
+
+def test_the_baseline(repo):
+    repo.write({CONFIG: "max_line_length: 99999", "CLAUDE.md": "@a.md", "a.md": words(7000)})
+    repo.run("baseline")
+    repo.commit()
+    repo.write({"a.md": words(6900)}).run("baseline")
+    assert loosenings(repo) == []
+    repo.git("mv", "a.md", "b.md")
+    repo.write({"CLAUDE.md": "@b.md"}).run("baseline")
+    assert loosenings(repo) == []
+    repo.write({"b.md": words(7001), "CLAUDE.md": "@b.md @x/y.md"}).run("baseline")
+    assert sorted(loosenings(repo)) == [
+        "the baseline accepts 1 more finding: import-missing in CLAUDE.md (x/y.md)",
+        "the baseline raises 1 ceiling: file-budget in b.md from 7,000 to 7,001 (tokens)",
+    ]
+
+
+def test_a_baseline_cannot_accept_a_loosening(repo):
+    repo.commit()
+    subject = "`max_lines` rises from 200 to 300"
+    row = {"path": CONFIG, "rule": "gate-loosened", "subject": subject, "severity": "error"}
+    findings = [row | {"count": 1, "ceilings": {}}]
+    baseline = json.dumps({"version": 1, "tokenizer": "cl100k_base", "findings": findings})
+    assert subject in loosenings(repo.write({CONFIG: "max_lines: 300", BASELINE: baseline}))
