@@ -123,7 +123,7 @@ def action(tmp_path, monkeypatch, capsys, api):
         for name, file in files.items():
             file.write_text(json.dumps(payload) if name == "EVENT_PATH" else "")
         github = files | {"EVENT_NAME": event, "REPOSITORY": "acme/shop"}
-        github |= {"API_URL": api.url, "SERVER_URL": api.url}
+        github |= {"API_URL": api.url, "SERVER_URL": f"{api.url}/github"}
         with monkeypatch.context() as patch, contextlib.chdir(clone.path):
             for name, value in github.items():
                 patch.setenv(f"GITHUB_{name}", str(value))

@@ -166,11 +166,11 @@ def test_a_checkout_without_git_is_still_checked(tmp_path, action):
 @pytest.mark.parametrize("checkout", ["kept no token", "kept a token", "is from elsewhere"])
 def test_a_fetch_sends_one_token_and_only_to_github(hub, action, api, monkeypatch, checkout):
     clone, *event = hub.propose(GROWN)
-    url = api.url.replace("127.0.0.1", "localhost") if checkout == "is from elsewhere" else api.url
+    url = api.url + ("/elsewhere" if checkout == "is from elsewhere" else "/github")
     clone.git("remote", "set-url", "origin", f"{url}/acme/shop")
     clone.git("config", "protocol.http.allow", "always")
     if checkout == "kept a token":
-        clone.git("config", f"http.{api.url}/.extraheader", "AUTHORIZATION: basic kept")
+        clone.git("config", f"http.{url}/.extraheader", "AUTHORIZATION: basic kept")
     step = action(clone, *event)
     ours = "Basic " + base64.b64encode(b"x-access-token:secret").decode()
     expected = {"kept no token": [ours], "kept a token": ["basic kept"]}.get(checkout)

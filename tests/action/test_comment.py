@@ -38,6 +38,13 @@ def test_no_news_starts_no_comment_but_corrects_an_old_one(comment_on, api):
     assert "Passed" in api.comments[0]["body"]
 
 
+def test_a_run_that_cannot_finish_leaves_no_old_verdict(comment_on, api):
+    comment_on({"docs/api.md": words(30)})
+    assert comment_on({".contextcap.yaml": "max_line: 5\n"}).code == 2
+    (comment,) = api.comments
+    assert "Could not finish" in comment["body"] and "`max_lines`" in comment["body"]
+
+
 def test_the_comment_is_found_on_a_second_page(comment_on, api):
     api.comments += [{"id": number, "body": "Nice", "user": PERSON} for number in range(130)]
     comment_on({"docs/api.md": words(30)})

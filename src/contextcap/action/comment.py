@@ -11,8 +11,8 @@ from typing import Any
 from contextcap import __version__
 from contextcap.errors import RunError
 
-MAX_COMMENT_BYTES = 65_536
-"""GitHub counts characters, of which there are never more than bytes."""
+MAX_REPORT_BYTES = 65_400
+"""With the marker, that stays within the 65,536 characters that GitHub allows."""
 
 _TIMEOUT_SECONDS = 30
 _NEEDS_PERMISSION = (
@@ -34,7 +34,6 @@ class Comment:
         self._issues = f"/repos/{os.environ.get('GITHUB_REPOSITORY')}/issues"
         self._thread = f"{self._issues}/{pull_request}/comments"
         self._opening = f"<!-- {marker} -->\n"
-        self.room = MAX_COMMENT_BYTES - len(self._opening)
 
     def publish(self, markdown: str, *, may_create: bool) -> None:
         if not self._token:

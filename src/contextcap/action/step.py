@@ -7,7 +7,7 @@ from hashlib import sha256
 from contextcap.action import runner
 from contextcap.action.base import event_base, named_base
 from contextcap.action.clone import Clone
-from contextcap.action.comment import Comment, CommentError
+from contextcap.action.comment import MAX_REPORT_BYTES, Comment, CommentError
 from contextcap.action.inputs import Inputs, read_inputs
 from contextcap.action.runner import Event
 from contextcap.agents import Survey
@@ -20,13 +20,19 @@ from contextcap.reports.style import Style, render
 from contextcap.repository import Location
 from contextcap.repository.git import GitError
 from contextcap.rules.model import SEVERITIES
+from contextcap.wording import shortened
 
 
 def main() -> int:
     try:
         inputs, event = read_inputs(), Event.current()
-        with contextlib.chdir(inputs.directory):
-            return _run(inputs, event)
+        try:
+            with contextlib.chdir(inputs.directory):
+                return _run(inputs, event)
+        except ContextcapError as error:
+            # An earlier run's comment would go on saying "Passed".
+            _comment(inputs, event, _unfinished(error), may_create=False)
+            raise
     except ContextcapError as error:
         return _give_up(error)
     except OSError as error:
@@ -40,9 +46,13 @@ def main() -> int:
 def _give_up(error: ContextcapError) -> int:
     runner.announce("error", str(error))
     with contextlib.suppress(OSError):
-        runner.add_summary(f"## contextcap · Could not finish\n\n{prose(str(error))}\n")
+        runner.add_summary(_unfinished(error))
         runner.set_outputs({"result": "error"})
     return error.exit_code
+
+
+def _unfinished(error: ContextcapError) -> str:
+    return f"## contextcap · Could not finish\n\n{prose(shortened(str(error), 2000))}\n"
 
 
 def _run(inputs: Inputs, event: Event) -> int:
@@ -56,8 +66,8 @@ def _run(inputs: Inputs, event: Event) -> int:
         for format_name, path in (*inputs.reports.items(), *arguments.output):
             terminal.write_report(path, render(format_name, result, Style()))
         runner.set_outputs(_outputs(inputs, location, result))
-        if inputs.wants_comment and (number := event.field("pull_request.number")):
-            _comment(inputs, number, result)
+        report = markdown.render(result, Style(), MAX_REPORT_BYTES)
+        _comment(inputs, event, report, may_create=_is_news(result))
     return 0 if result.passed else 1
 
 
@@ -102,15 +112,21 @@ def _digest(inputs: Inputs) -> str:
     return sha256(os.fsencode(inputs.identity)).hexdigest()[:8]
 
 
-def _comment(inputs: Inputs, pull_request: str, result: Result) -> None:
-    comment = Comment(inputs.token, pull_request, f"contextcap {_digest(inputs)}")
-    is_news = (
+def _is_news(result: Result) -> bool:
+    """Most pull requests touch no context, and a comment on each would be noise."""
+    return (
         not result.passed
         or any(change.files for change in result.changes)
         or any(finding.is_new is not False for finding in result.findings)
     )
+
+
+def _comment(inputs: Inputs, event: Event, report: str, *, may_create: bool) -> None:
+    if not (inputs.wants_comment and (pull_request := event.field("pull_request.number"))):
+        return
     try:
-        comment.publish(markdown.render(result, Style(), comment.room), may_create=is_news)
+        comment = Comment(inputs.token, pull_request, f"contextcap {_digest(inputs)}")
+        comment.publish(report, may_create=may_create)
     except CommentError as error:
         message = f"could not comment: {error}. The verdict stands, and the job summary has it all."
         runner.announce("warning", message)
