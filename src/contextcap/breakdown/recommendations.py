@@ -1,0 +1,153 @@
+"""Changes that would save tokens, from the rules' findings and from the loads themselves."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from contextcap.agents import ON_DEMAND, STARTUP, Item, Load, Survey
+from contextcap.agents.model import SERVER_INSTRUCTIONS
+from contextcap.breakdown.import_savings import import_savings
+from contextcap.gate import Result
+from contextcap.rules.model import Finding
+from contextcap.rules.passive_has_actions import _LISTING_TOKENS
+from contextcap.wording import counted, listed
+
+RULES_CONSULTED = ("duplicate-content", "passive-has-actions", "rule-unscoped", "file-budget")
+
+# Advice that no rule backs is a matter of judgement, and worth a reader's time only from here up.
+_MIN_SAVING = 200
+_LISTING_ENTRY_TOKENS = 100
+"""What the Agent Skills specification allows for a name and description."""
+_TOOLS_NAMED = 3
+_SCOPE_FIELDS = {"claude": "`paths:`", "cursor": "`globs:`", "copilot": "`applyTo:`"}
+
+
+class Recommendation(NamedTuple):
+    id: str
+    tokens_saved: int
+    path: str
+    line: int
+    message: str
+    agents: tuple[str, ...] = ()
+    when: str = STARTUP
+    subject: str = ""
+    """Tells it from others with the same id and place."""
+
+
+def recommend(result: Result) -> list[Recommendation]:
+    """The largest saving first."""
+    at_startup = {item.path for load in result.loads for item in load.startup if item.is_text}
+    found = [
+        advice._replace(
+            agents=finding.agents, when=STARTUP if finding.path in at_startup else ON_DEMAND
+        )
+        for finding in result.findings
+        if (advice := _from_finding(result.survey, finding))
+    ]
+    unscoped = {advice.path for advice in found if advice.id == "scope-rule"}
+    found += [
+        advice
+        for advice in _from_loads(result)
+        if advice.id != "scope-rule" or advice.path not in unscoped
+    ]
+    # Nobody should shorten a README for the sake of an import that can go.
+    dropped = {advice.subject for advice in found if advice.id == "drop-import"}
+    found = [
+        a for a in found if a.tokens_saved > 0 and (a.id != "shrink-file" or a.path not in dropped)
+    ]
+    return sorted(found, key=lambda advice: (-advice.tokens_saved, advice.path, advice.line))
+
+
+def _from_finding(survey: Survey, finding: Finding) -> Recommendation | None:
+    tokens = finding.sizes.get("tokens", 0)
+    if finding.rule == "duplicate-content":
+        name, message = "remove-duplicate", f"Keep one copy: {finding.message}."
+    elif finding.rule == "passive-has-actions":
+        name, message = (
+            "move-to-skill",
+            "Move this procedure to a skill, unless every task uses it.",
+        )
+        tokens -= _LISTING_TOKENS
+    elif finding.path not in survey.files:
+        return None  # A published skill, which costs this repository's agents nothing.
+    elif finding.rule == "file-budget":
+        settings = survey.config.for_path(finding.path)
+        limit = (
+            settings.file if survey.files[finding.path].at_startup else settings.on_demand
+        ).warn
+        name, tokens = "shrink-file", tokens - limit
+        message = (
+            f"Cut it to its budget of {limit:,} tokens; `contextcap extract` moves details to "
+            "files that are read when needed."
+        )
+    elif finding.columns is None:
+        name, tokens = "scope-rule", survey.files[finding.path].items["claude"].tokens
+        message = f"This rule is meant for some files, but always loads. {finding.help}"
+    else:
+        return None  # A scoped rule's import, which is counted as on demand already.
+    return Recommendation(name, tokens, finding.path, finding.line, message)
+
+
+def _from_loads(result: Result) -> Iterator[Recommendation]:
+    """One for each cause, with the largest saving among the loads that share it."""
+    survey = result.survey
+    by_cause: dict[tuple[str, str, int, str], list[tuple[Recommendation, str]]] = {}
+    for load in result.loads:
+        parent = None if load.directory == result.scope else survey.parent_of(load)
+        inherited = {item.identity for item in parent.startup} if parent else set()
+        own = [item for item in load.startup if item.identity not in inherited]
+        candidates = (*_imports(survey, load, own), *_rules(load, own), *_listing(survey, own))
+        for advice in (*candidates, *_servers(own)):
+            if advice.tokens_saved >= _MIN_SAVING:
+                cause = (advice.id, advice.path, advice.line, advice.subject)
+                by_cause.setdefault(cause, []).append((advice, load.agent))
+    for shared in by_cause.values():
+        largest = max((advice for advice, _ in shared), key=lambda advice: advice.tokens_saved)
+        yield largest._replace(agents=tuple(dict.fromkeys(agent for _, agent in shared)))
+
+
+def _imports(survey: Survey, load: Load, own: list[Item]) -> Iterator[Recommendation]:
+    for saving in import_savings(survey, load, own):
+        first, *others = saving.importers
+        elsewhere = f" here and in {listed(others)}" if others else ""
+        message = (
+            f"Name {saving.path} without the `@`{elsewhere}, so that it is read only when needed."
+        )
+        line = survey.import_line(first, saving.path)
+        yield Recommendation(
+            "drop-import", saving.tokens, first, line, message, subject=saving.path
+        )
+
+
+def _rules(load: Load, own: list[Item]) -> Iterator[Recommendation]:
+    for item in (item for item in own if item.kind == "rule"):
+        message = (
+            f"If this rule is about some files only, scope it with {_SCOPE_FIELDS[load.agent]}"
+        )
+        message += " in place of `alwaysApply:`." if load.agent == "cursor" else "."
+        yield Recommendation("scope-rule", item.tokens, item.path, 1, message)
+
+
+def _listing(survey: Survey, own: list[Item]) -> Iterator[Recommendation]:
+    long = [i for i in own if i.kind.endswith("-listing") and i.tokens > _LISTING_ENTRY_TOKENS]
+    if long:
+        path = max(long, key=lambda item: item.tokens).path
+        others = f" and {counted(len(long) - 1, 'other')}" if len(long) > 1 else ""
+        yield Recommendation(
+            "shorten-descriptions",
+            sum(item.tokens - _LISTING_ENTRY_TOKENS for item in long),
+            path,
+            survey.library.open(path).frontmatter.line_of("description"),
+            f"Shorten this description{others} to about {_LISTING_ENTRY_TOKENS} tokens.",
+        )
+
+
+def _servers(own: list[Item]) -> Iterator[Recommendation]:
+    for item in (item for item in own if item.kind == "mcp"):
+        tools = [part for part in item.parts if part[0] != SERVER_INSTRUCTIONS][:_TOOLS_NAMED]
+        names = listed(name for name, _ in tools)
+        message = (
+            f"Turn off the tools of the MCP server {item.name} that go unused. This saving is for "
+            f"its heaviest: {names}."
+        )
+        saving = sum(tokens for _, tokens in tools)
+        yield Recommendation("filter-tools", saving, item.path, 1, message, subject=item.name)

@@ -1,0 +1,121 @@
+"""Why an agent does not load a file. Each reason is a sentence."""
+
+from collections.abc import Iterator
+
+from contextcap.agents import TITLES, Survey
+from contextcap.agents.base import Agent
+from contextcap.agents.finder import AGENT_FOLDERS
+from contextcap.agents.import_paths import is_document, other_spelling
+from contextcap.agents.skills import SKILL_FILE
+from contextcap.breakdown import habits
+from contextcap.breakdown.subject import Subject
+from contextcap.errors import UnreadableFile
+from contextcap.repository import paths
+from contextcap.repository.sources import FILE, FOLDER, MISSING
+from contextcap.rules.model import titles
+
+
+def looks_meant(survey: Survey, subject: Subject) -> bool:
+    """Whether somebody could expect an agent to load the file."""
+    name = paths.basename(subject.path).lower()
+    if name.startswith(("claude.", "agents.", "gemini.")) and name.endswith(".md"):
+        return True
+    if name in ("skill.md", ".cursorrules") or name.endswith((".mdc", "instructions.md")):
+        return True
+    if is_document(name) and not AGENT_FOLDERS.isdisjoint(subject.path.split("/")):
+        return True
+    return any(next(_noticed(agent, subject), None) for agent in survey.agents)
+
+
+def about_path(survey: Survey, subject: Subject, is_loaded: bool) -> Iterator[str]:
+    """What holds for every agent."""
+    repository, path = survey.repository, subject.real_path
+    if subject.kind == MISSING:
+        if repository.is_ignored(path):
+            yield f"Git ignores {path}, so it is not read or counted. An agent may still load it."
+        elif actual := other_spelling(path, repository):
+            yield f"{path} does not exist. Did you mean {actual}?"
+        else:
+            yield f"{path} does not exist in the repository."
+    elif subject.kind not in (FILE, FOLDER):
+        try:
+            repository.read(subject.path)
+        except UnreadableFile as error:
+            yield f"{subject.path} {error}, so it is not read or counted."
+    if not is_loaded and any(map(survey.config.is_excluded, subject.spellings)):
+        yield f"It matches {survey.config.where('exclude')}, so it counts only where imported."
+    if not survey.agents:
+        yield "The repository has files for none of the agents."
+
+
+def other_agents(survey: Survey, subject: Subject) -> Iterator[str]:
+    if len(survey.agents) < len(TITLES):
+        everyone = Survey(survey.library, survey.config, also=TITLES)
+        if file := everyone.files.get(subject.real_path):
+            yield (
+                f"{titles(file.items)} would load it, but this run does not cover "
+                f"{'it' if len(file.items) == 1 else 'them'}: add `--agent {','.join(file.items)}`."
+            )
+
+
+def reasons(survey: Survey, agent: Agent, subject: Subject) -> list[str]:
+    if noticed := list(dict.fromkeys(_noticed(agent, subject))):
+        return noticed
+    if subject.kind != FILE:
+        return ["It is not a file of the repository."]
+    if all(map(survey.config.is_excluded, subject.spellings)):
+        return ["It is excluded in contextcap's config, and nothing that loads imports it."]
+    return [next(_deduced(survey, agent, subject), None) or habits.looks_for(agent)]
+
+
+def _noticed(agent: Agent, subject: Subject) -> Iterator[str]:
+    """What the agent's model recorded as it passed the file over."""
+    notes, path = agent.notes, subject.real_path
+    for fault in notes.faults:
+        if fault.path in subject.spellings:
+            yield f"{fault.path} {fault.cause}."
+    for shadowed in notes.shadowed:
+        if shadowed.path == path:
+            yield f"It is skipped: {shadowed.cause}. {shadowed.advice}"
+    for skill in notes.skills:
+        if skill.path == path and skill.is_dropped:
+            needs = "a `name` and a `description`" if agent.name == "gemini" else "a `description`"
+            yield f"The skill is dropped: {agent.title} needs valid frontmatter with {needs}."
+    for deep in notes.too_deep:
+        if deep.reference.target == path:
+            chain = " -> ".join((*deep.chain, path))
+            yield f"It lies past the {deep.hops} hops of imports that are followed: {chain}."
+    for cut in notes.cuts:
+        if path in (cut.path, *cut.later):
+            yield (
+                f"The limit of {cut.limit:,} bytes is used up before it, at {cut.path}:{cut.line}."
+            )
+    for reference in notes.references:
+        if reference.target == path and reference.outcome not in ("loaded", "prose"):
+            cause = reference.cause or "is not imported: punctuation becomes part of the path"
+            place = f"{reference.source}:{reference.mention.line}"
+            yield f"{place} names it with `@`, but it {cause}. {reference.advice}".rstrip()
+
+
+def _deduced(survey: Survey, agent: Agent, subject: Subject) -> Iterator[str]:
+    """The likeliest reason first."""
+    yield from habits.passed_over(agent, subject)
+    loaded = {item.path: item for item in agent.every_item if item.is_text}
+    for folder in paths.lineage(paths.parent(subject.real_path))[1:]:
+        skill = survey.repository.resolve(paths.join(folder, SKILL_FILE)).path
+        if skill in loaded:
+            yield f"It belongs to the skill {skill}, and is read only if the model opens it."
+    for other in survey.agents:
+        for item in other.every_item:
+            if item.path == subject.real_path and item.via and not habits.follows_imports(agent):
+                yield f"{item.via} imports it, but {agent.title} follows no imports."
+            elif item.path == subject.real_path and item.via and item.via not in loaded:
+                yield f"{item.via} imports it, but {agent.title} does not load that file."
+    for path in loaded if is_document(subject.path) and not looks_meant(survey, subject) else ():
+        text = survey.library.open(path).text
+        if (at := text.find(paths.relative(subject.path, paths.parent(path)))) >= 0:
+            line = text.count("\n", 0, at) + 1
+            yield (
+                f"{path}:{line} mentions it but does not import it, so it is read only if the "
+                "model opens it."
+            )
