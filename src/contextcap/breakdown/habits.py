@@ -39,14 +39,14 @@ def passed_over(agent: Agent, subject: Subject) -> Iterator[str]:
         return
     if isinstance(agent, Claude):
         yield from _by_claude(agent, subject, Skill(subject.path, document))
-    if agent.name == "codex" and name.startswith("AGENTS."):
+    if agent.name == "codex" and name in ("AGENTS.md", "AGENTS.override.md"):
         override = paths.join(directory, "AGENTS.override.md")
         if not document.text.strip():
             yield "It is empty."
         elif name == "AGENTS.md" and agent.repository.is_file(override):
             yield f"{override} takes its place."
-        elif agent.layer(directory, directory).startup:
-            yield "Codex loads it only if launched in its folder or below, which is not counted."
+        else:
+            yield "Codex would have to be launched in a skill or a settings folder to load it."
     for item in agent.every_item:
         if name == SKILL_FILE and agent.name == "gemini" and item.kind == "skill":
             if item.name == Skill(subject.path, document).name:

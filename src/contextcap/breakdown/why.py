@@ -46,9 +46,24 @@ def explain(survey: Survey, subject: Subject) -> Explanation:
     is_loaded = any(answer.loads for answer in answers)
     is_context = not subject.is_folder and (is_loaded or why_not.looks_meant(survey, subject))
     notes = list(why_not.about_path(survey, subject, is_loaded))
+    notes += (note for agent in survey.agents for note in _surprises(agent, subject.real_path))
     if is_context and not is_loaded:
         notes += why_not.other_agents(survey, subject)
     return Explanation(subject, survey.config.tokenizer, is_context, notes, answers)
+
+
+def _surprises(agent: Agent, path: str) -> Iterator[str]:
+    """Where a file loads, but not as its author would expect."""
+    reported: set[str] = set()
+    for cut in agent.notes.cuts:
+        if path in (cut.path, *cut.later) and reported.isdisjoint(paths.lineage(cut.directory)):
+            reported.add(cut.directory)
+            fate = f"cuts it at line {cut.line}" if path == cut.path else "never reaches it"
+            launch = "" if cut.directory == paths.ROOT else f" if launched in {cut.directory}/"
+            yield f"{agent.title} {fate}{launch}: instructions stop at {cut.limit:,} bytes."
+    for rule in agent.notes.unscoped:
+        if rule.path == path:
+            yield f"The rule is not scoped: {rule.cause}. {rule.advice}"
 
 
 def _answer(survey: Survey, agent: Agent, subject: Subject, touched: list[str]) -> Answer:

@@ -31,7 +31,7 @@ def about_path(survey: Survey, subject: Subject, is_loaded: bool) -> Iterator[st
     """What holds for every agent."""
     repository, path = survey.repository, subject.real_path
     if subject.kind == MISSING:
-        if repository.is_ignored(path):
+        if repository.is_ignored(subject.touched_files(repository)[-1]):
             yield f"Git ignores {path}, so it is not read or counted. An agent may still load it."
         elif actual := other_spelling(path, repository):
             yield f"{path} does not exist. Did you mean {actual}?"
@@ -65,7 +65,11 @@ def reasons(survey: Survey, agent: Agent, subject: Subject) -> list[str]:
         return ["It is not a file of the repository."]
     if all(map(survey.config.is_excluded, subject.spellings)):
         return ["It is excluded in contextcap's config, and nothing that loads imports it."]
-    return [next(_deduced(survey, agent, subject), None) or habits.looks_for(agent)]
+    if deduced := next(_deduced(survey, agent, subject), None):
+        return [deduced]
+    if looks_meant(survey, subject):
+        return [habits.looks_for(agent)]
+    return [f"It is not a context file, and nothing that {agent.title} loads imports it."]
 
 
 def _noticed(agent: Agent, subject: Subject) -> Iterator[str]:

@@ -11,6 +11,7 @@ from contextcap.errors import UsageError
 from contextcap.reports.breakdown import why_json, why_text
 from contextcap.reports.style import Style
 from contextcap.repository import Location, locate
+from contextcap.repository.sources import MISSING
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +26,12 @@ def run(args: argparse.Namespace) -> int:
     location, path = _find(args.path)
     with options.surveyed(args, location) as survey:
         as_folder = args.path.endswith(("/", os.sep)) or os.path.isdir(args.path)
-        explanation = explain(survey, Subject.at(survey.repository, path, as_folder=as_folder))
+        subject = Subject.at(survey.repository, path, as_folder=as_folder)
+        explanation = explain(survey, subject)
+        # Reports spell paths from the root, and people paste them wherever they are.
+        if subject.kind == MISSING and survey.repository.is_file(args.path):
+            meant = os.path.relpath(os.path.join(location.root, args.path))
+            explanation.notes.append(f"PATH is relative to this directory. Did you mean {meant}?")
     if args.format == "json":
         terminal.emit(why_json.render(explanation))
     else:

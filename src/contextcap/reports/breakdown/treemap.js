@@ -31,7 +31,10 @@ function tileLabel({ node, isLeaf }) {
   const area = (clientWidth * clientHeight * node.tokens) / (explorer.node.tokens || 1);
   const width = Math.max(Math.floor(Math.sqrt(area) / 9), 8);
   const name = node.shortLabel ?? node.label;
-  if (!isLeaf) return `<b>${literal(cut(name, width))}</b> ${figure(node.tokens)}`;
+  if (!isLeaf) {
+    const heading = `<b>${literal(cut(name, Math.max(width - 3, 12)))}</b>`;
+    return name.length + 7 > width ? heading : `${heading} ${figure(node.tokens)}`;
+  }
   const lines = [""];
   for (const word of name.split(/(?<=[ /_:-])/)) {
     if (lines.at(-1) && lines.at(-1).length + word.trim().length > width) lines.push("");

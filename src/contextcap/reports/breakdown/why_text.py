@@ -38,7 +38,7 @@ def _answer(explanation: Explanation, answer: Answer) -> Iterator[str]:
         return
     for route in answer.loads:
         yield from _route(route)
-    is_source = not subject.path.endswith((".md", ".mdc")) and subject.path != ".cursorrules"
+    is_source = not subject.path.lower().endswith((".md", ".mdc", ".cursorrules"))
     if explanation.is_context or (not is_source and subject.kind != MISSING):
         yield from (f"Does not load it. {reason}" for reason in answer.why_not[:1])
         yield from answer.why_not[1:]
