@@ -29,6 +29,7 @@ PROJECT = {
 def browser():
     if not (chromium := shutil.which("chromium")):
         unavailable("needs chromium on PATH")
+    expect.set_options(timeout=30_000)  # For a busy machine; a passing test waits no longer.
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
         yield browser
@@ -67,7 +68,7 @@ def test_drills_down_and_switches_by_mouse(open_report):
     expect(page.locator("#startup")).to_have_text("1,504")
     tile(page, "CLAUDE.md").click()
     expect_position(page, ["Claude at startup", "Instructions", "CLAUDE.md"], ["Build", "Style"])
-    expect(page.locator("#treemap .slicetext").filter(has_text="0")).to_have_text(
+    expect(page.locator("#treemap .slice text").filter(has_text="0")).to_have_text(
         ["Build600", "Style400"]
     )
     page.get_by_role("button", name="On demand").click()

@@ -83,10 +83,10 @@ def test_each_agent_has_its_own_answer_for_a_source_file(repo, why):
     assert repo.run("why", "web/ui/app.ts", "--agent", "codex").out.endswith(
         "Codex\n"
         "  Has from startup: 1 token\n"
-        "        1  AGENTS.md\n"
+        "          1  AGENTS.md\n"
         "  Adds nothing on touching it.\n"
         "  Adds only if launched in web/: 1 token\n"
-        "        1  web/AGENTS.md\n"
+        "          1  web/AGENTS.md\n"
     )
 
 

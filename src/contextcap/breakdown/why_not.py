@@ -1,5 +1,6 @@
 """Why an agent does not load a file. Each reason is a sentence."""
 
+import re
 from collections.abc import Iterator
 
 from contextcap.agents import TITLES, Survey
@@ -117,8 +118,9 @@ def _deduced(survey: Survey, agent: Agent, subject: Subject) -> Iterator[str]:
                 yield f"{item.via} imports it, but {agent.title} does not load that file."
     for path in loaded if is_document(subject.path) and not looks_meant(survey, subject) else ():
         text = survey.library.open(path).text
-        if (at := text.find(paths.relative(subject.path, paths.parent(path)))) >= 0:
-            line = text.count("\n", 0, at) + 1
+        spelling = re.escape(paths.relative(subject.path, paths.parent(path)))
+        if found := re.search(rf"(?<![\w./-])(?:\./)?{spelling}\b", text, re.ASCII):
+            line = text.count("\n", 0, found.start()) + 1
             yield (
                 f"{path}:{line} mentions it but does not import it, so it is read only if the "
                 "model opens it."
