@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import ClassVar, NamedTuple
 
 from contextcap.agents.finder import AGENT_FOLDERS, Finder
+from contextcap.agents.mcp_servers import McpServers
 from contextcap.agents.model import ON_DEMAND, STARTUP, TITLES, Item, Load, distinct
 from contextcap.agents.notes import Notes
 from contextcap.config import Config
@@ -104,13 +105,18 @@ class Agent(ABC):
         return below
 
     @cached_property
+    def mcp(self) -> McpServers:
+        return McpServers(self)
+
+    @cached_property
     def loads(self) -> list[Load]:
         """The root, then each directory that adds to the startup context."""
         for path in self._miscased():
             cause = f"its name is not {self.main_file}, and on Linux letter case matters"
             self.finder.shadow(path, cause, f"Rename it to {self.main_file} with `git mv`.")
         nested = filter(self._is_launch_directory, self._below.get(paths.ROOT, []))
-        return [self.load(directory) for directory in (paths.ROOT, *nested)]
+        launches = sorted({*nested, *self.mcp.directories})
+        return [self.load(directory) for directory in (paths.ROOT, *launches)]
 
     def _is_launch_directory(self, directory: str) -> bool:
         """Nobody starts an agent inside a skill or a settings folder."""
@@ -123,7 +129,12 @@ class Agent(ABC):
     def load(self, launch: str) -> Load:
         layers = [self.layer(directory, launch) for directory in paths.lineage(launch)]
         startup = self.combine([item for layer in layers for item in layer.startup], launch)
-        return Load(self.name, launch, startup, partial(self._on_demand, launch, layers, startup))
+        servers = self.mcp.at(launch)
+        layers.append(tools := Layer.of(item for server in servers for item in server.items))
+        startup = [*startup, *tools.startup]
+        load = Load(self.name, launch, startup, partial(self._on_demand, launch, layers, startup))
+        load.unmeasured_servers = [one.server.name for one in servers if one.recording is None]
+        return load
 
     def _on_demand(self, launch: str, layers: list[Layer], startup: list[Item]) -> list[Item]:
         items = [item for layer in layers for item in layer.on_demand]
@@ -135,7 +146,7 @@ class Agent(ABC):
                 for item in deeper.startup
             ]
             items += deeper.on_demand
-        loaded = {item.identity for item in startup if item.kind != "mcp"}
+        loaded = {item.identity for item in startup}
         return [item for item in distinct(items) if item.identity not in loaded]
 
     @cached_property

@@ -52,6 +52,8 @@ class Item(NamedTuple):
     @property
     def identity(self) -> tuple[str, ...]:
         """Equal for items that put the same text into the context."""
+        if self.kind == "mcp":  # A server with deferred schemas is two items.
+            return (self.path, self.kind, self.name, self.when)
         return (self.path,) if self.kind in TEXT_KINDS else (self.path, self.kind, self.name)
 
 

@@ -1,0 +1,102 @@
+"""One agent's MCP servers, by launch directory."""
+
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from contextcap.agents.finder import AGENT_FOLDERS
+from contextcap.agents.mcp_files import ConfigFile, Server, Skipped, is_published, read_config
+from contextcap.agents.mcp_policies import POLICIES, Policy
+from contextcap.agents.mcp_pricing import Priced, price
+from contextcap.mcp.snapshot import read_snapshot
+from contextcap.repository import paths
+
+if TYPE_CHECKING:
+    from contextcap.agents.base import Agent
+
+
+class McpServers:
+    def __init__(self, agent: "Agent") -> None:
+        self._agent = agent
+        self._policy = POLICIES[agent.name]
+        self._files: dict[str, list[ConfigFile]] = {}
+        """By the directory that they belong to."""
+        self.skipped: dict[Skipped, None] = {}
+        self._priced: dict[Hashable, list[Priced]] = {}
+        for format in self._policy.formats:
+            for directory in sorted(agent.finder.holders(format.file)):
+                if (
+                    (format.is_nested or directory == paths.ROOT)
+                    and AGENT_FOLDERS.isdisjoint(directory.split("/"))
+                    and not is_published(agent.repository, format, directory)
+                    and (file := read_config(agent.finder, format, directory))
+                ):
+                    self._files.setdefault(directory, []).append(file)
+        self._snapshot = read_snapshot(agent.library)
+
+    @property
+    def directories(self) -> set[str]:
+        """Those below the root that have a config of their own."""
+        return self._files.keys() - {paths.ROOT}
+
+    @property
+    def every_file(self) -> list[ConfigFile]:
+        return [file for files in self._files.values() for file in files]
+
+    @property
+    def everywhere(self) -> list[Priced]:
+        """Each server as it is priced in each launch directory so far, the root first."""
+        return [one for priced in self._priced.values() for one in priced]
+
+    def at(self, launch: str) -> list[Priced]:
+        homes = tuple(home for home in paths.lineage(launch) if home in self._files)
+        if not homes:
+            return []
+        key = (homes, self._agent.variant(launch))
+        if key not in self._priced:
+            policy = self._policy(self._agent.config, self._settings(launch))
+            servers = self._servers([file for home in homes for file in self._files[home]], policy)
+            self._priced[key] = price(servers, self._snapshot, policy, self._agent.library.count)
+        return self._priced[key]
+
+    def _settings(self, launch: str) -> dict[str, Any]:
+        """Claude's depend on the launch directory, and Cursor and Copilot have none."""
+        settings = getattr(self._agent, "settings", {})
+        return dict(settings(launch) if callable(settings) else settings)
+
+    def _servers(self, files: list[ConfigFile], policy: Policy) -> list[Server]:
+        servers = {}
+        for file in files:
+            if file.fault:
+                self._skip_file(file.fault)
+            for name, found in file.entries.items():
+                entry = found.entry if isinstance(found, Server) else {}
+                if name in file.switched_off or not policy.is_enabled(name, entry):
+                    continue
+                if isinstance(found, Server):
+                    servers[name] = found
+                else:
+                    self.skipped[found] = None
+        return [servers[name] for name in sorted(servers)]
+
+    def _skip_file(self, skipped: Skipped) -> None:
+        """Takes over what was noted about the same file as settings: one cause, one finding."""
+        self.skipped[skipped] = None
+        faults = self._agent.notes.faults
+        for fault in list(faults):
+            if self._agent.repository.resolve(fault.path).path == skipped.path:
+                del faults[fault]
+
+
+class Use(NamedTuple):
+    agent: str
+    priced: Priced
+
+
+def distinct_servers(agents: Iterable["Agent"]) -> list[list[Use]]:
+    """The uses of each server. A name that configs define in two ways is two servers."""
+    servers: dict[tuple[str, str], list[Use]] = {}
+    for agent in agents:
+        for priced in agent.mcp.everywhere:
+            key = (priced.server.name, priced.fingerprint)
+            servers.setdefault(key, []).append(Use(agent.name, priced))
+    return list(servers.values())

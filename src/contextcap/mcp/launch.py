@@ -1,0 +1,82 @@
+"""A server's config with its variables filled in: once to use, and once to show."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+
+from contextcap.mcp.endpoint import STDIO, Endpoint
+from contextcap.mcp.redaction import Masker, Secrets, is_credential
+from contextcap.mcp.variables import PROJECT_FOLDER
+from contextcap.wording import listed
+
+_SHORTEST_INHERITED_SECRET = 8
+
+
+class Launch:
+    def __init__(self, endpoint: Endpoint, root: str, environment: Mapping[str, str]) -> None:
+        project = os.path.normpath(os.path.join(root, endpoint.project))
+        self._environment = environment
+        self._built_in = {
+            PROJECT_FOLDER: project,
+            "workspaceFolderBasename": os.path.basename(project),
+            "userHome": os.path.expanduser("~"),
+            "pathSeparator": os.sep,
+        }
+        self._read: dict[str, str] = {}
+        self._unset: set[str] = set()
+        self._shown = endpoint.filled(self._to_show)
+        filled = endpoint.filled(self._to_use)
+        self.transport = endpoint.transport
+        self.words = filled.words
+        self.cwd = os.path.join(project, filled.cwd)
+        self.headers = {name: value.strip() for name, value in filled.values if value.strip()}
+        self.environment = {**environment, **dict(filled.values)}
+        """A command inherits the user's environment, as it does from an agent."""
+        inherited = [
+            (name, value)
+            for name, value in environment.items()
+            if is_credential(name) and len(value) >= _SHORTEST_INHERITED_SECRET
+        ]
+        self.secrets = Secrets(filled.words, [*filled.values, *self._read.items(), *inherited])
+
+    def _to_use(self, name: str, default: str | None) -> str:
+        if name in self._built_in:
+            return self._built_in[name]
+        value = self._environment.get(name)
+        if value or (value is not None and default is None):
+            self._read[name] = value
+            return value
+        if default is None:
+            self._unset.add(name)
+        return f"${{{name}}}" if default is None else default
+
+    def _to_show(self, name: str, default: str | None) -> str:
+        if name in self._built_in:
+            return self._built_in[name]
+        is_default_used = default and not self._environment.get(name) and not is_credential(name)
+        return default if default and is_default_used else f"${{{name}}}"
+
+    def description(self) -> list[str]:
+        """What would run or be reached, with no secret and no value from the environment."""
+        shown = self._shown
+        words = Masker().words(shown.words)
+        names = listed(name for name, _ in shown.values)
+        if self.transport == STDIO:
+            lines = [f"run: {' '.join(map(_quoted, words))}"]
+            directory = os.path.normpath(os.path.join(shown.project, shown.cwd))
+            lines += [f"in: {directory}"] * (directory != ".")
+            lines += [f"with the variables: {names}"] * bool(names)
+        else:
+            lines = [f"connect to: {words[0]}"]
+            lines += [f"with the headers: {names}"] * bool(names)
+        if self._read:
+            lines.append(f"filled in from your environment: {listed(sorted(self._read))}")
+        if self._unset:
+            lines.append(f"not set in your environment: {listed(sorted(self._unset))}")
+        return lines
+
+
+def _quoted(word: str) -> str:
+    """Only to show where an argument ends: no shell ever reads it."""
+    return shlex.quote(word) if not word or re.search(r"[\s'\"]", word) else word

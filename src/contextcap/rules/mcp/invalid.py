@@ -1,0 +1,44 @@
+from collections.abc import Iterator
+
+from contextcap.agents.mcp_files import Skipped
+from contextcap.rules.model import WARNING, Context, Finding, Rule, verb
+
+DOCUMENTATION = """\
+An agent skips an MCP config that it cannot parse and an entry that it cannot use, so the tools
+are missing from every session. Each file is judged by the rules of the agents that read it:
+
+- The servers stand under `mcpServers`, but under `servers` in `.vscode/mcp.json` and under
+  `mcp_servers` in `.codex/config.toml`.
+- An entry needs a `command` or a `url`. `args` is a list, and `env` and `headers` are mappings.
+- Claude skips a `url` without a `type`, and names that it reserves, such as `workspace`.
+
+Fix the entry or remove it. A disabled server and the config of a published plugin are not checked.
+"""
+
+
+def check(context: Context) -> Iterator[Finding]:
+    by_place: dict[tuple[str, str | None], tuple[Skipped, list[str]]] = {}
+    for agent in context.survey.agents:
+        for skipped in agent.mcp.skipped:
+            by_place.setdefault((skipped.path, skipped.name), (skipped, []))[1].append(agent.name)
+    for (path, name), (skipped, names) in by_place.items():
+        agents = tuple(dict.fromkeys(names))
+        subject = path if name is None else f"MCP server `{name}`"
+        yield Finding(
+            WARNING,
+            path,
+            skipped.line,
+            f"{verb(agents, 'skip')} {subject}: {skipped.cause}",
+            skipped.advice,
+            agents=agents,
+            subject=name or "",
+        )
+
+
+RULE = Rule(
+    id="mcp-invalid",
+    summary="An agent would skip an MCP config or one of its servers.",
+    default="warning",
+    documentation=DOCUMENTATION,
+    check=check,
+)

@@ -1,0 +1,62 @@
+"""A stdio MCP server with no SDK, which starts quickly and misbehaves on request."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+behaviour, *arguments = sys.argv[1:]
+known = " ".join([*arguments, *(v for k, v in sorted(os.environ.items()) if k.startswith("DEMO_"))])
+
+
+def tool(name, description=""):
+    return {"name": name, "description": description, "inputSchema": {"type": "object"}}
+
+
+def answer(method):
+    if behaviour == "refuse":
+        return {"error": {"code": -32000, "message": f"bad login {known}"}}
+    if behaviour == "modern":  # Since 2026-07-28, the protocol has no handshake.
+        result = {"resultType": "complete", "ttlMs": 0, "cacheScope": "public"}
+        if method == "server/discover":
+            versions = {"supportedVersions": ["2026-07-28"]}
+            return {"result": result | versions | {"capabilities": {"tools": {}}}}
+        if method == "tools/list":
+            return {"result": result | {"tools": [tool("new")]}}
+    elif method == "initialize":
+        capabilities = {} if behaviour == "toolless" else {"tools": {}}
+        about = {"name": "plain", "version": "1"}
+        result = {"protocolVersion": "2025-06-18", "capabilities": capabilities}
+        return {"result": result | {"serverInfo": about, "instructions": known}}
+    if method != "tools/list" or behaviour == "toolless":
+        return {"error": {"code": -32601, "message": "no such method"}}
+    results = {
+        "endless": {"tools": [tool("again")], "nextCursor": "same"},
+        "nameless": {"tools": [{"inputSchema": {"type": "object"}}]},
+        "where": {"tools": [tool(Path.cwd().name)]},
+    }
+    return {"result": results.get(behaviour, {"tools": [tool("echo", known)]})}
+
+
+if pids := os.environ.get("PIDS_FILE"):
+    child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
+    Path(pids).write_text(f"{os.getpid()} {child.pid}\n")
+if behaviour == "hang":
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    time.sleep(60)
+if behaviour == "crash":
+    print(f"fatal: no database {known}".strip(), file=sys.stderr)
+    sys.exit(7)
+if behaviour == "noise":
+    print(f"Server ready! {known}".strip(), flush=True)
+if behaviour == "chatty":
+    print("log line\n" * 20_000, file=sys.stderr)
+    print(flush=True)
+for line in sys.stdin:
+    request = json.loads(line)
+    if "id" in request:
+        reply = {"jsonrpc": "2.0", "id": request["id"]} | answer(request["method"])
+        print(json.dumps(reply), flush=True)

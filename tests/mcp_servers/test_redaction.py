@@ -1,0 +1,82 @@
+import pytest
+
+from contextcap.agents.mcp_formats import CLAUDE, CODEX, GEMINI, VS_CODE, read_endpoint
+from contextcap.mcp.launch import Launch
+from contextcap.mcp.redaction import Masker, Secrets
+
+
+@pytest.mark.parametrize(
+    ("words", "shown"),
+    [
+        (["--api-key", "a b", "--port", "1"], "--api-key *** --port 1"),
+        (["--accessKey=a b"], "--accessKey=***"),
+        (["-e", "ANY=thing", "-e", "NAME"], "-e ANY=*** -e NAME"),
+        (["--header", "X-Team: blue"], "--header X-Team: ***"),
+        (["--header=Authorization: Bearer abc"], "--header=Authorization: Bearer ***"),
+        (["-c", "DB_PASSWORD='a b' run --token abc -v"], "-c DB_PASSWORD='***' run --token *** -v"),
+        (['{"apiKey":"abc","mode":"x"}'], '{"apiKey":"***","mode":"x"}'),
+        (["pg://me:p@ss@db:5432/app"], "pg://***:***@db:5432/app"),
+        (["https://h.invalid/mcp?k=abc&flag#x"], "https://h.invalid/mcp?k=***&***#***"),
+        (["https://h.invalid/s/Zm9vYmFyYmF6cXV4/mcp"], "https://h.invalid/s/***/mcp"),
+        (["https://h.invalid/1b4e28ba-2fa1-11d2-883f-0016d3cc/sse"], "https://h.invalid/***/sse"),
+        (["sk-abcdefghij", "0123456789abcdef0123"], "*** ***"),
+    ],
+)
+def test_what_a_command_line_hides(words, shown):
+    assert " ".join(Masker().words(["run", *words])) == f"run {shown}"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["npx", "-y", "@modelcontextprotocol/server-everything@2025.1.14"],
+        ["uvx", "--from", "git+https://h.invalid/modelcontextprotocol/servers", "task-runner"],
+        ["docker", "run", "-e", "GITHUB_TOKEN", "acme/secret-server:1.0"],
+        ["serve", "--max-tokens", "100", "--no-auth", "--path", "/tmp/test_snapshot0/a.py"],
+        ["sh", "-c", "TOKEN=$(gh auth token) serve"],
+        ["node", "-e", "port=1;serve(port)"],
+        ["serve", "--token", "${TOKEN}", "https://h.invalid/v1/mcp?key=${KEY}"],
+    ],
+)
+def test_what_a_command_line_still_shows(words):
+    assert Masker().words(words) == words
+
+
+def test_ordinary_words_stay_in_definitions():
+    secrets = Secrets([], [("MODE", "readonly"), ("DB_PASSWORD", "postgres"), ("N", "1")])
+    text = "postgres_query is readonly, 1 time; login postgres"
+    assert secrets.out_of_definition([text]) == ["postgres_query is readonly, 1 time; login ***"]
+    assert secrets.out_of_message(text) == "postgres_query is ***, 1 time; login ***"
+
+
+def test_a_secret_is_found_in_its_other_spellings():
+    secrets = Secrets([], [("Authorization", 'Bearer a/b"c+d')])
+    assert secrets.out_of_message('a/b"c+d a%2Fb%22c%2Bd a/b\\"c+d') == "*** *** ***"
+
+
+@pytest.mark.parametrize(
+    ("format", "used"),
+    [
+        (CLAUDE, ["1", "$A", "d", "${B}", "${env:A}", "${input:my-id}", "$$"]),
+        (GEMINI, ["1", "1", "d", "${B}", "${env:A}", "${input:my-id}", "$$"]),
+        (VS_CODE, ["1", "$A", "${B:-d}", "${B}", "1", "2", "$$"]),
+        (CODEX, ["${A}", "$A", "${B:-d}", "${B}", "${env:A}", "${input:my-id}", "$$"]),
+    ],
+)
+def test_each_agent_expands_its_own_variables(format, used):
+    arguments = ["${A}", "$A", "${B:-d}", "${B}", "${env:A}", "${input:my-id}", "$$"]
+    endpoint = read_endpoint(format, "demo", {"command": "run", "args": arguments}, ".")
+    launch = Launch(endpoint, "root", {"A": "1", "MCP_INPUT_MY_ID": "2"})
+    assert list(launch.words[1:]) == used
+
+
+def test_the_description_names_variables_without_their_values():
+    entry = {"command": "run", "args": ["${A}", "a b", "${MODE:-fast}"], "env": {"X": "${B}"}}
+    launch = Launch(read_endpoint(CLAUDE, "demo", entry, "app"), "root", {"A": "private"})
+    assert launch.description() == [
+        "run: run ${A} 'a b' fast",
+        "in: app",
+        "with the variables: X",
+        "filled in from your environment: A",
+        "not set in your environment: B",
+    ]
