@@ -1,3 +1,3 @@
-from contextcap.cli import main
+from contextcap.cli import console_main
 
-raise SystemExit(main())
+raise SystemExit(console_main())

@@ -118,10 +118,10 @@ def test_the_cache_is_bounded(repo):
 
 def test_other_code_does_not_trust_this_cache(repo, monkeypatch):
     repo.write(FILES).check()
-    before = [file.read_bytes() for file in stored(repo)]
+    before = stored(repo)
     monkeypatch.setattr(sys, "version", "another interpreter")
     repo.check()
-    assert not {file.read_bytes() for file in stored(repo)} & set(before)
+    assert len(stored(repo)) == 2 * len(before)
 
 
 def test_parallel_runs_agree(repo):

@@ -29,6 +29,7 @@ CONFIG = ".contextcap.yaml"
         ("max_lines: 1\nmax_lines: 2", "2: `max_lines` is set twice"),
         ("- a", "1: the top level must be a mapping, not ['a']"),
         ("a: [\n", "2: "),
+        ("?\t ", "1: unknown key `None`"),
         ("1: 2", "1: unknown key `1`"),
         ("max_lines: 2026-13-01", "1: month must be in 1..12"),
         ("max_lines: !!python/name:os.system", "1: could not determine a constructor"),

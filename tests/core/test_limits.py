@@ -36,7 +36,7 @@ PAST_A_LIMIT = {
     "settings nesting": ({".claude/settings.json": "[" * 100_000}, 1, "nested more than 64 levels"),
     "brace expansion": (rule(f"paths: '{'{a,b}' * 40}'"), 1, "more than 1,000 patterns"),
     "range expansion": (rule("paths: '{1..999999999999}'"), 1, "more than 1,000 patterns"),
-    "wildcards": (rule(f"paths: '{'*a' * 40}b'"), 1, "wildcards"),
+    "pattern length": (rule(f"paths: '{'*a' * 600}'"), 1, "longer than 1,024 characters"),
     "excluded patterns": (
         {".claude/settings.json": '{"claudeMdExcludes": ["**/{1..9999}"]}'},
         1,
@@ -94,3 +94,10 @@ def test_a_long_run_is_measured(repo, unit):
     run = capped(repo.write({"CLAUDE.md": text, "GEMINI.md": text}), "--format", "json")
     assert (run.code, run.err) == (1, "")
     assert run.json["status"] != "healthy" or run.json["findings"]
+
+
+def test_many_wildcards_do_not_backtrack(repo):
+    folder = "/".join(["a" * 60] * 8)
+    pattern = "**/" * 20 + "*a" * 30 + "b"
+    repo.write({".contextcap.yaml": f"exclude: ['{pattern}']", f"{folder}/CLAUDE.md": "@gone.md"})
+    assert "gone.md does not exist" in capped(repo).out

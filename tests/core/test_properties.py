@@ -1,12 +1,11 @@
 """Seeded properties of the parsers that we wrote, and of the two token counters."""
 
-import fnmatch
-
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from wcmatch import glob
 
 from contextcap.documents import Document, globs
 from contextcap.documents.data_files import parse_json
@@ -105,9 +104,18 @@ def test_any_frontmatter_has_a_line_inside_the_file(text):
     assert 1 <= parse_frontmatter(source).problem_line <= source.count("\n") + 1
 
 
-@given(st.text("ab*?", min_size=1, max_size=8), st.text("ab", min_size=1, max_size=6))
-def test_a_glob_on_one_name_matches_as_the_shell_does(pattern, name):
-    assert globs.matches(name, [pattern]) == fnmatch.fnmatchcase(name, pattern)
+def slashed(*names):
+    return st.lists(st.sampled_from(names), min_size=1, max_size=4).map("/".join)
+
+
+@settings(max_examples=1000)
+@given(
+    slashed("**", "*", "a", "?b", "{a,b}", "[^a]", "*.md", "\\[x\\]"),
+    slashed("a", "b", "ab", ".a.md", "[x]"),
+)
+def test_a_second_glob_library_agrees(pattern, path):
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX
+    assert globs.matches(path, [pattern]) == glob.globmatch(path, pattern, flags=flags)
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ class Finder:
             self.fault(Fault(resolved.link, "local", "links to a place outside the repository"))
         elif link.kind == SUBMODULE:
             self.fault(Fault(resolved.link, "local", f"links to {link.path}, in a submodule"))
-        elif link.kind == MISSING and self.repository.is_ignored(link.path):
+        elif link.kind == MISSING and self.library.is_ignored(link.path):
             self.fault(Fault(resolved.link, "local", f"links to {link.path}, which Git ignores"))
         elif link.kind == MISSING:
             cause = f"is a symlink to {link.path}, which is not in the repository"

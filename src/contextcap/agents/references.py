@@ -122,7 +122,7 @@ class ReferenceReader:
             difference = "Unicode normal form" if same else "letter case"
             cause = f"differs from {actual} in {difference}, so it does not load on Linux"
             return "missing", sought, cause, f"Did you mean {import_paths.spelled(actual, folder)}?"
-        if repository.is_ignored(repository.resolve(sought).path):
+        if self._finder.library.is_ignored(repository.resolve(sought).path):
             return "local", sought, "is ignored by Git", ""
         if repository.is_unlisted_on_disk(sought):
             return "missing", sought, "is not tracked by Git", "Stage it with `git add`."

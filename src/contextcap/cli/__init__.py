@@ -7,6 +7,7 @@ they need, they import where they use it.
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -41,14 +42,25 @@ def main(argv: Sequence[str] | None = None) -> int:
     return run_command(words[0], words[1:], f"contextcap {words[0]}")
 
 
+def console_main() -> int:
+    return _before_exit(main())
+
+
+def _before_exit(code: int) -> int:
+    gc.freeze()  # Spares the interpreter a last search of everything that the run built.
+    return code
+
+
 def run_hook(hook_id: str, group: str | None, argv: Sequence[str] | None = None) -> int:
     """`check` over the Git index, for one group of rules or for all of them."""
     words = sys.argv[1:] if argv is None else argv
-    return run_command("check", words, hook_id, is_hook=True, group=group)
+    return _before_exit(run_command("check", words, hook_id, is_hook=True, group=group))
 
 
 def run_command(name: str, words: Sequence[str], program: str, **defaults: object) -> int:
     crash_code = 3
+    # A run builds many small objects and frees few. Looking for cycles only slows it.
+    gc.disable()
     try:
         command = import_module(f"contextcap.cli.{name}")
         crash_code = getattr(command, "CRASH_EXIT_CODE", crash_code)
@@ -75,6 +87,8 @@ def run_command(name: str, words: Sequence[str], program: str, **defaults: objec
             "set CONTEXTCAP_TRACEBACK=1 for the details to report."
         )
         return crash_code
+    finally:
+        gc.enable()
 
 
 class _Help(argparse.HelpFormatter):

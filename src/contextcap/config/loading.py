@@ -51,6 +51,7 @@ def _cached_values(
 
 
 def _validated(path: str, text: str, rule_ids: Collection[str]) -> dict[str, Any] | None:
+    text = "\n".join(line.rstrip(" \t") for line in text.split("\n"))  # YAML rejects some tabs.
     try:
         values = _parse(path, text)
     except MalformedData as error:
@@ -66,7 +67,7 @@ def _validated(path: str, text: str, rule_ids: Collection[str]) -> dict[str, Any
 
 def _parse(path: str, text: str) -> Any:
     if not path.endswith(".toml"):
-        values = parse_yaml(re.sub(r"(?m)(?<![ \t])[ \t]++$", "", text), unique_keys=True)
+        values = parse_yaml(text, unique_keys=True)
         return {} if values is None else values
     table = parse_toml(text)
     tools = table.get("tool")

@@ -1,13 +1,16 @@
-"""Path patterns: `*` stays within a folder, `**` crosses folders, braces expand."""
+"""Path patterns: `*` stays within a folder, `**` crosses folders, braces expand.
+
+Names are matched one by one with fnmatch, which never backtracks. Libraries that turn a whole
+pattern into one regular expression can take minutes over a pattern with many wildcards.
+"""
 
 import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from functools import cache
 
 MAX_PATTERNS = 1000
-MAX_PATTERN_CHARACTERS = 4096
-# Matching backtracks once for each wildcard, so their number bounds its time.
-MAX_WILDCARDS = 8
+MAX_PATTERN_CHARACTERS = 1024
 
 
 class GlobTooLarge(ValueError):
@@ -15,38 +18,56 @@ class GlobTooLarge(ValueError):
 
 
 @cache
-def _compile(pattern: str) -> re.Pattern[str]:
+def _alternatives(pattern: str) -> list[list[str]]:
+    """Each pattern that the braces stand for, split at its slashes."""
     if len(pattern) > MAX_PATTERN_CHARACTERS:
         raise GlobTooLarge(f"is longer than {MAX_PATTERN_CHARACTERS:,} characters")
+    expanded = _expand_braces(pattern) if "{" in pattern else [pattern]
+    return [_in_fnmatch_syntax(one).removeprefix("./").split("/") for one in expanded]
+
+
+def _expand_braces(pattern: str) -> list[str]:
     import bracex
-    from wcmatch import glob
 
     try:
-        expanded = list(bracex.iexpand(pattern, keep_escapes=True, limit=MAX_PATTERNS))
+        return bracex.expand(pattern, keep_escapes=True, limit=MAX_PATTERNS)
     except (bracex.ExpansionLimitException, RecursionError, OverflowError, ValueError):
         raise GlobTooLarge(f"expands to more than {MAX_PATTERNS:,} patterns") from None
-    if any(len(re.findall(r"\*+", one)) > MAX_WILDCARDS for one in expanded):
-        raise GlobTooLarge(f"has more than {MAX_WILDCARDS} wildcards")
-    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX | glob.CASE
-    try:
-        expressions, _ = glob.translate(expanded, flags=flags, limit=0)
-        return re.compile("|".join(expressions) or "(?!)")
-    except re.error:
-        return re.compile("(?!)")  # A malformed pattern matches nothing, as in Claude Code.
+
+
+def _in_fnmatch_syntax(pattern: str) -> str:
+    def respell(found: re.Match[str]) -> str:
+        return "[!" if found[1] is None else f"[{found[1]}]" if found[1] in "*?[" else found[1]
+
+    return re.sub(r"\\(.)|\[\^", respell, pattern)
+
+
+def _fits(names: list[str], parts: list[str]) -> bool:
+    consumed = {0}
+    for number, part in enumerate(parts, 1):
+        if part == "**":
+            # At the end it means what is inside a folder, so it needs a name of its own.
+            consumed = set(range(min(consumed) + (number == len(parts)), len(names) + 1))
+        else:
+            consumed = {
+                at + 1 for at in consumed if at < len(names) and fnmatchcase(names[at], part)
+            }
+        if not consumed:
+            return False
+    return len(names) in consumed
 
 
 def check_size(pattern: str) -> None:
     """Raises GlobTooLarge."""
-    plain = "{" not in pattern and len(re.findall(r"\*+", pattern)) <= MAX_WILDCARDS
-    if not plain or len(pattern) > MAX_PATTERN_CHARACTERS:
-        _compile(pattern)
+    _alternatives(pattern)
 
 
 def matches(path: str, patterns: Iterable[str]) -> bool:
     """A pattern past the limits matches nothing; `check_size` is where it gets reported."""
+    names = path.split("/")
     for pattern in patterns:
         try:
-            if _compile(pattern.removeprefix("./")).match(path):
+            if any(_fits(names, parts) for parts in _alternatives(pattern)):
                 return True
         except GlobTooLarge:
             continue

@@ -5,7 +5,8 @@ from contextcap.documents.decoding import decode
 from contextcap.documents.document import Document
 from contextcap.documents.tokens import TokenCounter
 from contextcap.errors import UnreadableFile
-from contextcap.repository import Repository
+from contextcap.repository import Repository, paths
+from contextcap.repository.cache_files import digest
 
 
 class Library:
@@ -34,6 +35,13 @@ class Library:
             return self.open(path)
         except UnreadableFile:
             return None
+
+    def is_ignored(self, path: str) -> bool:
+        """`Repository.is_ignored`, cached because its pattern library is slow to import."""
+        folders = paths.lineage(paths.parent(path))
+        rules = [self.repository.read_if_present(paths.join(f, ".gitignore")) for f in folders]
+        key = f"ignored:{digest(ascii((path, rules)).encode())}"
+        return any(rules) and self.cache.get(key, lambda: self.repository.is_ignored(path))
 
 
 def read_text(repository: Repository, path: str) -> str:

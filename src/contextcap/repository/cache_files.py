@@ -20,7 +20,7 @@ def digest(data: bytes) -> str:
 
 
 class CacheFiles:
-    """Named blobs of plain data, each sealed with a checksum and with the code that made it."""
+    """Named blobs of plain data, sealed with a checksum. Each installation has its own."""
 
     def __init__(self, location: Location) -> None:
         base = location.git_dir or _user_cache_folder()
@@ -29,10 +29,10 @@ class CacheFiles:
         self._code = _code_fingerprint()
 
     def _path(self, name: str) -> str:
-        return os.path.join(self._folder, digest(ascii((self._owner, name)).encode()))
+        return os.path.join(self._folder, digest(self._code + ascii((self._owner, name)).encode()))
 
     def _seal(self, payload: bytes) -> bytes:
-        return digest(self._code + payload).encode()
+        return digest(payload).encode()
 
     def load(self, name: str) -> bytes | None:
         path = self._path(name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from contextcap.errors import RunError, UnreadableFile
 
@@ -49,12 +49,20 @@ class Git:
         except OSError as error:
             raise GitError(f"could not run git: {error.strerror}") from error
 
-    def run(self, *arguments: str) -> str:
+    def begin(self, *arguments: str) -> Callable[[], str]:
+        """Starts a command. Calling the result waits for its output."""
         process = self._start(*arguments)
-        output, complaint = process.communicate()
-        if process.returncode:
-            raise GitError(f"git {arguments[0]} failed: {decode(complaint).strip()}")
-        return decode(output)
+
+        def finish() -> str:
+            output, complaint = process.communicate()
+            if process.returncode:
+                raise GitError(f"git {arguments[0]} failed: {decode(complaint).strip()}")
+            return decode(output)
+
+        return finish
+
+    def run(self, *arguments: str) -> str:
+        return self.begin(*arguments)()
 
     def ask(self, *arguments: str) -> str | None:
         """The one-line answer, or None where Git has none."""

@@ -29,8 +29,8 @@ class Location:
             from contextcap.repository.folder import list_folder
 
             return Repository(DiskSource(list_folder(self.root), None, self.root))
-        others = ("--others", "--exclude-per-directory=.gitignore") if untracked else ()
-        return Repository(DiskSource(_list_index(self.git, *others), self.git, self.root))
+        entries = _list_with_untracked(self.git) if untracked else _list_index(self.git)
+        return Repository(DiskSource(entries, self.git, self.root))
 
     def index(self) -> Repository:
         git = self.require_git("--staged")
@@ -51,16 +51,21 @@ class Location:
         return self.git
 
 
-def _list_index(git: Git, *options: str) -> dict[str, str]:
-    entries = {}
-    for record in git.run("ls-files", "-z", "-t", "--stage", *options).split("\0")[:-1]:
-        if record[0] != "?":
-            entry, _, path = record.partition("\t")
-            entries[path] = entry
-        elif record.endswith("/"):
-            entries[record[2:-1]] = NESTED_CHECKOUT
-        else:
-            entries[record[2:]] = UNTRACKED
+def _list_index(git: Git) -> dict[str, str]:
+    records = git.run("ls-files", "-z", "-t", "--stage").split("\0")[:-1]
+    width = records[0].index("\t") if records else 0  # The same in every record.
+    return {record[width + 1 :]: record for record in records}
+
+
+def _list_with_untracked(git: Git) -> dict[str, str]:
+    # Walking the work tree takes longest, so Git does it while the index is parsed.
+    walk = git.begin("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore")
+    try:
+        entries = _list_index(git)
+    finally:
+        untracked = walk().split("\0")[:-1]
+    for path in untracked:
+        entries[path.removesuffix("/")] = NESTED_CHECKOUT if path.endswith("/") else UNTRACKED
     return entries
 
 

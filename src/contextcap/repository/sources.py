@@ -14,7 +14,7 @@ FILE, FOLDER, LINK, SUBMODULE, SPECIAL, MISSING = (
     "file", "folder", "link", "submodule", "special", "missing"
 )  # fmt: skip
 
-# An entry is Git's "TAG MODE OBJECT STAGE". A file that Git does not track has no object.
+# An entry starts with Git's "TAG MODE OBJECT". A file that Git does not track has no object.
 UNTRACKED = "? 100644"
 NESTED_CHECKOUT = "? 160000"
 _KIND_OF_MODE = {"120000": LINK, "160000": SUBMODULE}

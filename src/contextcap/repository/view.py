@@ -62,6 +62,7 @@ class Repository:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._resolved: dict[str, Resolved] = {}
+        self._children: dict[str, tuple[str, ...]] = {}
         self._ignores: Ignores | None = None
         self.observations: dict[tuple[str, str], Any] = {}
 
@@ -154,9 +155,12 @@ class Repository:
 
     def children(self, folder: str) -> list[str]:
         """The paths directly in a folder, spelled through `folder` even if it is a link."""
-        resolved = self.resolve(folder)
-        names = self.observe("children", resolved.path) if resolved.is_folder else ()
-        return [path for name in names if self.exists(path := paths.join(folder, name))]
+        if folder not in self._children:
+            resolved = self.resolve(folder)
+            names = self.observe("children", resolved.path) if resolved.is_folder else ()
+            inside = (paths.join(folder, name) for name in names)
+            self._children[folder] = tuple(filter(self.exists, inside))
+        return list(self._children[folder])
 
     def walk(self, folder: str, max_depth: int | None = None) -> Iterator[str]:
         """Everything below a folder that is not a folder, nearest first, through links."""
