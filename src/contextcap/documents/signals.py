@@ -1,25 +1,46 @@
-"""Wording that tells a procedure from knowledge."""
+"""What tells a procedure from knowledge, for the placement rules and for `classify`."""
 
 import re
+from itertools import dropwhile
 from typing import NamedTuple
 
-from contextcap.documents.markdown import Block, Structure
+from contextcap.documents import statements
+from contextcap.documents.markdown import Structure
+from contextcap.documents.steps import Run, Step, runs
 
 MIN_STEPS = 4
+_MIN_EXPLICIT_STEPS = 3
+_ACTION_SHARE = 0.6
+_UNANNOUNCED_ACTION_SHARE = 0.75
+_UNANNOUNCED_BYTES = 120
+_INSTRUCTION_SHARE = 0.25
 
-_ACTION_VERBS = frozenset(
-    """add analyze apply ask build bump call check click clone commit configure confirm copy create
-    delete deploy download edit execute export fetch find fix generate identify implement install
-    invoke launch load merge move open publish pull push read rebase register remove rename report
-    restart review run save scan search select send set start stop submit tag test update upload
-    validate verify wait write""".split()  # noqa: SIM905
+# A job that comes up now and then. It outweighs the patterns below.
+_RARE_JOB = re.compile(
+    r"\b(?:releas|deploy|publish|migrat|upgrad|roll ?back|hotfix|backport|rotat|onboard|bump|"
+    r"changelog|incident|tag\b)|发布|发版|部署|迁移|升级|回滚|發布|發佈|リリース|デプロイ|移行|公開"
 )
-_UNSPACED_VERBS = re.compile(
-    "运行|执行|创建|添加|更新|检查|提交|推送|部署|安装|実行|作成|追加|確認"
+_EVERY_TASK = re.compile(
+    r"\b(?:(?:every|each|any|all) (?:\w+ )?(?:task|change|commit|pr|pull request|session|edit)s?|"
+    r"(?:before|after) (?:\w+ ){0,2}(?:commit|push|submit|finish|complet|open|mak|start|edit)\w*|"
+    r"making (?:\w+ ){0,2}changes|(?:development|dev) (?:workflow|loop|cycle)|pre-commit|"
+    r"checklist|definition of done)\b|每次|每个任务|提交前|清单|チェックリスト|毎回|コミット前"
 )
-_FIRST_WORD = re.compile(r"\s*\d+[.)]\s+[*_]*([A-Za-z]+)")
-_STEP_HEADING = re.compile(r"#*\s*(?:(?:step|phase|stage|步骤|ステップ)\s*\d|\d+[.)])", re.I)
-_COMMAND = re.compile(r"`(?:[a-z][\w.-]* [^`\n]|\.?/?(?:scripts?|bin)/)")
+# Principles, reference lists, and accounts of what a program does.
+_KNOWLEDGE = re.compile(
+    r"\b(?:principles?|rules|guidelines|conventions|practices|standards|philosophy|priorit\w+|tips|"
+    r"style|commands|how it works|flow|lifecycle|architecture|"
+    r"(?:script|installer|it) (?:will|does))\b|"
+    "原则|规则|规范|约定|最佳实践|命令|原則|規約|ルール|方針|コマンド"
+)
+_ANNOUNCEMENT = re.compile(
+    r"\b(?:how to|steps?|procedure|process|workflow|runbook|set(?:ting)? ?up|adding|creating|"
+    r"to (?:add|create))\b|步骤|步驟|如何|添加|新增|手順|方法|追加"
+)
+_WORK_HEADING = re.compile(r"\W*(?:the )?(?:steps|procedure|process|workflow|instructions)\b")
+_DATA_LANGUAGES = frozenset(
+    ("", "text", "txt", "json", "jsonc", "yaml", "yml", "toml", "ini", "xml", "csv", "mermaid")
+)
 
 
 class Procedure(NamedTuple):
@@ -28,31 +49,111 @@ class Procedure(NamedTuple):
     steps: int
 
 
-def _starts_with_action(text: str) -> bool:
-    word = _FIRST_WORD.match(text)
-    return word[1].lower() in _ACTION_VERBS if word else bool(_UNSPACED_VERBS.search(text[:24]))
-
-
-def _is_procedure(block: Block, structure: Structure) -> bool:
-    if block.detail != "ordered" or len(block.children) < MIN_STEPS:
-        return False
-    actions = sum(_starts_with_action(structure.source(item)) for item in block.children)
-    return actions >= 0.6 * len(block.children)
-
-
 def procedures(structure: Structure) -> list[Procedure]:
-    return [
-        Procedure(block.first_line, block.last_line, len(block.children))
-        for block in structure.blocks
-        if block.kind == "list" and _is_procedure(block, structure)
-    ]
+    """The steps of jobs that only some tasks need, in order and never overlapping."""
+    found: list[Procedure] = []
+    for run in runs(structure):
+        is_inside = bool(found) and run.steps[0].first_line <= found[-1].last_line
+        steps = [] if is_inside else steps_to_take(run)
+        if steps and _is_worth_a_skill(run, steps):
+            found.append(Procedure(steps[0].first_line, steps[-1].last_line, len(steps)))
+    return found
+
+
+def steps_to_take(run: Run) -> list[Step]:
+    """The steps, if the run is one of things to do, and not of facts or rules."""
+    steps = run.steps
+    if len(steps) < 2:
+        return []
+    if all(step.is_labelled for step in steps):
+        return steps
+    if run.is_headings and _WORK_HEADING.match(run.title.lower()):
+        return steps
+    if run.is_headings:
+        # Numbered chapters often go on to reference material after the last step.
+        steps = list(dropwhile(lambda step: not _is_task(step), reversed(steps)))[::-1]
+    return steps if len(steps) > 1 and _share_of_tasks(steps) >= _ACTION_SHARE else []
+
+
+def _is_task(step: Step) -> bool:
+    return statements.is_action(step.text, is_numbered=True)
+
+
+def _share_of_tasks(steps: list[Step]) -> float:
+    return sum(map(_is_task, steps)) / len(steps)
+
+
+def _is_worth_a_skill(run: Run, steps: list[Step]) -> bool:
+    is_labelled = steps[0].is_labelled
+    if len(steps) < _MIN_EXPLICIT_STEPS or (not is_labelled and _are_mostly_rules(steps)):
+        return False
+    title, introduction = run.title.lower(), run.introduction.lower()
+    if _RARE_JOB.search(f"{title}\n{introduction}"):
+        return True
+    if _EVERY_TASK.search(f"{title}\n{introduction}"):
+        return False
+    if is_labelled or len(steps) < MIN_STEPS:
+        return is_labelled
+    if 2 * sum(bool(_RARE_JOB.search(step.text.lower())) for step in steps) > len(steps):
+        return True
+    if _are_everyday_commands(steps):
+        return False
+    # A lead-in says more about a list than the heading does.
+    for label in (introduction if introduction.endswith((":", "：")) else "", title):
+        if _KNOWLEDGE.search(label) or _ANNOUNCEMENT.search(label):
+            return not _KNOWLEDGE.search(label)
+    return run.is_headings or _speak_for_themselves(steps)
+
+
+def _speak_for_themselves(steps: list[Step]) -> bool:
+    return (
+        sum(len(step.text.encode()) for step in steps) >= _UNANNOUNCED_BYTES
+        and any(map(_is_plain_order, steps))
+        and _share_of_tasks(steps) >= _UNANNOUNCED_ACTION_SHARE
+    )
+
+
+def _is_plain_order(step: Step) -> bool:
+    """After a label, and in Chinese, a verb may as well tell what a program does."""
+    return "`" in step.text or (step.text[:1].isascii() and not step.text.startswith("**"))
+
+
+def _are_mostly_rules(steps: list[Step]) -> bool:
+    return 2 * sum(statements.is_rule(step.text[:120]) for step in steps) >= len(steps)
+
+
+def _are_everyday_commands(steps: list[Step]) -> bool:
+    commands = (statements.commands_in(step.text) for step in steps)
+    everyday = sum(any(map(statements.is_everyday, found)) for found in commands)
+    return everyday > 0.75 * len(steps)
 
 
 def has_actions(structure: Structure) -> bool:
     """Whether there is any step, command or script to carry out."""
     for block in structure.every_block:
-        if block.kind == "code" or block.detail == "ordered":
+        if block.kind == "code" and (
+            statements.language(block) not in _DATA_LANGUAGES
+            or statements.is_shell(block, structure)
+        ):
             return True
-        if block.kind == "heading" and _STEP_HEADING.match(structure.source(block)):
-            return True
-    return bool(_COMMAND.search(structure.data.decode()))
+    texts = [
+        statements.own_text(block, structure)
+        for block in structure.every_block
+        if block.kind in statements.TEXT_KINDS
+    ]
+    if any(map(statements.commands_in, texts)) or any(map(_is_sequence, runs(structure))):
+        return True
+    said = [sentence for text in texts for sentence in statements.sentences(text)]
+    orders = [statements.is_action(s) and not statements.is_rule(s) for s in said]
+    if said and (orders[0] or said[0].startswith("You are ")):
+        return True  # It opens with its task or its role.
+    headings = (structure.source(block) for block in structure.blocks if block.kind == "heading")
+    is_announced = any(_WORK_HEADING.match(heading.lower()) for heading in headings)
+    return any(orders) and (is_announced or sum(orders) >= _INSTRUCTION_SHARE * len(said))
+
+
+def _is_sequence(run: Run) -> bool:
+    """Errs towards yes: a skill that numbers anything but principles probably means steps."""
+    if _KNOWLEDGE.search(run.title.lower()):
+        return run.steps[0].is_labelled or _share_of_tasks(run.steps) == 1
+    return any(step.is_labelled or _is_task(step) for step in run.steps)

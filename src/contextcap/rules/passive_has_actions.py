@@ -4,19 +4,24 @@ from contextcap.agents import Survey
 from contextcap.agents.import_paths import is_document
 from contextcap.agents.survey import ContextFile
 from contextcap.rules.model import WARNING, Context, Finding, Rule
-from contextcap.wording import shortened
+from contextcap.wording import counted, shortened
 
 DOCUMENTATION = """\
 A startup file holds a multi-step procedure. Every conversation pays for it, although few carry it
-out. As a skill it would cost one line until it is used. A list of build commands is knowledge, and
-is not reported; nor is a procedure too short to be worth a skill (`min_procedure_tokens`).
+out. As a skill it would cost one line until it is used.
+
+A procedure is four or more numbered things to do, in a list or under headings, in English, Chinese
+or Japanese. Three are enough where they are called "Step 1" and so on, or stand under the name of
+a rare job such as a release. These are not reported: a list of build commands, numbered
+principles, a checklist for every task or commit, and a procedure shorter than
+`min_procedure_tokens`.
 
 Move the steps to a skill; `contextcap fit` can do that. If every task must follow them, keep them
-and put `<!-- contextcap: ignore passive-has-actions -->` above.
+and put `<!-- contextcap: ignore passive-has-actions -->` just above the first step.
 """
 
-_LISTING_TOKENS = 25
-"""About what a skill's name and description cost at startup."""
+_LISTING_TOKENS = 20
+"""About what a skill's name and a short description cost at startup."""
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -33,7 +38,7 @@ def check(context: Context) -> Iterator[Finding]:
                 file.path,
                 procedure.first_line,
                 f"a procedure of {procedure.steps} steps loads at startup; as a skill it would "
-                f"save about {saving:,} tokens",
+                f"save about {counted(saving, 'token')}",
                 "Move it to a skill, unless every task follows it.",
                 "medium",
                 agents=tuple(file.at_startup),

@@ -1,0 +1,108 @@
+import pytest
+
+from support import skill
+
+RELEASE = """\
+1. Bump the version in `pyproject.toml`.
+2. Update the changelog.
+3. Tag the commit with `git tag`.
+4. Push the tag.
+"""
+CLAUDE_MD = f"# Shop\n\n## Releasing\n\n{RELEASE}"
+FINDING = ("passive-has-actions", "warning", "CLAUDE.md", 5)
+SKILL_FILE = ".claude/skills/money/SKILL.md"
+REFERENCE = """\
+# Money
+
+Amounts are whole cents. A rate has a source and a time.
+
+| Term | Meaning |
+|---|---|
+| Tenant | A paying organisation |
+
+- Always use `Decimal` for rates.
+- Test data lives in `tests/data`.
+"""
+
+
+@pytest.fixture
+def repo(repo):
+    return repo.write({".contextcap.yaml": "min_procedure_tokens: 25\n"})
+
+
+def test_short_release_procedure_is_reported_with_its_saving(repo):
+    (finding,) = repo.write({"CLAUDE.md": CLAUDE_MD}).check()["findings"]
+    assert finding["message"] == (
+        "a procedure of 4 steps loads at startup; as a skill it would save about 16 tokens"
+    )
+    assert repo.findings() == [FINDING]
+
+
+@pytest.mark.parametrize(("least", "findings"), [(36, [FINDING]), (37, [])])
+def test_shortest_procedure_is_configurable(repo, least, findings):
+    repo.write({"CLAUDE.md": CLAUDE_MD, ".contextcap.yaml": f"min_procedure_tokens: {least}\n"})
+    assert repo.findings() == findings
+
+
+def test_only_startup_files_are_reported(repo):
+    scoped = f"---\npaths: [src/**]\n---\n{CLAUDE_MD}"
+    repo.write({"CLAUDE.md": "@docs/a.md\n", ".claude/rules/a.md": scoped})
+    repo.write({"docs/a.md": CLAUDE_MD, "pkg/CLAUDE.md": CLAUDE_MD})
+    assert repo.findings("--select", "passive-has-actions") == [
+        ("passive-has-actions", "warning", "docs/a.md", 5)
+    ]
+
+
+def test_comment_above_the_first_step_suppresses(repo):
+    repo.write(
+        {"CLAUDE.md": f"## Releasing\n<!-- contextcap: ignore passive-has-actions -->\n{RELEASE}"}
+    )
+    report = repo.check()
+    assert (report["findings"], report["summary"]["suppressed"]) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    "addition",
+    [
+        "",
+        '```json\n{"cents": 100}\n```\n',
+        "```\nsrc/\n  money.py\n```\n",
+        "Write `const rate` and `import type` in lower case, as the style must be one.\n",
+        "## Principles\n\n1. Keep it exact.\n2. Write the rate down.\n3. Money is no float.\n",
+        "1. Dollars\n2. Euros\n",
+        "<!-- Run `make test`. -->\n",
+    ],
+)
+def test_skill_of_reference_text_is_reported(repo, addition):
+    repo.write({SKILL_FILE: skill("money", body=f"{REFERENCE}\n{addition}")})
+    assert repo.findings() == [("skill-no-actions", "warning", SKILL_FILE, 1)]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{REFERENCE}\n1. Read the invoice.\n2. Compare the totals.\n",
+        f"{REFERENCE}\n## Step 1\n\nThe invoice.\n",
+        f"{REFERENCE}\n## Workflow\n\nCompare the totals.\n",
+        f"{REFERENCE}\nFor rates there is `gh api rates`.\n",
+        f"{REFERENCE}\nThere is `scripts/rates.py`.\n",
+        f"{REFERENCE}\n```bash\nrates today\n```\n",
+        f"{REFERENCE}\n```\n$ make rates\n```\n",
+        f"{REFERENCE}\n```python\nprint(rate())\n```\n",
+        f"Summarize the invoice.\n\n{REFERENCE}",
+        "You are an auditor of invoices.\n",
+        "<task>\nCompare the totals.\n</task>\n",
+        "检查发票，然后生成报告。\n",
+        "請求書を確認してください。\n",
+    ],
+)
+def test_skill_with_something_to_do_passes(repo, body):
+    assert repo.write({SKILL_FILE: skill("money", body=body)}).findings() == []
+
+
+@pytest.mark.parametrize("script", ["scripts/rates", "rates.py"])
+def test_script_beside_the_skill_is_an_action(repo, script):
+    repo.write(
+        {SKILL_FILE: skill("money", body=REFERENCE), f".claude/skills/money/{script}": "x\n"}
+    )
+    assert repo.findings() == []
