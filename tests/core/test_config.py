@@ -30,6 +30,7 @@ CONFIG = ".contextcap.yaml"
         ("- a", "1: the top level must be a mapping, not ['a']"),
         ("a: [\n", "2: "),
         ("?\t ", "1: unknown key `None`"),
+        ("rules:\n\tline-count: off", "2: a tab cannot indent YAML"),
         ("1: 2", "1: unknown key `1`"),
         ("max_lines: 2026-13-01", "1: month must be in 1..12"),
         ("max_lines: !!python/name:os.system", "1: could not determine a constructor"),

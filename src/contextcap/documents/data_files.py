@@ -41,7 +41,15 @@ def parse_yaml(text: str, *, as_text: bool = False, unique_keys: bool = False) -
         mark = error.problem_mark or error.context_mark
         if "nesting depth" in str(error.problem):  # libyaml's own limit, met as it looks ahead.
             raise PastLimit(_TOO_DEEP, mark.line + 1 if mark else 1) from None
-        raise MalformedData(error.problem or "invalid YAML", mark.line + 1 if mark else 1) from None
+        problem = error.problem or "invalid YAML"
+        if mark and "cannot start any token" in problem:
+            character = text.split("\n", mark.line)[-1][mark.column : mark.column + 1]
+            problem = (
+                "a tab cannot indent YAML"
+                if character == "\t"
+                else f"a YAML value cannot start with {character}"
+            )
+        raise MalformedData(problem, mark.line + 1 if mark else 1) from None
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError) as error:
         # PyYAML lets the errors of its value constructors through, as for the date 2026-13-01.
         raise MalformedData(str(error).partition("\n")[0]) from None

@@ -1,10 +1,10 @@
 """The JSON report. schemas/check.schema.json describes it."""
 
-import json
 from typing import Any
 
 from contextcap.agents import Item, Load
 from contextcap.gate import Result
+from contextcap.reports.details import as_json
 from contextcap.reports.style import Style
 from contextcap.rules.model import SEVERITIES, Finding
 
@@ -24,7 +24,7 @@ def render(result: Result, style: Style) -> str:
         report["base"] = {"ref": result.comparison.ref, "commit": result.comparison.commit}
     report["loads"] = [_load(result, load) for load in result.loads]
     report["findings"] = [_finding(finding) for finding in result.findings]
-    return json.dumps(report, indent=2) + "\n"
+    return as_json(report)
 
 
 def _load(result: Result, load: Load) -> dict[str, Any]:

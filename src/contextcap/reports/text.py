@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from contextcap.agents.comparison import FileChange
 from contextcap.gate import Result
+from contextcap.reports.details import explanation, headline, place
+from contextcap.reports.review import origin, verdict
 from contextcap.reports.style import Colour, Style
-from contextcap.reports.summary import tally, totals
+from contextcap.reports.summary import totals
 from contextcap.repository import paths
-from contextcap.rules.model import ERROR, NOTE, WARNING, Finding, titles
+from contextcap.rules.model import ERROR, NOTE, WARNING, Finding
 from contextcap.wording import counted, listed, printable
 
 _COLOURS: dict[str, Colour] = {ERROR: "red", WARNING: "yellow", NOTE: "cyan"}
@@ -22,11 +24,8 @@ def render(result: Result, style: Style) -> str:
     lines += _changes(result)
     if len(shown) < len(result.findings):
         lines.append(_left_out(result, shown))
-    verdict = style.paint("Passed", "green") if result.passed else style.paint("Failed", "red")
-    if not result.passed and not result.number_of(ERROR):
-        verdict += " under --strict"
-    counts = tally(result)
-    lines.append(f"{verdict}{': ' * bool(counts)}{counts}. {printable(totals(result))}")
+    closing = style.paint(verdict(result), "green" if result.passed else "red")
+    lines.append(f"{closing}. {printable(totals(result))}")
     return "\n".join(lines) + "\n"
 
 
@@ -50,18 +49,12 @@ def _left_out(result: Result, shown: list[Finding]) -> str:
 
 
 def _finding(finding: Finding, style: Style) -> Iterator[str]:
-    place = f"{printable(finding.path)}:{finding.line}"
-    place += f":{finding.columns[0]}" if finding.columns else ""
+    spot = place(finding) + (f":{finding.columns[0]}" if finding.columns else "")
     label = style.paint(f"{finding.severity}[{finding.rule}]", _COLOURS[finding.severity])
-    age = {True: " (new)", False: " (already in the base)", None: ""}[finding.is_new]
-    yield f"{style.paint(place)}: {label}: {printable(finding.message)}{age}"
+    yield f"{style.paint(spot)}: {label}: {headline(finding)}"
     if finding.source.strip():
         yield from _excerpt(finding, style)
-    for related in finding.related:
-        yield printable(f"  - {related.path}:{related.line}: {related.message}")
-    if finding.agents and titles(finding.agents[:1]) not in finding.message:
-        yield f"  affects: {titles(finding.agents)}"
-    yield f"  {style.paint('help:')} {printable(finding.help)}"
+    yield from (f"  {line}" for line in explanation(finding))
 
 
 def _excerpt(finding: Finding, style: Style) -> Iterator[str]:
@@ -106,5 +99,4 @@ def _changes(result: Result) -> Iterator[str]:
 
 
 def _named(file: FileChange) -> str:
-    renamed = f", renamed from {file.renamed_from}" if file.renamed_from else ""
-    return file.path + renamed + (f", imported by {file.chain[-1]}" if file.chain else "")
+    return ", ".join([file.path, *map(" ".join, origin(file))])
