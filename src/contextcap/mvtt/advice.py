@@ -1,0 +1,101 @@
+"""What to do about a measured workspace. This alone depends on the time."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from contextcap.mvtt import layout, model
+from contextcap.mvtt.model import BORDERLINE, HEALTHY, OVERSIZED, Group, Remark, Workspace
+from contextcap.mvtt.phrases import SKILL_FOR
+
+_STALE_AFTER = timedelta(days=30)
+_JUST_CLEANED = timedelta(hours=1)
+_CLOCK_SKEW = timedelta(minutes=5)
+_COMPLETED_CHANGES_ALLOWED = 3
+
+_WHEN_OVER = ("mvt-cleanup", "mvt-manage-context")
+_ANY_TIME = ("mvt-status", "mvt-resume", "mvt-help", "mvt-sync-context")
+
+
+class Advice(NamedTuple):
+    recommendations: list[Remark]
+    notes: list[Remark]
+    """Those that stand in for a recommendation."""
+    next_skills: list[str]
+
+
+def advise(workspace: Workspace, now: datetime) -> Advice:
+    archive = list(_archive(workspace))
+    since_cleanup = _time_since(workspace, "mvt-cleanup", now)
+    notes = []
+    if since_cleanup is not None and -_CLOCK_SKEW <= since_cleanup <= _JUST_CLEANED:
+        archive, notes = [], [remark._replace(kind="just-cleaned") for remark in archive]
+    recommendations = [
+        *_project_context(workspace, now),
+        *archive,
+        *(
+            Remark("change-oversized", change.path, {"tokens": change.artifacts.tokens})
+            for change in workspace.changes
+            if change.status == OVERSIZED
+        ),
+        *_shared_knowledge(workspace),
+        *workspace.flaws,
+    ]
+    return Advice(recommendations, notes, _next_skills(workspace, recommendations))
+
+
+def _project_context(workspace: Workspace, now: datetime) -> Iterator[Remark]:
+    # The history is short, so a run that it lacks proves nothing.
+    age = _time_since(workspace, "mvt-analyze-code", now)
+    for file in workspace.categories[model.SEMANTIC].files:
+        if file.status == OVERSIZED:
+            yield Remark("context-oversized", file.path, {"tokens": file.tokens})
+        elif file.status == BORDERLINE and age is not None and age > _STALE_AFTER:
+            yield Remark("context-stale", file.path, {"tokens": file.tokens, "days": age.days})
+
+
+def _archive(workspace: Workspace) -> Iterator[Remark]:
+    path = f"{workspace.root}/{layout.ARTIFACTS}"
+    tokens = workspace.categories.get(model.ARTIFACTS, Group(())).tokens
+    completed = sorted(change.name for change in workspace.changes if change.is_completed)
+    if len(completed) > _COMPLETED_CHANGES_ALLOWED:
+        yield Remark("changes-unarchived", path, {"tokens": tokens, "changes": completed})
+    elif workspace.grade("change_artifacts", tokens) == OVERSIZED:
+        yield Remark("artifacts-oversized", path, {"tokens": tokens})
+
+
+def _shared_knowledge(workspace: Workspace) -> Iterator[Remark]:
+    shared = workspace.categories[model.SHARED]
+    if workspace.grade("shared_knowledge", shared.tokens) == OVERSIZED:
+        path = f"{workspace.root}/{layout.KNOWLEDGE}"
+        yield Remark("shared-oversized", path, {"tokens": shared.tokens})
+    for file in shared.files:
+        is_movable = not layout.belongs_to_mvtt(workspace.root, file.path)
+        if file.category == model.SHARED and file.status == OVERSIZED and is_movable:
+            yield Remark("shared-file-oversized", file.path, {"tokens": file.tokens})
+
+
+def _time_since(workspace: Workspace, skill: str, now: datetime) -> timedelta | None:
+    ages = []
+    for written in workspace.runs.get(skill, []):
+        try:
+            moment = datetime.fromisoformat(written)
+        except ValueError:
+            continue
+        ages.append(now - (moment if moment.tzinfo else moment.replace(tzinfo=UTC)))
+    return min(ages, default=None)
+
+
+def _next_skills(workspace: Workspace, recommendations: list[Remark]) -> list[str]:
+    """Those that fit the status, made up to two from the others that the registry declares."""
+    fitting = ["mvt-status"]
+    if workspace.status != HEALTHY:
+        needs_analysis = any(SKILL_FOR[r.kind] == "/mvt-analyze-code" for r in recommendations)
+        fitting = [*_WHEN_OVER, *["mvt-analyze-code"] * needs_analysis]
+    chosen = [skill for skill in fitting if skill in workspace.skills]
+    others = sorted(workspace.skills, key=lambda skill: skill in _WHEN_OVER)
+    for skill in (*_ANY_TIME, *others):
+        is_open = skill in workspace.skills and skill not in (*chosen, "mvt-check-context")
+        if is_open and len(chosen) < 2:
+            chosen.append(skill)
+    return chosen

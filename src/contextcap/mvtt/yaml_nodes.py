@@ -1,0 +1,92 @@
+"""YAML as plain values that remember their lines, so that the fact cache can hold it."""
+
+import re
+from typing import Any, NamedTuple
+
+from contextcap.documents import Document
+from contextcap.documents.data_files import MalformedData, parse_yaml
+
+_SHAPES: dict[type, str] = {dict: "a mapping", list: "a list", str: "text"}
+_TRAILING_BLANKS = r"(?m)(?<![ \t])[ \t]++$"
+
+
+class Node(NamedTuple):
+    """`get`, `text`, `pairs` and `items` answer with nothing where the shape is another."""
+
+    line: int
+    value: Any
+    """None where empty. Otherwise the text as written, or a list or mapping of [line, value]."""
+
+    @property
+    def text(self) -> str:
+        return self.value if isinstance(self.value, str) else ""
+
+    @property
+    def is_true(self) -> bool:
+        return self.text.lower() in ("true", "yes", "on")
+
+    @property
+    def items(self) -> list["Node"]:
+        return [Node(*item) for item in self.value] if isinstance(self.value, list) else []
+
+    @property
+    def pairs(self) -> dict[str, "Node"]:
+        if not isinstance(self.value, dict):
+            return {}
+        return {key: Node(*child) for key, child in self.value.items()}
+
+    def has(self, key: str) -> bool:
+        return isinstance(self.value, dict) and key in self.value
+
+    def get(self, key: str) -> "Node":
+        return Node(*self.value[key]) if self.has(key) else Node(self.line, None)
+
+    def expect(self, shape: type, name: str) -> "Node":
+        """Raises MalformedData unless it has this shape or is empty."""
+        if self.value and not isinstance(self.value, shape):
+            raise MalformedData(f"{name} must be {_SHAPES[shape]}", self.line)
+        return self
+
+
+EMPTY = Node(1, None)
+
+
+def read_mapping(document: Document, *, unique_keys: bool = False) -> Node:
+    """Raises MalformedData."""
+    line, value, problem = document.derive(
+        f"mvtt-yaml:{unique_keys}", lambda: _parse(document.text, unique_keys)
+    )
+    if problem:
+        raise MalformedData(problem, line)
+    return Node(line, value).expect(dict, "the top level")
+
+
+def _parse(text: str, unique_keys: bool) -> tuple[int, Any, str]:
+    import yaml
+
+    if conflict := re.search(r"(?m)^<{7} ", text):
+        return text.count("\n", 0, conflict.start()) + 1, None, "it has merge-conflict markers"
+    text = re.sub(_TRAILING_BLANKS, "", text)
+    try:
+        parse_yaml(text, as_text=True, unique_keys=unique_keys)  # For its limits and its errors.
+    except MalformedData as error:
+        # The parser puts a fault at the very end on a line that the file does not have.
+        return min(error.line, text.rstrip("\n").count("\n") + 1), None, str(error)
+    top = yaml.compose(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return 1, None if top is None else _plain(top), ""
+
+
+def _plain(node: Any) -> Any:
+    if node.id == "scalar":
+        return None if node.tag.endswith(":null") else node.value or None
+    if node.id == "sequence":
+        return [[item.start_mark.line + 1, _plain(item)] for item in node.value]
+    inherited: dict[str, Any] = {}
+    own = {}
+    for key, value in node.value:
+        if not key.tag.endswith(":merge"):
+            own[key.value] = [key.start_mark.line + 1, _plain(value)]
+            continue
+        for parent in value.value if value.id == "sequence" else [value]:
+            inherited = (_plain(parent) if parent.id == "mapping" else {}) | inherited
+    return inherited | own
