@@ -1,9 +1,12 @@
 """The sentences that close a report, in whatever format."""
 
+from collections.abc import Iterator
+
 from contextcap.agents import TITLES, Load
 from contextcap.gate import Result
 from contextcap.repository import paths
 from contextcap.rules.model import SEVERITIES
+from contextcap.rules.mvtt.workspaces import roots, workspaces
 from contextcap.wording import counted
 
 
@@ -18,12 +21,28 @@ def tally(result: Result) -> str:
 
 
 def totals(result: Result) -> str:
+    return " ".join([_startup(result), *_workspaces(result)])
+
+
+def _workspaces(result: Result) -> Iterator[str]:
+    if not any(rule.id == "mvtt-total-budget" for rule in result.rules):
+        return
+    for home, workspace in workspaces(result.survey).items():
+        if not workspace.faults and (
+            paths.is_within(home, result.scope) or paths.is_within(result.scope, home)
+        ):
+            size = f"{counted(workspace.everything.tokens, 'token')} ({workspace.tokenizer})"
+            is_partial = any(note.kind == "artifacts-left-out" for note in workspace.notes)
+            yield f"MVTT workspace {workspace.root}: {size}{', artifacts left out' * is_partial}."
+
+
+def _startup(result: Result) -> str:
     survey = result.survey
     if not any(
         load.startup or load.unmeasured_servers or load.on_demand for load in result.top_loads
     ):
         is_empty = len(result.loads) == len(result.top_loads) and not (
-            survey.documents or result.findings
+            survey.documents or result.findings or roots(survey)
         )
         return "No context files found." if is_empty else "Nothing loads at startup."
     place = "" if result.scope == paths.ROOT else f" in {result.scope}/"
