@@ -172,12 +172,26 @@ def test_heading_in_a_fence_starts_no_section(repo):
         MIXED.replace("\n", "\r\n").encode("utf-8-sig"),
         MIXED.encode("utf-16"),
         MIXED.replace("\n", "  \n").rstrip().encode(),
+        MIXED.replace("the ", "the\xa0").encode(),
     ],
-    ids=["windows", "utf-16", "trailing-space"],
+    ids=["windows", "utf-16", "trailing-space", "no-break-space"],
 )
 def test_ways_to_save_a_file(repo, data):
     run = repo.write({"a.md": data}).run("classify", "-p", "a.md", "-d")
     assert run.json == classified(repo, MIXED, "-d")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("## Start the backend\n\n```sh\nbun install\nbun run dev\n```\n", "Skill"),
+        ("## Backend\n\n```sh\nbun install\nbun run dev\n```\n", "PassiveContext"),
+        ("## Phase 1: Setup\n\n```sh\nmake build\n```\n\n## Phase 2: Proof\n\nLogs.\n", "Skill"),
+        ("## Phase 1: Beta\n\nTen teams.\n\n## Phase 2: Billing\n\nCards.\n", "PassiveContext"),
+    ],
+)
+def test_heading_tells_a_task_from_a_topic(repo, text, expected):
+    assert classified(repo, text)["classification"] == expected
 
 
 def test_text_format(repo):

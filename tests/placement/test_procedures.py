@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -33,6 +35,7 @@ def found(text):
         ("Deploy", [f"If that worked, {step.lower()}" for step in ENDPOINT]),
         ("发布流程", CHINESE),
         ("リリース手順", JAPANESE),
+        ("手順", [unicodedata.normalize("NFD", "アプリをビルドする")] * 4),
     ],
 )
 def test_numbered_list(heading, steps):

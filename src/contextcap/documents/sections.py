@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from contextcap.documents.markdown import Block, Structure
+from contextcap.documents.statements import plain
 
 
 class Section(NamedTuple):
@@ -30,7 +31,7 @@ def _section(blocks: list[Block], structure: Structure) -> Section:
     first, last_line = blocks[0], max(block.last_line for block in blocks)
     if first.kind != "heading":
         return Section("", 0, first.first_line, last_line, blocks)
-    title = structure.source(first).partition("\n")[0].lstrip(" #").rstrip()
+    title = plain(structure.data[first.start : first.end]).partition("\n")[0].lstrip(" #").rstrip()
     if title.rstrip("#").endswith(" "):
         title = title.rstrip("#").rstrip()
     return Section(title, int(first.detail), first.first_line, last_line, blocks[1:])

@@ -4,6 +4,7 @@ Every pattern looks at a bounded stretch of text or has no nested repetition, so
 """
 
 import re
+import unicodedata
 from collections.abc import Container, Iterator
 
 from contextcap.documents.markdown import Block, Structure
@@ -70,12 +71,13 @@ _RULE_WORDS = re.compile(
 )
 _CODE_SPAN = re.compile(r"`([^`\n]{1,300})`")
 _SCRIPT = re.compile(r"(?:^|/)(?:scripts?|bin)/[\w.-]|\.(?:sh|ps1)$")
+# A whole word of the command, so that `> /dev/null` and `cat test/a.txt` are not.
 _EVERYDAY = re.compile(
-    r"\b(?:build|tests?|pytest|vitest|jest|lint|eslint|ruff|mypy|tsc|format|fmt|prettier|check|"
-    r"\w+check|install|ci|sync|dev|start|clean|vet|clippy)\b"
+    r"(?<![\w/.$-])(?:build|tests?|pytest|vitest|jest|lint|eslint|ruff|mypy|tsc|format|fmt|"
+    r"prettier|\w*check|install|ci|sync|dev|start|clean|vet|clippy)(?![\w/.])"
 )
 _FLAG = re.compile(r" --?[a-z]")
-_MARKUP = re.compile(r"^\W*(?:\d+[.)、．]\s*)?(?:\[[ xX]\])?|[*_]")
+_MARKUP = re.compile(r"^\W*(?:\d[\d.]*[.)、． ]\s*)?(?:\[[ xX]\])?|[*_]")
 _CLAUSE = re.compile(r"(?:if|when|once|after|before|for|from|in|on|to|with)\b[^,]{1,80},")
 _LABEL = re.compile(r"[^:：—]{1,50}?(?:[:：—]| - )")
 _OPENING = re.compile(
@@ -134,7 +136,7 @@ def is_command(code: str) -> bool:
 
 def is_everyday(command: str) -> bool:
     """Whether it builds, tests or lints: a thing to know, more than a step to take."""
-    return bool(_EVERYDAY.search(command))
+    return bool(_EVERYDAY.search(command.partition(" #")[0]))
 
 
 def is_script(word: str) -> bool:
@@ -157,10 +159,15 @@ def is_shell(block: Block, structure: Structure) -> bool:
     return any(map(is_command, structure.source(block)[:400].split("\n")))
 
 
+def plain(data: bytes) -> str:
+    """Text as the patterns expect it: accents composed, and no-break spaces as ordinary ones."""
+    return unicodedata.normalize("NFC", data.decode(errors="ignore")).replace("\xa0", " ")
+
+
 def own_text(block: Block, structure: Structure) -> str:
     """What a block says, without the blocks that it holds. A comment says nothing."""
     end = block.children[0].start if block.children else block.end
-    text = structure.data[block.start : end].decode(errors="ignore")
+    text = plain(structure.data[block.start : end])
     # Prompts often wrap their instructions in tags, which makes an HTML block of them.
     return _TAG.sub("", text) if block.kind == "html" else text
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from contextcap.documents.markdown import Block, Structure
+from contextcap.documents.statements import plain
 
 _MARKER = re.compile(
     r"""[^\w\n]{0,12}
@@ -26,6 +27,7 @@ class Step(NamedTuple):
     last_line: int
     is_labelled: bool
     """It calls itself a step: "Step 2", not just "2."."""
+    is_phase: bool = False
 
 
 class Run(NamedTuple):
@@ -92,7 +94,7 @@ def _steps(block: Block, structure: Structure) -> Iterator[Step]:
 
 
 def _numbered_lines(block: Block, structure: Structure) -> Iterator[Step]:
-    lines = enumerate(structure.source(block).split("\n"), block.first_line)
+    lines = enumerate(plain(structure.data[block.start : block.end]).split("\n"), block.first_line)
     for number, line in lines:
         if step := _marked(line[:_TEXT_BYTES], number, block.last_line):
             yield step
@@ -104,14 +106,15 @@ def _marked(text: str, first_line: int, last_line: int) -> Step | None:
         return None
     written = marker["number"]
     number = int(written) if written.isdecimal() else _NUMERALS.index(written) + 1
-    return Step(number, text[marker.end() :], first_line, last_line, bool(marker["step"]))
+    labels = bool(marker["step"]), bool(marker["phase"])
+    return Step(number, text[marker.end() :], first_line, last_line, *labels)
 
 
 def _beginning(block: Block, structure: Structure) -> str:
     end = min(block.end, block.start + _TEXT_BYTES)
-    return structure.data[block.start : end].decode(errors="ignore")
+    return plain(structure.data[block.start : end])
 
 
 def _ending(block: Block, structure: Structure) -> str:
     start = max(block.start, block.end - _TEXT_BYTES // 3)
-    return structure.data[start : block.end].decode(errors="ignore")
+    return plain(structure.data[start : block.end])

@@ -8,7 +8,7 @@ from itertools import groupby
 from contextcap.documents import signals, statements
 from contextcap.documents.markdown import Block, Structure
 from contextcap.documents.sections import Section, sections
-from contextcap.documents.steps import runs
+from contextcap.documents.steps import Step, runs
 
 WORDS = "words"
 # These are counted in words...
@@ -22,7 +22,7 @@ Evidence = Counter[str]
 
 _SAMPLE_DISCOUNT = 3
 _TOOL = re.compile(
-    r"\b(?:Read|Write|Edit|Bash|Grep|Glob|Task|Agent)(?:\(|`? tool\b)|"
+    r"\b(?:Read|Write|Edit|Bash|Grep|Glob|Task|Agent)(?:\(|\** tool\b)|\w` tool\b|"
     r"\b(?:WebFetch|WebSearch|AskUserQuestion|TodoWrite|mcp__\w|Invoke-[A-Z])"
 )
 # The text says when it is to be used.
@@ -49,30 +49,52 @@ _WORD = re.compile(r"[ぁ-ヿ一-鿿]{1,2}|[^\Wぁ-ヿ一-鿿]+")
 
 
 def evidence_by_section(structure: Structure) -> Iterator[tuple[Section, Evidence]]:
-    step_lines = {
-        line
-        for run in runs(structure)
-        for step in signals.steps_to_take(run)
-        for line in range(step.first_line, step.last_line + 1)
-    }
+    step_lines = _step_lines(structure)
     found = sections(structure)
     if sum(bool(section.blocks) for section in found) == 1:
-        found = [part for section in found for part in _parts(section, step_lines)]
+        parts = [part for section in found for part in _parts(section, step_lines)]
+        found = parts if len(parts) > 1 else found
     for section in found:
-        evidence: Evidence = Counter()
-        item_end = 0
-        for block in section.blocks:
-            if block.kind == "item":
-                item_end = max(item_end, block.end)
-            if block.kind in (*statements.TEXT_KINDS, "code"):
-                is_step, is_listed = block.first_line in step_lines, block.start < item_end
-                evidence.update(_in_block(block, structure, is_step, is_listed))
+        evidence = _in_section(section, structure, step_lines)
         if evidence[WORDS]:
-            evidence.update(_in_wording(section.title))
-            if not evidence[STEPS] and evidence[_EVERYDAY_CALLS] >= evidence[TOOL_CALLS]:
-                # A list of the project's build and test commands, with a few others among them.
-                evidence[TOOL_CALLS] = 0
             yield section, evidence
+
+
+def _step_lines(structure: Structure) -> set[int]:
+    code = (block for block in structure.every_block if block.kind == "code")
+    shell_lines = {block.first_line for block in code if statements.is_shell(block, structure)}
+    lines: set[int] = set()
+    for run in runs(structure):
+        steps = signals.steps_to_take(run)
+        # Phases with commands in them are work to do. Without, they may be a roadmap.
+        if not steps and run.steps[0].is_phase and not shell_lines.isdisjoint(_span(run.steps)):
+            steps = run.steps
+        lines.update(_span(steps) if steps else ())
+    return lines
+
+
+def _span(steps: list[Step]) -> range:
+    return range(steps[0].first_line, steps[-1].last_line + 1)
+
+
+def _in_section(section: Section, structure: Structure, step_lines: set[int]) -> Evidence:
+    evidence = _in_wording(section.title)
+    # A lone verb, or one in Chinese, reads just as well as the name of a topic.
+    is_task = (
+        section.title[:2].isascii() and " " in section.title and statements.is_action(section.title)
+    )
+    evidence[ACTION_VERBS] += is_task
+    item_end = 0
+    for block in section.blocks:
+        if block.kind == "item":
+            item_end = max(item_end, block.end)
+        if block.kind in (*statements.TEXT_KINDS, "code"):
+            is_step = block.first_line in step_lines or (is_task and block.kind == "code")
+            evidence.update(_in_block(block, structure, is_step, block.start < item_end))
+    if not evidence[STEPS] and evidence[_EVERYDAY_CALLS] >= evidence[TOOL_CALLS]:
+        # A list of the project's build and test commands, with a few others among them.
+        evidence[TOOL_CALLS] = 0
+    return evidence
 
 
 def _parts(section: Section, step_lines: set[int]) -> Iterator[Section]:
