@@ -38,3 +38,11 @@ def shortened(text: str, width: int) -> str:
 def without_workflow_commands(text: str) -> str:
     """GitHub's runner obeys `::` at the start of a log line, and `##[` anywhere in one."""
     return re.sub(r"(?m)^([^\S\n]*)::", r"\1\\::", text).replace("##[", "##\\[")
+
+
+def cell_width(text: str) -> int:
+    """Terminal cells."""
+    import unicodedata
+
+    visible = (character for character in text if not unicodedata.combining(character))
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in visible)

@@ -56,6 +56,7 @@ def test_a_chosen_tokenizer_replaces_the_estimate(workspace):
     assert (report["total_tokens"], report["status"]) == (4001, "borderline")
     workspace.repo.write({".contextcap.yaml": "tokenizer: cl100k_base"})
     assert (workspace.report()["total_tokens"], workspace.findings()) == (2001, [])
+    assert workspace.findings("--tokenizer", "cl100k_base") == [("mvtt-file-budget", "warning")]
 
 
 def test_a_file_counts_once_but_shows_wherever_it_is_bound(workspace):

@@ -63,6 +63,8 @@ class Config:
         self.values = values = dict(values or {})
         self.path = path
         self.is_chosen = is_chosen
+        self.flags: dict[str, Any] = {}
+        """The values that this run set over the file's."""
         self.tokenizer: str = values.get("tokenizer", "cl100k_base")
         self.agents: list[str] = values.get("agents", [])
         self.exclude: list[str] = values.get("exclude", [])
@@ -76,7 +78,9 @@ class Config:
         self._by_path: dict[str, FileSettings] = {}
 
     def replace(self, **values: Any) -> "Config":
-        return Config(self.values | values, self.path, self.is_chosen)
+        config = Config(self.values | values, self.path, self.is_chosen)
+        config.flags = self.flags | values
+        return config
 
     def limit(self, agent: str, name: str, default: int) -> int:
         return int(self.values.get("limits", {}).get(agent, {}).get(name, default))

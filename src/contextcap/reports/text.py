@@ -1,6 +1,5 @@
 """The report for a terminal, laid out like a compiler's."""
 
-import unicodedata
 from collections.abc import Iterator
 
 from contextcap.agents.comparison import FileChange
@@ -11,7 +10,7 @@ from contextcap.reports.style import Colour, Style
 from contextcap.reports.summary import totals
 from contextcap.repository import paths
 from contextcap.rules.model import ERROR, NOTE, WARNING, Finding
-from contextcap.wording import counted, listed, printable
+from contextcap.wording import cell_width, counted, listed, printable
 
 _COLOURS: dict[str, Colour] = {ERROR: "red", WARNING: "yellow", NOTE: "cyan"}
 _EXCERPT_CHARACTERS = 100
@@ -65,16 +64,10 @@ def _excerpt(finding: Finding, style: Style) -> Iterator[str]:
     opening, closing = "..." * bool(start), "..." * (end < len(source))
     yield f"  {finding.line} | {opening}{printable(source[start:end])}{closing}"
     if finding.columns:
-        indent = _width(opening + printable(source[start : first - 1]))
-        marks = "^" * _width(printable(source[first - 1 : min(after - 1, end)]))
+        indent = cell_width(opening + printable(source[start : first - 1]))
+        marks = "^" * cell_width(printable(source[first - 1 : min(after - 1, end)]))
         gutter = " " * len(str(finding.line))
         yield f"  {gutter} | {' ' * indent}{style.paint(marks, _COLOURS[finding.severity])}"
-
-
-def _width(text: str) -> int:
-    """Terminal cells."""
-    visible = (character for character in text if not unicodedata.combining(character))
-    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in visible)
 
 
 def _changes(result: Result) -> Iterator[str]:

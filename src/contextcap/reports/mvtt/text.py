@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from contextcap.mvtt.advice import Advice
 from contextcap.mvtt.model import Workspace
 from contextcap.reports.mvtt.sections import Report, Table
-from contextcap.reports.text import _width
-from contextcap.wording import printable
+from contextcap.wording import cell_width, printable
 
 
 def render(workspace: Workspace, advice: Advice) -> str:
@@ -21,10 +20,10 @@ def render(workspace: Workspace, advice: Advice) -> str:
 def _aligned(table: Table) -> Iterator[str]:
     """By terminal cells: a Chinese character or an emoji fills two."""
     rows = [table.header, *table.rows]
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(cell_width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         cells = []
         for index, cell in enumerate(row):
-            padding = " " * (widths[index] - _width(cell))
+            padding = " " * (widths[index] - cell_width(cell))
             cells.append(padding + cell if index in table.numeric else cell + padding)
         yield "  ".join(cells)

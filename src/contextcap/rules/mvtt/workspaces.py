@@ -32,7 +32,9 @@ def _measure(survey: Survey, root: str) -> Workspace:
     from contextcap.mvtt.measure import measure
 
     # MVTT's limits are in its own estimate. The config's tokenizer is for the agents' budgets.
-    library = Library(survey.repository, TokenCounter("chars"), survey.library.cache)
+    library = survey.library
+    if "tokenizer" not in survey.config.flags:
+        library = Library(survey.repository, TokenCounter("chars"), library.cache)
     return measure(library, root, survey.config.is_excluded)
 
 
