@@ -1,6 +1,6 @@
 import pytest
 
-from support import Repo, needs_symlinks, skill, words
+from support import Repo, needs_posix, needs_symlinks, skill, words
 
 BASE = ("--base", "main")
 GUIDE = "".join(f"Rule {number} of the guide holds.\n" for number in range(20))
@@ -166,6 +166,13 @@ def test_a_finding_that_the_root_hid_is_not_new(repo):
     config = "budgets: {startup: {warn: 200, fail: 200}}\n"
     branch(repo, {".contextcap.yaml": config, "CLAUDE.md": words(210), "a/CLAUDE.md": words(30)})
     assert ages(repo.write({"CLAUDE.md": words(190)})) == [("a/CLAUDE.md", 1, False)]
+
+
+@needs_posix
+def test_a_fault_of_the_base_is_named_as_one(repo):
+    branch(repo, {f".claude/rules/{'a/' * 70}r.md": "Deep"}).git("rm", "-rq", ".claude")
+    run = repo.write({"CLAUDE.md": "Hi"}).run("check", *BASE)
+    assert (run.code, "cannot measure the base `main`" in run.err) == (3, True)
 
 
 def test_a_base_needs_git(tmp_path):

@@ -47,7 +47,6 @@ def test_a_dry_run_shows_and_writes_nothing(repo):
     [
         {"pyproject.toml": "# Ours\r\n[tool.contextcap]\r\nmax_lines = 1\r\n"},
         {".contextcap.yml": "max_lines: 1  # Ours"},
-        {CONFIG: "max_lines: 1", ".gitignore": CONFIG},
     ],
 )
 def test_an_existing_config_is_kept_and_used(repo, existing):
@@ -79,6 +78,15 @@ def test_existing_workflows_are_kept(repo, name, text, is_enough):
     repo.write({f".github/workflows/{name}": text}).run("init")
     assert repo.read(f".github/workflows/{name}") == text
     assert len(os.listdir(repo.path / ".github/workflows")) == 2 - is_enough
+
+
+def test_gitignore_gets_an_exception_for_the_baseline_and_the_config(repo):
+    repo.write({".gitignore": "*.json\r\n*.yaml", CONFIG: "max_lines: 1", "CLAUDE.md": "a\nb\n"})
+    repo.run("init")
+    assert repo.read(".gitignore") == f"*.json\r\n*.yaml\r\n!/{CONFIG}\r\n!/{BASELINE}\r\n"
+    repo.commit()
+    assert repo.check("--staged")["summary"]["baselined"] == 1
+    assert repo.run("init").out.endswith("Nothing to change.\n")
 
 
 def test_an_ignored_file_is_added_to_and_not_replaced(repo):

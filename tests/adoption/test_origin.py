@@ -2,13 +2,14 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 
 import pytest
 import yaml
 
 from contextcap.adoption.hook import entry_for
 from contextcap.adoption.origin import Origin
-from support import PROJECT, Repo, unavailable
+from support import PROJECT, Repo, needs_posix, unavailable, words
 
 HOOKS, WORKFLOW = ".pre-commit-config.yaml", ".github/workflows/contextcap.yml"
 COMMIT = "1234567890" * 4
@@ -109,6 +110,32 @@ def test_the_claude_tokenizer_brings_its_extra():
 def test_bad_flags(repo, installed_from, flags, cause):
     run = repo.run("init", *flags)
     assert (run.code, cause in run.err, "secret" in run.err) == (2, True, False)
+
+
+@needs_posix
+def test_the_workflows_script_judges_a_first_commit_and_a_merge(repo, installed_from, tmp_path):
+    repo.write({"CLAUDE.md": words(10), ".contextcap.yaml": "max_growth: 5"}).run("init")
+    script = yaml.safe_load(repo.read(WORKFLOW))["jobs"]["contextcap"]["steps"][-1]["run"]
+
+    def run_in_checkout(name):
+        repo.git("clone", "-q", "--depth=2", repo.path.as_uri(), tmp_path / name)
+        environment = os.environ | {
+            "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
+            "GITHUB_ACTIONS": "true",
+            "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md"),
+        }
+        options = {"cwd": tmp_path / name, "env": environment, "capture_output": True}
+        return subprocess.run(["bash", "-ec", script], text=True, check=False, **options)
+
+    repo.commit()
+    assert run_in_checkout("first").returncode == 0
+    repo.git("checkout", "-q", "-b", "work")
+    repo.write({"CLAUDE.md": words(16)}).commit()
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "--no-ff", "--no-edit", "work")
+    done = run_in_checkout("merge")
+    assert (done.returncode, "::error file=CLAUDE.md" in done.stdout) == (1, True)
+    assert "+6" in (tmp_path / "summary.md").read_text()
 
 
 def test_the_local_hook_behaves_like_the_published_one(repo, installed_from):

@@ -26,8 +26,12 @@ def view_with(location: Location, names: Iterable[str]) -> Repository:
     return view.edited({name: read_existing(location, name) for name in unlisted})
 
 
-def ignore_warnings(location: Location, names: Iterable[str]) -> Iterator[str]:
+def ignored(location: Location, names: Iterable[str]) -> list[str]:
+    """Those that a check does not see, or will not once they are written."""
     view = location.work_tree()
-    for name in names:
-        if location.git and not view.exists(name) and view.is_ignored(name):
-            yield f"Git ignores {name}, so it has no effect until: git add -f {name}"
+    return [name for name in names if not view.exists(name) and view.is_ignored(name)]
+
+
+def ignore_warnings(location: Location, names: Iterable[str]) -> Iterator[str]:
+    for name in ignored(location, names) if location.git else ():
+        yield f"Git ignores {name}, so it has no effect until: git add -f {name}"

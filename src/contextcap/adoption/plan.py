@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from contextcap.adoption import hook, workflow
-from contextcap.adoption.files import is_on_disk, read_existing
+from contextcap.adoption.files import ignored, is_on_disk, read_existing
 from contextcap.adoption.origin import Origin, installed_origin
 from contextcap.adoption.recording import differences
 from contextcap.adoption.yaml_list import inline
@@ -67,6 +67,17 @@ def baseline_step(result: Result) -> Step | None:
     )
     data = to_json(baseline).encode()
     return Step(BASELINE_FILE, None, data, [remark], differences(None, baseline))
+
+
+def gitignore_step(location: Location, steps: list[Step]) -> Step | None:
+    """A pattern such as `*.json` would hide the baseline from every check."""
+    names = ignored(location, (s.path for s in steps if s.path in (CONFIG_FILE, BASELINE_FILE)))
+    if not names:
+        return None
+    before = read_existing(location, ".gitignore") or b""
+    newline = "\r\n" if b"\r\n" in before else "\n"
+    addition = newline * (not before.endswith(b"\n")) + "".join(f"!/{n}{newline}" for n in names)
+    return Step(".gitignore", before, before + addition.encode())
 
 
 def hook_step(location: Location, origin: Origin, config: Config) -> Step:

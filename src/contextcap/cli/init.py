@@ -92,12 +92,13 @@ def _require_same_settings(
 def _steps(args: argparse.Namespace, location: Location, result: Result) -> list[plan.Step]:
     config = result.survey.config
     origin = chosen_origin(args.repo, args.rev, args.package)
-    steps = [plan.config_step(config), plan.baseline_step(result)]
+    steps = list(filter(None, [plan.config_step(config), plan.baseline_step(result)]))
+    steps += filter(None, [plan.gitignore_step(location, steps)])
     if location.git and not args.no_pre_commit:
         steps.append(plan.hook_step(location, origin, config))
     if location.git and not args.no_workflow:
         steps.append(plan.workflow_step(location, origin, config))
-    return [step for step in steps if step]
+    return steps
 
 
 def _preview(step: plan.Step) -> Iterator[str]:

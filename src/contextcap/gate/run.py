@@ -7,7 +7,7 @@ from typing import NamedTuple
 from contextcap.agents import Survey
 from contextcap.agents.comparison import Comparison
 from contextcap.config import Config, load_config
-from contextcap.errors import ContextcapError, UsageError
+from contextcap.errors import ContextcapError, RunError, UsageError
 from contextcap.gate.base import marked_new, require_objects
 from contextcap.gate.baseline import Baseline
 from contextcap.gate.baseline_file import read_baseline, require_tokenizer
@@ -91,7 +91,8 @@ def _reading(base: Base, survey: Survey) -> Iterator[None]:
         yield
     except ContextcapError as error:
         require_objects(base.commit, base.repository, survey.repository)
-        raise type(error)(f"in the base `{base.ref}`: {error}") from error
+        message = f"cannot measure the base `{base.ref}`, so check without --base: {error}"
+        raise (UsageError if isinstance(error, UsageError) else RunError)(message) from error
     require_objects(base.commit, base.repository, survey.repository)
 
 
