@@ -53,6 +53,15 @@ def test_an_install_from_a_subdirectory_goes_through_pip(repo, installed_from):
     assert sources(repo) == (requirement, requirement)
 
 
+def test_an_install_from_git_on_this_machine(repo, installed_from, tmp_path):
+    url = (tmp_path / "c").as_uri()
+    installed_from(url, **GIT)
+    assert sources(repo) == (
+        f"{tmp_path / 'c'} {COMMIT}",
+        f"contextcap @ git+file://localhost{url.removeprefix('file://')}@{COMMIT}",
+    )
+
+
 def test_a_wheel_on_a_server(repo, installed_from):
     installed_from("https://me:secret@h.invalid/c.whl?key=secret", archive_info={})
     assert sources(repo) == ("contextcap @ https://h.invalid/c.whl",) * 2

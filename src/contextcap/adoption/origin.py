@@ -45,6 +45,8 @@ class Origin(NamedTuple):
     def requirement(self, extras: str = "") -> str:
         """What pip takes."""
         url = f"git+{self.url}@{self.revision}" if self.revision else self.url
+        # Older pips take a Git URL only if it has a host.
+        url = url.replace("git+file:///", "git+file://localhost/")
         fragment = f"#subdirectory={self.subdirectory}" * bool(self.subdirectory)
         return f"contextcap{extras} @ {url}{fragment}"
 

@@ -94,5 +94,6 @@ def _validated(text: str) -> dict[str, Any]:
             "contextcap, or record a new one with `contextcap baseline`."
         )
     if fault := first_fault("baseline", document):
-        raise UsageError(f"{BASELINE_FILE} is damaged: {fault.problem}. {_WAY_OUT}")
+        stop = "." * (not fault.problem.endswith("?"))
+        raise UsageError(f"{BASELINE_FILE} is damaged: {fault.problem}{stop} {_WAY_OUT}")
     return document
