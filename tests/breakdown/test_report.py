@@ -61,16 +61,22 @@ def test_text(repo):
         "Claude, launched at the root\n"
         "    Startup  On demand  Source\n"
         "        100        300  Instructions\n"
-        "      1,200          -  Imports\n"
+        "      1,200          0  Imports\n"
         "         30         60  Rules\n"
-        "          4          -  Listings\n"
-        "          -        500  Skills, commands, subagents\n"
+        "          4          0  Listings\n"
+        "          0        500  Skills, commands, subagents\n"
         "      1,334        860  Total: healthy (warning over 12,000, error over 25,000)\n"
         "\n"
         "  Import tree\n"
         "    CLAUDE.md: 100 tokens, 1,300 with its imports, at startup\n"
         "      @docs/a.md: 1,000 tokens, 1,200 with its imports\n"
         "        @docs/b.md: 200 tokens\n"
+        "\n"
+        "  Launched in a subdirectory: startup / on demand\n"
+        "    Instructions    Imports    Rules  Listings   Skills        Total  Window  Status "
+        "  Directory\n"
+        "         400 / 0  1,200 / 0  30 / 60     4 / 0  0 / 500  1,634 / 560    0.8%  healthy"
+        "  web/\n"
     ) in printed
     assert "  1. CLAUDE.md:1: saves 1,200 tokens at startup for Claude\n" in printed
     assert "Claude estimate" in printed
@@ -111,6 +117,8 @@ def test_never_fails_on_size_or_findings(repo, format_name):
 def test_says_that_there_is_nothing(repo, report, format_name):
     assert "No context files found." in repo.run("report", "--format", format_name).out
     assert report()["loads"] == []
+    repo.write({"skills/a/SKILL.md": skill("a")})
+    assert "Found 1 skill that no agent" in repo.run("report", "--format", format_name).out
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ _MAX_INDENT = 12
 def outline(breakdown: Breakdown, repository_name: str) -> Iterator[Block]:
     yield Heading(f"Where the tokens go in {repository_name}", 1)
     if breakdown.is_empty:
-        yield phrases.NOTHING_FOUND
+        yield phrases.nothing_loads(breakdown)
     else:
         yield phrases.method(breakdown)
         top = [bill for bill in breakdown.bills if bill.load.directory == breakdown.scope]
@@ -50,7 +50,7 @@ def _summary(breakdown: Breakdown, bills: list[Bill]) -> Table:
 
 
 def _cells(cost: Cost) -> list[str]:
-    return [f"{tokens:,}" if tokens else "-" for tokens in cost]
+    return [f"{tokens:,}" for tokens in cost]
 
 
 def _agent(breakdown: Breakdown, bill: Bill) -> Iterator[Block]:
@@ -68,7 +68,7 @@ def _agent(breakdown: Breakdown, bill: Bill) -> Iterator[Block]:
         yield Tree([(min(b.depth, _MAX_INDENT), b.item.path, _remark(b)) for b in branches])
     yield from _servers(bill)
     if nested:
-        yield Heading("Launched in a subdirectory", 3)
+        yield Heading("Launched in a subdirectory: startup / on demand", 3)
         yield _directories(nested)
 
 
@@ -87,21 +87,20 @@ def _servers(bill: Bill) -> Iterator[Block]:
         rows += [
             [*_cells(cost), Name(f"{server.name}: {tool}")] for tool, cost in server.tools.items()
         ]
-    rows += [["no snapshot", "-", Name(name)] for name in bill.load.unmeasured_servers]
+    rows += [["no snapshot", "", Name(name)] for name in bill.load.unmeasured_servers]
     if rows:
         yield Heading("MCP servers", 3)
         yield Table(["Startup", "On demand", "Server and tool"], rows, 2)
 
 
 def _directories(bills: list[Bill]) -> Table:
-    used = [name for name in CATEGORIES if any(bill.categories[name].startup for bill in bills)]
-    header = [*(CATEGORIES[name] for name in used), "Startup", "Window", "On demand"]
+    used = [name for name in CATEGORIES if any(any(bill.categories[name]) for bill in bills)]
+    header = [*(CATEGORIES[name].partition(",")[0] for name in used), "Total", "Window"]
     rows = [
         [
-            *(_cells(bill.categories[name])[0] for name in used),
-            phrases.startup_figure(bill),
+            *(" / ".join(_cells(bill.categories[name])) for name in used),
+            f"{phrases.startup_figure(bill)} / {bill.total.on_demand:,}",
             phrases.percent(bill.window_share),
-            f"{bill.total.on_demand:,}",
             bill.status,
             Name(f"{bill.load.directory}/"),
         ]

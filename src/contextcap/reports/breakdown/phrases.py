@@ -8,7 +8,6 @@ from contextcap.repository import paths
 from contextcap.rules.model import titles
 from contextcap.wording import counted
 
-NOTHING_FOUND = "No context files found."
 OVERLAP = "Savings can overlap. `contextcap fit` plans a set of edits and can make them."
 
 
@@ -38,6 +37,16 @@ def reach(advice: Recommendation) -> str:
 
 def saving(advice: Recommendation) -> str:
     return f"saves {counted(advice.tokens_saved, 'token')} {reach(advice)}"
+
+
+def nothing_loads(breakdown: Breakdown) -> str:
+    survey = breakdown.survey
+    if published := survey.skills.keys() - survey.files.keys():
+        return (
+            f"Nothing loads here. Found {counted(len(published), 'skill')} that no agent loads "
+            "from its place."
+        )
+    return "Nothing loads here." if survey.files else "No context files found."
 
 
 def method(breakdown: Breakdown) -> str:
