@@ -1,5 +1,6 @@
 """The HTML report, opened from disk in a real Chromium."""
 
+import json
 import shutil
 
 import pytest
@@ -77,7 +78,7 @@ def test_drills_down_and_switches_by_mouse(open_report):
     expect(page.locator("#startup")).to_have_text("1,604")
     page.get_by_role("button", name="Codex").click()
     expect(page.locator("#startup")).to_have_text("200")
-    expect(page.locator("#detail")).to_have_text("0 tokens; nothing loads")
+    expect(page.locator("#detail")).to_have_text("0 tokens; nothing to count")
     page.get_by_role("button", name="Startup").click()
     tile(page, "AGENTS.md").click()
     expect_position(page, ["Codex at startup", "Instructions", "AGENTS.md"], [])
@@ -98,6 +99,19 @@ def test_drills_down_and_switches_by_keyboard(open_report):
     press(*["Shift+Tab"] * 6, "Space")
     expect(page.locator(":focus")).to_have_attribute("aria-pressed", "true")
     expect_position(page, ["Codex at startup"], ["Instructions"])
+
+
+def test_drills_into_a_server(repo, open_report):
+    servers = {name: {"command": name} for name in ("docs", "new")}
+    tools = [{"name": "search", "description": "d" * 400, "inputSchema": {"type": "object"}}]
+    repo.write({".mcp.json": json.dumps({"mcpServers": servers})})
+    repo.write({"../reply.json": json.dumps({"tools": tools})})
+    assert repo.run("mcp", "snapshot", "docs", "--from", "../reply.json").code == 0
+    page = open_report({})
+    expect(page.locator("#startup")).to_have_text("≥ 5")
+    expect(page.locator("#servers td").filter(has_text="no snapshot")).to_have_count(1)
+    tile(page, "docs").click()
+    expect_position(page, ["Claude at startup", "MCP", "docs"], ["search"])
 
 
 def test_labels_are_readable_in_light_and_dark(open_report):

@@ -166,6 +166,15 @@ def test_a_chain_longer_than_the_stack(repo):
     assert "@1099.md" in repo.run("report", "--tokenizer", "chars").out
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_how_a_file_was_saved_changes_nothing(repo, report, encoding):
+    text = "# 規則\n\nSee @a.md\n\n# Style\n\nKeep it short.\n"
+    repo.write({"CLAUDE.md": text, "a.md": words(300)})
+    expected = report(), repo.run("report", "--format", "html")
+    repo.write({"CLAUDE.md": text.replace("\n", "\r\n").encode(encoding)})
+    assert (report(), repo.run("report", "--format", "html")) == expected
+
+
 def test_the_cache_changes_nothing(repo, report):
     repo.write(PROJECT)
     assert report() == report() == report("--no-cache")

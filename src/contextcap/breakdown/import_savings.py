@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from contextcap.agents import Item, Load, Survey
+from contextcap.agents import Item, Load
 from contextcap.agents.base import Agent
 from contextcap.repository import paths
 
@@ -15,49 +15,55 @@ _MAX_TRIED = 25
 class ImportSaving(NamedTuple):
     path: str
     importers: list[str]
+    line: int
+    """In the first importer."""
     tokens: int
     """Its own, and those of the files that nothing else reaches."""
 
 
-def import_savings(survey: Survey, load: Load, own: list[Item]) -> Iterator[ImportSaving]:
-    """For the largest imports among `own`, apart from bridges to the instructions themselves."""
-    targets = {
-        item.path: item.tokens
-        for item in own
-        if item.via and not _is_bridge(survey, item.via, item.path)
-    }
-    if not targets:
-        return
-    files = [item for item in load.startup if item.is_text]
-    roots = {item.path for item in files if not item.chain}
-    (agent,) = (agent for agent in survey.agents if agent.name == load.agent)
-    graph = _graph(agent, files)
-    for target in sorted(targets, key=lambda path: -targets[path])[:_MAX_TRIED]:
-        remaining = _reachable(graph, roots, target)
-        importers = [path for path in graph if path in remaining and target in graph[path]]
-        tokens = sum(item.tokens for item in files if item.path not in remaining)
-        yield ImportSaving(target, importers, tokens)
-
-
-def _is_bridge(survey: Survey, importer: str, target: str) -> bool:
-    is_alone = len(survey.library.open(importer).body_without_comments.split()) == 1
-    return is_alone or paths.basename(target) in _INSTRUCTION_FILES
-
-
-def _graph(agent: Agent, files: list[Item]) -> dict[str, set[str]]:
+class ImportGraph:
     """An item records one way to its file. The agent's notes hold the others."""
-    graph: dict[str, set[str]] = {item.path: set() for item in files}
-    edges = [(r.source, r.target) for r in agent.notes.references if r.outcome == "loaded"]
-    for source, target in (*edges, *((item.via, item.path) for item in files if item.via)):
-        if source in graph and target in graph:
-            graph[source].add(target)
-    return graph
+
+    def __init__(self, agent: Agent) -> None:
+        self._library = agent.library
+        self._lines: dict[str, dict[str, int]] = {}
+        for reference in agent.notes.references:
+            if reference.outcome == "loaded":
+                lines = self._lines.setdefault(reference.source, {})
+                lines.setdefault(reference.target, reference.mention.line)
+
+    def savings(self, load: Load, own: list[Item]) -> Iterator[ImportSaving]:
+        """For the largest imports among `own`, apart from bridges to the instructions."""
+        files = [item for item in load.startup if item.is_text]
+        graph = {item.path: dict(self._lines.get(item.path, {})) for item in files}
+        for item in files:
+            if item.via in graph:  # The notes leave out what code and data files import.
+                graph[item.via].setdefault(item.path, 1)
+        roots = {item.path for item in files if not item.chain}
+        bridges = {path for path in graph if graph[path] and self._is_one_word(path)}
+        targets = {
+            item.path: item.tokens
+            for item in own
+            if item.via in graph
+            and item.via not in bridges
+            and paths.basename(item.path) not in _INSTRUCTION_FILES
+        }
+        for target in sorted(targets, key=lambda path: -targets[path])[:_MAX_TRIED]:
+            remaining = _reachable(graph, roots, target)
+            if importers := [path for path in graph if path in remaining and target in graph[path]]:
+                tokens = sum(item.tokens for item in files if item.path not in remaining)
+                yield ImportSaving(target, importers, graph[importers[0]][target], tokens)
+
+    def _is_one_word(self, path: str) -> bool:
+        return len(self._library.open(path).body_without_comments.split(maxsplit=1)) == 1
 
 
-def _reachable(graph: dict[str, set[str]], roots: set[str], dropped: str) -> set[str]:
+def _reachable(graph: dict[str, dict[str, int]], roots: set[str], dropped: str) -> set[str]:
     reached, pending = set(roots), list(roots)
     while pending:
-        fresh = graph[pending.pop()] - reached - {dropped}
-        reached |= fresh
+        fresh = [
+            p for p in graph[pending.pop()] if p in graph and p not in reached and p != dropped
+        ]
+        reached.update(fresh)
         pending += fresh
     return reached

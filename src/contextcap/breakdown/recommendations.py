@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from contextcap.agents import ON_DEMAND, STARTUP, Item, Load, Survey
+from contextcap.agents.base import Agent
 from contextcap.agents.model import SERVER_INSTRUCTIONS
-from contextcap.breakdown.import_savings import import_savings
+from contextcap.breakdown.import_savings import ImportGraph
 from contextcap.gate import Result
 from contextcap.rules.model import Finding
 from contextcap.rules.passive_has_actions import _LISTING_TOKENS
@@ -90,31 +91,32 @@ def _from_finding(survey: Survey, finding: Finding) -> Recommendation | None:
 def _from_loads(result: Result) -> Iterator[Recommendation]:
     """One for each cause, with the largest saving among the loads that share it."""
     survey = result.survey
+    agents = {agent.name: (agent, ImportGraph(agent)) for agent in survey.agents}
     by_cause: dict[tuple[str, str, int, str], list[tuple[Recommendation, str]]] = {}
     for load in result.loads:
         parent = None if load.directory == result.scope else survey.parent_of(load)
         inherited = {item.identity for item in parent.startup} if parent else set()
         own = [item for item in load.startup if item.identity not in inherited]
-        candidates = (*_imports(survey, load, own), *_rules(load, own), *_listing(survey, own))
-        for advice in (*candidates, *_servers(own)):
+        agent, graph = agents[load.agent]
+        candidates = (*_imports(graph, load, own), *_rules(load, own), *_listing(survey, own))
+        for advice in (*candidates, *_servers(agent, load, own)):
             if advice.tokens_saved >= _MIN_SAVING:
                 cause = (advice.id, advice.path, advice.line, advice.subject)
                 by_cause.setdefault(cause, []).append((advice, load.agent))
     for shared in by_cause.values():
         largest = max((advice for advice, _ in shared), key=lambda advice: advice.tokens_saved)
-        yield largest._replace(agents=tuple(dict.fromkeys(agent for _, agent in shared)))
+        yield largest._replace(agents=tuple(dict.fromkeys(name for _, name in shared)))
 
 
-def _imports(survey: Survey, load: Load, own: list[Item]) -> Iterator[Recommendation]:
-    for saving in import_savings(survey, load, own):
+def _imports(graph: ImportGraph, load: Load, own: list[Item]) -> Iterator[Recommendation]:
+    for saving in graph.savings(load, own):
         first, *others = saving.importers
         elsewhere = f" here and in {listed(others)}" if others else ""
         message = (
             f"Name {saving.path} without the `@`{elsewhere}, so that it is read only when needed."
         )
-        line = survey.import_line(first, saving.path)
         yield Recommendation(
-            "drop-import", saving.tokens, first, line, message, subject=saving.path
+            "drop-import", saving.tokens, first, saving.line, message, subject=saving.path
         )
 
 
@@ -141,7 +143,8 @@ def _listing(survey: Survey, own: list[Item]) -> Iterator[Recommendation]:
         )
 
 
-def _servers(own: list[Item]) -> Iterator[Recommendation]:
+def _servers(agent: Agent, load: Load, own: list[Item]) -> Iterator[Recommendation]:
+    lines = {one.server.name: one.server.line for one in agent.mcp.at(load.directory)}
     for item in (item for item in own if item.kind == "mcp"):
         tools = [part for part in item.parts if part[0] != SERVER_INSTRUCTIONS][:_TOOLS_NAMED]
         names = listed(name for name, _ in tools)
@@ -150,4 +153,6 @@ def _servers(own: list[Item]) -> Iterator[Recommendation]:
             f"its heaviest: {names}."
         )
         saving = sum(tokens for _, tokens in tools)
-        yield Recommendation("filter-tools", saving, item.path, 1, message, subject=item.name)
+        yield Recommendation(
+            "filter-tools", saving, item.path, lines[item.name], message, subject=item.name
+        )

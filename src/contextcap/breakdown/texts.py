@@ -1,10 +1,13 @@
 """What lies behind an item's count: its sections, and the count that Claude would give it."""
 
+import json
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from contextcap.agents import Item
-from contextcap.documents import Library
+from contextcap.agents import STARTUP, Item, Survey
+from contextcap.agents.mcp_pricing import Priced
+from contextcap.agents.model import SERVER_INSTRUCTIONS
 from contextcap.documents.claude_estimate import ClaudeEstimator
 from contextcap.documents.markdown import parse_markdown
 from contextcap.wording import shortened
@@ -18,9 +21,10 @@ class Section(NamedTuple):
 
 
 class Texts:
-    def __init__(self, library: Library) -> None:
-        self._library = library
-        self._estimate = ClaudeEstimator(library.count, library.cache)
+    def __init__(self, survey: Survey) -> None:
+        self._agents = survey.agents
+        self._library = survey.library
+        self._estimate = ClaudeEstimator(survey.library.count, survey.library.cache)
         self._claude_tokens: dict[tuple[tuple[str, ...], int], int] = {}
 
     def claude_tokens(self, item: Item) -> int:
@@ -45,12 +49,17 @@ class Texts:
     def _similar_text(self, item: Item) -> str:
         """For a listing, an MCP server or a file that is cut short."""
         if item.kind == "mcp":
-            return " ".join(name for name, _ in item.parts) or item.name
+            return _server_text(self._servers[item], item)
         document = self._library.open(item.path)
         if item.is_text:
             return document.text
         description = document.frontmatter.text("description") or document.body[:200]
         return f"- {item.name}: {description}\n"
+
+    @cached_property
+    def _servers(self) -> dict[Item, Priced]:
+        servers = (server for agent in self._agents for server in agent.mcp.everywhere)
+        return {item: server for server in servers for item in server.items}
 
     def sections(self, item: Item) -> list[Section]:
         """A Markdown file, split at the highest level of heading that occurs twice."""
@@ -73,3 +82,18 @@ class Texts:
             for start, end in spans
             if (part := structure.data[start:end].decode()).strip()
         ]
+
+
+def _server_text(server: Priced, item: Item) -> str:
+    """The tools' names where their schemas are deferred, and otherwise their definitions."""
+    assert server.recording is not None
+    names = dict(item.parts)
+    tools = [tool for tool in server.recording.tools if tool["name"] in names]
+    if item.when == STARTUP and len(server.items) > 1:
+        text = "".join(f"mcp__{item.name}__{tool['name']}\n" for tool in tools)
+    else:
+        fields = [
+            {k: tool.get(k) for k in ("name", "description", "inputSchema")} for tool in tools
+        ]
+        text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+    return text + server.recording.instructions * (SERVER_INSTRUCTIONS in names)

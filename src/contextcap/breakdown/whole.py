@@ -50,7 +50,7 @@ class Breakdown(NamedTuple):
 def break_down(survey: Survey, scope: str) -> Breakdown:
     # A finding in the baseline still costs its tokens.
     result = run_gate(survey, Options(RULES_CONSULTED, uses_baseline=False, scope=scope))
-    texts = Texts(survey.library)
+    texts = Texts(survey)
     return Breakdown(
         survey,
         texts,

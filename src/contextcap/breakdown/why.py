@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from contextcap.agents import ON_DEMAND, Item, Survey
+from contextcap.agents import ON_DEMAND, Item, Load, Survey
 from contextcap.agents.base import Agent
 from contextcap.agents.model import distinct
 from contextcap.breakdown import why_not
@@ -46,14 +46,14 @@ def explain(survey: Survey, subject: Subject) -> Explanation:
     is_loaded = any(answer.loads for answer in answers)
     is_context = not subject.is_folder and (is_loaded or why_not.looks_meant(survey, subject))
     notes = list(why_not.about_path(survey, subject, is_loaded))
-    notes += (note for agent in survey.agents for note in _surprises(agent, subject.real_path))
+    notes += dict.fromkeys(n for a in survey.agents for n in _surprises(a, subject.real_path))
     if is_context and not is_loaded:
         notes += why_not.other_agents(survey, subject)
     return Explanation(subject, survey.config.tokenizer, is_context, notes, answers)
 
 
 def _surprises(agent: Agent, path: str) -> Iterator[str]:
-    """Where a file loads, but not as its author would expect."""
+    """Where a file loads, but its cost is not what it seems."""
     reported: set[str] = set()
     for cut in agent.notes.cuts:
         if path in (cut.path, *cut.later) and reported.isdisjoint(paths.lineage(cut.directory)):
@@ -61,6 +61,12 @@ def _surprises(agent: Agent, path: str) -> Iterator[str]:
             fate = f"cuts it at line {cut.line}" if path == cut.path else "never reaches it"
             launch = "" if cut.directory == paths.ROOT else f" if launched in {cut.directory}/"
             yield f"{agent.title} {fate}{launch}: instructions stop at {cut.limit:,} bytes."
+    for priced in agent.mcp.everywhere:
+        if priced.server.path == path and priced.recording is None:
+            yield (
+                f"The MCP server {priced.server.name} has no snapshot, so its cost is unknown. "
+                "Record it with `contextcap mcp snapshot`."
+            )
     for rule in agent.notes.unscoped:
         if rule.path == path:
             yield f"The rule is not scoped: {rule.cause}. {rule.advice}"
@@ -84,14 +90,14 @@ def _answer(survey: Survey, agent: Agent, subject: Subject, touched: list[str]) 
 
 def _routes(survey: Survey, agent: Agent, is_wanted: Callable[[Item], bool]) -> Iterator[Route]:
     """From the root, and then from each launch directory where something else happens."""
+    known: dict[Load | None, set[tuple[object, str]]] = {None: set()}
     for load in agent.loads:
-        parent = survey.parent_of(load)
-        known = set()
-        for item in filter(is_wanted, parent.items if parent else ()):
-            known |= {(item.identity, item.when), (item.identity, ON_DEMAND)}
-        for item in filter(is_wanted, load.items):
-            if (item.identity, item.when) not in known:
-                yield Route(load.directory, item)
+        wanted = list(filter(is_wanted, load.items))
+        known[load] = {(item.identity, when) for item in wanted for when in (item.when, ON_DEMAND)}
+        inherited = known[survey.parent_of(load)]
+        yield from (
+            Route(load.directory, i) for i in wanted if (i.identity, i.when) not in inherited
+        )
 
 
 def _on_touch(agent: Agent, touched: list[str]) -> Iterator[Item]:

@@ -23,9 +23,15 @@ def looks_meant(survey: Survey, subject: Subject) -> bool:
         return True
     if name in ("skill.md", ".cursorrules") or name.endswith((".mdc", "instructions.md")):
         return True
+    if any(_is_mcp_config(agent, subject) for agent in survey.agents):
+        return True
     if is_document(name) and not AGENT_FOLDERS.isdisjoint(subject.path.split("/")):
         return True
     return any(next(_noticed(agent, subject), None) for agent in survey.agents)
+
+
+def _is_mcp_config(agent: Agent, subject: Subject) -> bool:
+    return any(file.path == subject.real_path and file.entries for file in agent.mcp.every_file)
 
 
 def about_path(survey: Survey, subject: Subject, is_loaded: bool) -> Iterator[str]:
@@ -79,6 +85,10 @@ def _noticed(agent: Agent, subject: Subject) -> Iterator[str]:
     for fault in notes.faults:
         if fault.path in subject.spellings:
             yield f"{fault.path} {fault.cause}."
+    for skipped in agent.mcp.skipped:
+        if skipped.path == path:
+            what = f"Its MCP server {skipped.name}" if skipped.name else "It"
+            yield f"{what} is skipped: {skipped.cause}. {skipped.advice}"
     for shadowed in notes.shadowed:
         if shadowed.path == path:
             yield f"It is skipped: {shadowed.cause}. {shadowed.advice}"
@@ -104,6 +114,10 @@ def _noticed(agent: Agent, subject: Subject) -> Iterator[str]:
 
 def _deduced(survey: Survey, agent: Agent, subject: Subject) -> Iterator[str]:
     """The likeliest reason first."""
+    if _is_mcp_config(agent, subject):
+        yield "The file is an MCP config, and none of its servers is both enabled and measured."
+    if any(_is_mcp_config(other, subject) for other in survey.agents):
+        yield f"It is not an MCP config that {agent.title} reads."
     yield from habits.passed_over(agent, subject)
     loaded = {item.path: item for item in agent.every_item if item.is_text}
     for folder in paths.lineage(paths.parent(subject.real_path))[1:]:

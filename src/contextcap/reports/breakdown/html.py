@@ -73,7 +73,7 @@ def _load(bill: Bill) -> dict[str, Any]:
         "directory": printable(load.directory),
         "status": bill.status,
         "total": bill.total,
-        "startupFigure": phrases.startup_figure(bill),
+        "startupFigure": phrases.startup_figure(bill).replace("at least", "≥"),
         "budget": bill.budget,
         "limits": phrases.limits(bill),
         "share": phrases.percent(bill.window_share),

@@ -27,7 +27,7 @@ function tokenTree(load, moment) {
     return treeNode(label, sum(nodes), category, "", nodes);
   });
   const label = `${data.agents[load.agent]} ${moment === "startup" ? "at startup" : "on demand"}`;
-  return treeNode(label, sum(groups), "", sum(groups) ? "" : "nothing loads", groups);
+  return treeNode(label, sum(groups), "", sum(groups) ? "" : "nothing to count", groups);
 }
 
 function showFigures(load) {
@@ -35,7 +35,7 @@ function showFigures(load) {
   const texts = {
     startup: load.startupFigure,
     status: load.status,
-    limits: load.limits,
+    limits: load.unmeasured.length ? `a lower bound; ${load.limits}` : load.limits,
     share: load.share,
     claude: `≈ ${figure(load.claudeTokens)}`,
     "claude-share": load.claudeShare,

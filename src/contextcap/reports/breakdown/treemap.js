@@ -25,11 +25,12 @@ function literal(text) {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
-// Plotly hides a label that is too wide, so each is fitted to the likely width of its tile.
+// Plotly shrinks a label until it fits, so each is wrapped to the likely width of its tile.
 function tileLabel({ node, isLeaf }) {
   const { clientWidth, clientHeight } = byId("treemap");
   const area = (clientWidth * clientHeight * node.tokens) / (explorer.node.tokens || 1);
   const width = Math.max(Math.floor(Math.sqrt(area) / 9), 8);
+  if (area < 4000) return " ";
   const name = node.shortLabel ?? node.label;
   if (!isLeaf) {
     const heading = `<b>${literal(cut(name, Math.max(width - 3, 12)))}</b>`;
@@ -92,7 +93,6 @@ function drawTreemap() {
   const layout = {
     margin: { t: 0, l: 0, r: 0, b: 0 },
     paper_bgcolor: "transparent",
-    uniformtext: { minsize: 11, mode: "hide" },
   };
   return Plotly.react("treemap", [trace], layout, { displayModeBar: false, responsive: true });
 }

@@ -42,7 +42,8 @@ def _answer(explanation: Explanation, answer: Answer) -> Iterator[str]:
     if explanation.is_context or (not is_source and subject.kind != MISSING):
         yield from (f"Does not load it. {reason}" for reason in answer.why_not[:1])
         yield from answer.why_not[1:]
-    if is_source or not explanation.is_context:
+    is_server_list = any(r.item.kind == "mcp" for a in explanation.answers for r in a.loads)
+    if (is_source and not is_server_list) or not explanation.is_context:
         yield from _touch(answer, "it")
 
 
@@ -55,6 +56,7 @@ def _route(route: Route) -> Iterator[str]:
         yield f"  through {import_chain(item)}"
     if item.link:
         yield f"  through the link {item.link}"
+    yield from (f"{tokens:>9,}  {name}" for name, tokens in item.parts)
 
 
 def _role(item: Item) -> str:
