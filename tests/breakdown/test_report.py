@@ -117,6 +117,8 @@ def test_never_fails_on_size_or_findings(repo, format_name):
 def test_says_that_there_is_nothing(repo, report, format_name):
     assert "No context files found." in repo.run("report", "--format", format_name).out
     assert report()["loads"] == []
+    repo.write({"CLAUDE.md": b"\0\1\2\xff" * 9})
+    assert "Nothing loads here." in repo.run("report", "--format", format_name).out
     repo.write({"skills/a/SKILL.md": skill("a")})
     assert "Found 1 skill that no agent" in repo.run("report", "--format", format_name).out
 

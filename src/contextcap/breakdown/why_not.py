@@ -76,7 +76,7 @@ def reasons(survey: Survey, agent: Agent, subject: Subject) -> list[str]:
         return [deduced]
     if looks_meant(survey, subject):
         return [habits.looks_for(agent)]
-    return [f"It is not a context file, and nothing that {agent.title} loads imports it."]
+    return [f"It is not one of {agent.title}'s instructions, rules or skills, nor imported by one."]
 
 
 def _noticed(agent: Agent, subject: Subject) -> Iterator[str]:

@@ -46,7 +46,8 @@ def nothing_loads(breakdown: Breakdown) -> str:
             f"Nothing loads here. Found {counted(len(published), 'skill')} that no agent loads "
             "from its place."
         )
-    return "Nothing loads here." if survey.files else "No context files found."
+    has_files = survey.files or any(agent.notes.faults for agent in survey.agents)
+    return "Nothing loads here." if has_files else "No context files found."
 
 
 def method(breakdown: Breakdown) -> str:
