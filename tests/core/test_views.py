@@ -144,6 +144,15 @@ def test_a_dangling_link_is_one_error(repo, link, target):
 def test_an_imported_dangling_link_is_one_finding(repo):
     repo.write({"CLAUDE.md": "@AGENTS.md"}).link("AGENTS.md", "gone.md")
     assert repo.findings() == [("link-broken", "error", "AGENTS.md", 1)]
+    assert repo.run("compliance").code == 1
+    repo.write({"CLAUDE.md": "@a.md"}).link("a.md", "gone.md")
+    assert repo.findings("--agent", "claude") == BROKEN
+
+
+@needs_symlinks
+def test_a_link_to_an_ignored_folder_is_a_note(repo):
+    repo.write({".gitignore": "generated/\n"}).link(".claude/skills", "../generated")
+    assert repo.findings() == [("import-local", "note", ".claude/skills", 1)]
 
 
 @needs_posix

@@ -191,6 +191,7 @@ def test_the_oversized_corpus_workspace(corpus):
     report = workspace.report()
     assert (report["total_tokens"], report["status"]) == (73_571, "oversized")
     assert report["largest_files"][0]["tokens"] == 10_376
+    assert workspace.repo.check()["status"] == "oversized"
     assert workspace.repo.run("check").code == 1
     record(workspace)
     assert workspace.repo.run("check", "--strict").code == 0

@@ -53,25 +53,32 @@ class Finder:
 
     def leads_somewhere(self, path: str) -> bool:
         """Whether a path exists in the repository. Notes the link if one fails on the way."""
-        resolved = self.repository.resolve(path)
-        if resolved.kind not in (MISSING, SUBMODULE, OUTSIDE, LOOP):
+        if self.repository.resolve(path).kind not in (MISSING, SUBMODULE, OUTSIDE, LOOP):
             return True
-        if resolved.link is None:
-            return False
-        # The link that matters is the last one, unless that one works and the file is absent.
-        link = self.repository.resolve(resolved.link)
-        if link.kind == LOOP:
-            self.fault(Fault(resolved.link, "dangling", "is part of a loop of symlinks"))
-        elif link.kind == OUTSIDE:
-            self.fault(Fault(resolved.link, "local", "links to a place outside the repository"))
-        elif link.kind == SUBMODULE:
-            self.fault(Fault(resolved.link, "local", f"links to {link.path}, in a submodule"))
-        elif link.kind == MISSING and self.library.is_ignored(link.path):
-            self.fault(Fault(resolved.link, "local", f"links to {link.path}, which Git ignores"))
-        elif link.kind == MISSING:
-            cause = f"is a symlink to {link.path}, which is not in the repository"
-            self.fault(Fault(resolved.link, "dangling", cause))
+        if fault := self.link_fault(path):
+            self.fault(fault)
         return False
+
+    def link_fault(self, path: str) -> Fault | None:
+        """What is wrong with the last symlink on a path, if anything."""
+        link = self.repository.resolve(path).link
+        if link is None:
+            return None
+        target = self.repository.resolve(link)
+        if target.kind == LOOP:
+            return Fault(link, "dangling", "is part of a loop of symlinks")
+        if target.kind == OUTSIDE:
+            return Fault(link, "local", "links to a place outside the repository")
+        if target.kind == SUBMODULE:
+            return Fault(link, "local", f"links to {target.path}, in a submodule")
+        if target.kind != MISSING:
+            return None
+        # A pattern such as `build/` names the target only if that is a folder.
+        if any(map(self.library.is_ignored, (target.path, f"{target.path}/SKILL.md"))):
+            return Fault(link, "local", f"links to {target.path}, which Git ignores")
+        return Fault(
+            link, "dangling", f"is a symlink to {target.path}, which is not in the repository"
+        )
 
     def files_under(self, folder: str, max_depth: int | None = None) -> Iterator[str]:
         if not self.leads_somewhere(folder):

@@ -97,8 +97,7 @@ class ReferenceReader:
         if resolved.kind in (FOLDER, SUBMODULE) and resolved.link is None:
             return self.when_unresolved(written)
         if resolved.kind not in (FILE, SPECIAL):
-            self._finder.leads_somewhere(path)  # The link is the cause, and gets the finding.
-            return None
+            return self._behind_failed_link(path)
         try:
             self._finder.library.open(path)
         except UnreadableFile as error:
@@ -106,17 +105,22 @@ class ReferenceReader:
             return outcome, resolved.path, str(error), "Import a readable text file, or drop the @."
         return "loaded", resolved.path, "", ""
 
+    def _behind_failed_link(self, path: str) -> Verdict | None:
+        fault = self._finder.link_fault(path)
+        if fault is None:
+            return None
+        outcome: Outcome = "local" if fault.kind == "local" else "missing"
+        return outcome, fault.path, fault.cause, "Point the link at something that is committed."
+
     def _absent(self, written: str, folder: str) -> Verdict:
         repository = self._repository
         sought = None if written.startswith("~") else paths.follow(folder, written)
         if sought is None:
             return "local", written, "is outside the repository", ""
-        if not self._finder.leads_somewhere(paths.parent(sought)):
-            holder = repository.resolve(paths.parent(sought))
-            if holder.kind == SUBMODULE:
-                return "local", sought, "is in a submodule or another checkout", ""
-            if holder.link and not repository.is_folder(holder.link):
-                return "local", sought, f"is behind the symlink {holder.link}", ""
+        if verdict := self._behind_failed_link(sought):
+            return verdict
+        if repository.resolve(sought).kind == SUBMODULE:
+            return "local", sought, "is in a submodule or another checkout", ""
         if actual := import_paths.other_spelling(sought, repository):
             same = unicodedata.normalize("NFC", actual) == unicodedata.normalize("NFC", sought)
             difference = "Unicode normal form" if same else "letter case"

@@ -69,7 +69,7 @@ class Config:
         self.agents: list[str] = values.get("agents", [])
         self.exclude: list[str] = values.get("exclude", [])
         self.min_duplicate_tokens = int(values.get("min_duplicate_tokens", 40))
-        self.min_procedure_tokens = int(values.get("min_procedure_tokens", 100))
+        self.min_procedure_tokens = int(values.get("min_procedure_tokens", 25))
         self.max_growth: int | str | None = values.get("max_growth")
         self.context_window = int(values.get("context_window", DEFAULT_CONTEXT_WINDOW))
         self.mcp_schemas: str = values.get("mcp", {}).get("schemas", "auto")

@@ -11,7 +11,7 @@ from contextcap.documents.frontmatter import frontmatter_length
 MAX_NESTING = 256
 
 _TOO_DEEP = re.compile(rf"\n(?: {{0,3}}+(?:>|[-*+] |\d{{1,9}}[.)] )){{{MAX_NESTING + 1}}}")
-_TRAILING_BLANKS = re.compile(r"(?<=[`~])[ \t]++$", re.MULTILINE)
+_TRAILING_BLANKS = re.compile(r"(?<![ \t])[ \t]++$", re.MULTILINE)
 _BLOCK_KINDS = {
     "Paragraph": "paragraph",
     "Heading": "heading",
@@ -72,7 +72,7 @@ def parse_markdown(text: str) -> Structure:
     structure = Structure(data, line_starts, [], [], [], [])
     # Blank lines in the frontmatter's place keep every offset true.
     body = "\n" * len(skipped) + data[len(skipped) :].decode()
-    if "\t" in body:  # The parser does not let a fence end in a tab, as CommonMark does.
+    if "\t" in body:  # The parser misses a closing fence or a table row that ends in a tab.
         body = _TRAILING_BLANKS.sub(lambda blanks: " " * len(blanks[0]), body)
     _collect(pyromark.events_with_range(body, options=pyromark.Options.ENABLE_TABLES), structure)
     return structure

@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 from contextcap.agents import Load, Survey
 from contextcap.agents.comparison import Comparison, LoadChange
+from contextcap.mvtt.model import Workspace
+from contextcap.repository import paths
 from contextcap.rules.model import ERROR, WARNING, Finding, Rule
+from contextcap.rules.mvtt.workspaces import workspaces
 
-_STATUSES = ("healthy", "borderline", "oversized")
+_STATUSES = ("healthy", "borderline", "oversized", "invalid")
 
 
 class Result(NamedTuple):
@@ -28,7 +31,20 @@ class Result(NamedTuple):
 
     @property
     def status(self) -> str:
-        return max(map(self.survey.status, self.loads), key=_STATUSES.index, default="healthy")
+        """The worst of the loads and the MVTT workspaces."""
+        statuses = [*map(self.survey.status, self.loads)]
+        statuses += ["invalid" if w.faults else w.status for w in self.workspaces]
+        return max(statuses, key=_STATUSES.index, default="healthy")
+
+    @property
+    def workspaces(self) -> list[Workspace]:
+        if not any(rule.id == "mvtt-total-budget" for rule in self.rules):
+            return []
+        return [
+            workspace
+            for home, workspace in workspaces(self.survey).items()
+            if paths.is_within(home, self.scope) or paths.is_within(self.scope, home)
+        ]
 
     @property
     def top_loads(self) -> list[Load]:

@@ -6,7 +6,7 @@ from contextcap.agents import TITLES, Load
 from contextcap.gate import Result
 from contextcap.repository import paths
 from contextcap.rules.model import SEVERITIES
-from contextcap.rules.mvtt.workspaces import roots, workspaces
+from contextcap.rules.mvtt.workspaces import roots
 from contextcap.wording import counted
 
 
@@ -25,12 +25,8 @@ def totals(result: Result) -> str:
 
 
 def _workspaces(result: Result) -> Iterator[str]:
-    if not any(rule.id == "mvtt-total-budget" for rule in result.rules):
-        return
-    for home, workspace in workspaces(result.survey).items():
-        if not workspace.faults and (
-            paths.is_within(home, result.scope) or paths.is_within(result.scope, home)
-        ):
+    for workspace in result.workspaces:
+        if not workspace.faults:
             size = f"{counted(workspace.everything.tokens, 'token')} ({workspace.tokenizer})"
             is_partial = any(note.kind == "artifacts-left-out" for note in workspace.notes)
             yield f"MVTT workspace {workspace.root}: {size}{', artifacts left out' * is_partial}."
