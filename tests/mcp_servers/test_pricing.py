@@ -180,3 +180,16 @@ def test_tools_count_against_the_startup_budget_and_as_growth(repo):
         ("startup-growth", "error", FILES["gemini"]),
         ("mcp-budget", "warning", FILES["gemini"]),
     }
+
+
+def test_a_check_imports_no_more_than_it_needs(repo):
+    def imported():
+        log = repo.spawn("check", "--tokenizer", "chars", env={"PYTHONPROFILEIMPORTTIME": "1"}).err
+        return {line.rpartition("|")[2].strip() for line in log.splitlines()}
+
+    repo.write({"CLAUDE.md": "Hello.\n"})
+    assert "contextcap.agents.mcp_files" not in imported()
+    given(repo).run("check")
+    modules = imported()
+    assert "contextcap.agents.mcp_files" in modules
+    assert modules.isdisjoint({"mcp", "jsonschema"})

@@ -1,6 +1,7 @@
 import pytest
 
-from contextcap.agents.mcp_formats import CLAUDE, CODEX, GEMINI, VS_CODE, read_endpoint
+from contextcap.agents.mcp_entries import read_endpoint
+from contextcap.agents.mcp_formats import CLAUDE, CODEX, GEMINI, VS_CODE
 from contextcap.mcp.launch import Launch
 from contextcap.mcp.redaction import Masker, Secrets
 

@@ -5,7 +5,8 @@ import re
 from typing import Any, NamedTuple
 
 from contextcap.agents.finder import Finder, setting, strings
-from contextcap.agents.mcp_formats import Format, Unusable, read_endpoint
+from contextcap.agents.mcp_entries import Unusable, read_endpoint
+from contextcap.agents.mcp_formats import Format
 from contextcap.documents.data_files import MalformedData, parse_json, parse_toml
 from contextcap.documents.library import read_text
 from contextcap.errors import UnreadableFile

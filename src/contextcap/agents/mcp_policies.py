@@ -4,16 +4,14 @@ import re
 from fnmatch import fnmatchcase
 from typing import Any, ClassVar
 
-from contextcap.agents import mcp_formats
 from contextcap.agents.finder import number, setting, strings
 from contextcap.agents.mcp_files import Server
+from contextcap.agents.mcp_formats import VS_CODE
 from contextcap.config import Config
 from contextcap.mcp.snapshot import Tool
 
 
 class Policy:
-    formats: ClassVar[tuple[mcp_formats.Format, ...]]
-    """Where two define a name, the later one wins."""
     tool_name: ClassVar[str]
     how_to_filter: ClassVar[str]
     """Completes "For <agent>, ..."."""
@@ -45,7 +43,6 @@ class Policy:
 
 
 class ClaudePolicy(Policy):
-    formats = (mcp_formats.CLAUDE,)
     tool_name = "mcp__{server}__{tool}"
     how_to_filter = "add names like `{qualified}` to `permissions.deny` in .claude/settings.json"
 
@@ -84,7 +81,6 @@ class ClaudePolicy(Policy):
 
 
 class CodexPolicy(Policy):
-    formats = (mcp_formats.CODEX,)
     tool_name = "mcp__{server}__{tool}"
     how_to_filter = "set `enabled_tools` or `disabled_tools` in its table"
 
@@ -93,7 +89,6 @@ class CodexPolicy(Policy):
 
 
 class GeminiPolicy(Policy):
-    formats = (mcp_formats.GEMINI,)
     tool_name = "mcp_{server}_{tool}"
     how_to_filter = "set `includeTools` or `excludeTools` in its entry"
 
@@ -106,7 +101,6 @@ class GeminiPolicy(Policy):
 
 
 class CursorPolicy(Policy):
-    formats = (mcp_formats.CURSOR,)
     tool_name = "{tool}"
     how_to_filter = "choose fewer tools with the server's own options"
 
@@ -118,12 +112,11 @@ class CursorPolicy(Policy):
 
 
 class CopilotPolicy(Policy):
-    formats = (mcp_formats.VS_CODE, mcp_formats.COPILOT, mcp_formats.COPILOT_SHARED)
     tool_name = "{server}-{tool}"
     how_to_filter = "list the tools to keep under `tools` in its entry (VS Code has a tool picker)"
 
     def offers(self, server: Server, tool: str) -> bool:
-        chosen = None if server.format is mcp_formats.VS_CODE else server.entry.get("tools")
+        chosen = None if server.format is VS_CODE else server.entry.get("tools")
         return "*" in strings(chosen) or _passes(tool, chosen, None)
 
     def defers(self, tools: int, tokens: int) -> bool:

@@ -1,37 +1,52 @@
-"""One agent's MCP servers, by launch directory."""
+"""One agent's MCP servers, by launch directory.
+
+Most repositories have none, so the modules that read and price them are imported on first use.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from contextcap.agents.finder import AGENT_FOLDERS
-from contextcap.agents.mcp_files import ConfigFile, Server, Skipped, is_published, read_config
-from contextcap.agents.mcp_policies import POLICIES, Policy
-from contextcap.agents.mcp_pricing import Priced, price
-from contextcap.mcp.snapshot import read_snapshot
+from contextcap.agents.mcp_formats import FORMATS, Format
 from contextcap.repository import paths
 
 if TYPE_CHECKING:
     from contextcap.agents.base import Agent
+    from contextcap.agents.mcp_files import ConfigFile, Server, Skipped
+    from contextcap.agents.mcp_policies import Policy
+    from contextcap.agents.mcp_pricing import Priced
+    from contextcap.mcp.snapshot import Snapshot
 
 
 class McpServers:
-    def __init__(self, agent: "Agent") -> None:
+    def __init__(self, agent: Agent) -> None:
         self._agent = agent
-        self._policy = POLICIES[agent.name]
-        self._files: dict[str, list[ConfigFile]] = {}
-        """By the directory that they belong to."""
         self.skipped: dict[Skipped, None] = {}
         self._priced: dict[Hashable, list[Priced]] = {}
-        for format in self._policy.formats:
+        self._files: dict[str, list[ConfigFile]] = {}
+        """By the directory that they belong to."""
+        for format in FORMATS[agent.name]:
             for directory in sorted(agent.finder.holders(format.file)):
-                if (
-                    (format.is_nested or directory == paths.ROOT)
-                    and AGENT_FOLDERS.isdisjoint(directory.split("/"))
-                    and not is_published(agent.repository, format, directory)
-                    and (file := read_config(agent.finder, format, directory))
-                ):
-                    self._files.setdefault(directory, []).append(file)
-        self._snapshot = read_snapshot(agent.library)
+                is_nested = format.is_nested and AGENT_FOLDERS.isdisjoint(directory.split("/"))
+                if is_nested or directory == paths.ROOT:
+                    self._read(format, directory)
+
+    def _read(self, format: Format, directory: str) -> None:
+        from contextcap.agents.mcp_files import is_published, read_config
+
+        if not is_published(self._agent.repository, format, directory) and (
+            file := read_config(self._agent.finder, format, directory)
+        ):
+            self._files.setdefault(directory, []).append(file)
+
+    @cached_property
+    def _snapshot(self) -> Snapshot:
+        from contextcap.mcp.snapshot import read_snapshot
+
+        return read_snapshot(self._agent.library)
 
     @property
     def directories(self) -> set[str]:
@@ -53,7 +68,10 @@ class McpServers:
             return []
         key = (homes, self._agent.variant(launch))
         if key not in self._priced:
-            policy = self._policy(self._agent.config, self._settings(launch))
+            from contextcap.agents.mcp_policies import POLICIES
+            from contextcap.agents.mcp_pricing import price
+
+            policy = POLICIES[self._agent.name](self._agent.config, self._settings(launch))
             servers = self._servers([file for home in homes for file in self._files[home]], policy)
             self._priced[key] = price(servers, self._snapshot, policy, self._agent.library.count)
         return self._priced[key]
@@ -64,6 +82,8 @@ class McpServers:
         return dict(settings(launch) if callable(settings) else settings)
 
     def _servers(self, files: list[ConfigFile], policy: Policy) -> list[Server]:
+        from contextcap.agents.mcp_files import Server
+
         servers = {}
         for file in files:
             if file.fault:
@@ -92,7 +112,7 @@ class Use(NamedTuple):
     priced: Priced
 
 
-def distinct_servers(agents: Iterable["Agent"]) -> list[list[Use]]:
+def distinct_servers(agents: Iterable[Agent]) -> list[list[Use]]:
     """The uses of each server. A name that configs define in two ways is two servers."""
     servers: dict[tuple[str, str], list[Use]] = {}
     for agent in agents:

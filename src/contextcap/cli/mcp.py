@@ -13,9 +13,10 @@ from contextcap.cli.terminal import complain, show
 from contextcap.documents.decoding import decode
 from contextcap.errors import RunError, UnreadableFile, UsageError
 from contextcap.gate import open_survey
+from contextcap.mcp import SNAPSHOT_FILE
 from contextcap.mcp.launch import Launch
 from contextcap.mcp.replies import BadReply, Listing, saved_answers, saved_listing, with_listing
-from contextcap.mcp.snapshot import SNAPSHOT_FILE, Snapshot, read_snapshot
+from contextcap.mcp.snapshot import Snapshot, read_snapshot
 from contextcap.repository import Location
 from contextcap.repository.git import MAX_FILE_BYTES, TOO_LARGE
 from contextcap.repository.writing import write_all

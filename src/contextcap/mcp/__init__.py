@@ -1,1 +1,3 @@
 """MCP servers: their config, their recorded tools, and the client that records them."""
+
+SNAPSHOT_FILE = ".contextcap-mcp.json"

@@ -5,8 +5,9 @@ import re
 from typing import Any, NamedTuple
 
 from contextcap.documents.data_files import MalformedData, parse_json
+from contextcap.mcp import SNAPSHOT_FILE
 from contextcap.mcp.redaction import Secrets
-from contextcap.mcp.snapshot import SNAPSHOT_FILE, Recording, Snapshot, Tool
+from contextcap.mcp.snapshot import Recording, Snapshot, Tool
 from contextcap.repository.git import MAX_FILE_BYTES, TOO_LARGE
 
 _FIELDS = {

@@ -9,9 +9,9 @@ from contextcap.documents import Library
 from contextcap.documents.data_files import MalformedData, parse_json
 from contextcap.documents.library import read_text
 from contextcap.errors import UnreadableFile, UsageError
+from contextcap.mcp import SNAPSHOT_FILE
 from contextcap.repository.cache_files import digest
 
-SNAPSHOT_FILE = ".contextcap-mcp.json"
 FORMAT_VERSION = 1
 
 Tool = dict[str, Any]

@@ -2,7 +2,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from contextcap.agents import STARTUP, TITLES
-from contextcap.agents.mcp_policies import POLICIES
 from contextcap.agents.mcp_servers import Use, distinct_servers
 from contextcap.agents.model import SERVER_INSTRUCTIONS
 from contextcap.config import Budget, Config
@@ -62,6 +61,8 @@ def _finding(config: Config, uses: list[Use]) -> Finding:
 
 
 def _how_to_filter(agent: str, server: str, tool: str) -> str:
+    from contextcap.agents.mcp_policies import POLICIES
+
     policy = POLICIES[agent]
     return policy.how_to_filter.format(qualified=policy.qualified(server, tool))
 

@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 
-from contextcap.agents.mcp_files import Skipped
 from contextcap.rules.model import WARNING, Context, Finding, Rule, verb
 
 DOCUMENTATION = """\
@@ -17,12 +16,13 @@ Fix the entry or remove it. A disabled server and the config of a published plug
 
 
 def check(context: Context) -> Iterator[Finding]:
-    by_place: dict[tuple[str, str | None], tuple[Skipped, list[str]]] = {}
-    for agent in context.survey.agents:
-        for skipped in agent.mcp.skipped:
-            by_place.setdefault((skipped.path, skipped.name), (skipped, []))[1].append(agent.name)
-    for (path, name), (skipped, names) in by_place.items():
-        agents = tuple(dict.fromkeys(names))
+    skips = [(one, agent.name) for agent in context.survey.agents for one in agent.mcp.skipped]
+    first = {(one.path, one.name): one for one, _ in reversed(skips)}
+    by_place: dict[tuple[str, str | None], dict[str, None]] = {}
+    for one, agent in skips:
+        by_place.setdefault((one.path, one.name), {})[agent] = None
+    for (path, name), names in by_place.items():
+        skipped, agents = first[path, name], tuple(names)
         subject = path if name is None else f"MCP server `{name}`"
         yield Finding(
             WARNING,

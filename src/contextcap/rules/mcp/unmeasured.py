@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from contextcap.agents.mcp_servers import distinct_servers
-from contextcap.mcp.snapshot import SNAPSHOT_FILE
+from contextcap.mcp import SNAPSHOT_FILE
 from contextcap.rules.mcp.shared import about_server, agents_of, snapshot_command
 from contextcap.rules.model import NOTE, Context, Finding, Rule, titles
 
