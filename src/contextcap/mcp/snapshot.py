@@ -14,15 +14,9 @@ from contextcap.repository.cache_files import digest
 
 FORMAT_VERSION = 1
 
+_WAY_OUT = "Restore it with `git checkout`, or delete it and run `contextcap mcp snapshot`."
+
 Tool = dict[str, Any]
-
-
-class DamagedSnapshot(UsageError):
-    def __init__(self, problem: str) -> None:
-        super().__init__(
-            f"{SNAPSHOT_FILE}{problem}. Restore it with `git checkout`, or delete it and run "
-            "`contextcap mcp snapshot`."
-        )
 
 
 class Recording(NamedTuple):
@@ -85,7 +79,7 @@ def read_snapshot(library: Library) -> Snapshot:
     try:
         text = read_text(library.repository, SNAPSHOT_FILE)
     except UnreadableFile as error:
-        raise DamagedSnapshot(f" {error}") from None
+        raise UsageError(f"{SNAPSHOT_FILE} {error}. {_WAY_OUT}") from None
     document = _parsed(text)
     library.cache.get(f"mcp-snapshot:{digest(text.encode())}", lambda: _validate(document))
     return Snapshot(Recording(**entry) for entry in document["servers"])
@@ -96,7 +90,7 @@ def _parsed(text: str) -> Any:
         return parse_json(text)
     except MalformedData as error:
         problem = "it has merge-conflict markers" if "\n<<<<<<< " in f"\n{text}" else error
-        raise DamagedSnapshot(f":{error.line}: damaged: {problem}") from None
+        raise UsageError(f"{SNAPSHOT_FILE}:{error.line}: damaged: {problem}. {_WAY_OUT}") from None
 
 
 def _validate(document: Any) -> bool:
@@ -107,5 +101,5 @@ def _validate(document: Any) -> bool:
             "contextcap."
         )
     if fault := first_fault("mcp-snapshot", document):
-        raise DamagedSnapshot(f" is damaged: {fault.problem}")
+        raise UsageError(f"{SNAPSHOT_FILE} is damaged: {fault.problem}. {_WAY_OUT}")
     return True
