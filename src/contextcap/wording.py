@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable
 
@@ -46,3 +47,8 @@ def cell_width(text: str) -> int:
 
     visible = (character for character in text if not unicodedata.combining(character))
     return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in visible)
+
+
+def as_json(document: object) -> str:
+    """Safe to print in GitHub Actions, where `##[` starts a command even inside a string."""
+    return json.dumps(document, indent=2).replace("##[", "##\\u005b") + "\n"

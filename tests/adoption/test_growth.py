@@ -168,6 +168,13 @@ def test_a_finding_that_the_root_hid_is_not_new(repo):
     assert ages(repo.write({"CLAUDE.md": words(190)})) == [("a/CLAUDE.md", 1, False)]
 
 
+def test_the_change_that_removes_a_damaged_snapshot_can_pass(repo):
+    servers = '{"mcpServers": {"demo": {"command": "demo"}}}'
+    branch(repo, {".mcp.json": servers, ".contextcap-mcp.json": "{"})
+    repo.git("rm", "-q", ".contextcap-mcp.json")
+    assert repo.findings(*BASE) == [("mcp-unmeasured", "note", ".mcp.json", 1)]
+
+
 @needs_posix
 def test_a_fault_of_the_base_is_named_as_one(repo):
     branch(repo, {f".claude/rules/{'a/' * 70}r.md": "Deep"}).git("rm", "-rq", ".claude")

@@ -298,6 +298,6 @@ def test_without_the_sdk_only_from_works(repo, tripwire, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     run = repo.run("mcp", "snapshot", "--yes")
     assert run.code == 2
-    assert 'pip install "contextcap[mcp]"' in run.err
+    assert 'pip install "mcp>=2.4,<3"' in run.err
     record(repo, "demo", [tool("a")])
     assert recorded(repo) == [("demo", ["a"])]

@@ -14,6 +14,7 @@ def assert_refused(workspace, cause):
         run = workspace.repo.run("mvtt", "--format", format_name)
         assert (run.code, run.out) == (2, "")
         assert cause in run.err
+    assert workspace.repo.check()["status"] == "invalid"
     (finding,) = workspace.repo.check()["findings"]
     assert (finding["rule"], finding["severity"]) == ("mvtt-invalid", "error")
     assert cause in f"{finding['path']}:{finding['line']}: {finding['message']}"

@@ -17,7 +17,7 @@ from contextcap.config import Config
 from contextcap.documents import Document, Library, globs
 from contextcap.repository import paths
 
-_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _FALLBACK_FILES = ("AGENTS.md", ".claude/AGENTS.md")
 _SETTINGS_FILES = (".claude/settings.json", ".claude/settings.local.json")
 _FOREIGN_SCOPE_FIELDS = ("globs", "applyTo", "glob", "path")
@@ -43,7 +43,7 @@ class Claude(Agent):
         return {directory for directory in found if paths.basename(directory) != ".claude"}
 
     def _has_claude_file(self, directory: str) -> bool:
-        return any(self.repository.is_file(paths.join(directory, name)) for name in _CLAUDE_FILES)
+        return any(self.repository.is_file(paths.join(directory, name)) for name in CLAUDE_FILES)
 
     def variant(self, launch: str) -> tuple[bool, tuple[str, ...]]:
         """Whether AGENTS.md stands in, and the directories whose settings apply."""
@@ -85,9 +85,9 @@ class Claude(Agent):
     def items_in(self, directory: str, launch: str) -> Iterator[Item]:
         settings = self.settings(launch)
         falls_back = self.variant(launch)[0] and not self._has_claude_file(directory)
-        files = self.instructions(directory, *_CLAUDE_FILES, *_FALLBACK_FILES * falls_back)
+        files = self.instructions(directory, *CLAUDE_FILES, *_FALLBACK_FILES * falls_back)
         files = distinct([*files, *self._rules(directory)])
-        files = [item for item in files if not _is_excluded(item, settings)]
+        files = [item for item in files if not is_excluded_by_settings(item, settings)]
         at_startup = [item for item in files if item.when == STARTUP]
         yield from self._importer.expand(at_startup, directory, self._hops)
         for rule in (item for item in files if item.when != STARTUP):
@@ -130,7 +130,7 @@ def _why_unscoped(document: Document) -> Unscoped | None:
     return None
 
 
-def _is_excluded(item: Item, settings: dict[str, Any]) -> bool:
+def is_excluded_by_settings(item: Item, settings: dict[str, Any]) -> bool:
     """`claudeMdExcludes` sees absolute paths, so only `**` patterns match in every checkout."""
     patterns = [pattern.removeprefix("/") for pattern in strings(settings.get("claudeMdExcludes"))]
     portable = [pattern for pattern in patterns if pattern.startswith("**")]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from contextcap.agents.base import Agent
-from contextcap.agents.claude import _CLAUDE_FILES, Claude, _is_excluded
+from contextcap.agents.claude import CLAUDE_FILES, Claude, is_excluded_by_settings
 from contextcap.agents.finder import setting
 from contextcap.agents.model import STARTUP, Item
 from contextcap.agents.skills import SKILL_FILE, Skill
@@ -62,11 +62,13 @@ def passed_over(agent: Agent, subject: Subject) -> Iterator[str]:
 def _by_claude(agent: Claude, subject: Subject, file: Skill) -> Iterator[str]:
     directory, name = paths.parent(subject.path), paths.basename(subject.path)
     settings = agent.settings(directory)
-    if _is_excluded(Item(subject.real_path, "", STARTUP, 0, link=subject.path), settings):
+    if is_excluded_by_settings(
+        Item(subject.real_path, "", STARTUP, 0, link=subject.path), settings
+    ):
         yield "It matches `claudeMdExcludes` in Claude's settings."
     if name == "AGENTS.md":
         for above in reversed(paths.lineage(directory)):
-            for rival in (paths.join(above, name) for name in _CLAUDE_FILES):
+            for rival in (paths.join(above, name) for name in CLAUDE_FILES):
                 if agent.repository.is_file(rival):
                     yield (
                         f"Claude reads AGENTS.md only where it finds no CLAUDE.md, and {rival} "

@@ -178,7 +178,7 @@ def _client() -> Callable[[Launch, float, Callable[[int], None]], Listing]:
     except ImportError:
         raise UsageError(
             "talking to a server needs version 2 of the MCP SDK. Install it with: "
-            'pip install "contextcap[mcp]". --from FILE works without it.'
+            'pip install "mcp>=2.4,<3" (the extra contextcap[mcp]). --from FILE works without it.'
         ) from None
     return list_tools
 

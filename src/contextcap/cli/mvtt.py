@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from contextcap.cli import options, terminal
+from contextcap.config.settings import OVERSIZED
 from contextcap.documents import Library
 from contextcap.documents.cache import FactCache
 from contextcap.documents.tokens import TOKENIZERS, TokenCounter
@@ -15,7 +16,7 @@ from contextcap.errors import UsageError
 from contextcap.mvtt import layout
 from contextcap.mvtt.advice import advise
 from contextcap.mvtt.measure import measure
-from contextcap.mvtt.model import OVERSIZED, Remark, Workspace
+from contextcap.mvtt.model import Remark, Workspace
 from contextcap.reports.mvtt import json_report
 from contextcap.repository import Location, Repository, locate, paths
 from contextcap.wording import listed

@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import json
 import os
 import sys
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from contextcap.documents.tokens import TokenCounter
 from contextcap.errors import ContextcapError, UnreadableFile
 from contextcap.repository import Location
 from contextcap.repository.writing import read_inside, resolve_inside
+from contextcap.wording import as_json
 
 # The exit codes of the replaced scripts. A path outside the repository counts as the input
 # that cannot be read, or the output that cannot be written.
@@ -34,7 +34,7 @@ def wants_json(args: argparse.Namespace) -> bool:
 
 def emit_json(document: object) -> None:
     """Indented and pure ASCII, as the replaced scripts print it."""
-    emit(json.dumps(document, indent=2) + "\n")
+    emit(as_json(document))
 
 
 def add_tokenizer(parser: argparse.ArgumentParser) -> None:

@@ -7,6 +7,7 @@ from contextcap.documents import globs
 from contextcap.repository import paths
 
 DEFAULT_CONTEXT_WINDOW = 200_000
+HEALTHY, BORDERLINE, OVERSIZED = STATUSES = ("healthy", "borderline", "oversized")
 
 _FILE_DEFAULTS: dict[str, Any] = {
     "budgets": {
@@ -29,8 +30,8 @@ class Budget(NamedTuple):
     def status(self, tokens: int) -> str:
         """Reaching a limit exactly passes."""
         if self.fail is not None and tokens > self.fail:
-            return "oversized"
-        return "borderline" if tokens > self.warn else "healthy"
+            return OVERSIZED
+        return BORDERLINE if tokens > self.warn else HEALTHY
 
     def level_passed(self, tokens: int) -> tuple[str, int]:
         """The key and value of the limit that matters for this many tokens."""

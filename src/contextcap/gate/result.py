@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 from contextcap.agents import Load, Survey
 from contextcap.agents.comparison import Comparison, LoadChange
+from contextcap.config.settings import STATUSES
 from contextcap.mvtt.model import Workspace
 from contextcap.repository import paths
 from contextcap.rules.model import ERROR, WARNING, Finding, Rule
 from contextcap.rules.mvtt.workspaces import workspaces
-
-_STATUSES = ("healthy", "borderline", "oversized", "invalid")
 
 
 class Result(NamedTuple):
@@ -34,7 +33,7 @@ class Result(NamedTuple):
         """The worst of the loads and the MVTT workspaces."""
         statuses = [*map(self.survey.status, self.loads)]
         statuses += ["invalid" if w.faults else w.status for w in self.workspaces]
-        return max(statuses, key=_STATUSES.index, default="healthy")
+        return max(statuses, key=(*STATUSES, "invalid").index, default="healthy")
 
     @property
     def workspaces(self) -> list[Workspace]:

@@ -17,6 +17,7 @@ from contextcap.gate.loosening import baseline_loosenings, config_loosenings
 from contextcap.gate.result import Result
 from contextcap.gate.selection import choose_rules, concerns, loads_within
 from contextcap.gate.session import survey_another
+from contextcap.mcp import SNAPSHOT_FILE
 from contextcap.repository import Repository, paths
 from contextcap.rules import RULES
 from contextcap.rules.model import Context
@@ -49,7 +50,7 @@ def run_gate(survey: Survey, options: Options) -> Result:
     base_config, earlier = None, []
     if options.base:
         with _reading(options.base, survey):
-            before = context._replace(survey=survey_another(survey, options.base.repository))
+            before = context._replace(survey=_base_survey(survey, options.base.repository))
             earlier = collect(before, rules).active + hidden_findings(before, rules)
             context, base_config = _compared(context, before.survey, options.base, baseline)
         # What the baseline accepted in the base and no longer accepts is this change's doing.
@@ -94,6 +95,13 @@ def _reading(base: Base, survey: Survey) -> Iterator[None]:
         message = f"cannot measure the base `{base.ref}`, so check without --base: {error}"
         raise (UsageError if isinstance(error, UsageError) else RunError)(message) from error
     require_objects(base.commit, base.repository, survey.repository)
+
+
+def _base_survey(survey: Survey, repository: Repository) -> Survey:
+    try:
+        return survey_another(survey, repository)
+    except UsageError:  # The change may be the one that repairs a damaged snapshot.
+        return survey_another(survey, repository.edited({SNAPSHOT_FILE: None}))
 
 
 def _compared(

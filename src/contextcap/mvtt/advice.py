@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from contextcap.config.settings import BORDERLINE, HEALTHY, OVERSIZED
 from contextcap.mvtt import layout, model
-from contextcap.mvtt.model import BORDERLINE, HEALTHY, OVERSIZED, Group, Remark, Workspace
+from contextcap.mvtt.model import Group, Remark, Workspace
 from contextcap.mvtt.phrases import SKILL_FOR
 
 _STALE_AFTER = timedelta(days=30)

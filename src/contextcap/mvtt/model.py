@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from contextcap.config import Budget
-
-HEALTHY, BORDERLINE, OVERSIZED = STATUSES = ("healthy", "borderline", "oversized")
+from contextcap.config.settings import HEALTHY, STATUSES
 
 INDEX, SEMANTIC, SHARED, PER_SKILL, ARTIFACTS = (
     "Index", "Semantic Context", "Shared Knowledge", "Per-Skill Knowledge", "Artifacts"

@@ -1,6 +1,5 @@
 """The compliance report, in the shape of the validator that the command replaces."""
 
-import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ from contextcap.repository import paths
 from contextcap.rules.line_count import main_files
 from contextcap.rules.model import ERROR, NOTE, WARNING, Finding
 from contextcap.rules.passive_has_actions import passive_files
-from contextcap.wording import counted, printable
+from contextcap.wording import as_json, counted, printable
 
 _CHECK_NAMES = {
     "line-count": "CLAUDE.md Line Count",
@@ -47,7 +46,7 @@ def render_json(result: Result, timestamp: str, path: str, claude_md_path: str) 
         "recommendations": _recommendations(result),
         "summary": _summary(rows),
     }
-    return json.dumps(report, indent=2) + "\n"
+    return as_json(report)
 
 
 def render_table(result: Result, style: Style) -> str:

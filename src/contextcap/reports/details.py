@@ -38,8 +38,3 @@ def fingerprinted(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
         seen[finding.identity] += 1
         key = json.dumps([*finding.identity, seen[finding.identity]])
         yield finding, sha256(key.encode()).hexdigest()[:32]
-
-
-def as_json(document: object) -> str:
-    """Safe to print in GitHub Actions, where `##[` starts a command even inside a string."""
-    return json.dumps(document, indent=2).replace("##[", "##\\u005b") + "\n"

@@ -5,10 +5,10 @@ from urllib.parse import quote
 
 from contextcap import __version__
 from contextcap.gate import Result
-from contextcap.reports.details import as_json, fingerprinted, with_advice
+from contextcap.reports.details import fingerprinted, with_advice
 from contextcap.reports.style import Style
 from contextcap.rules.model import Finding, Related, Rule
-from contextcap.wording import counted, printable, shortened
+from contextcap.wording import as_json, counted, printable, shortened
 
 SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

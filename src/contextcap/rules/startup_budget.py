@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from contextcap.agents import Item, Load, Survey
+from contextcap.config.settings import STATUSES
 from contextcap.repository import paths
 from contextcap.rules.budgets import overage
 from contextcap.rules.model import (
@@ -28,7 +29,6 @@ text out of startup. An `@` import saves nothing: it loads with the file that na
 limits are `budgets.startup.warn` and `budgets.startup.fail`.
 """
 
-_STATUSES = ("healthy", "borderline", "oversized")
 _CONTRIBUTORS_SHOWN = 5
 
 
@@ -38,7 +38,7 @@ def check(context: Context) -> Iterator[Finding]:
     for load in survey.loads:
         parent = survey.parent_of(load)
         inherited = survey.status(parent) if parent else "healthy"
-        if _STATUSES.index(survey.status(load)) > _STATUSES.index(inherited):
+        if STATUSES.index(survey.status(load)) > STATUSES.index(inherited):
             by_cause.setdefault((load.directory, _culprit(load, parent).path), []).append(load)
     for (_, path), loads in by_cause.items():
         yield _finding(survey, path, sorted(loads, key=lambda load: -load.startup_tokens))
@@ -65,13 +65,20 @@ def _finding(survey: Survey, path: str, loads: list[Load]) -> Finding:
         path,
         1,
         message,
-        f"Run `contextcap fit` for a plan that shrinks it, or raise {setting}.",
+        f"{_advice(largest, path)}, or raise {setting}.",
         related=_contributors(largest),
         agents=tuple(load.agent for load in loads),
         is_about_line=False,
         directory=largest.directory,
         sizes={load.agent: load.startup_tokens for load in loads},
     )
+
+
+def _advice(load: Load, path: str) -> str:
+    fit = "`contextcap fit` for a plan that shrinks"
+    if any(item.path == path and item.kind == "mcp" for item in load.startup):
+        return f"Filter the MCP tools (`contextcap report` prices each), run {fit} the files"
+    return f"Run {fit} it"
 
 
 def _contributors(load: Load) -> tuple[Related, ...]:

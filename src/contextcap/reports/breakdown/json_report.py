@@ -1,6 +1,5 @@
 """The JSON report. schemas/report.schema.json describes it."""
 
-import json
 from typing import Any
 
 from contextcap.agents import Item
@@ -9,6 +8,7 @@ from contextcap.breakdown.import_tree import import_tree
 from contextcap.breakdown.whole import Breakdown
 from contextcap.reports.breakdown.blocks import Page
 from contextcap.reports.json_report import item_fields
+from contextcap.wording import as_json
 
 SCHEMA_VERSION = 1
 
@@ -28,7 +28,7 @@ def render(breakdown: Breakdown, page: Page) -> str:
         ],
         "not_counted": breakdown.not_counted,
     }
-    return json.dumps(report, indent=2) + "\n"
+    return as_json(report)
 
 
 def _cost(cost: Cost) -> dict[str, int]:

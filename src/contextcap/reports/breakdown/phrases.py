@@ -6,6 +6,7 @@ from contextcap.breakdown.recommendations import Recommendation
 from contextcap.breakdown.whole import Breakdown
 from contextcap.repository import paths
 from contextcap.rules.model import titles
+from contextcap.rules.mvtt.workspaces import roots
 from contextcap.wording import counted
 
 OVERLAP = "Savings can overlap. `contextcap fit` plans a set of edits and can make them."
@@ -46,6 +47,8 @@ def nothing_loads(breakdown: Breakdown) -> str:
             f"Nothing loads here. Found {counted(len(published), 'skill')} that no agent loads "
             "from its place."
         )
+    if roots(survey):
+        return "Nothing loads here. `contextcap mvtt` measures the MVTT workspace."
     has_files = survey.files or any(agent.notes.faults for agent in survey.agents)
     return "Nothing loads here." if has_files else "No context files found."
 

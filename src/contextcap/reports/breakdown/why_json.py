@@ -1,11 +1,11 @@
 """`why` as JSON. schemas/why.schema.json describes it."""
 
-import json
 from typing import Any
 
 from contextcap.agents import Item
 from contextcap.breakdown.why import Answer, Explanation, Route
 from contextcap.reports.json_report import item_fields
+from contextcap.wording import as_json
 
 SCHEMA_VERSION = 1
 
@@ -22,7 +22,7 @@ def render(explanation: Explanation) -> str:
         "notes": explanation.notes,
         "agents": [_answer(answer) for answer in explanation.answers],
     }
-    return json.dumps(report, indent=2) + "\n"
+    return as_json(report)
 
 
 def _answer(answer: Answer) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """The report's words in Simplified Chinese. They hold no Markdown markup."""
 
+from contextcap.config.settings import BORDERLINE, HEALTHY, OVERSIZED
 from contextcap.mvtt import model
 from contextcap.reports.mvtt.language import Language
 
 _WORDS = {
-    model.HEALTHY: "健康",
-    model.BORDERLINE: "临界",
-    model.OVERSIZED: "超限",
+    HEALTHY: "健康",
+    BORDERLINE: "临界",
+    OVERSIZED: "超限",
     model.INDEX: "索引",
     model.SEMANTIC: "语义上下文",
     model.SHARED: "共享知识",

@@ -1,12 +1,13 @@
 """The report's words in English. They hold no Markdown markup."""
 
+from contextcap.config.settings import BORDERLINE, HEALTHY, OVERSIZED
 from contextcap.mvtt import model, phrases
 from contextcap.reports.mvtt.language import Language
 
 _WORDS = {
-    model.HEALTHY: "healthy",
-    model.BORDERLINE: "borderline",
-    model.OVERSIZED: "oversized",
+    HEALTHY: "healthy",
+    BORDERLINE: "borderline",
+    OVERSIZED: "oversized",
     model.INDEX: model.INDEX,
     model.SEMANTIC: model.SEMANTIC,
     model.SHARED: model.SHARED,

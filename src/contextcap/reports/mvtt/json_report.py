@@ -1,14 +1,15 @@
 """The JSON report, always in English. schemas/mvtt.schema.json describes it."""
 
-import json
 from typing import Any
 
+from contextcap.config.settings import BORDERLINE, HEALTHY
 from contextcap.mvtt import model
 from contextcap.mvtt.advice import Advice
 from contextcap.mvtt.model import Project, Remark, Workspace
 from contextcap.mvtt.phrases import SKILL_FOR
 from contextcap.reports.mvtt.english import ENGLISH
 from contextcap.reports.mvtt.sections import LARGEST_FILES_SHOWN, skill_costs, unmeasured_files
+from contextcap.wording import as_json
 
 SCHEMA_VERSION = 1
 
@@ -49,11 +50,11 @@ def render(workspace: Workspace, advice: Advice) -> str:
         "warnings": [_remark(remark) for remark in workspace.warnings],
         "notes": [_remark(remark) for remark in (*workspace.notes, *advice.notes)],
         "thresholds": {
-            key: {model.HEALTHY: limits.warn, model.BORDERLINE: limits.fail}
+            key: {HEALTHY: limits.warn, BORDERLINE: limits.fail}
             for key, limits in workspace.preferences.thresholds.items()
         },
     }
-    return json.dumps(report, indent=2) + "\n"
+    return as_json(report)
 
 
 def render_absence(tokenizer: str) -> str:
@@ -67,7 +68,7 @@ def render_absence(tokenizer: str) -> str:
         "largest_files": [],
         "recommendations": [],
     }
-    return json.dumps(report, indent=2) + "\n"
+    return as_json(report)
 
 
 def _size(group: model.Group) -> dict[str, int]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from contextcap.config.settings import BORDERLINE, HEALTHY, OVERSIZED
 from contextcap.mvtt import layout, model
 from contextcap.mvtt.advice import Advice
 from contextcap.mvtt.model import Project, Workspace
@@ -12,7 +13,7 @@ from contextcap.reports.mvtt.english import ENGLISH
 LARGEST_FILES_SHOWN = 5
 
 _LANGUAGES = {"en-US": ENGLISH, "zh-CN": CHINESE}
-_EMOJIS = {model.HEALTHY: "🟢", model.BORDERLINE: "🟡", model.OVERSIZED: "🔴"}
+_EMOJIS = {HEALTHY: "🟢", BORDERLINE: "🟡", OVERSIZED: "🔴"}
 _LEFT_OUT = ("artifacts-left-out", "other-root", "not-text", "local", "dynamic", "no-auto-load")
 
 
