@@ -7,10 +7,12 @@ import sys
 from collections.abc import Iterator
 
 from contextcap.cli.terminal import emit
+from contextcap.config import Config, load_config
 from contextcap.documents import Document
-from contextcap.documents.tokens import TokenCounter
+from contextcap.documents.cache import FactCache
+from contextcap.documents.tokens import TOKENIZERS, TokenCounter
 from contextcap.errors import ContextcapError, UnreadableFile
-from contextcap.repository import Location
+from contextcap.repository import Location, Repository
 from contextcap.repository.writing import read_inside, resolve_inside
 from contextcap.wording import as_json
 
@@ -40,16 +42,21 @@ def emit_json(document: object) -> None:
 def add_tokenizer(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--tokenizer",
+        choices=TOKENIZERS,
         metavar="NAME",
         help="cl100k_base, o200k_base, chars or claude (default: the one that `check` uses)",
     )
 
 
+def repository_config(repository: Repository) -> Config:
+    from contextcap.rules import RULES
+
+    return load_config(repository, FactCache(), RULES)
+
+
 def token_counter(args: argparse.Namespace, location: Location) -> TokenCounter:
     """The counter that --tokenizer asks for, or else the repository's config."""
-    from contextcap.gate import open_survey
-
-    return open_survey(location.work_tree(), tokenizer=args.tokenizer).library.count
+    return TokenCounter(args.tokenizer or repository_config(location.work_tree()).tokenizer)
 
 
 def input_base(location: Location, written: str) -> str:
