@@ -33,7 +33,14 @@ EXPECTED = {
     "trigger.dev": (
         {
             "codex": ["AGENTS.md"],
-            "cursor": ["AGENTS.md", "CLAUDE.md"],
+            "cursor": [
+                "AGENTS.md",
+                "CLAUDE.md",
+                *(
+                    f".cursor/rules/{name}.mdc"
+                    for name in ("executing-commands", "repo", "writing-tests")
+                ),
+            ],
             "copilot": [".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"],
         },
         [("line-count", "AGENTS.md")],
