@@ -139,7 +139,7 @@ def test_links_and_imports_lead_where_they_did(repo):
 RULES = """\
 # Data
 
-Rows are small.
+Rows are small. If you do not agree, don't hesitate to ask.
 
 Never drop a
 column.

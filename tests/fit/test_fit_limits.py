@@ -23,8 +23,10 @@ def errors(repo, *flags):
         "".join(f"## Topic {n}\n\nFact {n}.\n\n" for n in range(700)),
         "".join(section(f"T{n}", 100) for n in range(6)),
         prose("huge", 700),
+        "@~/mine.md\n" + "".join(f"line {n}\n" for n in range(250)),
+        "Facts:\n- @~/mine.md\n" + "".join(f"- line {n}\n" for n in range(250)),
     ],
-    ids=["one paragraph", "one list", "tiny sections", "tokens", "one line"],
+    ids=["one paragraph", "one list", "tiny sections", "tokens", "one line", "import", "led"],
 )
 def test_clears_size_errors_without_a_budget(repo, fit, text):
     assert errors(repo.write({"CLAUDE.md": text}))
@@ -127,7 +129,7 @@ def test_a_region_that_a_tool_maintains_and_imports_stay_in_place(repo, fit):
 def test_a_readme_is_no_longer_imported_but_never_cut(repo, fit):
     readme = section("A", 300) + section("B", 300)
     assert fit({"CLAUDE.md": "@README.md\n", "README.md": readme})["files"] == ["CLAUDE.md"]
-    assert repo.read("CLAUDE.md") == "- A, B (see: README.md)\n"
+    assert repo.read("CLAUDE.md") == "A, B (see: README.md)\n"
 
 
 @needs_symlinks
@@ -204,3 +206,8 @@ def test_a_plan_that_would_lose_a_line_is_not_applied(repo, fit, monkeypatch):
 def test_an_empty_repository_and_bad_flags(repo):
     assert repo.run("fit") == (0, "Nothing to change: every limit holds.\n", "")
     assert repo.run("fit", "--budget", "-5").code == repo.run("fit", "--agent", "x").code == 2
+
+
+def test_errors_that_no_plan_fixes_are_mentioned(repo):
+    run = repo.write({"CLAUDE.md": "@gone.md\n"}).run("fit")
+    assert run.out.endswith("This leaves 1 other error; see `contextcap check`.\n")

@@ -102,7 +102,7 @@ def test_every_import_of_a_document_becomes_an_entry_and_its_rules_stay(repo, fi
     }
     assert fit(files, "--budget", 100)["moved_constraints"] == []
     assert repo.read("CLAUDE.md") == (
-        "- API: Users, Orders (see: docs/api.md)\n@STYLE.md\n\n"
+        "API: Users, Orders (see: docs/api.md)\n@STYLE.md\n\n"
         "From `docs/api.md`:\n- Never delete [users](docs/users.md).\n\nEnd.\n"
     )
     assert repo.read("STYLE.md") == "Prefer the names in `docs/api.md` to new ones.\n"
@@ -159,3 +159,11 @@ def test_a_rule_inside_reference_text_stays_below_the_pointer(repo, fit):
     plan = fit({"CLAUDE.md": f"{section('A')}You must sign commits.\n"}, "--budget", 100)
     assert repo.read("CLAUDE.md").endswith("(see: agent-docs/a.md)\n- You must sign commits.\n")
     assert plan["moved_constraints"] == []
+
+
+@pytest.mark.parametrize("separator", [" ", "\n"])
+def test_of_a_long_paragraph_only_the_rule_stays(repo, fit, separator):
+    rule = "Never edit `a. B` by hand."
+    text = separator.join([prose("a"), rule, prose("b")])
+    assert fit({"CLAUDE.md": f"## A\n\n{text}\n"}, "--budget", 100)["moved_constraints"] == []
+    assert repo.read("CLAUDE.md").endswith(f"(see: agent-docs/a.md)\n- {rule}\n")

@@ -4,7 +4,7 @@ import argparse
 
 from contextcap.cli import options, terminal
 from contextcap.cli.optimizer_options import emit_json
-from contextcap.errors import RunError, UsageError
+from contextcap.errors import RunError, UnreadableFile, UsageError
 from contextcap.optimize.fit.model import Goal
 from contextcap.optimize.fit.plan import Plan, make_plan
 from contextcap.optimize.fit.reports import as_json, as_text
@@ -62,5 +62,9 @@ def run(args: argparse.Namespace) -> int:
 def _require_unchanged(location: Location, plan: Plan) -> None:
     repository = plan.before.repository
     for path in filter(repository.exists, plan.outcome.files):
-        if read_inside(location, path) != repository.read(path):
+        try:
+            on_disk = read_inside(location, path)
+        except UnreadableFile as error:  # As in a sparse checkout.
+            raise RunError(f"{path} {error}. No file was changed.") from None
+        if on_disk != repository.read(path):
             raise RunError(f"{path} changed while the plan was made. No file was changed.")

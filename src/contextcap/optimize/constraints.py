@@ -7,23 +7,8 @@ from typing import NamedTuple
 
 from contextcap.documents import Document
 from contextcap.documents.markdown import Block
+from contextcap.optimize.obligations import MAX_WHOLE_CHARACTERS, advises, binding_sentences, binds
 
-_OBLIGATION = re.compile(
-    r"""\b(?: must(?:n['’]t)? | shall | do\ not | don['’]t | should(?:\ not|n['’]t)
-        | never | always | forbidden | prohibited | mandatory | not\ allowed
-        | niemals | müssen | muss | jamais | toujours | doit | doivent | nunca | siempre | sempre
-        | никогда | всегда | нельзя | должны? )\b(?!-)
-    | 必须|必須|禁止|严禁|嚴禁|不得|不要|不允许|务必|切勿|始终|永远
-    | 必ず|絶対に|てはいけ|てはなら|ないこと|なければな | 반드시|절대|금지""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_IN_PASSING = re.compile(r"(?<=[a-z`),] )(?<!should )(?:never|always|do not|don['’]t)\b")
-_ADVICE = re.compile(
-    r"""^\W*+(?:prefer|use|keep|avoid|no|only|ensure|make\ sure|follow|favou?r|treat|let)\b
-    | \bshould\b | 应该|应当|避免|优先|すること|べき""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_CODE_SPAN = re.compile(r"`[^`\n]*+`")
 _MARKERS = re.compile(r"(?:[ \t>]++|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=[ \t]))*+")
 _FENCE = re.compile(r"```|~~~")
 _MAX_LEAD_IN_CHARACTERS = 100
@@ -39,10 +24,12 @@ class Constraint(NamedTuple):
     lead_in: range = range(0)
     """The lines that introduce its list, such as "When you edit a migration:"."""
 
-    def text(self, line_at: Callable[[int], str]) -> str:
-        """On one line."""
+    def text(self, line_at: Callable[[int], str], *, is_brief: bool = False) -> str:
+        """On one line. Of a very long block, a brief text has only the sentences that bind."""
         lead_in = _joined([line_at(line) for line in self.lead_in])
         own = _joined([line_at(line) for line in self.lines])
+        if is_brief and len(own) > MAX_WHOLE_CHARACTERS and not binds(lead_in):
+            own = binding_sentences(own)
         if not lead_in:
             return own
         return f"{lead_in} {own}" if _ends_in_colon(lead_in) else f"{lead_in}: {own}"
@@ -51,11 +38,6 @@ class Constraint(NamedTuple):
 def constraints(document: Document) -> list[Constraint]:
     """In the order of their lines."""
     return sorted(_Search(document).run(), key=lambda constraint: constraint.lines.start)
-
-
-def is_emphatic(rule: str) -> bool:
-    """Whether a rule commands, unlike "the list never holds secrets", which may only describe."""
-    return _binds(_IN_PASSING.sub("", rule))
 
 
 def _joined(lines: list[str]) -> str:
@@ -73,10 +55,6 @@ def _joined(lines: list[str]) -> str:
 
 def _ends_in_colon(text: str) -> bool:
     return text.rstrip("*_ \t").endswith((":", "："))
-
-
-def _binds(text: str) -> bool:
-    return bool(_OBLIGATION.search(_CODE_SPAN.sub("", text).replace("_", " ")))
 
 
 class _LeadIn(NamedTuple):
@@ -113,8 +91,22 @@ class _Search:
                 lines = range(block.first_line, block.last_line + 1)
                 constraint, handed = self._judged(block, lines, following, _NO_LEAD_IN)
             if constraint:
-                yield constraint
+                yield from self._split(constraint) if block.kind == "paragraph" else [constraint]
             previous = handed
+
+    def _split(self, paragraph: Constraint) -> Iterator[Constraint]:
+        """A very long paragraph is judged by its lines, where those end sentences."""
+        if len(self._text(paragraph.lines)) <= MAX_WHOLE_CHARACTERS:
+            yield paragraph
+            return
+        start = paragraph.lines.start
+        for line in paragraph.lines:
+            is_end = self._document.lines[line - 1].rstrip().endswith((".", "!", "。"))
+            if is_end or line == paragraph.lines[-1]:
+                text = self._text(lines := range(start, line + 1))
+                if binds(text) or advises(text):
+                    yield Constraint(lines, binds(text))
+                start = line + 1
 
     def _own_lines(self, block: Block) -> tuple[range, list[Block]]:
         """A list item's opening text, and the blocks that it holds after that."""
@@ -131,15 +123,15 @@ class _Search:
     ) -> tuple[Constraint | None, _LeadIn]:
         """The block as a constraint, and what it hands to a list below it."""
         text = self._text(lines)
-        binds = lead_in.binds or _binds(text)
+        is_binding = lead_in.binds or binds(text)
         is_label = (
-            binds if block.kind == "heading" else text.startswith("**") and text.endswith("**")
+            is_binding if block.kind == "heading" else text.startswith("**") and text.endswith("**")
         )
         handed = _NO_LEAD_IN
         if following and (is_label or _ends_in_colon(text)):
             if following.kind == "list":
                 is_short = len(text) <= _MAX_LEAD_IN_CHARACTERS
-                handed = _LeadIn(lines if is_short else range(0), binds)
+                handed = _LeadIn(lines if is_short else range(0), is_binding)
                 if is_short and not lead_in.lines:
                     return None, handed
             elif (
@@ -147,12 +139,12 @@ class _Search:
                 and following.last_line - following.first_line < _MAX_CODE_LINES
             ):
                 lines = range(lines.start, following.last_line + 1)
-        is_rule = binds or (block.kind != "heading" and _ADVICE.search(text))
-        return Constraint(lines, binds, lead_in.lines) if text and is_rule else None, handed
+        is_rule = is_binding or (block.kind != "heading" and advises(text))
+        return Constraint(lines, is_binding, lead_in.lines) if text and is_rule else None, handed
 
     def _line_by_line(self, block: Block) -> Iterator[Constraint]:
         if self._document.lines[block.first_line - 1].lstrip().startswith("<!--"):
             return
         for line in range(block.first_line, block.last_line + 1):
-            if _binds(self._document.lines[line - 1]):
+            if binds(self._document.lines[line - 1]):
                 yield Constraint(range(line, line + 1), True)

@@ -3,8 +3,9 @@
 import re
 from itertools import accumulate
 
-from contextcap.optimize.constraints import is_emphatic
+from contextcap.optimize.constraints import Constraint
 from contextcap.optimize.fit.source import Source
+from contextcap.optimize.obligations import is_emphatic
 
 _RULES_TITLE = re.compile(
     r"""\b(?:rules?|principles?|conventions?|constraints?|guidelines?|polic(?:y|ies)|standards
@@ -16,12 +17,14 @@ _BEARINGS_TITLE = re.compile(
     r"\b(?:overview|about|purpose|commands|glossary|terms|terminology|index)\b|愿景|索引|概要",
     re.IGNORECASE,
 )
-_MAX_BEARINGS_TOKENS, _BEARINGS_WEIGHT = 400, 3
+_MAX_BEARINGS_TOKENS = 3000
+# A short overview or list of commands does the most for each of its tokens.
+_SHORT_BEARINGS_TOKENS, _SHORT_BEARINGS_WEIGHT = 400, 3
 # A long section's title says little about its subsections.
 _MAX_TITLED_TOKENS = 1500
 _GUIDANCE_SHARE = 0.4
 # What it costs to take each of these out of sight. Only their ratios matter.
-_COST_OF_COMMAND, _COST_OF_RULE, _COST_OF_ADVICE, _COST_OF_TITLED_TOKEN = 10, 3, 1, 0.05
+_COST_OF_COMMAND, _COST_OF_RULE, _COST_OF_ADVICE, _COST_OF_TITLED_TOKEN = 10, 2, 1, 0.05
 
 
 class Guidance:
@@ -34,7 +37,8 @@ class Guidance:
             if _RULES_TITLE.search(title.replace("_", " ")):
                 weights |= dict.fromkeys(lines if tokens <= _MAX_TITLED_TOKENS else own_lines, 1)
             elif _BEARINGS_TITLE.search(title) and tokens <= _MAX_BEARINGS_TOKENS:
-                weights |= dict.fromkeys(lines, _BEARINGS_WEIGHT)
+                is_short = tokens <= _SHORT_BEARINGS_TOKENS
+                weights |= dict.fromkeys(lines, _SHORT_BEARINGS_WEIGHT if is_short else 1)
         tokens_by_line = (
             source.size(range(line, line + 1)).tokens * weights.get(line, 0)
             for line in source.every_line
@@ -44,10 +48,15 @@ class Guidance:
     def _titled_tokens(self, lines: range) -> int:
         return self._running[lines.stop - 1] - self._running[lines.start - 1]
 
+    def _tokens_of(self, constraint: Constraint) -> float:
+        line_at = self._source.line
+        share = len(constraint.text(line_at, is_brief=True)) / len(constraint.text(line_at) or " ")
+        return share * self._source.size(constraint.lines).tokens
+
     def is_guidance(self, lines: range) -> bool:
         """Whether much of it is rules and advice, or stands under a title that promises them."""
         size = self._source.size
-        stated = sum(size(found.lines).tokens for found in self._source.constraints_in(lines))
+        stated = sum(map(self._tokens_of, self._source.constraints_in(lines)))
         most = max(stated, 2 * self._titled_tokens(lines))
         return most > _GUIDANCE_SHARE * size(lines).tokens
 

@@ -121,8 +121,7 @@ class Imports:
     def _guidance_of(self, source: Source) -> Guidance:
         if source.path not in self._guidance:
             name = re.sub(r"[-_.]", " ", paths.basename(source.path))
-            is_titled = source.constraints and source.size(source.every_line).tokens
-            whole = [(name, source.every_line, range(0))] if is_titled else []
+            whole = [(name, source.every_line, source.every_line)] if source.constraints else []
             self._guidance[source.path] = Guidance(source, whole)
         return self._guidance[source.path]
 
@@ -139,11 +138,9 @@ class Imports:
         """Inside a sentence or a table, the words around the path already say what it is for."""
         if not reference.mention.stands_alone:
             return as_mention(reference)
-        line = self._sources[reference.source].line(reference.mention.line)
-        marker = "" if line[: reference.mention.column - 1].strip() else "- "
         if reference.target not in self._entries:
             self._entries[reference.target] = _covers(self._sources[reference.target])
-        text = f"{marker}{self._entries[reference.target]} (see: {reference.target})"
+        text = f"{self._entries[reference.target]} (see: {reference.target})"
         return as_mention(reference, text)
 
 
@@ -160,5 +157,8 @@ def _rules(source: Source, holder: str) -> list[str]:
     def line_at(line: int) -> str:
         return source.links.moved(line, holder, lambda _: source.path)
 
-    texts = (without_imports(rule.text(line_at)) for rule in source.rules_in(source.every_line))
+    texts = (
+        without_imports(rule.text(line_at, is_brief=True))
+        for rule in source.rules_in(source.every_line)
+    )
     return list(dict.fromkeys(texts))

@@ -8,7 +8,7 @@ from contextcap.optimize.fit.model import Goal, Need
 from contextcap.repository import paths
 from contextcap.rules.model import ERROR, Finding
 
-_SIZE_RULES = ("file-budget", "line-count", "instructions-truncated")
+SIZE_RULES = ("file-budget", "line-count", "instructions-truncated")
 
 
 def budget_of(load: Load, survey: Survey, goal: Goal) -> int:
@@ -19,7 +19,7 @@ def budget_of(load: Load, survey: Survey, goal: Goal) -> int:
 
 def needs(survey: Survey, goal: Goal) -> list[Need]:
     """Files first: what they must lose anyway may be all that the budget takes."""
-    result = run_gate(survey, Options(_SIZE_RULES, uses_baseline=False, scope=goal.scope))
+    result = run_gate(survey, Options(SIZE_RULES, uses_baseline=False, scope=goal.scope))
     at_startup = {item.path for load in result.loads for item in load.startup if item.is_text}
     found = [
         need

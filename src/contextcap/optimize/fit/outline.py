@@ -116,7 +116,9 @@ class Outline:
         is_most = section.body and 2 * size(lines).tokens >= size(_span(section.body)).tokens
         if is_most and section is not self._top and not any(s.is_pinned for s in section.body):
             return self._piece(section, section.body)
-        return None if any(stretch.is_pinned for stretch in run) else self._piece(section, run)
+        piece = None if any(stretch.is_pinned for stretch in run) else self._piece(section, run)
+        is_named_above = piece and piece.shape == "several" and section is not self._top
+        return piece._replace(title=section.title) if piece and is_named_above else piece
 
     def _pieces_of(self, section: _Section) -> Iterator[Piece | None]:
         is_top = section is self._top or section.heading is None

@@ -117,5 +117,4 @@ def _skill_name(title: str, source: Source) -> str:
     if title.isascii() and name.strip("-"):
         return name if not name.endswith("-") else f"{name}steps"
     file = stem(source.path)
-    prefix = file if file.isascii() and f"{file}.md" not in MAIN_FILES else ""
-    return slug(f"{prefix} {name} steps")
+    return slug(f"{file if file.isascii() and f'{file}.md' not in MAIN_FILES else name} steps")

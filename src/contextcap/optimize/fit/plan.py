@@ -6,9 +6,14 @@ from typing import NamedTuple
 from contextcap.agents import Load, Survey
 from contextcap.gate.selection import loads_within
 from contextcap.optimize.fit.model import Goal, Move, Need, Outcome
-from contextcap.optimize.fit.needs import budget_of, needs
+from contextcap.optimize.fit.needs import SIZE_RULES, budget_of, needs
 from contextcap.optimize.fit.planner import Planner
-from contextcap.optimize.fit.verification import MovedConstraint, broken_promises, moved_constraints
+from contextcap.optimize.fit.verification import (
+    MovedConstraint,
+    broken_promises,
+    errors,
+    moved_constraints,
+)
 
 STEP_TITLES = {
     "duplicate": "Remove duplicates",
@@ -47,6 +52,8 @@ class Plan(NamedTuple):
     """Promises that the plan would break. With any, it must not be applied."""
     warnings_left: int
     """Size warnings that --strict would plan for."""
+    other_errors: int
+    """Those that are not about size, such as a broken import or an unreadable file."""
 
     @property
     def reaches_budget(self) -> bool:
@@ -81,6 +88,7 @@ def make_plan(survey: Survey, goal: Goal) -> Plan:
         list(planner.unmet.values()),
         list(broken_promises(sources, moves, outcome)) if moves else [],
         sum(need.key not in planner.unmet for need in strict_needs),
+        sum(f.rule not in (*SIZE_RULES, "startup-budget") for f in errors(after, goal.scope)),
     )
 
 

@@ -50,7 +50,7 @@ def pointer(source: Source, move: Move, path: str, line_at: Callable[[int], str]
     else:
         text = summary(source.document.structure, move.piece.blocks) or "Details"
     rules = source.rules_in(move.lines) if move.repeats_constraints else []
-    listed = [f"- {rule.text(line_at)}" for rule in rules]
+    listed = [f"- {rule.text(line_at, is_brief=True)}" for rule in rules]
     if move.piece.shape == "entry":
         return [f"- {label(move.title)}: {text} (see: {path})", *(f"  {rule}" for rule in listed)]
     heading = [move.piece.new_heading, ""] if move.piece.new_heading else []

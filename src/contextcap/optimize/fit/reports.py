@@ -104,6 +104,8 @@ def _closing(plan: Plan, is_written: bool) -> Iterator[str]:
         yield f"No file was changed. To go as far as possible, use --budget {closest} --write."
     else:
         yield f"No file was changed. Add --write to apply this plan to {files}."
+    if plan.other_errors:
+        yield f"This leaves {counted(plan.other_errors, 'other error')}; see `contextcap check`."
     if plan.warnings_left:
         yield f"Add --strict to plan for {counted(plan.warnings_left, 'size warning')} as well."
 

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from itertools import groupby
 from typing import NamedTuple
 
 from contextcap.documents.markdown import Block
@@ -45,12 +46,13 @@ def stretches(source: Source, sources: Sources) -> list[Stretch]:
     groups: list[list[Block]] = []
     for block in source.document.structure.blocks:
         is_led = bool(groups) and block.kind != "heading" and leads_in(source, groups[-1][-1])
-        if is_led or (groups and block.first_line in joined):
-            groups[-1].append(block)
-        elif block.kind == "list" and _is_worth_splitting(source, block, pinned):
-            groups += ([item] for item in block.children)
+        is_joined = bool(groups) and block.first_line in joined
+        first, *others = [block] if is_joined else _split(source, block, pinned, is_led)
+        if is_led or is_joined:
+            groups[-1].append(first)
         else:
-            groups.append([block])
+            groups.append([first])
+        groups += ([other] for other in others)
     return [Stretch(group, not pinned.isdisjoint(Stretch(group).lines)) for group in groups]
 
 
@@ -63,10 +65,19 @@ def leads_in(source: Source, block: Block) -> bool:
     )
 
 
-def _is_worth_splitting(source: Source, block: Block, pinned: set[int]) -> bool:
+def _split(source: Source, block: Block, pinned: set[int], is_led: bool) -> list[Block]:
+    """A large list by its items. One pinned line must not hold a large block in place."""
     lines = range(block.first_line, block.last_line + 1)
     is_large = source.size(lines).tokens > 2 * PART_TOKENS or len(lines) > 2 * PART_LINES
-    return is_large or not pinned.isdisjoint(lines)
+    is_pinned = not pinned.isdisjoint(lines)
+    if block.kind == "list":
+        is_worth_it = (is_large and is_pinned) if is_led else (is_large or is_pinned)
+        return block.children if is_worth_it else [block]
+    if block.kind != "paragraph" or not (is_large and is_pinned):
+        return [block]
+    starts = source.document.structure.line_starts
+    runs = (list(run) for _, run in groupby(lines, pinned.__contains__))
+    return [Block("paragraph", r[0], r[-1], starts[r[0] - 1], starts[r[-1]] - 1) for r in runs]
 
 
 def pinned_lines(source: Source, sources: Sources) -> set[int]:

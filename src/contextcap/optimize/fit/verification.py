@@ -13,6 +13,7 @@ from contextcap.gate.session import survey_another
 from contextcap.optimize.constraints import constraints
 from contextcap.optimize.fit.model import Move, Outcome
 from contextcap.optimize.fit.source import Sources
+from contextcap.repository import paths
 from contextcap.rules.model import ERROR, Finding
 
 # What a move may respell: the target of a link, of its definition, of an HTML tag, of an import.
@@ -38,15 +39,15 @@ def broken_promises(sources: Sources, moves: list[Move], outcome: Outcome) -> It
     for path in outcome.files:
         if not before.repository.exists(path) and before.repository.is_ignored(path):
             yield f"Git would ignore {path}"
-    earlier = Counter(finding.identity for finding in _errors(before))
-    for finding in _errors(after):
+    earlier = Counter(finding.identity for finding in errors(before))
+    for finding in errors(after):
         earlier[finding.identity] -= 1
         if earlier[finding.identity] < 0:
             yield f"it would cause an error: {finding.message} ({finding.rule})"
 
 
-def _errors(survey: Survey) -> list[Finding]:
-    findings = run_gate(survey, Options(uses_baseline=False)).findings
+def errors(survey: Survey, scope: str = paths.ROOT) -> list[Finding]:
+    findings = run_gate(survey, Options(uses_baseline=False, scope=scope)).findings
     return [finding for finding in findings if finding.severity == ERROR]
 
 
@@ -93,10 +94,11 @@ def moved_constraints(
             wordings[other] = _rule_wordings(after.library.open(other))
         source = sources[path]
         for rule in source.rules_in(source.every_line):
-            line, text = rule.lines.start, rule.text(source.line)
-            is_untouched = path in loaded and (path, line) not in outcome.destinations
+            line, text = rule.lines.start, rule.text(source.line, is_brief=True)
+            moved = (outcome.destinations.get((path, number)) for number in rule.lines)
+            destination = next(filter(None, moved), path)
+            is_untouched = path in loaded and destination == path
             if not is_untouched and all(_wording(text, _LINK) not in wordings[p] for p in loaded):
-                destination = outcome.destinations.get((path, line), path)
                 found.add(MovedConstraint(path, line, text, destination))
     return sorted(found)
 
@@ -105,4 +107,9 @@ def _rule_wordings(document: Document) -> set[bytes]:
     """With and without their lead-ins, since a repeated rule has its own in its line."""
     rules = constraints(document)
     rules += [rule._replace(lead_in=range(0)) for rule in rules]
-    return {_wording(rule.text(lambda line: document.lines[line - 1]), _LINK) for rule in rules}
+    texts = (
+        rule.text(lambda line: document.lines[line - 1], is_brief=is_brief)
+        for rule in rules
+        for is_brief in (True, False)
+    )
+    return {_wording(text, _LINK) for text in texts}
