@@ -21,7 +21,8 @@ def as_mention(reference: Reference, text: str = "") -> Rewrite:
     """Puts the path in backticks, or `text`, where the import stands."""
     mention = reference.mention
     end = mention.column + len(mention.written)
-    edit = Edit(mention.column - 1, end, text or f"`{reference.target}`")
+    fragment = "".join(mention.written.partition("#")[1:])
+    edit = Edit(mention.column - 1, end, text or f"`{reference.target}{fragment}`")
     return Rewrite(reference.source, range(mention.line, mention.line + 1), within_line=edit)
 
 

@@ -52,11 +52,9 @@ class Planner:
         # Work on a later limit may have brought an earlier one closer, or met it.
         current = {need.key: need for need in self.needs}
         self.unmet = {
-            key: min(current[key], need, key=lambda one: one.size)
-            if not need.load
-            else current[key]
+            key: need if need.load is None and need.size < now.size else now
             for key, need in self.unmet.items()
-            if key in current
+            if (now := current.get(key))
         }
 
     def preview(self, moves: list[Move]) -> tuple[Outcome, Survey]:
