@@ -194,6 +194,65 @@ def test_heading_tells_a_task_from_a_topic(repo, text, expected):
     assert classified(repo, text)["classification"] == expected
 
 
+SAMPLE = """\
+## Retries
+
+```python
+client = Client(retries=3, backoff=exponential(base=2, limit=60), timeout=30)
+response = client.get("/invoices", headers={"Accept": "application/json"})
+```
+"""
+
+
+@pytest.mark.parametrize(
+    ("opening", "expected"),
+    [
+        ("", "PassiveContext"),
+        ("This skill covers the client.\n", "Skill"),
+        ("## When to activate\n\n- Flaky calls\n", "Skill"),
+        ("#### When to use\n\n- Flaky calls\n", "PassiveContext"),
+        ("## When to use tabs\n\n- Makefiles\n", "PassiveContext"),
+        ("- `client`: this skill covers it\n", "PassiveContext"),
+    ],
+)
+def test_text_that_is_for_use_on_demand(repo, opening, expected):
+    text = "\n".join([opening, *[SAMPLE] * 8])
+    assert classified(repo, text)["classification"] == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (TERMS, "PassiveContext"),
+        (CONVENTIONS, "PassiveContext"),
+        ("The billing service owns invoices. They close monthly.\n", "PassiveContext"),
+        (f"{TERMS}\n{CONVENTIONS}\n{SAMPLE}", "PassiveContext"),
+        (f"{TERMS}\n{PROCEDURE}", "Skill"),
+        (f"{CONVENTIONS}\n{PROCEDURE}", "Hybrid"),
+    ],
+)
+def test_knowledge_stays_knowledge_in_a_text_that_calls_itself_a_skill(repo, body, expected):
+    assert classified(repo, f"This skill is for billing.\n\n{body}")["classification"] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("## Audit process\n\n1. Totals\n2. Taxes\n3. Verdict\n", "Skill"),
+        (
+            "## Git workflow\n\n1. Never force.\n2. Always rebase.\n3. No merges.\n",
+            "PassiveContext",
+        ),
+        ("```\n1. Read the invoice\n2. Compare the totals\n```\n", "Skill"),
+        ("```\n1. Euro\n2. Yen\n```\n", "PassiveContext"),
+        ("```bash\nPORT=80  # public\nexport MODE=fast\n```\n", "PassiveContext"),
+        ("```bash\nPORT=80 serve\nID=$(whoami)\n```\n", "Skill"),
+    ],
+)
+def test_steps_and_commands_are_told_from_their_likenesses(repo, text, expected):
+    assert classified(repo, text)["classification"] == expected
+
+
 def test_text_format(repo):
     text = f"{CONVENTIONS}\n{PROCEDURE}".replace("Releasing", "Re\x1b[2Jleasing")
     lines = repo.run("classify", "-c", text, "--format", "text").out.splitlines()

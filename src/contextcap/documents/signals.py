@@ -5,7 +5,7 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from contextcap.documents import statements
-from contextcap.documents.markdown import Structure
+from contextcap.documents.markdown import Block, Structure
 from contextcap.documents.steps import Run, Step, runs
 
 MIN_STEPS = 4
@@ -24,7 +24,8 @@ _EVERY_TASK = re.compile(
     r"\b(?:(?:every|each|any|all) (?:\w+ )?(?:task|change|commit|pr|pull request|session|edit)s?|"
     r"(?:before|after) (?:\w+ ){0,2}(?:commit|push|submit|finish|complet|open|mak|start|edit)\w*|"
     r"making (?:\w+ ){0,2}changes|(?:development|dev) (?:workflow|loop|cycle)|pre-commit|"
-    r"checklist|definition of done)\b|每次|每个任务|提交前|清单|チェックリスト|毎回|コミット前"
+    r"checklist|definition of done|tdd|test-driven|(?:completing|finishing) (?:a )?tasks?|"
+    r"mandatory workflow)\b|每次|每个任务|提交前|清单|チェックリスト|毎回|コミット前"
 )
 # Principles, reference lists, and accounts of what a program does.
 _KNOWLEDGE = re.compile(
@@ -38,6 +39,14 @@ _ANNOUNCEMENT = re.compile(
     r"to (?:add|create))\b|步骤|步驟|如何|添加|新增|手順|方法|追加"
 )
 _WORK_HEADING = re.compile(r"\W*(?:the )?(?:steps|procedure|process|workflow|instructions)\b")
+# "Audit process", and not "Worker process model".
+_NAMED_WORK = re.compile(
+    r"(?:\b(?:steps|procedure|process|workflow)|手順|ワークフロー|步骤|工作流程?|执行流程)\W{0,4}$"
+)
+# A call of a tool or of a slash command, in a block that names no language.
+_CALL = re.compile(r"^ {0,8}(?:[a-z][\w.]{2,80}\(|/[a-z][\w:-]{1,40}+ [-<\w])", re.MULTILINE)
+_TOLD_TO_RUN = re.compile(r"\b(?:Run|Execute|Invoke) `")
+_NUMBERED_LINE = re.compile(r"^ {0,8}(?:\d\d?[.)]|Step \d\d?:) (.+)", re.MULTILINE)
 _DATA_LANGUAGES = frozenset(
     ("", "text", "txt", "json", "jsonc", "yaml", "yml", "toml", "ini", "xml", "csv", "mermaid")
 )
@@ -73,6 +82,11 @@ def steps_to_take(run: Run) -> list[Step]:
         # Numbered chapters often go on to reference material after the last step.
         steps = list(dropwhile(lambda step: not _is_task(step), reversed(steps)))[::-1]
     return steps if len(steps) > 1 and _share_of_tasks(steps) >= _ACTION_SHARE else []
+
+
+def is_announced_work(run: Run) -> bool:
+    """Under a heading such as "Audit process", steps need no verbs, unless they are rules."""
+    return len(run.steps) > 2 and _announces_work(run.title) and not _are_mostly_rules(run.steps)
 
 
 def _is_task(step: Step) -> bool:
@@ -130,12 +144,8 @@ def _are_everyday_commands(steps: list[Step]) -> bool:
 
 def has_actions(structure: Structure) -> bool:
     """Whether there is any step, command or script to carry out."""
-    for block in structure.every_block:
-        if block.kind == "code" and (
-            statements.language(block) not in _DATA_LANGUAGES
-            or statements.is_shell(block, structure)
-        ):
-            return True
+    if any(b.kind == "code" and _is_runnable(b, structure) for b in structure.every_block):
+        return True
     texts = [
         statements.own_text(block, structure)
         for block in structure.every_block
@@ -143,17 +153,54 @@ def has_actions(structure: Structure) -> bool:
     ]
     if any(map(statements.commands_in, texts)) or any(map(_is_sequence, runs(structure))):
         return True
+    if _opens_with_task(structure) or any(map(_TOLD_TO_RUN.search, texts)):
+        return True
     said = [sentence for text in texts for sentence in statements.sentences(text)]
-    orders = [statements.is_action(s) and not statements.is_rule(s) for s in said]
-    if said and (orders[0] or said[0].startswith("You are ")):
-        return True  # It opens with its task or its role.
+    orders = list(map(_is_order, said))
     headings = (structure.source(block) for block in structure.blocks if block.kind == "heading")
-    is_announced = any(_WORK_HEADING.match(heading.lower()) for heading in headings)
+    is_announced = any(map(_announces_work, headings))
     return any(orders) and (is_announced or sum(orders) >= _INSTRUCTION_SHARE * len(said))
+
+
+def _opens_with_task(structure: Structure) -> bool:
+    """Whether its first sentence, after any quoted notes, gives the reader a task or a role."""
+    blocks = (block for block in structure.blocks if block.kind in ("paragraph", "html", "list"))
+    texts = (statements.own_text((block.children or [block])[0], structure) for block in blocks)
+    opening = next((sentence for text in texts for sentence in statements.sentences(text)), "")
+    return _is_order(opening) or opening.startswith("You are ")
+
+
+def _is_order(sentence: str) -> bool:
+    return statements.is_action(sentence) and not statements.is_rule(sentence)
+
+
+def _announces_work(heading: str) -> bool:
+    title = heading.lower().strip()
+    return bool(_WORK_HEADING.match(title) or _NAMED_WORK.search(title))
+
+
+def has_fenced_steps(block: Block, structure: Structure) -> bool:
+    """Whether a block of plain text is a numbered list of things to do."""
+    if statements.language(block) not in statements.PLAIN_LANGUAGES:
+        return False
+    lines = _NUMBERED_LINE.findall(structure.source(block))
+    tasks = sum(statements.is_action(line, is_numbered=True) for line in lines)
+    return tasks > 1 and 2 * tasks >= len(lines)
+
+
+def _is_runnable(block: Block, structure: Structure) -> bool:
+    language = statements.language(block)
+    return (
+        language not in _DATA_LANGUAGES
+        or statements.is_shell(block, structure)
+        or has_fenced_steps(block, structure)
+        or (language in statements.PLAIN_LANGUAGES and bool(_CALL.search(structure.source(block))))
+    )
 
 
 def _is_sequence(run: Run) -> bool:
     """Errs towards yes: a skill that numbers anything but principles probably means steps."""
-    if _KNOWLEDGE.search(run.title.lower()):
+    # In a skill, a "flow" is mostly the agent's own and not a program's.
+    if _KNOWLEDGE.search(run.title.lower().replace("flow", "")):
         return run.steps[0].is_labelled or _share_of_tasks(run.steps) == 1
-    return any(step.is_labelled or _is_task(step) for step in run.steps)
+    return is_announced_work(run) or any(step.is_labelled or _is_task(step) for step in run.steps)

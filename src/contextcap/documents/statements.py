@@ -8,45 +8,11 @@ import unicodedata
 from collections.abc import Container, Iterator
 
 from contextcap.documents.markdown import Block, Structure
+from contextcap.documents.word_lists import ALSO_NOUNS, OBJECT_STARTS, PROGRAMS, VERBS
 
 TEXT_KINDS = ("paragraph", "item", "table", "html")
+PLAIN_LANGUAGES = ("", "text", "txt")
 
-# Verbs that mostly state a convention (use, keep, prefer, follow, avoid) are left out.
-_VERBS = frozenset(
-    """add adjust analyse analyze announce append apply approve archive ask assign attach audit back
-    backport branch browse build bump call capture cd change check checkout cherry-pick choose clean
-    clear click clone close collect commit compare compile compute configure confirm connect convert
-    copy count create cut decide delete deploy describe detect determine diff disable dispatch
-    download draft drain edit enable enter evaluate examine execute explain explore export extract
-    fetch fill find finish fix flag gather generate get go grep identify implement import increment
-    initialize insert inspect install investigate invoke kill launch list load locate log look mark
-    measure merge migrate modify monitor move navigate notify offer open package parse paste pick
-    post prepare present print promote propose provision publish pull push query re-run read rebase
-    rebuild record refactor regenerate register release reload remove rename repeat replace reply
-    report reproduce request rerun reset resolve restart restore retry revert review revoke rewrite
-    roll rotate run save scaffold scan search seed select send set ship show sign smoke-test spawn
-    squash ssh stage start stop submit suggest summarise summarize switch sync tag take tell test
-    trace translate trigger update upgrade upload validate verify visit wait watch wire
-    write""".split()  # noqa: SIM905
-)
-_ALSO_NOUNS = frozenset(
-    """archive audit back branch build call change check checkout clean commit count diff draft edit
-    export flag go import list load log mark merge package post prepare present query record release
-    report request review search seed select set sign stage start state switch sync tag test trace
-    trigger update watch""".split()  # noqa: SIM905
-)
-_OBJECT_STARTS = frozenset(
-    """a all an any each every for how if it its out run that the their them these this those to up
-    what whether which with your""".split()  # noqa: SIM905
-)
-_PROGRAMS = frozenset(
-    """ansible apt apt-get aws az bash bazel brew bun bundle bunx cargo cat cd chmod claude cmake
-    composer cp curl deno docker docker-compose dotnet eslint ffmpeg find flutter gcloud gh git go
-    gradle grep helm java jest jq just kill kubectl ls make mise mix mkdir mv mvn mypy node npm npx
-    nx pip pipx playwright pnpm poetry pre-commit prettier psql pytest python python3 rails rake rg
-    rm ruby ruff sed sh source ssh sudo swift systemctl tar terraform tox tsc turbo twine uv uvx
-    vitest wget yarn""".split()  # noqa: SIM905
-)
 _SHELLS = frozenset(
     ("bash", "sh", "shell", "zsh", "fish", "console", "powershell", "pwsh", "ps1", "bat", "cmd")
 )
@@ -81,7 +47,8 @@ _MARKUP = re.compile(r"^\W*(?:\d[\d.]*[.)、． ]\s*)?(?:\[[ xX]\])?|[*_]")
 _CLAUSE = re.compile(r"(?:if|when|once|after|before|for|from|in|on|to|with)\b[^,]{1,80},")
 _LABEL = re.compile(r"[^:：—]{1,50}?(?:[:：—]| - )")
 _OPENING = re.compile(
-    r"[^\w`]*(?:(?:then|first|next|finally|now|also|please|optionally|manually),? )*"
+    r"[^\w`]*(?:(?:then|first|next|finally|now|also|please|optionally|manually|"
+    r"actively|carefully|immediately|quickly|simply|systematically|thoroughly),? )*"
     r"([a-z][a-z-]*)(?![\w:/(])(?! (?:is|are|was|has|have|can|will|of|must|should)\b) ?([a-z]*)"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z*`])|(?<=[。！？])|\n(?=[-*\d])")
@@ -98,13 +65,13 @@ def is_action(text: str, *, is_numbered: bool = False) -> bool:
     bare = _MARKUP.sub("", _CODE_SPAN.sub(_stand_in, opening)).strip().lower()
     if not bare.isascii() and _KANA.search(bare):
         return bool(_JAPANESE_ACTION.search(bare))
-    if _opens_with_verb(bare, () if is_numbered else _ALSO_NOUNS):
+    if _opens_with_verb(bare, () if is_numbered else ALSO_NOUNS):
         return True
     if clause := _CLAUSE.match(bare):
-        return _opens_with_verb(bare[clause.end() :], _ALSO_NOUNS)
+        return _opens_with_verb(bare[clause.end() :], ALSO_NOUNS)
     # After a label, a verb mostly tells what the labelled thing does.
     label, is_concrete = _LABEL.match(bare), is_numbered and "`" in opening
-    return bool(label and _opens_with_verb(bare[label.end() :], () if is_concrete else _VERBS))
+    return bool(label and _opens_with_verb(bare[label.end() :], () if is_concrete else VERBS))
 
 
 def _stand_in(span: re.Match[str]) -> str:
@@ -115,7 +82,7 @@ def _stand_in(span: re.Match[str]) -> str:
 def _opens_with_verb(text: str, needing_object: Container[str]) -> bool:
     if opening := _OPENING.match(text):
         verb, following = opening.groups()
-        return verb in _VERBS and (verb not in needing_object or following in _OBJECT_STARTS)
+        return verb in VERBS and (verb not in needing_object or following in OBJECT_STARTS)
     return not text.isascii() and bool(_CHINESE_ACTION.match(text.lstrip()))
 
 
@@ -126,11 +93,15 @@ def is_rule(text: str) -> bool:
 def is_command(code: str) -> bool:
     """Whether a line of code is something to type into a shell."""
     program, _, arguments = code.strip().lstrip("$! ").partition(" ")
-    if program in _PROGRAMS:
+    if program in PROGRAMS:
         return bool(arguments) and arguments[0] not in "=:("
     if program.startswith("./") and (arguments or "." not in program[2:]):
         return not program.endswith("/")
-    is_name = program[:1].islower() and program.replace("-", "").isalnum()
+    is_name = (
+        program[:1].islower()
+        and program[-1] != ":"
+        and program.replace("-", "").replace(":", "").isalnum()
+    )
     return is_script(program) or bool(is_name and _FLAG.search(code))
 
 
@@ -154,7 +125,7 @@ def language(block: Block) -> str:
 
 def is_shell(block: Block, structure: Structure) -> bool:
     """Whether a code block holds commands, by its language or, without one, by its first lines."""
-    if language(block) not in ("", "text", "txt"):
+    if language(block) not in PLAIN_LANGUAGES:
         return language(block) in _SHELLS
     return any(map(is_command, structure.source(block)[:400].split("\n")))
 

@@ -5,14 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from contextcap.documents import statements
+from contextcap.documents import signals, statements
 from contextcap.documents.markdown import Structure
 from contextcap.documents.sections import Section
 from contextcap.optimize.classify_evidence import (
     ACTION_VERBS,
     ALWAYS_NEEDED,
-    INVOCATIONS,
+    ON_DEMAND,
     REFERENCE,
+    SAMPLES,
     STEPS,
     TOOL_CALLS,
     USER_TRIGGERS,
@@ -39,10 +40,12 @@ _SIGNALS = {
     TOOL_CALLS: Signal(0.7, 4, "{density:.1f} tool calls per 100 words"),
     USER_TRIGGERS: Signal(0.8, 0.8, "{density:.1f} user triggers per 100 words"),
     REFERENCE: Signal(-0.4, 100, "reference content makes up {share:.0%} of the text"),
+    # Skills hold code samples more often than instruction files do, so they say little.
+    SAMPLES: Signal(-0.15, 100, "code samples make up {share:.0%} of the text"),
     ALWAYS_NEEDED: Signal(-0.6, 8, "{density:.1f} rules and project facts per 100 words"),
 }
-_INVOCATION = Signal(0.25, 0.15, "the text says when it is to be used")
-"""Unlike the others, it speaks for the whole document."""
+_ON_DEMAND = Signal(0.4, 0.04, "the text presents itself as something to use on demand")
+"""It speaks for every section, but is too weak to turn a table into an action."""
 _PLAIN_TEXT_LEAN = -0.1
 """A text that asks for nothing is knowledge."""
 _CLEAR_LEAN = 0.45
@@ -74,13 +77,18 @@ class Verdict(NamedTuple):
 
 def classify(structure: Structure) -> Verdict:
     judged = list(evidence_by_section(structure))
-    placements = [Placement(s, _label(s, structure), e[WORDS], _lean(e)) for s, e in judged]
     total: Evidence = Counter()
     for _, evidence in judged:
         total.update(evidence)
+    if total[ON_DEMAND] and not signals.has_actions(structure):
+        total[ON_DEMAND] = 0  # Knowledge is no action, whatever it calls itself.
     words = total[WORDS] or 1
+    on_demand = _pull(_ON_DEMAND, total[ON_DEMAND], words)
+    placements = [
+        Placement(section, _label(section, structure), evidence[WORDS], _lean(evidence, on_demand))
+        for section, evidence in judged
+    ]
     lean = sum(p.lean * p.words for p in placements) / words
-    lean += _pull(_INVOCATION, total[INVOCATIONS], words)
     acting = sum(p.words for p in placements if p.lean >= _CLEAR_LEAN) / words
     knowing = sum(p.words for p in placements if p.lean <= -_CLEAR_LEAN) / words
     if min(acting, knowing) >= _HYBRID_SHARE:
@@ -100,9 +108,11 @@ def _pull(signal: Signal, count: int, words: int) -> float:
     return signal.weight * min(100 * count / words / signal.full_density, 1)
 
 
-def _lean(evidence: Evidence) -> float:
-    pulls = (_pull(signal, evidence[name], evidence[WORDS]) for name, signal in _SIGNALS.items())
-    return max(-1.0, min(_PLAIN_TEXT_LEAN + sum(pulls), 1.0))
+def _lean(evidence: Evidence, on_demand: float) -> float:
+    pulls = {n: _pull(signal, evidence[n], evidence[WORDS]) for n, signal in _SIGNALS.items()}
+    # A skill's reference material serves the skill, but standing rules are needed without it too.
+    on_demand *= 1 - pulls[ALWAYS_NEEDED] / _SIGNALS[ALWAYS_NEEDED].weight
+    return max(-1.0, min(_PLAIN_TEXT_LEAN + sum(pulls.values()) + on_demand, 1.0))
 
 
 def _summary(classification: str, placements: list[Placement], words: int) -> str:
@@ -119,13 +129,13 @@ def _summary(classification: str, placements: list[Placement], words: int) -> st
 
 def _reasons(total: Evidence, classification: str) -> Iterator[str]:
     """The signals that support the verdict, the strongest first."""
-    signals = _SIGNALS | {INVOCATIONS: _INVOCATION}
-    pulls = {n: _pull(signal, total[n], total[WORDS]) for n, signal in signals.items() if total[n]}
+    known = _SIGNALS | {ON_DEMAND: _ON_DEMAND}
+    pulls = {n: _pull(signal, total[n], total[WORDS]) for n, signal in known.items() if total[n]}
     for name in sorted(pulls, key=lambda name: -abs(pulls[name])):
         is_supporting = classification in (HYBRID, SKILL if pulls[name] > 0 else PASSIVE)
         if is_supporting and abs(pulls[name]) >= 0.02:
             share = total[name] / total[WORDS]
-            yield signals[name].reason.format(share=share, density=100 * share)
+            yield known[name].reason.format(share=share, density=100 * share)
 
 
 def _label(section: Section, structure: Structure) -> str:

@@ -12,10 +12,10 @@ from contextcap.documents.steps import Step, runs
 
 WORDS = "words"
 # These are counted in words...
-STEPS, REFERENCE = "steps", "reference"
+STEPS, REFERENCE, SAMPLES = "steps", "reference", "samples"
 # ...and these by occurrence.
 TOOL_CALLS, ACTION_VERBS, USER_TRIGGERS = "tool_calls", "action_verbs", "user_triggers"
-ALWAYS_NEEDED, INVOCATIONS = "always_needed", "invocations"
+ALWAYS_NEEDED, ON_DEMAND = "always_needed", "on_demand"
 _EVERYDAY_CALLS = "everyday_calls"
 
 Evidence = Counter[str]
@@ -25,12 +25,22 @@ _TOOL = re.compile(
     r"\b(?:Read|Write|Edit|Bash|Grep|Glob|Task|Agent)(?:\(|\** tool\b)|\w` tool\b|"
     r"\b(?:WebFetch|WebSearch|AskUserQuestion|TodoWrite|mcp__\w|Invoke-[A-Z])"
 )
-# The text says when it is to be used.
 _INVOCATION = re.compile(
     r"\b(?:when(?:ever)? (?:a |the )?users? (?:asks?|says?|requests?|wants?|types?|runs?|invokes?)|"
-    r"when asked|this (?:skill|slash command)|use this (?:\w+ )?when|trigger(?:s:| phrases))|"
-    r"^when to use(?: this\b|$)|\$arguments|当用户|用户(?:要求|请求|说)|本技能|このスキル"
+    r"when asked|use this (?:\w+ )?when|trigger(?:s:| phrases))|"
+    r"\$arguments|当用户|用户(?:要求|请求|说)"
 )
+# A whole document is to be used on demand if it calls itself a skill, or lists its occasions.
+_SELF_DESCRIPTION = re.compile(
+    r"\bthis (?:skill|slash command)\b|\$arguments|[本此]技能|このスキル", re.IGNORECASE
+)
+_OCCASION_HEADING = re.compile(
+    r"\W*(?:when (?:not )?to (?:use|apply|activate|invoke|run|trigger)(?: this\b| it\b|\W*$)|"
+    r"(?:use when|triggers?|activation)\W*$|何时(?:使用|激活|启用)|使用时机|触发条件|適用場面|"
+    r"使用(?:時期|する?タイミング)|いつ使)"
+)
+# In a shell block: a variable that is only set, a comment, a fence or a drawing.
+_NO_COMMAND = re.compile(r"(?:export )?\w+=(?![\"']?\$\()\S*(?:\s+#.*)?$|[^\w$./!(\[\"'~]|~~~")
 _DIALOGUE = re.compile(r"\bthe user(?![-\w])|询问用户|ユーザー[がに]")
 # `/deploy` alone could be a route or a folder, so the words around it must say that it is typed.
 _SLASH_COMMAND = re.compile(
@@ -61,13 +71,15 @@ def evidence_by_section(structure: Structure) -> Iterator[tuple[Section, Evidenc
 
 
 def _step_lines(structure: Structure) -> set[int]:
-    code = (block for block in structure.every_block if block.kind == "code")
+    code = [block for block in structure.every_block if block.kind == "code"]
     shell_lines = {block.first_line for block in code if statements.is_shell(block, structure)}
-    lines: set[int] = set()
+    lines = {block.first_line for block in code if signals.has_fenced_steps(block, structure)}
     for run in runs(structure):
         steps = signals.steps_to_take(run)
         # Phases with commands in them are work to do. Without, they may be a roadmap.
         if not steps and run.steps[0].is_phase and not shell_lines.isdisjoint(_span(run.steps)):
+            steps = run.steps
+        if not steps and signals.is_announced_work(run):
             steps = run.steps
         lines.update(_span(steps) if steps else ())
     return lines
@@ -84,6 +96,7 @@ def _in_section(section: Section, structure: Structure, step_lines: set[int]) ->
         section.title[:2].isascii() and " " in section.title and statements.is_action(section.title)
     )
     evidence[ACTION_VERBS] += is_task
+    evidence[ON_DEMAND] = len(_SELF_DESCRIPTION.findall(section.title))
     item_end = 0
     for block in section.blocks:
         if block.kind == "item":
@@ -91,6 +104,12 @@ def _in_section(section: Section, structure: Structure, step_lines: set[int]) ->
         if block.kind in (*statements.TEXT_KINDS, "code"):
             is_step = block.first_line in step_lines or (is_task and block.kind == "code")
             evidence.update(_in_block(block, structure, is_step, block.start < item_end))
+    if _OCCASION_HEADING.match(section.title.lower()):
+        # Its list names occasions, and is not there to be looked up.
+        evidence[USER_TRIGGERS] += 1
+        evidence[REFERENCE] = evidence[ALWAYS_NEEDED] = 0
+        # Further down, it is about one tool or pattern and not the document.
+        evidence[ON_DEMAND] += section.level <= 2
     if not evidence[STEPS] and evidence[_EVERYDAY_CALLS] >= evidence[TOOL_CALLS]:
         # A list of the project's build and test commands, with a few others among them.
         evidence[TOOL_CALLS] = 0
@@ -114,7 +133,7 @@ def _in_block(block: Block, structure: Structure, is_step: bool, is_listed: bool
         # A long sample says no more about its section than a short one.
         words = words if calls else -(-words // _SAMPLE_DISCOUNT)
         # A block that is mostly build and test commands is there to be looked up.
-        evidence[REFERENCE] = words * (2 * evidence[TOOL_CALLS] <= len(calls))
+        evidence[REFERENCE if calls else SAMPLES] = words * (2 * evidence[TOOL_CALLS] <= len(calls))
     else:
         evidence = _in_wording(text)
         evidence.update(_in_commands(statements.commands_in(text), is_step))
@@ -124,8 +143,11 @@ def _in_block(block: Block, structure: Structure, is_step: bool, is_listed: bool
         else:
             evidence.update(_in_sentences(text, is_listed))
     evidence[WORDS] = words
+    # In a list or a table, "this skill" is mostly an entry in an index of skills.
+    if not is_listed and block.kind != "table":
+        evidence[ON_DEMAND] = len(_SELF_DESCRIPTION.findall(text))
     if is_step:
-        evidence[STEPS], evidence[REFERENCE] = words, 0
+        evidence[STEPS], evidence[REFERENCE], evidence[SAMPLES] = words, 0, 0
     return evidence
 
 
@@ -152,7 +174,6 @@ def _in_wording(text: str) -> Evidence:
     others = len(_DIALOGUE.findall(text)) + len(_SLASH_COMMAND.findall(text))
     return Counter(
         {
-            INVOCATIONS: invocations,
             USER_TRIGGERS: invocations + others,
             ALWAYS_NEEDED: len(_ABOUT_THE_PROJECT.findall(text)),
         }
@@ -161,7 +182,7 @@ def _in_wording(text: str) -> Evidence:
 
 def _shell_lines(code: str) -> list[str]:
     lines = (line.strip() for line in code.replace("\\\n", " ").split("\n"))
-    return [line for line in lines if line and not line.startswith(("#", "```", "~~~"))]
+    return [line for line in lines if line and not _NO_COMMAND.match(line)]
 
 
 def _in_commands(commands: list[str], is_step: bool) -> Evidence:

@@ -48,7 +48,8 @@ def as_text(verdict: Verdict, is_detailed: bool) -> str:
 
 def _metrics(verdict: Verdict) -> dict[str, float]:
     evidence = verdict.evidence
-    reference_share = evidence[counts.REFERENCE] / (evidence[counts.WORDS] or 1)
+    reference = evidence[counts.REFERENCE] + evidence[counts.SAMPLES]
+    reference_share = reference / (evidence[counts.WORDS] or 1)
     return {
         "tool_calls": evidence[counts.TOOL_CALLS],
         "action_verbs": evidence[counts.ACTION_VERBS],

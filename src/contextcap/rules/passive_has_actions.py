@@ -13,7 +13,7 @@ out. As a skill it would cost one line until it is used.
 A procedure is four or more numbered things to do, in a list or under headings, in English, Chinese
 or Japanese. Three are enough where they are called "Step 1" and so on, or stand under the name of
 a rare job such as a release. These are not reported: a list of build commands, numbered
-principles, a checklist for every task or commit, and a procedure shorter than
+principles, a checklist for every task or commit, a test-first cycle, and a procedure shorter than
 `min_procedure_tokens`.
 
 Move the steps to a skill; `contextcap fit` can do that. If every task must follow them, keep them

@@ -8,8 +8,9 @@ The skill has no steps, commands or scripts, so it holds knowledge and not an ac
 to decide to call a skill, and often does not: in Vercel's evaluation, an index in AGENTS.md passed
 100% of the tasks and skills 53 to 79%.
 
-Any of these counts as an action: numbered things to do, a command, a block of program code, a
-script in the skill's folder, or prose that sets a task. Tables, data samples and rules do not.
+Any of these counts as an action: numbered things to do, a command, a tool call, a block of program
+code, a script in the skill's folder, or prose that sets a task. Tables, data samples and rules do
+not.
 
 If the knowledge is always needed, move it to an instruction file or a scoped rule, or list it in
 an index there. Otherwise add the steps that the agent should take. `contextcap classify` shows
