@@ -2,13 +2,14 @@
 
 Usage: python benchmarks/classify.py CORPUS_FOLDER [--held-out]
 
-Tune without --held-out. Each look at the held-out figures weakens them, so record it in
+CORPUS_FOLDER can also be a folder that classify_packages.py made. Tune without --held-out and
+without the blind packages. Each look at those figures weakens them, so record it in
 docs/classify.md.
 """
 
 import argparse
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 from corpus_files import MIN_TOKENS, instruction_files
 
@@ -33,19 +34,20 @@ def main():
     parser.add_argument("corpus")
     parser.add_argument("--held-out", action="store_true", help="score the other repositories")
     args = parser.parse_args()
-    print(f"| Files | Least tokens | Count | {PASSIVE} | {SKILL} | {HYBRID} | Agreement |")
-    print("|---|---:|---:|---:|---:|---:|---:|")
+    print(f"| Files | Which | Count | {PASSIVE} | {SKILL} | {HYBRID} | Agreement |")
+    print("|---|---|---:|---:|---:|---:|---:|")
     for names, expected in EXPECTED.items():
-        scored = [
-            (file.tokens, classify(parse_markdown(anonymous(file.text))).classification)
-            for file in instruction_files(args.corpus, names, SMALLEST_TOKENS)
-            if (file.repository in HELD_OUT) == args.held_out
-        ]
-        for least in (MIN_TOKENS, SMALLEST_TOKENS):
-            found = Counter(verdict for tokens, verdict in scored if tokens >= least)
+        totals, by_source = defaultdict(Counter), defaultdict(Counter)
+        for file in instruction_files(args.corpus, names, SMALLEST_TOKENS):
+            if (file.repository in HELD_OUT) == args.held_out:
+                verdict = classify(parse_markdown(anonymous(file.text))).classification
+                by_source[file.repository][verdict] += 1
+                for least in (MIN_TOKENS, SMALLEST_TOKENS):
+                    totals[f"from {least:,} tokens"][verdict] += file.tokens >= least
+        for which, found in (totals | by_source).items():
             agreement = found[expected] / (found.total() or 1)
             print(
-                f"| {', '.join(names)} | {least:,} | {found.total()} | {found[PASSIVE]} "
+                f"| {', '.join(names)} | {which} | {found.total()} | {found[PASSIVE]} "
                 f"| {found[SKILL]} | {found[HYBRID]} | {agreement:.0%} |"
             )
 
