@@ -124,6 +124,13 @@ def test_other_code_does_not_trust_this_cache(repo, monkeypatch):
     assert len(stored(repo)) == 2 * len(before)
 
 
+def test_a_repository_large_enough_for_the_faster_counter_gets_the_same_counts(repo):
+    one = repo.write({"p0/CLAUDE.md": "語 <|endoftext|> it's 12345"}).load("claude", "p0")
+    repo.write({f"p{n}/CLAUDE.md": f"Rule {n}." for n in range(1, 80)})
+    assert imported(repo, "--no-cache") & {"toktok", "tiktoken"} == {"toktok"}
+    assert repo.load("claude", "p0", "--no-cache") == one
+
+
 def test_parallel_runs_agree(repo):
     expected = repo.write(FILES).run("check", "--no-cache", "--tokenizer", "chars")
     with ThreadPoolExecutor(6) as pool:

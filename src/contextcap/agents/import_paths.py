@@ -94,6 +94,6 @@ def likely_target(written: str, directory: str, repository: Repository) -> str |
     names = [paths.basename(path) for path in siblings if repository.is_file(path)]
     moved = [path for path in repository.named(name) if repository.is_file(path)]
     if 0 < len(moved) <= 3:
-        return max(moved, key=lambda path: len(posixpath.commonprefix([path, sought])))
+        return max(moved, key=lambda path: len(posixpath.commonpath([path, sought])))
     close = get_close_matches(name[:255], names, n=1, cutoff=0.8)
     return paths.join(paths.parent(sought), close[0]) if close else None

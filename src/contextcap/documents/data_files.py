@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any
 
 MAX_NESTING = 64
@@ -101,6 +102,10 @@ def parse_json(text: str, *, comments: bool = False) -> Any:
         # Blanked, not removed, so that errors keep their lines.
         for extra in (_JSON_COMMENT, _JSON_TRAILING_COMMA):
             text = extra.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
+    # Measured first, because how deep the parser itself can go differs between Python versions.
+    brackets = re.findall(r"[][{}]", re.sub(_JSON_STRING, "", text))
+    if max(accumulate(1 if b in "[{" else -1 for b in brackets), default=0) > MAX_NESTING:
+        raise PastLimit(_TOO_DEEP)
     return _parse_nested(json.loads, text)
 
 

@@ -47,6 +47,10 @@ class TokenCounter:
             )
             self._bulk_loader.start()
 
+    @property
+    def is_loading(self) -> bool:
+        return self._bulk_loader is not None and self._bulk_loader.is_alive()
+
     def _count(self, text: str) -> int:
         if self.tokenizer == "claude":
             return count_for_claude(text)
