@@ -137,7 +137,9 @@ def test_block_comments_and_frontmatter_are_not_counted(repo, text, seen):
     assert repo.load()["startup_tokens"] == repo.load("codex")["startup_tokens"]
 
 
-@pytest.mark.parametrize("paths", ['["src/**"]', "src/**, lib/*.{a,b}", "\n  - src/**", "**/*.go"])
+@pytest.mark.parametrize(
+    "paths", ['["src/**"]', "src/**, lib/*.{a,b}", "\n  - src/**", '"**/*.go"']
+)
 def test_a_rule_with_paths_is_on_demand(repo, paths):
     repo.write(
         {".claude/rules/deep/a.md": f"---\npaths: {paths}\n---\nx", ".claude/rules/b.md": "x"}

@@ -227,3 +227,37 @@ def test_copilot_combines_every_agents_files(repo):
 )
 def test_a_file_that_its_agent_passes_over(repo, files, path):
     assert repo.write(files).findings() == [("instructions-shadowed", "warning", path, 1)]
+
+
+def test_the_nearest_codex_config_wins(repo):
+    repo.write({"p/AGENTS.md": "x" * 40, "q/AGENTS.md": "x" * 40})
+    repo.write(
+        {
+            ".codex/config.toml": "project_doc_max_bytes = 30",
+            "p/.codex/config.toml": "project_doc_max_bytes = 50",
+        }
+    )
+    assert repo.findings() == [("instructions-truncated", "error", "q/AGENTS.md", 1)]
+
+
+def test_codex_finds_a_skill_inside_a_skill_but_none_in_a_hidden_folder(repo):
+    listed = [".agents/skills/a/SKILL.md", ".agents/skills/a/b/SKILL.md"]
+    repo.write(
+        {listed[0]: skill("a"), listed[1]: skill("b"), ".agents/skills/.old/c/SKILL.md": skill("c")}
+    )
+    assert [path for _, path in repo.startup("codex")] == listed
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "severity"),
+    [
+        ("a", "Ships.\nmetadata:\n  short-description: Deploy: prod", "warning"),
+        ("a", "|\n  Use: when: asked\nhint: <a: b>", "warning"),
+        ("a", "Ships.\n  and: more", "error"),
+        ("a" * 65, "Ships.", "error"),
+    ],
+)
+def test_what_codex_repairs_and_what_it_drops(repo, name, description, severity):
+    repo.write({f".agents/skills/{name}/SKILL.md": skill(name, description)})
+    assert [finding[:2] for finding in repo.findings()] == [("skill-frontmatter", severity)]
+    assert bool(repo.startup("codex")) == (severity == "warning")

@@ -2,7 +2,7 @@
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from wcmatch import glob
@@ -12,6 +12,8 @@ from contextcap.documents.data_files import parse_json
 from contextcap.documents.frontmatter import parse_frontmatter
 from contextcap.documents.mentions import mentions_outside_backticks
 from contextcap.documents.tokens import count_with_tiktoken, count_with_toktok
+from contextcap.repository.ignores import Ignores
+from support import Repo
 
 PIECES = [
     "@a.md",
@@ -143,3 +145,49 @@ def test_comments_are_blanked_only_outside_strings():
 )
 def test_both_counters_agree_on_generated_text(encoding, text):
     assert count_with_toktok(text, encoding) == count_with_tiktoken(text, encoding)
+
+
+IGNORE_LINES = [
+    "*",
+    "*/",
+    "*.md",
+    "a",
+    "a/",
+    "/a",
+    "a/*",
+    "a/**",
+    "a/**/",
+    "**/b",
+    "**",
+    "a/b",
+    "a/b/",
+    "a/*.md",
+    "a/**/c.md",
+    "b/c.md",
+    "[ab]",
+    "/*",
+    "# a",
+    "a ",
+    "[",
+    "/",
+]
+IGNORE_PATHS = ["c.md", "a/c.md", "a/x", "a/b/c.md", "a/b/a", "b/a/x", "b/c.md", "a/a/b/x"]
+ignore_files = st.lists(
+    st.tuples(st.sampled_from(["", "!"]), st.sampled_from(IGNORE_LINES)).map("".join), max_size=5
+).map("\n".join)
+
+
+@pytest.fixture(scope="module")
+def tree(tmp_path_factory):
+    return Repo.init(tmp_path_factory.mktemp("ignores")).write(dict.fromkeys(IGNORE_PATHS, ""))
+
+
+@settings(max_examples=400)
+@given(root=ignore_files, nested=ignore_files)
+@example(root="a/**\n!a/c.md", nested="")
+@example(root="*\n!*/\n!*.md", nested="")
+def test_git_agrees_on_what_is_ignored(tree, root, nested):
+    files = {".gitignore": root.encode(), "a/.gitignore": nested.encode()}
+    visible = tree.write(files).git("ls-files", "--others", "--exclude-standard").split("\n")
+    ignores = Ignores(files.get)
+    assert [path for path in IGNORE_PATHS if ignores.covers(path) == (path in visible)] == []

@@ -126,6 +126,11 @@ def test_line_length(repo, text, lines):
         ("gone.md,", "Restore"),
         ("package.json", "Restore"),
         ("README", "Restore"),
+        ("app/(auth)/AGENTS.md", "Restore"),
+        ("app/[...id]/AGENTS.md", "Restore"),
+        ("packages/@acme/ui/AGENTS.md", "Restore"),
+        ("schema.prisma", "Restore"),
+        (".cursorrules", "Restore"),
         ("docs/gone.py", "Restore"),
     ],
 )
@@ -209,6 +214,8 @@ def test_a_target_that_only_some_machines_have_is_a_note(repo, written):
     [
         ("applyTo: src/**", [2]),
         ("paths:\n  - **/*.go", [3]),
+        ("paths: **/*.go", [2]),
+        ('paths: ["a/**", "b/**"', [3]),
         ("globs: **/*\n", []),
         ("globs: a\nalwaysApply: true", []),
         ("description: x", []),
@@ -307,3 +314,38 @@ def test_copies_that_are_not_duplicates(repo, files):
 def test_a_copy_in_another_shape(repo, original, copy):
     repo.write({"CLAUDE.md": original, "p/CLAUDE.md": copy})
     assert only(repo, "duplicate-content") == [("warning", "p/CLAUDE.md", 1)]
+
+
+@pytest.mark.parametrize(
+    "text", ["Install @types/chart.js now.", "- @tsconfig/node20/tsconfig.json", "- @next.js"]
+)
+def test_a_package_that_ends_like_a_file(repo, text):
+    assert repo.write({"CLAUDE.md": text, "types/a.ts": ""}).findings() == []
+
+
+def test_the_wrong_case_of_any_file_is_an_error(repo):
+    (finding,) = repo.write({"CLAUDE.md": "See @Setup.py too.", "setup.py": ""}).check()["findings"]
+    assert (finding["severity"], finding["help"]) == ("error", "Did you mean @setup.py?")
+
+
+@pytest.mark.parametrize("text", ["**@gone.md**", "[@gone.md](https://a.invalid)"])
+def test_a_missing_target_in_markup_is_a_warning(repo, text):
+    assert only(repo.write({"CLAUDE.md": text}), "import-missing") == [("warning", "CLAUDE.md", 1)]
+
+
+def test_a_line_that_cites_a_data_file_is_no_bridge(repo):
+    repo.write(
+        {"CLAUDE.md": "Use pnpm. See @package.json for scripts.", "package.json": "1\n" * 212}
+    )
+    assert only(repo, "line-count") == []
+
+
+def test_a_skill_file_does_not_exempt_a_package_from_its_budget(repo):
+    repo.write(
+        {
+            f"{p}/{name}": words(26_000)
+            for p in ("pkg", "skills/s")
+            for name in ("CLAUDE.md", "SKILL.md")
+        }
+    )
+    assert only(repo, "startup-budget") == [("error", "pkg/CLAUDE.md", 1)]

@@ -258,3 +258,23 @@ def test_a_damaged_index_is_exit_3(repo):
     run = repo.write({".git/index": "nonsense"}).run("check")
     assert run.code == 3
     assert run.err.startswith("contextcap: git ls-files failed: ")
+
+
+def test_intent_to_add_is_not_staged(repo):
+    repo.write({"CLAUDE.md": "@a.md @empty.md", "empty.md": ""}).git("add", ".")
+    repo.write({"a.md": "x"}).git("add", "-N", "a.md")
+    assert (repo.findings(), repo.findings("--staged")) == ([], BROKEN)
+
+
+@needs_symlinks
+def test_a_link_replaced_by_a_file_is_a_file(repo):
+    repo.write({"AGENTS.md": "x"}).link("CLAUDE.md", "AGENTS.md").commit()
+    (repo.path / "CLAUDE.md").unlink()
+    assert repo.write({"CLAUDE.md": "@AGENTS.md"}).startup()[-1] == ("import", "AGENTS.md")
+
+
+@needs_symlinks
+def test_a_loop_is_one_finding_and_other_dangling_links_none(repo):
+    repo.link("CLAUDE.md", "AGENTS.md").link("AGENTS.md", "CLAUDE.md")
+    repo.write({".cursorrules": "x"}).link(".cursor/bin", "gone")
+    assert repo.findings() == [("link-broken", "error", "AGENTS.md", 1)]

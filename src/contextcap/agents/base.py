@@ -120,9 +120,11 @@ class Agent(ABC):
 
     def _is_launch_directory(self, directory: str) -> bool:
         """Nobody starts an agent inside a skill or a settings folder."""
+        folders = directory.split("/")
+        is_skill = "skills" in folders and self.repository.exists(paths.join(directory, "SKILL.md"))
         return (
-            AGENT_FOLDERS.isdisjoint(directory.split("/"))
-            and not self.repository.exists(paths.join(directory, "SKILL.md"))
+            AGENT_FOLDERS.isdisjoint(folders)
+            and not is_skill
             and bool(self.layer(directory, directory).startup)
         )
 

@@ -100,7 +100,7 @@ class Claude(Agent):
     def _rules(self, directory: str) -> Iterator[Item]:
         folder = paths.join(directory, ".claude/rules")
         for found_at, document in self.finder.documents_under(folder, ".md", (".mdc",)):
-            is_parsed = document.frontmatter.status in ("valid", "repaired")
+            is_parsed = document.frontmatter.status == "valid"
             patterns = rule_files.patterns(self.finder, document, "paths") if is_parsed else ()
             if not patterns and (unscoped := _why_unscoped(document)):
                 self.notes.unscoped[unscoped] = None
@@ -109,13 +109,10 @@ class Claude(Agent):
 
 def _why_unscoped(document: Document) -> Unscoped | None:
     frontmatter = document.frontmatter
-    if frontmatter.status == "broken" and {"paths", *_FOREIGN_SCOPE_FIELDS} & set(
-        frontmatter.fields
-    ):
+    if frontmatter.status in ("broken", "repaired") and "paths" in frontmatter.fields:
         cause = f"its frontmatter is not valid YAML ({frontmatter.problem})"
-        return Unscoped(
-            document.path, frontmatter.problem_line, cause, "Fix the YAML; quote each glob."
-        )
+        advice = "Fix the YAML; quote each glob."
+        return Unscoped(document.path, frontmatter.problem_line, cause, advice)
     if frontmatter.status == "absent" and frontmatter.problem and "\npaths:" in document.text[:500]:
         advice = "Put the frontmatter between two `---` lines, from line 1."
         return Unscoped(document.path, 1, f"it has no frontmatter: {frontmatter.problem}", advice)
@@ -125,7 +122,8 @@ def _why_unscoped(document: Document) -> Unscoped | None:
         patterns = frontmatter.globs(field)
         if patterns and not rule_files.covers_everything(patterns):
             cause = f"Claude scopes a rule by `paths:` and ignores `{field}:`"
-            advice = f"Rename `{field}:` to `paths:`."
+            quoting = "" if frontmatter.status == "valid" else ", and quote its value"
+            advice = f"Rename `{field}:` to `paths:`{quoting}."
             return Unscoped(document.path, frontmatter.line_of(field), cause, advice)
     return None
 

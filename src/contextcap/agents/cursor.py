@@ -1,6 +1,7 @@
 """Cursor."""
 
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from contextcap.agents import rule_files
 from contextcap.agents.base import Agent
@@ -37,7 +38,7 @@ class Cursor(Agent):
         home = paths.join(directory, ".cursor")
         for found_at, document in self.finder.documents_under(f"{home}/rules", ".mdc", (".md",)):
             yield from self._rule(directory, found_at, document)
-        for path in self.finder.files_under(home, max_depth=1):
+        for path in filterfalse(self.config.is_excluded, self.repository.children(home)):
             if path.endswith(".mdc") or path == f"{home}/rules":
                 cause = f"rules are read only from inside the folder {home}/rules/"
                 self.finder.shadow(path, cause, "Move it there, as a .mdc file.")

@@ -80,10 +80,10 @@ class Finder:
             link, "dangling", f"is a symlink to {target.path}, which is not in the repository"
         )
 
-    def files_under(self, folder: str, max_depth: int | None = None) -> Iterator[str]:
+    def _files_under(self, folder: str) -> Iterator[str]:
         if not self.leads_somewhere(folder):
             return
-        for path in self.repository.walk(folder, max_depth):
+        for path in self.repository.walk(folder):
             # A dangling link with no extension most likely stood for a folder.
             is_usable = "." in paths.basename(path) or self.leads_somewhere(path)
             if is_usable and not self.config.is_excluded(path):
@@ -93,7 +93,7 @@ class Finder:
         self, folder: str, suffix: str, near_misses: tuple[str, ...] = ()
     ) -> Iterator[tuple[str, Document]]:
         """Each file with this suffix, and the path that it was found by."""
-        for path in self.files_under(folder):
+        for path in self._files_under(folder):
             name = paths.basename(path).lower()
             if path.endswith(suffix):
                 if document := self.open(path):

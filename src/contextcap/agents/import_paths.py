@@ -4,6 +4,7 @@ import posixpath
 import re
 import unicodedata
 
+from contextcap.documents.mentions import Mention
 from contextcap.repository import Repository, paths
 
 _DOCUMENT_EXTENSIONS = ("md", "mdx", "mdc", "markdown", "txt", "rst", "adoc")
@@ -12,19 +13,21 @@ _SOURCE_EXTENSION = re.compile(
     r"[cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|c|h|cpp|cs|php|sh|sql|css|html|vue|proto|prisma|graphql"
 )
 _WELL_KNOWN_FILES = ("README", "CONTRIBUTING", "CHANGELOG", "Makefile", "Dockerfile")
-_PLACEHOLDER = re.compile(r"[*{}<>$\[]|(?:^|/)path/to/|\.\.\.|://|@")
-_SENTENCE_RESUMES = re.compile(
-    r"""[,;:!?)\]}'"|，。、；：！？（）「」『』【】—…’”]|(?<=\.md)[^\x00-\x7f]"""
+_PLACEHOLDER = re.compile(r"[*{}<>$]|(?:^|/)path/to/|(?<!\[)\.\.\.|://|(?<!/)@")
+# Brackets that close are part of a name, as in Next.js's `(auth)/` and `[id]/`.
+_PATH = re.compile(
+    r"""(?:[A-Za-z]:(?=[/\\]))?(?:\([\w.-]++\)(?=/)|\[++[\w.-]++\]++|"""
+    r"""(?!(?<=\.md)[^\x00-\x7f])[^,;:!?()\]}'"|，。、；：！？（）「」『』【】—…’”])*+"""
 )
+_DOTFILE = re.compile(r"\.[a-z][\w-]+")
 _EXTENSION = re.compile(r"\.([A-Za-z][A-Za-z0-9]{0,9})$")
 _MAX_SIBLINGS_COMPARED = 500
 
 
 def without_punctuation(written: str) -> str:
     """The path up to where the sentence around it goes on."""
-    drive = 2 if paths.is_absolute(written) else 0
-    resumes = _SENTENCE_RESUMES.search(written, drive)
-    return written[: resumes.start() if resumes else None].rstrip(".")
+    path = _PATH.match(written)
+    return path[0].rstrip(".") if path else ""
 
 
 def is_document(path: str) -> bool:
@@ -32,7 +35,7 @@ def is_document(path: str) -> bool:
 
 
 def is_meant_as_file(
-    written: str, stands_alone: bool, folders: list[str], repository: Repository
+    written: str, mention: Mention, folders: list[str], repository: Repository
 ) -> bool:
     """Whether an unresolved token can only be a path. `@alice` and `@types/node` are not."""
     if not written or written.endswith("/") or _PLACEHOLDER.search(written):
@@ -41,20 +44,24 @@ def is_meant_as_file(
     extension = found[1].lower() if found else ""
     if extension in _DOCUMENT_EXTENSIONS or written in _WELL_KNOWN_FILES:
         return True
-    if written.startswith("~/"):
+    if written.startswith("~/") or _DOTFILE.fullmatch(written):
         return True
     if written.startswith(("./", "../")):
-        return bool(extension) or stands_alone
+        return bool(extension) or mention.stands_alone
+    is_data, is_source = extension in _DATA_EXTENSIONS, _SOURCE_EXTENSION.fullmatch(extension)
+    # A list item or a sentence can name a package, such as @types/chart.js or @next.js.
+    fills_line = mention.stands_alone and mention.column == 1
+    if extension == "js" and written.count("/") <= 1 and not fills_line:
+        return False
     first, slash, _ = written.partition("/")
-    if not slash:
-        return extension in _DATA_EXTENSIONS
     if not first:  # `@/components/Button.tsx` is a bundler's alias.
-        return stands_alone and extension in _DATA_EXTENSIONS
-    if extension in _DATA_EXTENSIONS and stands_alone:
-        return True
-    if extension in _DATA_EXTENSIONS or _SOURCE_EXTENSION.fullmatch(extension):
-        return any(repository.is_folder(paths.join(folder, first)) for folder in folders)
-    return stands_alone and any(repository.is_file(paths.join(f, f"{written}.md")) for f in folders)
+        return fills_line and is_data
+    if not (is_data or is_source):
+        pages = (paths.join(folder, f"{written}.md") for folder in folders)
+        return bool(slash) and mention.stands_alone and any(map(repository.is_file, pages))
+    if fills_line or not slash:
+        return fills_line or is_data
+    return any(repository.is_folder(paths.join(folder, first)) for folder in folders)
 
 
 def spelled(path: str, directory: str) -> str:
@@ -66,19 +73,28 @@ def _fold(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def other_spelling(path: str, repository: Repository) -> str | None:
-    """The file that only a forgiving file system finds by this path."""
-    found = paths.ROOT
-    for name in path.split("/"):
-        exact = paths.join(found, name)
-        if not repository.exists(exact):
-            alike = (
-                c for c in repository.children(found) if _fold(paths.basename(c)) == _fold(name)
+class Spellings:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._by_folder: dict[str, dict[str, str]] = {}
+
+    def other(self, path: str) -> str | None:
+        """The file that only a forgiving file system finds by this path."""
+        found = paths.ROOT
+        for name in path.split("/"):
+            exact = paths.join(found, name)
+            found = (
+                exact if self._repository.exists(exact) else self._in(found).get(_fold(name), "")
             )
-            exact = next(alike, "")
-        if not (found := exact):
-            return None
-    return found if found != path and repository.is_file(found) else None
+            if not found:
+                return None
+        return found if found != path and self._repository.is_file(found) else None
+
+    def _in(self, folder: str) -> dict[str, str]:
+        if folder not in self._by_folder:
+            children = self._repository.children(folder)
+            self._by_folder[folder] = {_fold(paths.basename(child)): child for child in children}
+        return self._by_folder[folder]
 
 
 def likely_target(written: str, directory: str, repository: Repository) -> str | None:

@@ -27,6 +27,7 @@ class ReferenceReader:
         self._finder = finder
         self._repository = finder.repository
         self._read: dict[tuple[str, str], list[Reference]] = {}
+        self._spellings = import_paths.Spellings(finder.repository)
         self._guesses_left = _MAX_GUESSES
 
     def mentions(self, document: Document) -> list[Mention]:
@@ -78,12 +79,25 @@ class ReferenceReader:
                 "is not imported: a space ends the path",
                 self._for_spaces(found, folders[0]),
             )
-        nearby = [*folders, paths.ROOT]
-        if not import_paths.is_meant_as_file(bare, mention.stands_alone, nearby, self._repository):
+        if not self._is_meant_as_file(bare, mention, folders):
             return self.when_unresolved(written)
         outcome, target, cause, advice = self._absent(bare, folders[0])
-        is_verified = "#" not in mention.written and written[0] not in "\"'"
+        before = document.lines[mention.line - 1][max(mention.column - 2, 0) : mention.column - 1]
+        is_verified = (
+            before.strip() in ("", "|", ">")
+            and "#" not in mention.written
+            and written[0] not in "\"'"
+        )
         return outcome if is_verified or outcome == "local" else "doubtful", target, cause, advice
+
+    def _is_meant_as_file(self, bare: str, mention: Mention, folders: list[str]) -> bool:
+        # Without an extension, a match in another case is chance: the tag @license and LICENSE.
+        sought = paths.follow(folders[0], bare) if "." in paths.basename(bare) else None
+        if sought and self._spellings.other(sought):
+            return True
+        return import_paths.is_meant_as_file(
+            bare, mention, [*folders, paths.ROOT], self._repository
+        )
 
     def _with_spaces(self, document: Document, mention: Mention) -> str:
         rest = _REST_OF_SPACED_PATH.match(document.lines[mention.line - 1], mention.column - 1)
@@ -121,7 +135,7 @@ class ReferenceReader:
             return verdict
         if repository.resolve(sought).kind == SUBMODULE:
             return "local", sought, "is in a submodule or another checkout", ""
-        if actual := import_paths.other_spelling(sought, repository):
+        if actual := self._spellings.other(sought):
             same = unicodedata.normalize("NFC", actual) == unicodedata.normalize("NFC", sought)
             difference = "Unicode normal form" if same else "letter case"
             cause = f"differs from {actual} in {difference}, so it does not load on Linux"

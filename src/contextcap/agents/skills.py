@@ -11,6 +11,7 @@ from contextcap.documents import Document
 from contextcap.repository import paths
 
 SKILL_FILE = "SKILL.md"
+MAX_NAME_CHARACTERS = 64
 _NOT_PUBLISHED = frozenset(
     {
         "node_modules",
@@ -42,32 +43,39 @@ class Skill(NamedTuple):
         return self.document.frontmatter.text("description")
 
 
-def find_skills(finder: Finder, folder: str, depth: int = 1) -> Iterator[Skill]:
-    """Skills at most `depth` folders down. A skill's own subfolders hold no further skills."""
+def find_skills(
+    finder: Finder, folder: str, depth: int = 1, *, nested: bool = False
+) -> Iterator[Skill]:
+    """Skills at most `depth` folders down. `nested` looks inside skills, but no hidden folder."""
     pending = [(folder, 0)] if finder.leads_somewhere(folder) else []
     entered = set()
     for current, level in pending:
         for path in finder.repository.children(current):
-            if finder.config.is_excluded(path) or not finder.leads_somewhere(path):
+            is_hidden = nested and paths.basename(path).startswith(".")
+            if is_hidden or finder.config.is_excluded(path):
+                continue
+            # Deeper down, a link that leads nowhere is most likely one of a skill's own files.
+            if not level and not finder.leads_somewhere(path):
                 continue
             resolved = finder.repository.resolve(path)
-            skill_file = paths.join(path, SKILL_FILE)
             if not resolved.is_folder:
                 _note_misplaced(finder, path, level)
-            elif not finder.repository.exists(skill_file):
-                if level < depth and resolved.path not in entered:
-                    entered.add(resolved.path)
-                    pending.append((path, level + 1))
-            elif level == depth:
+                continue
+            skill_file = paths.join(path, SKILL_FILE)
+            is_skill = finder.repository.exists(skill_file)
+            if is_skill and level == depth:
                 cause = f"it lies deeper than skills are searched for in {folder}/"
                 finder.shadow(skill_file, cause, f"Move its folder directly into {folder}/.")
-            elif document := finder.open(skill_file):
+            elif is_skill and (document := finder.open(skill_file)):
                 yield Skill(skill_file, document)
+            if (nested or not is_skill) and level < depth and resolved.path not in entered:
+                entered.add(resolved.path)
+                pending.append((path, level + 1))
 
 
 def _note_misplaced(finder: Finder, path: str, level: int) -> None:
     name = paths.basename(path)
-    if level and name.lower() == SKILL_FILE.lower():
+    if level and name != SKILL_FILE and name.lower() == SKILL_FILE.lower():
         finder.shadow(path, f"a skill's file is named {SKILL_FILE}", "Rename it with `git mv`.")
     elif not level and name.endswith(".md"):
         document = finder.library.find(path)

@@ -9,7 +9,7 @@ from contextcap.agents.model import SERVER_INSTRUCTIONS
 from contextcap.breakdown.import_savings import ImportGraph
 from contextcap.gate import Result
 from contextcap.rules.model import Finding
-from contextcap.rules.passive_has_actions import _LISTING_TOKENS
+from contextcap.rules.passive_has_actions import LISTING_TOKENS
 from contextcap.wording import counted, listed
 
 RULES_CONSULTED = ("duplicate-content", "passive-has-actions", "rule-unscoped", "file-budget")
@@ -67,7 +67,7 @@ def _from_finding(survey: Survey, finding: Finding) -> Recommendation | None:
             "move-to-skill",
             "Move this procedure to a skill, unless every task uses it.",
         )
-        tokens -= _LISTING_TOKENS
+        tokens -= LISTING_TOKENS
     elif finding.path not in survey.files:
         return None  # A published skill, which costs this repository's agents nothing.
     elif finding.rule == "file-budget":

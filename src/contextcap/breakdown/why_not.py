@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextcap.agents import TITLES, Survey
 from contextcap.agents.base import Agent
 from contextcap.agents.finder import AGENT_FOLDERS
-from contextcap.agents.import_paths import is_document, other_spelling
+from contextcap.agents.import_paths import is_document
 from contextcap.agents.skills import SKILL_FILE
 from contextcap.breakdown import habits
 from contextcap.breakdown.subject import Subject
@@ -40,7 +40,7 @@ def about_path(survey: Survey, subject: Subject, is_loaded: bool) -> Iterator[st
     if subject.kind == MISSING:
         if repository.is_ignored(subject.touched_files(repository)[-1]):
             yield f"Git ignores {path}, so it is not read or counted. An agent may still load it."
-        elif actual := other_spelling(path, repository):
+        elif actual := Spellings(repository).other(path):
             yield f"{path} does not exist. Did you mean {actual}?"
         else:
             yield f"{path} does not exist in the repository."

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from contextcap.documents.data_files import MalformedData, PastLimit, parse_yaml
@@ -70,7 +71,7 @@ def parse_frontmatter(text: str) -> Frontmatter:
     except MalformedData as error:
         problem, line = str(error), error.line + 1
     try:
-        fields = _mapping([_quoted_if_needed(line) for line in lines])
+        fields = _mapping(list(_with_values_quoted(lines)))
         return Frontmatter("repaired", fields, field_lines, block.end(), problem, line)
     except MalformedData:
         return Frontmatter("broken", _by_line(lines), field_lines, block.end(), problem, line)
@@ -89,16 +90,28 @@ def _mapping(lines: list[str]) -> dict[str, Any]:
     return fields
 
 
-def _quoted_if_needed(line: str) -> str:
-    field = _FIELD.match(line)
-    if not field or not (value := field[2]) or re.fullmatch(r"[|>][-+0-9]*", value):
-        return line
-    if value[0] in "\"'" and value[-1] == value[0]:
-        return line
-    if value[0] in "[{" and re.fullmatch(r"""\[(?:\s*+(?:"[^"]*+"|'[^']*+')\s*+,?)*+\]""", value):
-        return line
-    needs_quotes = value[0] in "*&!%@`[{\"'" or ": " in value or value.endswith(":")
-    return f"{field[1]}: {json.dumps(value, ensure_ascii=False)}" if needs_quotes else line
+def _with_values_quoted(lines: list[str]) -> Iterator[str]:
+    block_indent: int | None = None
+    for line in lines:
+        entry = line.lstrip(" ")
+        indent = len(line) - len(entry)
+        if block_indent is not None and (not entry or indent > block_indent):
+            yield line
+            continue
+        field = _FIELD.match(entry)
+        value = field[2] or "" if field else ""
+        block_indent = indent if re.fullmatch(r"[|>][-+0-9]*", value) else None
+        if field and _needs_quotes(value):
+            line = f"{line[:indent]}{field[1]}: {json.dumps(value, ensure_ascii=False)}"
+        yield line
+
+
+def _needs_quotes(value: str) -> bool:
+    if not value or (value[0] in "\"'" and value[-1] == value[0]):
+        return False
+    if re.fullmatch(r"""\[(?:\s*+(?:"[^"]*+"|'[^']*+')\s*+,?)*+\]""", value):
+        return False
+    return value[0] in "*&!%@`[{\"'" or ": " in value or value.endswith(":")
 
 
 def _by_line(lines: list[str]) -> dict[str, Any]:

@@ -4,42 +4,59 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from pathspec import GitIgnoreSpec
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from contextcap.repository import paths
 from contextcap.repository.git import decode
 
 
+class _Pattern(NamedTuple):
+    expression: re.Pattern[str]
+    ignores: bool
+    needs_folder: bool
+
+    def names(self, path: str, is_folder: bool) -> bool:
+        # pathspec also matches what lies inside a named folder, and marks that with a group.
+        found = self.expression.search(path) if is_folder or not self.needs_folder else None
+        return found is not None and not any(found.groupdict().values())
+
+
+def _patterns(text: str) -> Iterator[_Pattern]:
+    for line in text.removeprefix("\ufeff").splitlines():
+        needs_folder = line.rstrip(" ").endswith("/")
+        # Git skips a malformed pattern too.
+        with contextlib.suppress(ValueError, re.error):
+            expression, ignores = GitIgnoreSpecPattern.pattern_to_regex(
+                line.rstrip(" ")[:-1] if needs_folder else line
+            )
+            if expression is not None:
+                yield _Pattern(re.compile(expression), bool(ignores), needs_folder)
+
+
 class Ignores:
     def __init__(self, read_if_present: Callable[[str], bytes | None]) -> None:
         self._read = read_if_present
-        self._specs: dict[str, GitIgnoreSpec] = {}
+        self._by_directory: dict[str, list[_Pattern]] = {}
 
-    def _spec(self, directory: str) -> GitIgnoreSpec:
-        if directory not in self._specs:
+    def _in(self, directory: str) -> list[_Pattern]:
+        if directory not in self._by_directory:
             text = decode(self._read(paths.join(directory, ".gitignore")) or b"")
-            patterns: list[GitIgnoreSpecPattern] = []
-            for line in text.removeprefix("\ufeff").splitlines():
-                # Git skips a malformed pattern too.
-                with contextlib.suppress(ValueError, re.error):
-                    patterns += GitIgnoreSpec.from_lines([line]).patterns
-            self._specs[directory] = GitIgnoreSpec(patterns)
-        return self._specs[directory]
+            self._by_directory[directory] = list(_patterns(text))
+        return self._by_directory[directory]
 
     def names(self, path: str, *, is_folder: bool) -> bool:
-        """Whether a pattern names this very path. The nearest file decides."""
+        """Whether this very path is ignored. The last pattern of the nearest file decides."""
         for directory in reversed(paths.lineage(paths.parent(path))):
             inside = path if directory == paths.ROOT else path[len(directory) + 1 :]
-            verdict = self._spec(directory).check_file(inside + "/" * is_folder).include
-            if verdict is not None:
-                return verdict
+            for pattern in reversed(self._in(directory)):
+                if pattern.names(inside, is_folder):
+                    return pattern.ignores
         return False
 
     def covers(self, path: str) -> bool:
         folders = paths.lineage(paths.parent(path))[1:]
-        return any(self.names(folder, is_folder=True) for folder in folders) or self.names(
-            path, is_folder=False
-        )
+        is_in_ignored_folder = any(self.names(folder, is_folder=True) for folder in folders)
+        return is_in_ignored_folder or self.names(path, is_folder=False)

@@ -7,7 +7,13 @@ import os
 from contextcap.errors import UsageError
 from contextcap.repository.git import Git, GitError
 from contextcap.repository.paths import ROOT
-from contextcap.repository.sources import NESTED_CHECKOUT, UNTRACKED, DiskSource, Source
+from contextcap.repository.sources import (
+    NESTED_CHECKOUT,
+    UNTRACKED,
+    DiskSource,
+    IndexSource,
+    Source,
+)
 from contextcap.repository.view import Repository
 
 # Git sets these for hooks. They describe the repository being committed to, and no other.
@@ -34,7 +40,7 @@ class Location:
 
     def index(self) -> Repository:
         git = self.require_git("--staged")
-        return Repository(Source(_list_index(git), git))
+        return Repository(IndexSource(_list_index(git), git))
 
     def commit(self, commit_id: str) -> Repository:
         git = self.require_git("--base")

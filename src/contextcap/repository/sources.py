@@ -17,6 +17,7 @@ FILE, FOLDER, LINK, SUBMODULE, SPECIAL, MISSING = (
 # An entry starts with Git's "TAG MODE OBJECT". A file that Git does not track has no object.
 UNTRACKED = "? 100644"
 NESTED_CHECKOUT = "? 160000"
+_EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # In SHA-1 and in SHA-256.
 _KIND_OF_MODE = {"120000": LINK, "160000": SUBMODULE}
 _NEVER_WAIT_OR_FOLLOW = sum(getattr(os, f, 0) for f in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
 
@@ -65,12 +66,28 @@ class Source:
         return bool(self._staged) if path == "." else path in self._staged
 
 
+class IndexSource(Source):
+    """What the next commit holds. Git lists a file from `git add -N` as empty, but omits it."""
+
+    _intended: set[str] | None = None
+
+    def kind(self, path: str) -> str:
+        if self.git and self.entries.get(path, "")[9:].startswith(_EMPTY_BLOBS):
+            if self._intended is None:
+                added = self.git.run("diff-files", "--name-only", "--diff-filter=A", "-z")
+                self._intended = set(added.split("\0"))
+            if path in self._intended:
+                return MISSING
+        return super().kind(path)
+
+
 class DiskSource(Source):
     """Listed paths with the bytes that the work tree, or a plain folder, holds."""
 
     def __init__(self, entries: Mapping[str, str], git: Git | None, root: str) -> None:
         super().__init__(entries, git)
         self._prefix = os.path.join(root, "")
+        self._has_symlinks: bool | None = None
 
     def _is_sparse(self, path: str) -> bool:
         return self.entries.get(path, "").startswith("S")
@@ -93,9 +110,14 @@ class DiskSource(Source):
             return SPECIAL
         if listed == FOLDER:
             return FILE if path in self.entries else MISSING
-        # With core.symlinks=false, Git writes a link as a file that holds only its target.
-        is_link = listed == LINK and 0 < status.st_size < 4096 and b"\n" not in self.read(path)
-        return LINK if is_link else FILE
+        return LINK if listed == LINK and self._writes_links_as_files() else FILE
+
+    def _writes_links_as_files(self) -> bool:
+        """With core.symlinks=false, Git writes a link as a file that holds only its target."""
+        if self._has_symlinks is None:
+            setting = self.git.ask("config", "--bool", "core.symlinks") if self.git else None
+            self._has_symlinks = setting != "false"
+        return not self._has_symlinks
 
     def read(self, path: str) -> bytes:
         try:

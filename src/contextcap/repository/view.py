@@ -85,7 +85,8 @@ class Repository:
         if paths.is_absolute(path):
             return Resolved(OUTSIDE, path, None)
         pending = path.split("/")[::-1]
-        real, kind, link, hops = paths.ROOT, FOLDER, None, 0
+        real, kind, link = paths.ROOT, FOLDER, None
+        followed: list[str] = []
         while pending:
             name = pending.pop()
             if name in ("", "."):
@@ -103,11 +104,13 @@ class Repository:
             if kind != LINK:
                 real = step
                 continue
-            link, hops, target = step, hops + 1, self.observe("link_target", step)
+            link, target = step, self.observe("link_target", step)
+            followed.append(step)
             if isinstance(target, UnreadableFile):
                 return Resolved(SPECIAL, step, link)
-            if hops > MAX_LINK_HOPS:
-                return Resolved(LOOP, path, link)
+            if len(followed) > MAX_LINK_HOPS:
+                # The same link stands for a loop, wherever it was entered.
+                return Resolved(LOOP, path, min(followed[MAX_LINK_HOPS // 2 :]))
             if paths.is_absolute(target):
                 return Resolved(OUTSIDE, path, link)
             pending += target.split("/")[::-1]
@@ -162,7 +165,7 @@ class Repository:
             self._children[folder] = tuple(filter(self.exists, inside))
         return list(self._children[folder])
 
-    def walk(self, folder: str, max_depth: int | None = None) -> Iterator[str]:
+    def walk(self, folder: str) -> Iterator[str]:
         """Everything below a folder that is not a folder, nearest first, through links."""
         pending = deque([(folder, 1)])
         entered = {self.resolve(folder).path}
@@ -174,7 +177,7 @@ class Repository:
                 resolved = self.resolve(path)
                 if not resolved.is_folder:
                     yield path
-                elif resolved.path not in entered and depth != max_depth:
+                elif resolved.path not in entered:
                     entered.add(resolved.path)
                     pending.append((path, depth + 1))
 

@@ -8,3 +8,8 @@ def overage(tokens: int, budget: Budget, tokenizer: str) -> str:
     level, limit = budget.level_passed(tokens)
     name = "limit" if level == "fail" else "warning level"
     return f"{tokens:,} tokens ({tokenizer}), {tokens - limit:,} over the {name} of {limit:,}"
+
+
+def fit_command(is_error: bool) -> str:
+    """Plain `fit` clears only the errors about one file."""
+    return "`contextcap fit`" if is_error else "`contextcap fit --strict`"

@@ -3,7 +3,8 @@ from collections.abc import Iterator
 from contextcap.agents import Survey
 from contextcap.agents.survey import ContextFile
 from contextcap.config import Budget
-from contextcap.rules.budgets import overage
+from contextcap.config.settings import OVERSIZED
+from contextcap.rules.budgets import fit_command, overage
 from contextcap.rules.model import (
     SEVERITY_OF_STATUS,
     Context,
@@ -46,7 +47,8 @@ def _at_startup(survey: Survey, file: ContextFile) -> Finding | None:
         return None
     item = max(over.values(), key=lambda item: item.tokens)
     chains = {i.chain[-1]: import_chain(i) for i in over.values() if i.chain}
-    advice = "Run `contextcap fit` for a plan that shrinks it"
+    command = fit_command(budget.status(item.tokens) == OVERSIZED)
+    advice = f"Run {command} for a plan that shrinks it"
     finding = _finding(survey, file.path, item.tokens, budget, "file", advice)
     return finding._replace(
         message=f"{finding.message}; {verb(list(over), 'load')} it at startup",

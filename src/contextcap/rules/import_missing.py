@@ -10,8 +10,8 @@ root with `@../`. A path in the wrong letter case works on macOS and Windows but
 counts as missing.
 
 A token is an error only if it can be nothing but a path. `@alice`, `@types/node`, addresses and
-anything in code are not imports. A missing target with a `#fragment` or in quotes, and a binary
-file, are warnings.
+anything in code are not imports. A missing target with a `#fragment`, in quotes, or in bold or a
+link, is a warning, and so is a binary file.
 
 Gemini CLI tries to import every bare `@word` outside backticks, and puts an error comment in its
 place. That is a warning: put the word in backticks.

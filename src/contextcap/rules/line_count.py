@@ -1,7 +1,9 @@
 from collections.abc import Iterator
 
 from contextcap.agents import Survey
+from contextcap.agents.import_paths import is_document
 from contextcap.agents.survey import ContextFile
+from contextcap.rules.budgets import fit_command
 from contextcap.rules.model import ERROR, WARNING, Context, Finding, Rule
 
 DOCUMENTATION = """\
@@ -12,6 +14,8 @@ bridge, its target is measured in its place.
 Move reference material to files that the agent opens when it needs them, and procedures to
 skills; `contextcap fit` plans both. The limits are `max_lines` and `max_skill_lines`.
 """
+
+_BRIDGE_WORDS = 20
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -24,7 +28,7 @@ def check(context: Context) -> Iterator[Finding]:
     }
     for path in sorted(instructions | strict.keys()):
         limit = survey.config.for_path(path).max_lines
-        if finding := _too_long(survey, path, limit, "max_lines"):
+        if finding := _too_long(survey, path, limit, "max_lines", path in strict):
             yield _as_main_file(finding, strict[path]) if path in strict else finding
     for path in survey.skills:
         limit = survey.config.for_path(path).max_skill_lines
@@ -49,24 +53,28 @@ def main_files(survey: Survey) -> dict[str, str]:
 def stand_in(survey: Survey, file: ContextFile) -> ContextFile:
     """The file itself or, for a bridge, what it leads to."""
     seen = set()
-    while (
-        file.path not in seen and len(file.document.body_without_comments.strip().split("\n")) == 1
-    ):
+    while file.path not in seen and _is_one_short_line(file.document.body_without_comments):
         seen.add(file.path)
         references = (r for agent in survey.agents for r in agent.notes.references)
         targets = {r.target for r in references if r.source == file.path and r.outcome == "loaded"}
-        if len(targets) == 1:
+        if len(targets) == 1 and all(map(is_document, targets)):
             file = survey.files.get(targets.pop(), file)
     return file
 
 
-def _too_long(survey: Survey, path: str, limit: int, key: str) -> Finding | None:
+def _is_one_short_line(text: str) -> bool:
+    return "\n" not in text.strip() and len(text.split()) <= _BRIDGE_WORDS
+
+
+def _too_long(
+    survey: Survey, path: str, limit: int, key: str, is_main: bool = False
+) -> Finding | None:
     lines = len(survey.documents[path].lines)
     if lines <= limit:
         return None
     is_startup = path in survey.files and survey.files[path].at_startup
     advice = (
-        "Run `contextcap fit` for a plan that shortens it"
+        f"Run {fit_command(is_main)} for a plan that shortens it"
         if is_startup
         else "Move details to files that it points to (`contextcap extract` does that)"
     )

@@ -16,11 +16,12 @@ a rare job such as a release. These are not reported: a list of build commands, 
 principles, a checklist for every task or commit, a test-first cycle, and a procedure shorter than
 `min_procedure_tokens`.
 
-Move the steps to a skill; `contextcap fit` can do that. If every task must follow them, keep them
-and put `<!-- contextcap: ignore passive-has-actions -->` just above the first step.
+Move the steps to a skill; `contextcap fit` does that when a budget needs it. If every task must
+follow them, keep them and put `<!-- contextcap: ignore passive-has-actions -->` just above the
+first step.
 """
 
-_LISTING_TOKENS = 20
+LISTING_TOKENS = 20
 """About what a skill's name and a short description cost at startup."""
 
 
@@ -32,7 +33,7 @@ def check(context: Context) -> Iterator[Finding]:
             tokens = survey.library.count(text)
             if tokens < survey.config.min_procedure_tokens:
                 continue
-            saving = max(tokens - _LISTING_TOKENS, 0)
+            saving = max(tokens - LISTING_TOKENS, 0)
             yield Finding(
                 WARNING,
                 file.path,

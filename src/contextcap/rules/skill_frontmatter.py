@@ -2,15 +2,15 @@ import unicodedata
 from collections.abc import Iterator
 
 from contextcap.agents.notes import SkillReading
-from contextcap.agents.skills import Skill
+from contextcap.agents.skills import MAX_NAME_CHARACTERS, Skill
 from contextcap.documents.frontmatter import Frontmatter
 from contextcap.rules.model import ERROR, WARNING, Context, Finding, Rule, verb
 
 DOCUMENTATION = """\
 An agent chooses a skill by the `name` and `description` in its frontmatter. Claude Code makes do
-without them. Codex drops a skill that has no description or whose YAML is beyond repair, and
-Gemini CLI one that lacks either field. A missing field is an error where an agent that reads the
-skill drops it, and under `compliance`; otherwise it is a warning.
+without them. Codex drops a skill that has no description, a name over 64 characters or YAML beyond
+repair, and Gemini CLI one that lacks either field. That is an error where such an agent reads the
+skill. A missing field is an error under `compliance` too, and otherwise a warning.
 
 These are warnings too:
 
@@ -21,7 +21,6 @@ These are warnings too:
   1,024. Set `limits.AGENT.description_characters` for other versions.
 """
 
-_MAX_NAME_CHARACTERS = 64
 _ADD_FIELDS = "Start the file with `---`, a `name:` line, a `description:` line and `---`."
 
 Readings = list[tuple[str, SkillReading]]
@@ -58,16 +57,22 @@ def _findings(skill: Skill, readers: Readings, is_compliance: bool) -> Iterator[
             agents=dropping,
             subject="missing",
         )
-    elif frontmatter.status != "valid":
+    elif frontmatter.status == "broken":
         yield _invalid_yaml(path, frontmatter, dropping, consequence)
+    elif frontmatter.status == "repaired":
+        yield _invalid_yaml(path, frontmatter, (), "")
     name = frontmatter.text("name")
     folders = {skill.folder_name, *(reading.folder_name for _, reading in readers)}
     if name and (problem := _name_problem(name, None if path == "SKILL.md" else folders)):
         advice = (
             "Use at most 64 lowercase letters, digits and single hyphens, the same as the folder."
         )
-        message = f"the name `{name[:80]}` {problem}, so the Agent Skills validator rejects it"
-        yield Finding(WARNING, path, frontmatter.line_of("name"), message, advice, subject="name")
+        # With sound YAML and both fields, only a long name makes an agent drop the skill.
+        is_fatal = bool(dropping) and not lack and frontmatter.status != "broken"
+        effect = consequence if is_fatal else ", so the Agent Skills validator rejects it"
+        message = f"the name `{name[:80]}` {problem}{effect}"
+        line = frontmatter.line_of("name")
+        yield Finding(ERROR if is_fatal else WARNING, path, line, message, advice, subject="name")
     yield from _cut_description(path, frontmatter, readers)
 
 
@@ -102,8 +107,8 @@ def _invalid_yaml(
 
 def _name_problem(name: str, folders: set[str] | None) -> str:
     name = unicodedata.normalize("NFKC", name)
-    if len(name) > _MAX_NAME_CHARACTERS:
-        return f"is longer than {_MAX_NAME_CHARACTERS} characters"
+    if len(name) > MAX_NAME_CHARACTERS:
+        return f"is longer than {MAX_NAME_CHARACTERS} characters"
     if name != name.lower():
         return "has capital letters"
     if not all(character.isalnum() or character == "-" for character in name):
