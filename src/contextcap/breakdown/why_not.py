@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextcap.agents import TITLES, Survey
 from contextcap.agents.base import Agent
 from contextcap.agents.finder import AGENT_FOLDERS
-from contextcap.agents.import_paths import is_document
+from contextcap.agents.import_paths import Spellings, is_document
 from contextcap.agents.skills import SKILL_FILE
 from contextcap.breakdown import habits
 from contextcap.breakdown.subject import Subject
