@@ -208,6 +208,15 @@ def test_no_secret_that_a_server_repeats_gets_out(repo, monkeypatch, behaviour):
     assert "canary" not in run.out + run.err + stored + str(repo.check())
 
 
+def test_values_that_look_like_words_are_not_stored(repo, monkeypatch):
+    monkeypatch.setenv("DEMO_DATABASE_URL", "postgres://app:S3cretPw99@db/prod")
+    monkeypatch.setenv("LIC", "lowercase")
+    variables = {"DEMO_A": "correcthorsebattery", "DEMO_B": "Hunt3r2", "DEMO_C": "${LIC}"}
+    assert snapshot(repo, plain_server("work", env=variables | {"DEMO_AUTH": "true"})).code == 0
+    (server,) = json.loads(repo.read(SNAPSHOT))["servers"]
+    assert server["tools"][0]["description"] == server["instructions"] == "*** true *** *** ***"
+
+
 def is_running(pid):
     state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
     return bool(state.strip()) and not state.strip().startswith("Z")

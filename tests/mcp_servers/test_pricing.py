@@ -7,7 +7,7 @@ import pytest
 from contextcap.agents.model import SERVER_INSTRUCTIONS
 from contextcap.gate import open_survey
 from contextcap.repository import locate
-from mcp_servers.helpers import FILES, LOCAL, config, config_of, record, tool
+from mcp_servers.helpers import FILES, LOCAL, SNAPSHOT, config, config_of, record, recorded, tool
 from support import words
 
 TOOLS = [tool("read"), tool("write", "Writes a whole file to the disk.")]
@@ -193,3 +193,19 @@ def test_a_check_imports_no_more_than_it_needs(repo):
     modules = imported()
     assert "contextcap.agents.mcp_files" in modules
     assert modules.isdisjoint({"mcp", "jsonschema"})
+
+
+def test_a_login_that_is_also_in_a_tool_name_leaves_names_and_filters_alone(repo):
+    arguments = [
+        "postgresql://postgres:pw123456@localhost/db",
+        "pg://admin:x@db",
+        "--password=root",
+    ]
+    names = ["admin-drop", "postgres-query", "root-drop"]
+    entry = {"command": "db", "args": arguments, "includeTools": ["postgres-query"]}
+    record(
+        repo.write(config_of("gemini", demo=entry)), "demo", [tool(n, "postgres") for n in names]
+    )
+    assert recorded(repo) == [("demo", names)]
+    assert "***" not in repo.read(SNAPSHOT)
+    assert repo.load("gemini")["startup_tokens"] > 0

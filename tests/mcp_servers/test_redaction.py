@@ -3,7 +3,8 @@ import pytest
 from contextcap.agents.mcp_entries import read_endpoint
 from contextcap.agents.mcp_formats import CLAUDE, CODEX, GEMINI, VS_CODE
 from contextcap.mcp.launch import Launch
-from contextcap.mcp.redaction import Masker, Secrets
+from contextcap.mcp.redaction import Masker
+from contextcap.mcp.secrets import Secrets
 
 
 @pytest.mark.parametrize(
@@ -47,7 +48,57 @@ def test_ordinary_words_stay_in_definitions():
     secrets = Secrets([], [("MODE", "readonly"), ("DB_PASSWORD", "postgres"), ("N", "1")])
     text = "postgres_query is readonly, 1 time; login postgres"
     assert secrets.out_of_definition([text]) == ["postgres_query is readonly, 1 time; login ***"]
-    assert secrets.out_of_message(text) == "postgres_query is ***, 1 time; login ***"
+    assert secrets.out_of_message(text) == "postgres_query is readonly, 1 time; login ***"
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "stays"),
+    [
+        ("DB_PW", "correcthorsebattery", False),
+        ("PIN", "Hunt3r2", False),
+        ("PIN", "4821", False),
+        ("X-Team", "acmeinternal", False),
+        ("TEAM", "acme", False),
+        ("DB_PASSWORD", "test", False),
+        ("USE_AUTH", "true", True),
+        ("REQUIRE_TOKEN", "False", True),
+        ("TOKEN_TTL", "3600", True),
+        ("LOG_LEVEL", "DEBUG", True),
+        ("NODE_ENV", "production", True),
+        ("Accept", "application/json", True),
+    ],
+)
+def test_every_value_but_a_trivial_one_is_masked(name, value, stays):
+    for secrets in (Secrets([], [(name, value)]), Secrets(["run", "-e", f"{name}={value}"], [])):
+        assert secrets.out_of_definition(f"is {value}.") == f"is {value if stays else '***'}."
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "said", "stored"),
+    [
+        ("DATABASE_URL", "postgres://app:S3cretPw99@db/prod", "app S3cretPw99", "app ***"),
+        ("DATABASE_URL", "pg://db/x?sslmode=require", "may require it", "may require it"),
+        ("CONN", "Server=x;Pwd=hunter;", "hunter", "***"),
+        ("HOOK", "https://h.invalid/Zm9vYmFyYmF6cXV4", "at Zm9vYmFyYmF6cXV4", "at ***"),
+        ("DB_PW", "hunter", "hunter", "***"),
+        ("SHELL", "/bin/bash", "runs /bin/bash", "runs /bin/bash"),
+        ("GITHUB_EVENT_NAME", "pull_request", "a pull_request", "a pull_request"),
+    ],
+)
+def test_only_the_secrets_of_an_inherited_environment_are_masked(name, value, said, stored):
+    assert Secrets([], [], [(name, value)]).out_of_definition(said) == stored
+
+
+def test_a_schema_keeps_its_shape():
+    secrets = Secrets([], [("A", "path"), ("B", "string"), ("PIN", "4821")])
+    schema = {"properties": {"path": {"type": "string"}}, "required": ["path"], "maximum": 48210}
+    assert secrets.out_of_definition(schema | {"default": 4821}) == schema | {"default": "***"}
+
+
+def test_names_that_hold_a_real_secret_lose_it_and_stay_distinct():
+    secrets = Secrets([], [("A_KEY", "S3cretPw98"), ("B_KEY", "S3cretPw99")])
+    names = ["get_S3cretPw98", "get_S3cretPw99", "get"]
+    assert secrets.out_of_names(names) == ["get_***~1", "get_***~2", "get"]
 
 
 def test_a_secret_is_found_in_its_other_spellings():

@@ -4,8 +4,8 @@ import httpx2
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from pydantic import ValidationError
 
-from contextcap.mcp.redaction import Secrets
 from contextcap.mcp.replies import BadReply
+from contextcap.mcp.secrets import Secrets
 from contextcap.mcp.supervisor import MARK
 from contextcap.wording import shortened
 

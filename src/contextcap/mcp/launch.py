@@ -6,11 +6,10 @@ import shlex
 from collections.abc import Mapping
 
 from contextcap.mcp.endpoint import STDIO, Endpoint
-from contextcap.mcp.redaction import Masker, Secrets, is_credential
+from contextcap.mcp.redaction import Masker, is_credential
+from contextcap.mcp.secrets import Secrets
 from contextcap.mcp.variables import PROJECT_FOLDER
 from contextcap.wording import listed
-
-_SHORTEST_INHERITED_SECRET = 8
 
 
 class Launch:
@@ -33,12 +32,8 @@ class Launch:
         self.headers = {name: value.strip() for name, value in filled.values if value.strip()}
         self.environment = {**environment, **dict(filled.values)}
         """A command inherits the user's environment, as it does from an agent."""
-        inherited = [
-            (name, value)
-            for name, value in environment.items()
-            if is_credential(name) and len(value) >= _SHORTEST_INHERITED_SECRET
-        ]
-        self.secrets = Secrets(filled.words, [*filled.values, *self._read.items(), *inherited])
+        values = [*filled.values, *self._read.items()]
+        self.secrets = Secrets(filled.words, values, environment.items())
 
     def _to_use(self, name: str, default: str | None) -> str:
         if name in self._built_in:

@@ -1,9 +1,7 @@
-"""Finds the secrets in a server's config, and keeps them out of whatever is shown or stored."""
+"""Finds the secrets in a command line, a URL or a setting by where they stand."""
 
-import json
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 MASK = "***"
 
@@ -26,9 +24,6 @@ _ISSUED_TOKEN = (
 )
 _FLAGS_WITH_PAIRS = ("-e", "--env", "-H", "--header", "--headers")
 _SCRIPT_FLAG = r"-l?c|/[cC]|-e|--eval|-Command"
-_PLAIN_WORD = r"[A-Za-z_]+"
-_SHORTEST_SECRET = 4
-_SHORTEST_UNNAMED_SECRET = 8
 
 
 def is_credential(name: str) -> bool:
@@ -46,6 +41,10 @@ class Masker:
     def __init__(self, only_named: bool = False) -> None:
         self._guesses = not only_named
         self.found: set[str] = set()
+        self.users: set[str] = set()
+        """Those of `found` that stand before a password in a URL."""
+        self.pairs: list[tuple[str, str]] = []
+        """Each variable, header or flag whose value was hidden, with that value."""
 
     def words(self, words: Sequence[str]) -> list[str]:
         return [self._word(word, flag) for flag, word in zip(["", *words], words, strict=False)]
@@ -54,12 +53,15 @@ class Masker:
         if re.fullmatch(_SCRIPT_FLAG, flag) and re.search(r"[;&|(\s]", word):
             return self.text(word)  # Hiding the rest of a script would hide what it runs.
         if re.fullmatch(r"-[\w-]+", flag) and is_credential(flag) and not word.startswith("-"):
+            self.pairs.append((flag, word))
             return self._hide(word)
-        name, equals, _ = word.partition("=")
+        name, equals, value = word.partition("=")
         if equals and re.fullmatch(r"[\w-]+", name) and is_credential(name):
-            return f"{name}={self._hide(word[len(name) + 1 :])}"
+            self.pairs.append((name, value))
+            return f"{name}={self._hide(value)}"
         if self._guesses:
-            if flag in _FLAGS_WITH_PAIRS and (pair := re.match(r"[\w-]+(?:=|: ?)", word)):
+            if flag in _FLAGS_WITH_PAIRS and (pair := re.match(r"([\w-]+)(?:=|: ?)", word)):
+                self.pairs.append((pair[1], word[pair.end() :]))
                 return pair[0] + self._hide(word[pair.end() :])
             if flag and re.fullmatch(r"\w[\w-]*=*", word) and _is_random(word, 20):
                 return self._hide(word)
@@ -72,6 +74,9 @@ class Masker:
 
     def _url(self, url: re.Match[str]) -> str:
         user, path, query = url["user"], url["path"], url["query"]
+        name, _, password = (user or "").partition(":")
+        if password and password != name:
+            self.users.add(name)
         login = "" if user is None else ":".join(map(self._hide, user.split(":", 1))) + "@"
         if self._guesses:
             path = "/".join(map(self._segment, path.split("/")))
@@ -95,60 +100,3 @@ class Masker:
             return secret
         self.found.add(secret)
         return MASK
-
-
-class Secrets:
-    """Masks by value, in whatever a server says back."""
-
-    def __init__(self, words: Sequence[str], values: Iterable[tuple[str, str]]) -> None:
-        """`values` are the variables and headers that the server is given."""
-        certain, likely = Masker(only_named=True), Masker()
-        certain.words(words)
-        likely.words(words)
-        for name, value in values:
-            certain.text(value)
-            pieces = {value, *value.splitlines(), value.rpartition(" ")[2]}
-            (certain if is_credential(name) else likely).found |= pieces
-        # A setting such as MODE=readonly is also an ordinary word of a tool's description.
-        unusual = {
-            value
-            for value in likely.found
-            if len(value) >= _SHORTEST_UNNAMED_SECRET and not re.fullmatch(r"[a-z_]+", value)
-        }
-        self._in_messages = _matcher(certain.found | likely.found)
-        self._in_definitions = _matcher(certain.found | unusual)
-
-    def out_of_message(self, text: str) -> str:
-        return Masker().text(self._in_messages.sub(MASK, text))
-
-    def out_of_definition(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {self.out_of_definition(k): self.out_of_definition(v) for k, v in value.items()}
-        if isinstance(value, list):
-            return [self.out_of_definition(item) for item in value]
-        return self._in_definitions.sub(MASK, value) if isinstance(value, str) else value
-
-
-def _matcher(secrets: set[str]) -> re.Pattern[str]:
-    from urllib.parse import quote, unquote
-
-    spellings = {
-        spelling
-        for secret in secrets
-        for spelling in (
-            secret,
-            unquote(secret),
-            quote(secret, safe="", errors="replace"),
-            json.dumps(secret)[1:-1],
-            repr(secret)[1:-1],
-        )
-        if len(spelling.strip()) >= _SHORTEST_SECRET
-    }
-    # The password `postgres` must not rename the tool `postgres_query`.
-    patterns = (
-        rf"(?<![A-Za-z_]){text}(?![A-Za-z_])"
-        if re.fullmatch(_PLAIN_WORD, text)
-        else re.escape(text)
-        for text in sorted(spellings, key=lambda text: (-len(text), text))
-    )
-    return re.compile("|".join(patterns) or "(?!)")

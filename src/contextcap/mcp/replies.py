@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from contextcap.documents.data_files import MalformedData, parse_json
 from contextcap.mcp import SNAPSHOT_FILE
-from contextcap.mcp.redaction import Secrets
+from contextcap.mcp.secrets import Secrets
 from contextcap.mcp.snapshot import Recording, Snapshot, Tool
 from contextcap.repository.git import MAX_FILE_BYTES, TOO_LARGE
 
@@ -68,7 +68,8 @@ def _kept_tools(tools: list[Any], secrets: Secrets) -> list[Tool]:
         if isinstance(meta := tool.get("_meta"), dict) and meta.get(_ALWAYS_LOAD) is True:
             fields["_meta"] = {_ALWAYS_LOAD: True}
         kept[tool["name"]] = fields
-    return list(kept.values())
+    names = secrets.out_of_names(kept)
+    return [fields | {"name": name} for name, fields in zip(names, kept.values(), strict=True)]
 
 
 def saved_answers(text: str) -> list[Any]:
