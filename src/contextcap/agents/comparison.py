@@ -68,7 +68,18 @@ class Comparison:
 
     def _earlier_items(self, load: Load) -> list[Item]:
         earlier = self.base.nearest_load(load.agent, self.old_directory(load.directory))
-        return earlier.startup if earlier else []
+        if earlier is None:
+            return []
+        if not (earlier.unmeasured_servers or load.unmeasured_servers):
+            return earlier.startup
+        from contextcap.agents.mcp_comparison import comparable_items
+
+        base, head = (
+            next(agent.mcp for agent in survey.agents if agent.name == load.agent)
+            for survey in (self.base, self.head)
+        )
+        servers = comparable_items(base, earlier.directory, head.at(load.directory), self.renames)
+        return [*(item for item in earlier.startup if item.kind != "mcp"), *servers]
 
     def _file_changes(self, earlier: list[Item], later: list[Item]) -> list[FileChange]:
         before, after = _tokens_by_path(earlier), _tokens_by_path(later)

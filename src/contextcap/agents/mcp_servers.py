@@ -68,13 +68,16 @@ class McpServers:
             return []
         key = (homes, self._agent.variant(launch))
         if key not in self._priced:
-            from contextcap.agents.mcp_policies import POLICIES
-            from contextcap.agents.mcp_pricing import price
-
-            policy = POLICIES[self._agent.name](self._agent.config, self._settings(launch))
-            servers = self._servers([file for home in homes for file in self._files[home]], policy)
-            self._priced[key] = price(servers, self._snapshot, policy, self._agent.library.count)
+            self._priced[key] = self.priced_with(self._snapshot, launch)
         return self._priced[key]
+
+    def priced_with(self, snapshot: Snapshot, launch: str) -> list[Priced]:
+        from contextcap.agents.mcp_policies import POLICIES
+        from contextcap.agents.mcp_pricing import price
+
+        policy = POLICIES[self._agent.name](self._agent.config, self._settings(launch))
+        files = [file for home in paths.lineage(launch) for file in self._files.get(home, [])]
+        return price(self._servers(files, policy), snapshot, policy, self._agent.library.count)
 
     def _settings(self, launch: str) -> dict[str, Any]:
         """Claude's depend on the launch directory, and Cursor and Copilot have none."""
