@@ -35,6 +35,7 @@ MEDIUM = [
     ("Please run the tests in order to find bugs.\n", "Run the tests to find bugs.\n"),
     ("It is important to note that the cache is basically a map.\n", "The cache is a map.\n"),
     ("Please never push to the trunk.\n", "never push to the trunk.\n"),
+    ("If it fails, please run it again.\n", "If it fails, run it again.\n"),
     ("Note that npm needs the lockfile.\n", "npm needs the lockfile.\n"),
     (
         "Make sure that the build passes prior to merging.\n",
@@ -89,6 +90,25 @@ UNTOUCHED = [
     "Keep a/the.md with --the flag, the-thing and f(a value).\n",
     "Every pull request (PR) needs configuration.\n",
     "Run them in order to completion.\n",
+    "Use the word please in error messages.\n",
+    "Your errors should contain please somewhere.\n",
+    "Never say simply when you explain it.\n",
+    "Do not write basically in your replies.\n",
+    "Start each of your requests with please and end it with thanks.\n",
+    "Replace in order to with to when you edit.\n",
+    "Prior to is too formal for this project.\n",
+    "Write pull request, not PR, in your titles.\n",
+    "You must cut **really** from your replies.\n",
+    "Avoid these phrases:\n\n- please note that it works\n- in order to make it\n",
+    "Phrase|Why\n-|-\nplease be patient with it|Rude\n",
+    "Run: git commit -a -m the message, then find . -name a\nand check what it prints.\n",
+    "When you have finished with your work on this branch, you can\ngit add a file\n",
+    "Then you run mytool --title the release --tag a name\n",
+    "Run: mytool add the file with a name\n",
+    "You can check it with echo the  value | wc\n",
+    "You must then touch a file\n",
+    "Use cp a backup for this.\n",
+    "./deploy.sh \\\nthe target with a name\n",
     "- `n` - 1\n- `a` - `b`\n",
 ]
 
@@ -114,6 +134,14 @@ def test_near_misses_are_left_alone(text):
 def test_an_unsafe_edit_does_not_cost_the_safe_ones():
     text = "**One**\n\nNote that <div>\n\n**Two**\n\nNote that it works.\n"
     assert compress(text, "medium", count) == "One\n\nNote that <div>\n\nTwo\n\nIt works.\n"
+
+
+def test_prose_beside_a_command_is_still_edited():
+    command = "Run: git commit -a -m the message, then find . -name a\n"
+    text = f"Please add a test to the suite.\n{command}then read the log that it prints.\n"
+    assert compress(text, "light", count) == text
+    expected = f"Add test to suite.\n{command}then read log that it prints.\n"
+    assert compress(text, "aggressive", count) == expected
 
 
 def test_english_is_edited_beside_another_language():

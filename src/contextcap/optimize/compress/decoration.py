@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from contextcap.optimize.compress import phrases
 from contextcap.optimize.compress.edits import Change, Draft, Edit
 from contextcap.optimize.compress.headings import free_headings
 from contextcap.optimize.compress.prose import HIDDEN, masked
@@ -19,6 +20,8 @@ _CLOSES_BEFORE = re.compile(r"[\s)|'-]|[.,;:!?](?![A-Za-z0-9*/])|[^\x00-\x7f]|\Z
 _NOT_DECORATION = re.compile(
     r"\A[*_]++(?:[./@#>=+-]|\d++[.)]|(?i:an?|the)[*_]++\Z)|/[*_]|\A(?:_|\*(?!\*))\S*+\Z"
 )
+# Emphasis may be all that shows one of these to be mentioned and not used.
+_PHRASES = {*phrases.OPENERS, *phrases.FILLER, *phrases.ABBREVIATIONS}
 
 
 def drop_emphasis(draft: Draft) -> Iterator[Change]:
@@ -38,6 +41,7 @@ def drop_emphasis(draft: Draft) -> Iterator[Change]:
                 _OPENS_AFTER.match(prose[start - 1 : start] if start else "")
                 and _CLOSES_BEFORE.match(prose, end)
                 and not _NOT_DECORATION.search(source)
+                and source.strip("*_").lower() not in _PHRASES
                 and not source.rpartition(" ")[2].startswith("@")
             ):
                 yield [Edit(span.start, span.start + width), Edit(span.end - width, span.end)]

@@ -171,3 +171,10 @@ BEFORE_A_LITERAL_USE = {
     "inside of": word_set("the"),
     "outside of": word_set("the"),
 }
+
+# "Never write simply", "please or thanks", "prior to is too formal": mentioned, and not in use.
+BEFORE_A_MENTION = word_set(
+    "use using avoid write type omit drop remove delete replace prefer add include ban like with"
+)
+AFTER_A_MENTION = word_set("or instead rather vs versus becomes sounds → -> =>")
+NEVER_AFTER_PLEASE_OR_TO = word_set("in on at to of with for from by as over and is are")

@@ -4,7 +4,9 @@ import re
 import unicodedata
 from collections import Counter
 from functools import lru_cache
+from itertools import pairwise
 
+from contextcap.optimize.compress.commands import command_spans
 from contextcap.optimize.compress.tree import Node, Tree
 
 HIDDEN = "\0"
@@ -21,6 +23,11 @@ _QUOTED = re.compile(
 _NOT_PROSE = re.compile(r"`|\$\$|\{%|[─-╿]|^[ \t>]*+(?:\||\$ |\+--|\+\+\+)", re.MULTILINE)
 _SENTENCE = re.compile(r"(?:e\.g\.|i\.e\.|[^.!?]|[.!?](?!\s))++[.!?]?")
 _CODE_TAG = re.compile(r"<(?:code|pre|kbd|samp|tt|var|q)\b", re.IGNORECASE)
+_ABOUT_WORDING = re.compile(
+    r"\b(?:words?(?<!other words)|wording|phrases?|phrasing|(?<!-)terms?(?! of)|terminology|say"
+    r"|saying|fillers?|hedges|hedging|adverbs?|articles?|abbreviat\w+|acronyms?|spell(?:ed|ing)?)\b",
+    re.IGNORECASE,
+)
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -46,6 +53,15 @@ _FOREIGN = word_set(
 
 
 def masked(tree: Tree, leaf: Node) -> str:
+    """`unquoted`, with commands hidden too."""
+    text, pieces, position = unquoted(tree, leaf), [], 0
+    for start, end in command_spans(text):
+        pieces += [text[position:start], HIDDEN * (end - start)]
+        position = end
+    return "".join([*pieces, text[position:]])
+
+
+def unquoted(tree: Tree, leaf: Node) -> str:
     """A leaf's source, with HIDDEN in place of code, HTML, links and quoted text."""
     pieces, position = [], leaf.start
     for inline in leaf.children:
@@ -65,11 +81,14 @@ def english_sentences(tree: Tree) -> list[tuple[int, str]]:
     """The start and the masked text of each sentence, outside headings, that is surely English.
 
     `a` is a Spanish preposition and `an` a German one, so a sentence that shows no language
-    counts only in a text where English is all that shows.
+    counts only in a text where English is all that shows. Text about wording is left out,
+    since any of its words may be the one that it speaks of.
     """
+    word_lists = _word_lists(tree)
     verdicts = [
         (leaf.start + sentence.start(), sentence[0], _is_english(sentence[0]))
         for leaf in tree.of_kind("Paragraph", "TableCell")
+        if not word_lists[leaf.start]
         for sentence in _SENTENCE.finditer(masked(tree, leaf))
     ]
     shown = Counter(verdict for _, _, verdict in verdicts)
@@ -77,8 +96,24 @@ def english_sentences(tree: Tree) -> list[tuple[int, str]]:
     return [
         (start, sentence)
         for start, sentence, verdict in verdicts
-        if verdict or (verdict is None and is_all_english)
+        if (verdict or (verdict is None and is_all_english)) and not _ABOUT_WORDING.search(sentence)
     ]
+
+
+def _word_lists(tree: Tree) -> bytearray:
+    """1 for each character of a list or table whose lead-in or header is about wording."""
+    flags = bytearray(len(tree.text) + 1)
+    leads = [(table.children[0], table) for table in tree.of_kind("Table")]
+    for parent in (tree.root, *tree.of_kind("Item", "BlockQuote")):
+        leads += [
+            (lead, block)
+            for lead, block in pairwise(parent.children)
+            if lead.kind in ("Paragraph", "Heading") and block.kind in ("List", "Table")
+        ]
+    for lead, block in leads:
+        if _ABOUT_WORDING.search(tree.source(lead)):
+            flags[block.start : block.end] = b"\1" * (block.end - block.start)
+    return flags
 
 
 def _is_english(sentence: str) -> bool | None:

@@ -25,6 +25,7 @@ class _Found(NamedTuple):
     """Nearest first."""
     after: list[str]
     """Empty unless one space follows."""
+    surroundings: str
 
     def ahead(self, distance: int = 1) -> str:
         return "".join(self.after[distance - 1 : distance]).rstrip(".,;:!?)").lower()
@@ -65,6 +66,23 @@ def drop_serial_commas(draft: Draft) -> Iterator[Change]:
             edit = Edit(start + comma.start(1), start + comma.end(1))
             if draft.saving(edit) > 0:
                 yield [edit]
+
+
+def _is_mentioned(found: _Found) -> bool:
+    """Whether the sentence speaks of the phrase, as in `Replace prior to with before`."""
+    phrase, ahead = found.written.lower(), found.ahead()
+    if phrase in phrases.ARTICLES or phrase in phrases.CONJUNCTIONS:
+        return False  # Their own rules ask for the words that follow a real use.
+    if ahead in phrases.AFTER_A_MENTION or not (found.before or found.after):
+        return True
+    if phrase in phrases.ABBREVIATIONS:  # A noun is the object of "use" in any sentence.
+        return found.short in re.findall(r"\w+", found.surroundings)
+    if phrase == "please" and not (found.starts_a_clause or found.behind().endswith((",", ";"))):
+        return found.behind() not in ("you", "so", "then", "but") or not ahead
+    needs_a_word = phrase.endswith(("please", " to"))
+    return found.behind() in phrases.BEFORE_A_MENTION or (
+        needs_a_word and (not ahead or ahead in phrases.NEVER_AFTER_PLEASE_OR_TO)
+    )
 
 
 def _is_opener(found: _Found) -> bool:
@@ -129,6 +147,8 @@ def _shorten(
             found = _in_context(match, shorter[match[0].lower()])
             # A capital in mid-sentence belongs to a name: "The Hague", "Plan A".
             if (match[0].islower() or found.starts_a_clause) and applies(found):
+                if _is_mentioned(found):
+                    continue
                 options = _edits(start + match.start(), found, capitalised)
                 if edit := next((edit for edit in options if draft.saving(edit) > 0), None):
                     yield [edit]
@@ -138,7 +158,8 @@ def _in_context(match: re.Match[str], short: str) -> _Found:
     before = match.string[max(match.start() - _REACH, 0) : match.start()].removesuffix("(")
     after = match.string[match.end() : match.end() + _REACH]
     is_spaced = after[:1] == " " and not after[1:2].isspace()
-    return _Found(match[0], short, before.split()[::-1], after.split() if is_spaced else [])
+    following = after.split() if is_spaced else []
+    return _Found(match[0], short, before.split()[::-1], following, f"{before} {after}")
 
 
 def _edits(start: int, found: _Found, capitalised: Collection[str]) -> Iterator[Edit]:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from contextcap.optimize.compress.commands import command_spans
 from contextcap.optimize.compress.edits import Change, Draft, Edit
-from contextcap.optimize.compress.prose import masked
+from contextcap.optimize.compress.prose import unquoted
 from contextcap.optimize.compress.tree import Node
 
 # Editors wrap somewhere between these columns.
@@ -66,9 +67,12 @@ def _breaks(draft: Draft, paragraph: Node) -> Iterator[_Break]:
         return
     if not _SENTENCE_LIKE.search(tree.source(paragraph)):
         return
-    for found in _BREAK.finditer(
-        masked(tree, paragraph), 0, tree.content_end(paragraph) - paragraph.start
-    ):
+    prose = unquoted(tree, paragraph)
+    command_lines = {prose.rfind("\n", 0, start) + 1 for start, _ in command_spans(prose)}
+    for found in _BREAK.finditer(prose, 0, tree.content_end(paragraph) - paragraph.start):
+        newline = prose.index("\n", found.start())
+        if command_lines & {prose.rfind("\n", 0, newline) + 1, newline + 1}:
+            continue
         start, end = paragraph.start + found.start(), paragraph.start + found.end()
         line_end = tree.text.find("\n", end)
         following = tree.text[end : line_end if line_end >= 0 else None].rstrip(" \t")
