@@ -105,6 +105,30 @@ def test_a_branch_without_a_usable_past_is_compared_with_its_fork_point(hub, act
     assert compared(action(hub.checkout(head), "push", payload[kind])) == (fork, "20")
 
 
+@pytest.mark.parametrize("later_commits", [0, 1])
+def test_a_push_that_merges_main_is_not_charged_with_it(hub, action, later_commits):
+    before = hub.branch(GROWN)
+    tip = hub.write({".claude/rules/later.md": words(500)}).commit()
+    hub.git("checkout", "-q", "topic")
+    hub.git("merge", "-q", "--no-edit", "main")
+    head = hub.commit() if later_commits else hub.git("rev-parse", "HEAD")
+    assert compared(action(hub.checkout(head), "push", push(before))) == (tip, "20")
+
+
+@pytest.mark.parametrize("past", ["merged main", "unrelated", "no main"])
+def test_a_push_that_brings_nothing_of_main_keeps_its_base(hub, action, past):
+    hub.branch({"notes.md": "x"})
+    hub.write({".claude/rules/later.md": words(500)}).commit()
+    hub.git("checkout", "-q", *(["--orphan", "pages"] if past == "unrelated" else ["topic"]))
+    if past == "merged main":
+        hub.git("merge", "-q", "--no-edit", "main")
+    if past == "no main":
+        hub.git("branch", "-D", "main")
+    before = hub.commit("Earlier")
+    head = hub.write(GROWN).commit()
+    assert compared(action(hub.checkout(head), "push", push(before))) == (before, "20")
+
+
 def test_a_first_push_and_a_schedule_have_no_base(hub, action):
     clone = hub.checkout("main")
     assert compared(action(clone, "push", push(NEW_BRANCH, "main"))) == ("", "")

@@ -122,14 +122,17 @@ def test_bad_flags(repo, installed_from, flags, cause):
 
 
 @needs_posix
-def test_the_workflows_script_judges_a_first_commit_and_a_merge(repo, installed_from, tmp_path):
+def test_the_workflows_script_judges_each_kind_of_change(repo, installed_from, tmp_path):
     repo.write({"CLAUDE.md": words(10), ".contextcap.yaml": "max_growth: 5"}).run("init")
-    script = yaml.safe_load(repo.read(WORKFLOW))["jobs"]["contextcap"]["steps"][-1]["run"]
+    checkout, *_, check = yaml.safe_load(repo.read(WORKFLOW))["jobs"]["contextcap"]["steps"]
+    script = check["run"]
+    assert checkout["with"]["fetch-depth"] == 0
 
-    def run_in_checkout(name):
-        repo.git("clone", "-q", "--depth=2", repo.path.as_uri(), tmp_path / name)
+    def run_in_checkout(name, **event):
+        repo.git("clone", "-q", repo.path.as_uri(), tmp_path / name)
         environment = os.environ | {
             "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
+            **dict.fromkeys(check["env"], "") | event,
             "GITHUB_ACTIONS": "true",
             "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md"),
         }
@@ -137,7 +140,7 @@ def test_the_workflows_script_judges_a_first_commit_and_a_merge(repo, installed_
         return subprocess.run(["bash", "-ec", script], text=True, check=False, **options)
 
     repo.commit()
-    assert run_in_checkout("first").returncode == 0
+    assert run_in_checkout("first", PUSHED_ON="0" * 40).returncode == 0
     repo.git("checkout", "-q", "-b", "work")
     repo.write({"CLAUDE.md": words(16)}).commit()
     repo.git("checkout", "-q", "main")
@@ -145,6 +148,11 @@ def test_the_workflows_script_judges_a_first_commit_and_a_merge(repo, installed_
     done = run_in_checkout("merge")
     assert (done.returncode, "::error file=CLAUDE.md" in done.stdout) == (1, True)
     assert "+6" in (tmp_path / "summary.md").read_text()
+    before = repo.commit()
+    repo.write({"CLAUDE.md": words(23)}).commit()
+    repo.commit()
+    for variable in check["env"]:
+        assert "adds 7 tokens" in run_in_checkout(variable, **{variable: before}).stdout
 
 
 def test_the_local_hook_behaves_like_the_published_one(repo, installed_from):

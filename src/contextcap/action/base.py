@@ -50,8 +50,15 @@ def _of_push(clone: Clone, event: Event) -> str | None:
     is_new = not before.strip("0")
     if not default or event.field("ref") == f"refs/heads/{default}":
         return None if is_new else clone.obtain(before)
-    # After a rebase, `before` would charge this branch with all that the default branch gained.
-    if not is_new and not event.field("forced"):
+    # After a rebase or a merge, `before` would charge this branch with the default branch's gains.
+    if not is_new and not event.field("forced") and not _has_merged(clone, default, before):
         with contextlib.suppress(GitError):
             return clone.obtain(before)
     return clone.fork_point(clone.branch_tip(default))
+
+
+def _has_merged(clone: Clone, default: str, before: str) -> bool:
+    try:
+        return clone.has_merged(default, since=before)
+    except GitError:  # `before` may be at hand although the default branch is not.
+        return False

@@ -59,6 +59,11 @@ class Clone:
             self._fetch(deepening, wanted=commit)
         return self._git.ask("merge-base", commit, "HEAD") or commit
 
+    def has_merged(self, branch: str, since: str) -> bool:
+        """Whether HEAD has commits of `branch` that the commit `since` lacks."""
+        fork = self.fork_point(self.branch_tip(branch))
+        return self._is_ancestor(fork, "HEAD") and not self._is_ancestor(fork, self.obtain(since))
+
     def reach_back(self, revision: str, start: str) -> str:
         """For a revision such as `HEAD~3`, which lies some way behind the commit `start`."""
         for deepening in _DEEPENINGS:
@@ -73,6 +78,9 @@ class Clone:
         """A partial clone lacks the old contents of changed files. A diff makes Git fetch them."""
         if self._git.ask("config", "--type=bool", "remote.origin.promisor") == "true":
             self._online("diff", "--shortstat", "--no-ext-diff", "--no-textconv", commit, "HEAD")
+
+    def _is_ancestor(self, commit: str, of: str) -> bool:
+        return self._git.ask("merge-base", "--is-ancestor", commit, of) is not None
 
     def _is_shallow(self) -> bool:
         return self._git.ask("rev-parse", "--is-shallow-repository") == "true"

@@ -33,10 +33,11 @@ jobs:
       - uses: actions/checkout@v7
 """
 
+# A push or a merge group can hold many commits, and the checkout keeps no token to fetch them with.
 # HEAD^1 is the target branch in a pull request's merge commit, and missing in a first commit.
 _PIP_STEPS = """\
         with:
-          fetch-depth: 2
+          fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-python@v7
         with:
@@ -46,8 +47,13 @@ _PIP_STEPS = """\
           {variable}: {source}
         run: python -m pip install "${{{variable}:?set it to a URL that pip can install}}"
       - name: Check the context that agents load
+        env:
+          PUSHED_ON: ${{{{ github.event_name == 'push' && github.event.before || '' }}}}
+          QUEUED_ON: ${{{{ github.event.merge_group.base_sha }}}}
         run: |
-          base=$(git rev-parse --verify --quiet HEAD^1 || git rev-parse HEAD)
+          for base in "$PUSHED_ON" "$QUEUED_ON" HEAD^1 HEAD; do
+            git cat-file -e "$base^{{commit}}" 2>/dev/null && break
+          done
           contextcap check --base "$base" --output markdown="$GITHUB_STEP_SUMMARY"
 """
 
