@@ -98,6 +98,14 @@ def test_a_file_past_the_size_limit_fails_unless_it_is_work_in_progress(workspac
     assert workspace.findings() == [("mvtt-invalid", "warning")]
 
 
+@pytest.mark.parametrize("name", ["demo.png", "Demo.MP4"])
+@pytest.mark.parametrize("size", [100, MAX_FILE_BYTES + 1])
+def test_a_picture_or_recording_counts_nothing_at_any_size(workspace, name, size):
+    workspace.write({f"{ARTIFACTS}/a/{name}": b"\x89PNG".ljust(size, b"\0")}).repo.commit()
+    assert (workspace.report()["total_tokens"], workspace.remarks()) == (0, ["not-text"])
+    assert workspace.findings() == workspace.findings("--staged") == []
+
+
 @needs_posix
 def test_a_fifo_is_never_opened(workspace):
     workspace.share({"a.md": 5}).write({f"{ARTIFACTS}/a/b.md": 5}).repo.commit()

@@ -11,8 +11,17 @@ from contextcap.mvtt import layout
 from contextcap.mvtt.model import ARTIFACTS, SEMANTIC, Fault, File, Remark
 from contextcap.mvtt.yaml_nodes import EMPTY, Node, read_mapping
 from contextcap.repository import paths
+from contextcap.repository.git import TOO_LARGE
 
 LEADS_OUTSIDE = "is a link that leads outside the repository"
+
+# A file past the size limit is never read, so only its name can show that it is not text.
+_BINARY_ENDINGS = (
+    *(".avif", ".bmp", ".gif", ".heic", ".jpeg", ".jpg", ".png", ".psd", ".tif", ".tiff", ".webp"),
+    *(".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv"),
+    *(".aac", ".flac", ".m4a", ".mp3", ".ogg", ".opus", ".wav"),
+    *(".7z", ".docx", ".fig", ".gz", ".pdf", ".pptx", ".sketch", ".tar", ".tgz", ".xlsx", ".zip"),
+)
 
 
 class Reader:
@@ -96,11 +105,12 @@ class Scale:
         library = self._reader.library
         try:
             text = library.open(path).text
-        except BinaryFile:
-            self._reader.note("not-text", path)
-            return None
         except UnreadableFile as error:
-            self._reader.refuse(path, str(error))
+            is_large_binary = str(error) == TOO_LARGE and path.lower().endswith(_BINARY_ENDINGS)
+            if isinstance(error, BinaryFile) or is_large_binary:
+                self._reader.note("not-text", path)
+            else:
+                self._reader.refuse(path, str(error))
             return None
         if text.startswith("version https://git-lfs.github.com/spec/"):
             # Among artifacts that is usually an image, which counts nothing once it is fetched.
