@@ -114,3 +114,31 @@ def test_a_baseline_cannot_accept_a_loosening(repo):
     findings = [row | {"count": 1, "ceilings": {}}]
     baseline = json.dumps({"version": 1, "tokenizer": "cl100k_base", "findings": findings})
     assert subject in loosenings(repo.write({CONFIG: "max_lines: 300", BASELINE: baseline}))
+
+
+@pytest.mark.parametrize(
+    "names", ["file-budget, startup-growth", "", "gate-loosened file-budget startup-growth"]
+)
+def test_a_new_comment_that_hides_findings(repo, names):
+    config = "max_growth: 500\nmax_line_length: 99999\nrules: {duplicate-content: off}"
+    repo.write({CONFIG: config, "CLAUDE.md": words(2000)}).commit()
+    comment = f"<!-- contextcap: ignore-file {names} -->"
+    text = f"{words(2000)}\n\n{words(2000)} more findings\n\n{comment}\n"
+    (finding,) = repo.write({"CLAUDE.md": text}).check("--base", "HEAD")["findings"]
+    assert (finding["rule"], finding["path"], finding["line"]) == ("gate-loosened", "CLAUDE.md", 5)
+    assert finding["message"].endswith("hides 2 more findings: file-budget and startup-growth")
+    assert repo.run("check", "--base", "HEAD", "--strict").code == 1
+    repo.commit()
+    assert repo.write({"CLAUDE.md": f"{text}\n{words(600)}"}).findings("--base", "HEAD") == []
+
+
+def test_an_old_or_idle_comment_loosens_nothing(repo):
+    comment = "<!-- contextcap: ignore import-missing -->\n"
+    repo.write({"CLAUDE.md": "@a.md", "a.md": f"{comment}@x/gone.md\n"}).commit()
+    repo.git("mv", "a.md", "b.md")
+    text = f"Hi\n\n{comment}@x/gone.md\n"
+    repo.write({"CLAUDE.md": f"{comment}@b.md", "b.md": text})
+    assert repo.findings("--base", "HEAD") == []
+    repo.commit()
+    repo.write({"b.md": f"{text}\n@x/y.md {comment}"})
+    assert repo.findings("--base", "HEAD") == [("gate-loosened", "warning", "b.md", 6)]

@@ -107,6 +107,32 @@ def test_a_finding_keeps_its_identity_when_its_largest_file_changes(workspace):
     assert ages == {"mvtt-shared-budget": False, "mvtt-file-budget": True}
 
 
+@pytest.mark.parametrize("command", [["init", "--no-workflow", "--no-pre-commit"], ["baseline"]])
+@pytest.mark.parametrize("flag", [[], ["--tokenizer", "cl100k_base"]])
+def test_ceilings_hold_with_and_without_the_tokenizer_flag(workspace, command, flag):
+    repo = workspace.write({CONTEXT: 8002}).repo
+    assert repo.run(*command, *flag).code == 0
+    assert workspace.findings() == workspace.findings("--tokenizer", "cl100k_base") == []
+    workspace.write({CONTEXT: 8001})
+    run = repo.run("baseline", "--tighten", "--tokenizer", "cl100k_base")
+    assert run.out.splitlines()[0].endswith(": chars_tokens 8,002 -> 8,001")
+    assert workspace.write({CONTEXT: 8002}).findings(*flag) == [("mvtt-file-budget", "error")]
+
+
+def test_a_raised_threshold_loosens_the_gate_and_a_lowered_one_does_not(workspace):
+    workspace.repo.commit()
+    workspace.prefer(context_thresholds={"total": {"healthy": 9000, "borderline": 90_000}})
+    (finding,) = workspace.repo.check("--base", "HEAD")["findings"]
+    assert (finding["path"], finding["line"]) == (".ai-agents/config.yaml", 5)
+    assert finding["message"] == (
+        "this change loosens the gate: `preferences.context_thresholds.total.borderline` rises "
+        "from 25,000 to 90,000"
+    )
+    workspace.repo.commit()
+    workspace.repo.git("mv", ".ai-agents", ".mvtt")
+    assert workspace.findings("--base", "HEAD") == []
+
+
 @pytest.mark.parametrize("format_name", FORMATS)
 def test_every_format_carries_the_findings(workspace, format_name):
     workspace.share({"a.md": 12_001}).register([entry("a.md", "gone.md")])

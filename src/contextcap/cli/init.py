@@ -18,6 +18,7 @@ from contextcap.gate.baseline import BASELINE_FILE
 from contextcap.reports.summary import tally, totals
 from contextcap.repository import Location
 from contextcap.repository.writing import write_all
+from contextcap.rules.mvtt.workspaces import with_mvtts_estimate
 from contextcap.wording import listed, printable
 
 
@@ -53,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     with options.surveyed(args, location, view) as survey:
         if survey.config.path and (args.agent or args.tokenizer):
             _require_same_settings(args, location, survey.config.values)
-        result = run_gate(survey, Options())
+        result = run_gate(with_mvtts_estimate(survey), Options())
         steps = _steps(args, location, result)
     writes = [step for step in steps if step.after is not None]
     _say(f"{totals(result)} Findings: {tally(result) or 'none'}.", "")

@@ -96,6 +96,13 @@ class Baseline(NamedTuple):
                 entries[identity] = entry
         return Baseline(self.tokenizer, entries)
 
+    def excess(self, finding: Finding, measure: str) -> int | None:
+        """How far a size is past its ceiling, or None where it has none."""
+        entry = self.entries.get(stable(finding.identity))
+        if entry is None or measure not in entry.ceilings:
+            return None
+        return max(finding.sizes[measure] - entry.ceilings[measure], 0)
+
     def split(
         self, findings: Iterable[Finding], context: Context
     ) -> tuple[list[Finding], list[Finding]]:

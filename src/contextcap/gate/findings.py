@@ -6,7 +6,11 @@ from typing import NamedTuple
 from contextcap.agents import Survey
 from contextcap.config import Config
 from contextcap.errors import ContextcapError, RunError
-from contextcap.rules.model import SEVERITIES, Context, Finding, Rule
+from contextcap.repository import paths
+from contextcap.rules.model import SEVERITIES, Context, Finding, Related, Rule
+from contextcap.wording import listed
+
+_EXAMPLES = 3
 
 
 class Findings(NamedTuple):
@@ -32,10 +36,43 @@ def collect(context: Context, rules: Sequence[Rule], base_config: Config | None 
                 (
                     findings.suppressed if _is_suppressed(survey, finding) else findings.active
                 ).append(finding)
-    findings.active.sort(
-        key=lambda f: (SEVERITIES.index(f.severity), f.path, f.line, f.columns or (0, 0), f.rule)
-    )
+    findings.active.sort(key=report_order)
     return findings
+
+
+def report_order(finding: Finding) -> tuple[int, str, int, tuple[int, int], str]:
+    severity = SEVERITIES.index(finding.severity)
+    return severity, finding.path, finding.line, finding.columns or (0, 0), finding.rule
+
+
+def one_per_cause(findings: list[Finding]) -> list[Finding]:
+    """Joins the loads that one file takes over a limit. The baseline needs them apart till then."""
+    groups: dict[object, list[Finding]] = {}
+    for at, finding in enumerate(findings):
+        is_load = finding.rule in ("startup-budget", "listing-overflow")
+        groups.setdefault((finding.rule, finding.path) if is_load else at, []).append(finding)
+    return sorted(map(_joined, groups.values()), key=report_order)
+
+
+def _joined(group: list[Finding]) -> Finding:
+    first, *others = sorted(
+        group, key=lambda f: (SEVERITIES.index(f.severity), not f.is_new, f.identity)
+    )
+    if not others:
+        return first
+    places = sorted({other.identity[1] for other in others} - {first.directory})
+    names = ["the root" if place == paths.ROOT else f"{place}/" for place in places]
+    details = (Related(other.path, other.line, other.message) for other in others[:_EXAMPLES])
+    return first._replace(
+        message=first.message + (f"; likewise in {some(names)}" if names else ""),
+        related=(*first.related, *details),
+        agents=tuple(dict.fromkeys(agent for f in (first, *others) for agent in f.agents)),
+    )
+
+
+def some(names: list[str]) -> str:
+    rest = len(names) - _EXAMPLES
+    return listed([*names[:_EXAMPLES], *[f"{rest:,} more"] * (rest > 0)])
 
 
 def _run(rule: Rule, context: Context) -> list[Finding]:
@@ -57,6 +94,8 @@ def _source(survey: Survey, finding: Finding) -> str:
 
 
 def _is_suppressed(survey: Survey, finding: Finding) -> bool:
+    if finding.rule == "gate-loosened":  # Or a comment could hide the news of itself.
+        return False
     document = survey.documents.get(finding.path)
     if document is None and finding.path.endswith((".md", ".mdc")):
         document = survey.library.find(finding.path)

@@ -1,46 +1,78 @@
 """Overruns that a rule leaves unreported while it reports a worse one further up.
 
 They surface when that one shrinks. The baseline and the base must know them, or a change that only
-removes text would be blamed for them.
+removes text would be blamed for them. Their ceilings hold meanwhile.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from contextcap.gate.baseline import Baseline, is_worse
 from contextcap.gate.findings import collect
-from contextcap.rules.model import ERROR, SEVERITY_OF_STATUS, WARNING, Context, Finding, Rule
+from contextcap.repository import paths
+from contextcap.rules.model import ERROR, WARNING, Context, Finding, Rule, titles
+from contextcap.rules.startup_budget import every_overrun
+
+_Place = tuple[str, str, str | None]
+"""Rule, agent and directory."""
 
 
 def hidden_findings(context: Context, rules: Sequence[Rule]) -> list[Finding]:
-    """Without wording, and possibly with some that are reported too."""
+    """Possibly with some that are reported too. Those about a directory have one agent each."""
     searches = [rule._replace(check=_SEARCHES[rule.id]) for rule in rules if rule.id in _SEARCHES]
     return collect(context, searches).active
 
 
-def _overrun(severity: str, path: str, agent: str, directory: str, size: int) -> Finding:
-    return Finding(
-        severity,
-        path,
-        1,
-        "",
-        "",
-        agents=(agent,),
-        is_about_line=False,
-        directory=directory,
-        sizes={agent: size},
-    )
+def uncovered(
+    hidden: list[Finding],
+    found: list[Finding],
+    baseline: Baseline,
+    is_reported: Callable[[Finding], bool],
+) -> list[Finding]:
+    """Those that nothing in `found` speaks for.
+
+    They passed their ceiling by more than a directory above did, or what hid them is not reported.
+    """
+    shown = _by_place(list(filter(is_reported, found)))
+    left_out = _by_place([finding for finding in found if not is_reported(finding)])
+    surfaced = []
+    candidates = (finding for finding in hidden if finding.directory and is_reported(finding))
+    for finding in sorted(candidates, key=lambda f: len(paths.lineage(f.identity[1]))):
+        (agent,) = finding.agents
+        places = [(finding.rule, agent, above) for above in paths.lineage(finding.identity[1])]
+        if places[-1] in shown:
+            continue
+        above = [shown[place] for place in places if place in shown]
+        above = [other for other in above if not is_worse(finding.severity, other.severity)]
+        if excess := baseline.excess(finding, agent):
+            excesses = (baseline.excess(other, agent) for other in above)
+            surfaces = all(other is not None and other < excess for other in excesses)
+        else:
+            surfaces = not above and any(place in left_out for place in places)
+        if surfaces:
+            shown[places[-1]] = finding
+            surfaced.append(finding)
+    return surfaced
 
 
-def _loads(context: Context) -> Iterator[Finding]:
-    for load in context.survey.loads:
-        if severity := SEVERITY_OF_STATUS.get(context.survey.status(load)):
-            path = max(load.startup, key=lambda item: item.tokens).path
-            yield _overrun(severity, path, load.agent, load.directory, load.startup_tokens)
+def _by_place(findings: list[Finding]) -> dict[_Place, Finding]:
+    return {(f.rule, agent, f.directory): f for f in findings for agent in f.agents}
 
 
 def _listings(context: Context) -> Iterator[Finding]:
     for agent in context.survey.agents:
         for note in agent.notes.overflows:
-            yield _overrun(WARNING, note.entries[0][0], agent.name, note.directory, note.characters)
+            place = "" if note.directory == paths.ROOT else f" in {note.directory}/"
+            yield Finding(
+                WARNING,
+                note.entries[0][0],
+                1,
+                f"{titles([agent.name])}'s skill listing{place} is {note.characters:,} characters",
+                "Shorten the longest descriptions or unlist some skills.",
+                agents=(agent.name,),
+                is_about_line=False,
+                directory=note.directory,
+                sizes={agent.name: note.characters},
+            )
 
 
 def _cuts(context: Context) -> Iterator[Finding]:
@@ -52,7 +84,7 @@ def _cuts(context: Context) -> Iterator[Finding]:
 
 
 _SEARCHES = {
-    "startup-budget": _loads,
+    "startup-budget": every_overrun,
     "listing-overflow": _listings,
     "instructions-truncated": _cuts,
 }

@@ -1,19 +1,23 @@
 """What a change does to make the gate easier to pass."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from contextcap.agents import Survey
 from contextcap.agents.comparison import Comparison
-from contextcap.config import CONFIG_FILE, Config, FileSettings
+from contextcap.config import CONFIG_FILE, Budget, Config, FileSettings
 from contextcap.gate.base import identity_in_base
-from contextcap.gate.baseline import BASELINE_FILE, Baseline, is_worse, label
+from contextcap.gate.baseline import BASELINE_FILE, Baseline, is_worse, label, stable
+from contextcap.gate.findings import some
+from contextcap.mvtt import layout
+from contextcap.repository import paths
 from contextcap.rules import RULES
-from contextcap.rules.model import SEVERITIES, WARNING, Loosening
+from contextcap.rules.model import SEVERITIES, WARNING, Finding, Loosening
+from contextcap.rules.mvtt.workspaces import workspaces
 from contextcap.wording import counted, listed
 
 _STRICTEST_FIRST = (*SEVERITIES, "off")
-_EXAMPLES = 3
 
 
 def config_loosenings(before: Config, after: Config, survey: Survey) -> Iterator[Loosening]:
@@ -26,13 +30,8 @@ def config_loosenings(before: Config, after: Config, survey: Survey) -> Iterator
         for change in _file_settings(before.for_path(place), after.for_path(place)):
             if change not in general:
                 by_change.setdefault(change, []).append(place)
-    descriptions += [f"{change} for {_some(files)}" for change, files in by_change.items()]
+    descriptions += [f"{change} for {some(files)}" for change, files in by_change.items()]
     return (Loosening(path, description) for description in descriptions)
-
-
-def _some(names: list[str]) -> str:
-    rest = len(names) - _EXAMPLES
-    return listed([*names[:_EXAMPLES], *[f"{rest:,} more"] * (rest > 0)])
 
 
 def _raised(key: str, before: Any, after: Any) -> Iterator[str]:
@@ -47,7 +46,7 @@ def _whole_repository(before: Config, after: Config, survey: Survey) -> Iterator
     if before.tokenizer != after.tokenizer:
         yield f"`tokenizer` changes from {before.tokenizer} to {after.tokenizer}"
     if added := [pattern for pattern in after.exclude if pattern not in before.exclude]:
-        yield f"`exclude` gains {_some(added)}"
+        yield f"`exclude` gains {some(added)}"
     if before.agents != after.agents and (
         dropped := sorted(_checked(before, survey) - _checked(after, survey))
     ):
@@ -114,6 +113,38 @@ def _file_settings(before: FileSettings, after: FileSettings) -> Iterator[str]:
             yield f"`{rule}` goes from {was} to {now}"
 
 
+def mvtt_loosenings(comparison: Comparison) -> Iterator[Loosening]:
+    for home, workspace in workspaces(comparison.head).items():
+        from contextcap.mvtt.preferences import DEFAULT_THRESHOLDS, SETTING
+
+        old = workspaces(comparison.base).get(comparison.old_directory(home))
+        for key, new in workspace.preferences.thresholds.items():
+            was = old.preferences.thresholds[key] if old else Budget(*DEFAULT_THRESHOLDS[key])
+            for change in (
+                *_raised(f"{SETTING}.{key}.healthy", was.warn, new.warn),
+                *_raised(f"{SETTING}.{key}.borderline", was.fail, new.fail),
+            ):
+                yield Loosening(paths.join(workspace.root, layout.CONFIG), change)
+
+
+def comment_loosenings(
+    before: list[Finding], after: list[Finding], comparison: Comparison
+) -> Iterator[Loosening]:
+    """From the findings that inline comments suppress in the base, and now."""
+    known = Counter(stable(finding.identity) for finding in before)
+    by_file: dict[str, list[str]] = {}
+    for finding in after:
+        identity = identity_in_base(finding.identity, comparison)
+        known[identity] -= 1
+        old = comparison.base.library.find(comparison.renames.get(finding.path, finding.path))
+        # Only `ignore-file` covers line 0.
+        if known[identity] < 0 and not (old and old.suppresses(finding.rule, 0)):
+            by_file.setdefault(finding.path, []).append(finding.rule)
+    for path, rules in by_file.items():
+        hidden = f"{counted(len(rules), 'more finding')}: {some(sorted(set(rules)))}"
+        yield Loosening(path, f"`contextcap: ignore` hides {hidden}")
+
+
 def baseline_loosenings(
     before: Baseline | None, after: Baseline | None, comparison: Comparison
 ) -> Iterator[Loosening]:
@@ -139,9 +170,9 @@ def baseline_loosenings(
     if added:
         yield Loosening(
             BASELINE_FILE,
-            f"the baseline accepts {counted(len(added), 'more finding')}: {_some(added)}",
+            f"the baseline accepts {counted(len(added), 'more finding')}: {some(added)}",
         )
     if raised:
         yield Loosening(
-            BASELINE_FILE, f"the baseline raises {counted(len(raised), 'ceiling')}: {_some(raised)}"
+            BASELINE_FILE, f"the baseline raises {counted(len(raised), 'ceiling')}: {some(raised)}"
         )

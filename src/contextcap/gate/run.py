@@ -11,16 +11,22 @@ from contextcap.errors import ContextcapError, RunError, UsageError
 from contextcap.gate.base import marked_new, require_objects
 from contextcap.gate.baseline import Baseline
 from contextcap.gate.baseline_file import read_baseline, require_tokenizer
-from contextcap.gate.findings import collect
-from contextcap.gate.hidden import hidden_findings
-from contextcap.gate.loosening import baseline_loosenings, config_loosenings
+from contextcap.gate.findings import collect, one_per_cause
+from contextcap.gate.hidden import hidden_findings, uncovered
+from contextcap.gate.loosening import (
+    baseline_loosenings,
+    comment_loosenings,
+    config_loosenings,
+    mvtt_loosenings,
+)
 from contextcap.gate.result import Result
 from contextcap.gate.selection import choose_rules, concerns, loads_within
 from contextcap.gate.session import survey_another
 from contextcap.mcp import SNAPSHOT_FILE
 from contextcap.repository import Repository, paths
 from contextcap.rules import RULES
-from contextcap.rules.model import Context
+from contextcap.rules.model import Context, Finding
+from contextcap.rules.mvtt.workspaces import with_mvtts_estimate
 
 
 class Base(NamedTuple):
@@ -46,23 +52,34 @@ def run_gate(survey: Survey, options: Options) -> Result:
     baseline = read_baseline(survey.library) if options.uses_baseline else None
     if baseline:
         require_tokenizer(baseline, survey.config.tokenizer)
+        survey = with_mvtts_estimate(survey)  # The unit of its ceilings.
     context = Context(survey, is_compliance=options.group == "compliance")
-    base_config, earlier = None, []
+    base_config, earlier, suppressed_earlier = None, list[Finding](), list[Finding]()
     if options.base:
         with _reading(options.base, survey):
             before = context._replace(survey=_base_survey(survey, options.base.repository))
-            earlier = collect(before, rules).active + hidden_findings(before, rules)
+            earlier, suppressed_earlier = collect(before, rules)
+            earlier += hidden_findings(before, rules)
             context, base_config = _compared(context, before.survey, options.base, baseline)
         # What the baseline accepted in the base and no longer accepts is this change's doing.
         earlier = baseline.split(earlier, before)[0] if baseline else earlier
-    active, suppressed = collect(context, rules, base_config)
+    last = [rule for rule in rules if rule.id == "gate-loosened"]  # It judges the others' outcome.
+    active, suppressed = collect(context, [rule for rule in rules if rule not in last])
+    if context.comparison:
+        by_comment = comment_loosenings(suppressed_earlier, suppressed, context.comparison)
+        context = context._replace(loosenings=(*context.loosenings, *by_comment))
+        active += collect(context, last, base_config).active
+    loads = loads_within(survey, options.scope)
+    is_reported = concerns(survey, options.scope, loads)
+    if baseline or options.scope != paths.ROOT:
+        ceilings = baseline or Baseline(survey.config.tokenizer, {})
+        hidden = hidden_findings(context, rules)
+        active += uncovered(hidden, [*active, *suppressed], ceilings, is_reported)
     active, baselined = baseline.split(active, context) if baseline else (active, [])
     if context.comparison:
         active = marked_new(active, earlier, context.comparison)
-    loads = loads_within(survey, options.scope)
-    is_reported = concerns(survey, options.scope, loads)
     active, baselined, suppressed = (
-        list(filter(is_reported, f)) for f in (active, baselined, suppressed)
+        one_per_cause(list(filter(is_reported, f))) for f in (active, baselined, suppressed)
     )
     return Result(
         survey,
@@ -79,7 +96,7 @@ def run_gate(survey: Survey, options: Options) -> Result:
 
 def todays_baseline(survey: Survey) -> Baseline:
     """The baseline that accepts exactly what this survey holds."""
-    context = Context(survey)
+    context = Context(with_mvtts_estimate(survey))
     rules = [rule for rule in RULES.values() if not rule.needs_base]
     findings = collect(context, rules).active
     return Baseline.of(findings, hidden_findings(context, rules), survey.config.tokenizer)
@@ -114,7 +131,10 @@ def _compared(
     # The change may be the one that repairs a damaged config or baseline.
     with contextlib.suppress(UsageError):
         old_baseline = read_baseline(before.library)
-    loosenings = list(baseline_loosenings(old_baseline, baseline, comparison))
+    loosenings = [
+        *baseline_loosenings(old_baseline, baseline, comparison),
+        *mvtt_loosenings(comparison),
+    ]
     # A --config from elsewhere has no history here, and sets the repository's own aside.
     if not survey.config.path or survey.repository.is_file(survey.config.path):
         with contextlib.suppress(UsageError):

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
-from itertools import takewhile
 
 from contextcap.agents import Load, Survey
 from contextcap.config.schema import nearest
+from contextcap.config.settings import STATUSES
 from contextcap.errors import UsageError
 from contextcap.repository import paths
 from contextcap.rules import RULES
@@ -44,20 +44,32 @@ def concerns(survey: Survey, scope: str, loads: list[Load]) -> Callable[[Finding
     if scope == paths.ROOT:
         return lambda finding: True
     loaded = {item.path for load in loads for item in load.items}
+    at_startup = {item.path for load in loads for item in load.startup}
+    launched = [load for load in loads if load.directory == scope]
     above = paths.lineage(scope)
 
     def test(finding: Finding) -> bool:
-        if finding.directory is not None:
-            return finding.directory in above or paths.is_within(finding.directory, scope)
-        if finding.path in loaded or paths.is_within(finding.path, scope):
+        if finding.directory is None:
+            if finding.path in loaded or paths.is_within(finding.path, scope):
+                return True
+            # A broken link or a settings file loads nowhere, but would have loaded here.
+            return finding.path not in survey.documents and paths.home(finding.path) in above
+        if paths.is_within(finding.directory, scope):
             return True
-        # A broken link or a settings file loads nowhere, but would have loaded here.
-        return finding.path not in survey.documents and _home(finding.path) in above
+        if finding.rule == "startup-growth":  # One finding stands for every load that grew.
+            return finding.path in at_startup
+        return finding.directory in above and (
+            not finding.agents or any(_inherits(survey, load, finding) for load in launched)
+        )
 
     return test
 
 
-def _home(path: str) -> str:
-    """The directory that a file belongs to: for `a/.claude/rules/x.md`, that is `a`."""
-    folders = takewhile(lambda name: not name.startswith("."), path.split("/")[:-1])
-    return "/".join(folders) or paths.ROOT
+def _inherits(survey: Survey, load: Load, finding: Finding) -> bool:
+    """A directory can have another budget than one above it, and need not load all its files."""
+    if load.agent not in finding.agents or all(item.path != finding.path for item in load.startup):
+        return False
+    worst = survey.nearest_load(finding.agents[0], finding.identity[1])
+    if finding.rule != "startup-budget" or worst is None:
+        return True
+    return STATUSES.index(survey.status(load)) >= STATUSES.index(survey.status(worst))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from itertools import takewhile
 
 ROOT = "."
 
@@ -17,6 +18,12 @@ def parent(path: str) -> str:
 
 def basename(path: str) -> str:
     return path.rpartition("/")[2]
+
+
+def home(path: str) -> str:
+    """The directory that a file belongs to: for `a/.claude/rules/x.md`, that is `a`."""
+    folders = takewhile(lambda name: not name.startswith("."), path.split("/")[:-1])
+    return "/".join(folders) or ROOT
 
 
 def lineage(directory: str) -> list[str]:

@@ -5,12 +5,13 @@ from contextcap.agents.comparison import Comparison
 from contextcap.rules.model import WARNING, Context, Finding, Rule
 
 DOCUMENTATION = """\
-With `--base`, the change itself makes the gate easier to pass: it raises a limit, lowers a rule's
-severity, excludes files, drops an agent, changes the tokenizer, or adds to the baseline. That can
-be right, and a reviewer should know.
+With `--base`, the change itself makes the gate easier to pass: it raises a limit (MVTT's included),
+lowers a rule's severity, excludes files, drops an agent, changes the tokenizer, adds to the
+baseline, or hides a finding with an inline comment. That can be right, and a reviewer should know.
 
-This rule takes its severity from the base commit's config, so a change cannot hide its own
-loosening. A team that runs `--strict` and wants such changes to merge sets it to `note`.
+This rule takes its severity from the base commit's config, and no inline comment suppresses it, so
+a change cannot hide its own loosening. A team that runs `--strict` and wants such changes to merge
+sets it to `note`.
 """
 
 
@@ -27,7 +28,11 @@ def check(context: Context) -> Iterator[Finding]:
 def _line_of(description: str, path: str, comparison: Comparison) -> int:
     """The added line that has most words in common with the description."""
     words = _words(description)
-    shared = {n: len(words & _words(line)) for n, line in comparison.added_lines(path)}
+    lines = comparison.added_lines(path)
+    if path.endswith((".md", ".mdc")) and (document := comparison.head.library.find(path)):
+        comments = [(s.line, document.lines[s.line - 1]) for s in document.suppressions]
+        lines = sorted(set(comments) & set(lines)) or comments
+    shared = {n: len(words & _words(line)) for n, line in lines}
     return max((n for n in shared if shared[n]), key=shared.__getitem__, default=1)
 
 
@@ -37,7 +42,7 @@ def _words(text: str) -> set[str]:
 
 RULE = Rule(
     id="gate-loosened",
-    summary="A change relaxes the config or the baseline.",
+    summary="A change relaxes the config or the baseline, or hides a finding.",
     default="with --base, warning",
     documentation=DOCUMENTATION,
     check=check,

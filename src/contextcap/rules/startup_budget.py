@@ -21,8 +21,8 @@ unscoped rules, MCP tools, and the listings of skills, commands and subagents. E
 pays for these tokens, and models follow long instructions less reliably.
 
 Each agent is measured at the root and in every directory that has instructions of its own. A
-subdirectory is reported only where its status is worse than its parent's. Agents whose largest
-contributor is the same file share one finding.
+subdirectory is reported only where its status is worse than its parent's. Agents and directories
+whose largest contributor is the same file share one finding. A baseline holds a ceiling for each.
 
 Run `contextcap report` to see where the tokens go, and `contextcap fit` for a plan that moves
 text out of startup. An `@` import saves nothing: it loads with the file that names it. The
@@ -42,6 +42,14 @@ def check(context: Context) -> Iterator[Finding]:
             by_cause.setdefault((load.directory, _culprit(load, parent).path), []).append(load)
     for (_, path), loads in by_cause.items():
         yield _finding(survey, path, sorted(loads, key=lambda load: -load.startup_tokens))
+
+
+def every_overrun(context: Context) -> Iterator[Finding]:
+    """One for each load that is over a limit, whatever its parent's status."""
+    survey = context.survey
+    for load in survey.loads:
+        if survey.status(load) in SEVERITY_OF_STATUS:
+            yield _finding(survey, _culprit(load, survey.parent_of(load)).path, [load])
 
 
 def _culprit(load: Load, parent: Load | None) -> Item:

@@ -1,7 +1,5 @@
 """Where new files go: never over an existing one, and never where Git would ignore them."""
 
-from itertools import takewhile
-
 from contextcap.agents import Item
 from contextcap.agents.skills import SKILL_FILE
 from contextcap.optimize.fit.model import Move
@@ -9,6 +7,7 @@ from contextcap.optimize.fit.protection import stem
 from contextcap.optimize.fit.source import Source, Sources
 from contextcap.optimize.headings import Names, slug
 from contextcap.repository import paths
+from contextcap.repository.paths import home as home
 
 MAIN_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _DETAIL_FOLDERS = ("agent-docs", "agent_docs", "docs/agent-docs")
@@ -19,12 +18,6 @@ _SKILL_FOLDERS = {
     "cursor": ".cursor/skills",
     "copilot": ".github/skills",
 }
-
-
-def home(path: str) -> str:
-    """The directory that a file belongs to: for `a/.claude/rules/x.md`, that is `a`."""
-    folders = takewhile(lambda name: not name.startswith("."), path.split("/")[:-1])
-    return "/".join(folders) or paths.ROOT
 
 
 class Places:

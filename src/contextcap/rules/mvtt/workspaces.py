@@ -1,5 +1,6 @@
 """What the MVTT rules share. A repository with no workspace imports nothing that measures one."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator
 from weakref import WeakKeyDictionary
 
@@ -26,6 +27,16 @@ def workspaces(survey: Survey) -> dict[str, Workspace]:
     if survey not in _measured:
         _measured[survey] = {home: _measure(survey, root) for home, root in roots(survey).items()}
     return _measured[survey]
+
+
+def with_mvtts_estimate(survey: Survey) -> Survey:
+    """The same survey, with `--tokenizer` taken as the config's and so kept from the workspaces."""
+    if "tokenizer" not in survey.config.flags:
+        return survey
+    survey = copy.copy(survey)
+    survey.config = survey.config.replace()
+    del survey.config.flags["tokenizer"]
+    return survey
 
 
 def _measure(survey: Survey, root: str) -> Workspace:
