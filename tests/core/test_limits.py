@@ -61,6 +61,13 @@ def test_past_a_limit_is_never_a_pass(repo, case):
     assert cause in run.out + run.err
 
 
+def test_an_import_past_a_limit_is_one_finding_and_passes_no_hook(repo):
+    repo.write({"CLAUDE.md": "@AGENTS.md", "AGENTS.md": "x" * (4 * MIB + 1)})
+    assert repo.findings() == [("import-missing", "error", "CLAUDE.md", 1)]
+    without = repo.findings("--agent", "claude", "--ignore", "import-*")
+    assert without == [("file-unreadable", "error", "AGENTS.md", 1)]
+
+
 def test_the_size_limit_holds_for_the_index_too(repo):
     repo.write({"CLAUDE.md": "x" * (4 * MIB + 1), "p/CLAUDE.md": "@gone.md"}).git("add", ".")
     assert [finding[0] for finding in repo.findings("--staged")] == [

@@ -10,6 +10,7 @@ from contextcap.agents.notes import Cycle, Fault, Reference, TooDeep
 from contextcap.agents.references import ReferenceReader
 from contextcap.documents import Document
 from contextcap.repository import paths
+from contextcap.repository.sources import FILE, SPECIAL
 
 MAX_IMPORTS = 5_000
 
@@ -71,6 +72,11 @@ class Importer:
         # In imported code or data, an unresolved @ is that language's syntax.
         if item.kind != "import" or is_document(item.path) or "." not in paths.basename(item.path):
             self._finder.notes.references |= dict.fromkeys(references)
+        for reference in references:
+            if reference.outcome == "missing" and self._finder.repository.resolve(
+                reference.target
+            ).kind in (FILE, SPECIAL):
+                self._finder.open_existing(reference.target)  # Notes that the total lacks it.
         return [reference for reference in references if reference.outcome == "loaded"]
 
 

@@ -7,7 +7,7 @@ from contextcap.agents import Survey
 from contextcap.config import Config
 from contextcap.errors import ContextcapError, RunError
 from contextcap.repository import paths
-from contextcap.rules.model import SEVERITIES, Context, Finding, Related, Rule
+from contextcap.rules.model import ERROR, SEVERITIES, Context, Finding, Related, Rule
 from contextcap.wording import listed
 
 _EXAMPLES = 3
@@ -27,7 +27,10 @@ def collect(context: Context, rules: Sequence[Rule], base_config: Config | None 
         config = base_config if base_config and rule.id == "gate-loosened" else survey.config
         if config.defaults.rules.get(rule.id) == "off" and not config.overrides:
             continue
+        reported = {finding.cause for finding in findings.active if finding.severity == ERROR}
         for finding in _run(rule, context):
+            if finding.cause and finding.cause in reported:
+                continue
             severity = config.for_path(finding.path).rules.get(rule.id, finding.severity)
             if severity != "off":
                 finding = finding._replace(

@@ -20,7 +20,14 @@ def check(context: Context) -> Iterator[Finding]:
     for fault, agents in faults(survey, "unreadable"):
         message = f"{fault.path} {fault.cause}"
         yield Finding(
-            ERROR, fault.path, fault.line, message, advice, agents=agents, is_about_line=False
+            ERROR,
+            fault.path,
+            fault.line,
+            message,
+            advice,
+            agents=agents,
+            is_about_line=False,
+            cause=fault.path,
         )
     for path, document in survey.documents.items():
         agents = tuple(survey.files[path].items) if path in survey.files else ()

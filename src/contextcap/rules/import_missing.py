@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from contextcap.rules.model import ERROR, WARNING, Context, Finding, Rule
-from contextcap.rules.shared import at_import, faults, references
+from contextcap.rules.shared import at_import, references
 
 DOCUMENTATION = """\
 An agent skips an import that it cannot read and tells nobody, so a renamed file drops its rules
@@ -19,14 +19,11 @@ place. That is a warning: put the word in backticks.
 
 
 def check(context: Context) -> Iterator[Finding]:
-    # A context file that dangles has its own finding, except under compliance.
-    reported = {f.path for f, _ in faults(context.survey, "dangling") if not context.is_compliance}
     for reference, agents in references(context.survey, "missing", "doubtful"):
-        if reference.target in reported:
-            continue
         message = f"{reference.target} {reference.cause}"
         if reference.outcome == "missing":
-            yield at_import(reference, agents, ERROR, message, reference.advice)
+            finding = at_import(reference, agents, ERROR, message, reference.advice)
+            yield finding._replace(cause=reference.target)
         else:
             yield at_import(reference, agents, WARNING, message, reference.advice, "medium")
     for reference, agents in references(context.survey, "prose"):

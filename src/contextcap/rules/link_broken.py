@@ -16,7 +16,16 @@ def check(context: Context) -> Iterator[Finding]:
     for fault, agents in faults(context.survey, "dangling"):
         advice = "Point the link at something that is committed, or delete it."
         message = f"{fault.path} {fault.cause}"
-        yield Finding(ERROR, fault.path, 1, message, advice, agents=agents, is_about_line=False)
+        yield Finding(
+            ERROR,
+            fault.path,
+            1,
+            message,
+            advice,
+            agents=agents,
+            is_about_line=False,
+            cause=fault.path,
+        )
 
 
 RULE = Rule(

@@ -39,6 +39,8 @@ class Finding(NamedTuple):
     """For a finding about a whole load: identifies it in place of `path`."""
     sizes: Mapping[str, int] = MappingProxyType({})
     """Measures that a baseline holds as ceilings."""
+    cause: str = ""
+    """A broken file that several rules notice. The first rule to report it speaks for the rest."""
 
     # The gate fills in the rest.
     rule: str = ""
