@@ -128,6 +128,8 @@ def _figures(metrics: dict[str, float], destination: Destination, count: TokenCo
 
 def _notes(result: Extraction, repository: Repository) -> list[str]:
     notes = []
+    if result.index_text and not result.details:
+        notes.append("The input is an index already, with no section left to extract.")
     if result.constraints_moved:
         notes.append(
             f"{counted(result.constraints_moved, 'must/never rule')} moved out of the index; "
