@@ -211,3 +211,22 @@ def test_an_empty_repository_and_bad_flags(repo):
 def test_errors_that_no_plan_fixes_are_mentioned(repo):
     run = repo.write({"CLAUDE.md": "@gone.md\n"}).run("fit")
     assert run.out.endswith("This leaves 1 other error; see `contextcap check`.\n")
+
+
+def test_when_one_agent_is_stuck_the_advice_is_a_command_that_helps(repo, fit):
+    repo.write({"CLAUDE.md": section("A"), "AGENTS.md": f"<!-- Generated -->\n{TWO_SECTIONS}"})
+    assert repo.run("fit", "--budget", 100, "--write").out.endswith(
+        "No file was changed, because the budget is out of reach.\n"
+        "To fit the agents that can reach it, use --agent claude --write.\n"
+    )
+    assert fit({}, "--budget", 100, "--agent", "claude")["written"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "cause"),
+    [(".claude/rules", "load at startup"), ("CLAUDE.md/more", "CLAUDE.md is not a folder")],
+)
+def test_a_detail_folder_that_cannot_help_is_refused(repo, folder, cause):
+    run = repo.write({"CLAUDE.md": TWO_SECTIONS}).run("fit", "--detail-dir", folder)
+    assert run.code == 2
+    assert cause in run.err

@@ -167,3 +167,15 @@ def test_of_a_long_paragraph_only_the_rule_stays(repo, fit, separator):
     text = separator.join([prose("a"), rule, prose("b")])
     assert fit({"CLAUDE.md": f"## A\n\n{text}\n"}, "--budget", 100)["moved_constraints"] == []
     assert repo.read("CLAUDE.md").endswith(f"(see: agent-docs/a.md)\n- {rule}\n")
+
+
+def test_copies_for_different_agents_stay_copies_and_share_their_detail_files(repo, fit):
+    names = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"]
+    plan = fit(dict.fromkeys(names, section("A") + section("B")), "--budget", 100)
+    assert sorted(plan["files"]) == [*names, "agent-docs/a.md", "agent-docs/b.md"]
+    assert len(set(map(repo.read, names))) == 1
+
+
+def test_sections_under_a_title_keep_a_pointer_each(fit):
+    plan = fit({"CLAUDE.md": f"# App\n\n{section('A')}{section('B')}"}, "--budget", 100)
+    assert plan["files"] == ["CLAUDE.md", "agent-docs/a.md", "agent-docs/b.md"]

@@ -2,14 +2,16 @@
 
 import argparse
 
+from contextcap.agents import Survey
 from contextcap.cli import options, terminal
 from contextcap.cli.optimizer_options import emit_json
 from contextcap.errors import RunError, UnreadableFile, UsageError
+from contextcap.gate.session import survey_another
 from contextcap.optimize.fit.model import Goal
 from contextcap.optimize.fit.plan import Plan, make_plan
 from contextcap.optimize.fit.reports import as_json, as_text
 from contextcap.reports.style import Style
-from contextcap.repository import Location
+from contextcap.repository import Location, paths
 from contextcap.repository.writing import read_inside, resolve_inside, write_all
 
 
@@ -43,8 +45,8 @@ def run(args: argparse.Namespace) -> int:
     location = options.locate_directory(args.directory)
     folder = None if args.detail_dir is None else resolve_inside(location, args.detail_dir)
     with options.surveyed(args, location) as survey:
-        if folder and survey.repository.is_ignored(f"{folder}/section.md"):
-            raise UsageError(f"Git ignores {folder}, so other checkouts would lose the text")
+        if folder:
+            _require_usable(folder, survey)
     # Outside the block, so that the cache does not fill with drafts.
     plan = make_plan(survey, Goal(args.budget, location.scope, args.strict, folder))
     is_written = args.write and bool(plan.steps) and plan.reaches_budget and not plan.faults
@@ -57,6 +59,17 @@ def run(args: argparse.Namespace) -> int:
         style = Style(terminal.wants_colour())
         terminal.show(as_text(plan, is_written, style, with_diff=not args.no_diff))
     return 0 if plan.succeeds else 1
+
+
+def _require_usable(folder: str, survey: Survey) -> None:
+    repository, sample = survey.repository, paths.join(folder, "contextcap-section.md")
+    if repository.is_ignored(sample):
+        raise UsageError(f"Git ignores {folder}, so other checkouts would lose the text")
+    if file := next(filter(repository.is_file, paths.lineage(folder)), None):
+        raise UsageError(f"cannot put detail files in {folder}: {file} is not a folder")
+    file_there = survey_another(survey, repository.edited({sample: b"Text.\n"})).files.get(sample)
+    if file_there and file_there.at_startup:
+        raise UsageError(f"files in {folder} load at startup, so moving text there saves nothing")
 
 
 def _require_unchanged(location: Location, plan: Plan) -> None:

@@ -1,18 +1,25 @@
 """Finds the rules in a document: what an agent must, or must never, do."""
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import zip_longest
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from contextcap.documents import Document
 from contextcap.documents.markdown import Block
-from contextcap.optimize.obligations import MAX_WHOLE_CHARACTERS, advises, binding_sentences, binds
+from contextcap.optimize.obligations import (
+    MAX_WHOLE_CHARACTERS,
+    Brevity,
+    advises,
+    binding_sentences,
+    binds,
+)
 
 _MARKERS = re.compile(r"(?:[ \t>]++|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=[ \t]))*+")
 _FENCE = re.compile(r"```|~~~")
 _MAX_LEAD_IN_CHARACTERS = 100
 _MAX_CODE_LINES = 5
+_MIN_RULES_TO_NEST = 3
 
 
 class Constraint(NamedTuple):
@@ -24,15 +31,30 @@ class Constraint(NamedTuple):
     lead_in: range = range(0)
     """The lines that introduce its list, such as "When you edit a migration:"."""
 
-    def text(self, line_at: Callable[[int], str], *, is_brief: bool = False) -> str:
-        """On one line. Of a very long block, a brief text has only the sentences that bind."""
+    def text(self, line_at: Callable[[int], str], brevity: Brevity | None = None) -> str:
+        """On one line."""
         lead_in = _joined([line_at(line) for line in self.lead_in])
         own = _joined([line_at(line) for line in self.lines])
-        if is_brief and len(own) > MAX_WHOLE_CHARACTERS and not binds(lead_in):
-            own = binding_sentences(own)
+        if brevity and len(own) > brevity.max_whole_characters and not binds(lead_in):
+            own = binding_sentences(own, brevity.keeps)
         if not lead_in:
             return own
         return f"{lead_in} {own}" if _ends_in_colon(lead_in) else f"{lead_in}: {own}"
+
+
+def as_list(
+    rules: Iterable[Constraint], line_at: Callable[[int], str], brevity: Brevity | None
+) -> Iterator[str]:
+    """Markdown list items. A lead-in that several rules share stands once, above them."""
+    for lead_in, group in groupby(rules, lambda rule: rule.lead_in):
+        sharing = list(group)
+        title = _joined([line_at(line) for line in lead_in])
+        if title and len(sharing) >= _MIN_RULES_TO_NEST and not binds(title):
+            yield f"- {title}" if _ends_in_colon(title) else f"- {title}:"
+            alone = (rule._replace(lead_in=range(0)) for rule in sharing)
+            yield from (f"  - {rule.text(line_at, brevity)}" for rule in alone)
+        else:
+            yield from (f"- {rule.text(line_at, brevity)}" for rule in sharing)
 
 
 def constraints(document: Document) -> list[Constraint]:

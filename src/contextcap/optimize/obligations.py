@@ -1,6 +1,8 @@
 """The words that make a sentence a rule."""
 
 import re
+from collections.abc import Callable
+from typing import NamedTuple
 
 _OBLIGATION = re.compile(
     r"""\b(?: must(?:n['’]t)? | shall | do\ not | don['’]t | should(?:\ not|n['’]t)
@@ -15,7 +17,15 @@ _NOT_A_RULE = re.compile(
     r"(?i)\b(?:(?:if (?:you|we|it|they)|we(?: are|['’]re)) (?:do not|don['’]t|always|never)"
     r"|(?:do not|don['’]t) (?:hesitate|worry|need|have to))\b"
 )
-_IN_PASSING = re.compile(r"(?<=[a-z`),] )(?<!should )(?:never|always|do not|don['’]t)\b")
+# "Never throws", "is always set", "(never a list)", "scripts don't have one".
+_DESCRIBES = re.compile(
+    r"""\b(?:[Nn]ever|[Aa]lways)\ (?!embed|shred)(?:[a-z]+-)?
+      (?:[a-z]+[^\Wsu]s|[a-z]{2,}[^\We]ed|available|active)\b(?!-)
+    | \b(?:is|are|was|were|can|will)\ (?:never|always)\b
+    | \(never\ (?:an?|the|on|in|at)\b
+    | \b(?:that|which)\ (?:do\ not|don['’]t)\b | \b(?:do\ not|don['’]t)\ (?:have|exist)\b""",
+    re.VERBOSE,
+)
 _ADVICE = re.compile(
     r"""^\W*+(?:prefer|use|keep|avoid|no|only|ensure|make\ sure|follow|favou?r|treat|let)\b
     | \bshould\b | 应该|应当|避免|优先|すること|べき""",
@@ -23,7 +33,9 @@ _ADVICE = re.compile(
 )
 _CODE_SPAN = re.compile(r"`[^`\n]*+`")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?] )(?<!e\.g\. )(?<!i\.e\. )(?=[^a-z])|(?<=[。！？])")
-_REFERS_BACK = re.compile(r"(?:It|Its|They|This|That|These|Those|So|Then|Otherwise|Either)\b")
+_REFERS_BACK = re.compile(
+    r"(?:It|Its|They|This|That|These|Those|So|Then|Therefore|Consequently|Otherwise|Either)\b"
+)
 _QUALIFIES = re.compile(r"(?:Except|Unless|But|However|Instead|The (?:one |only )?exception)")
 _BOLD_OPENING = re.compile(r"\*\*[^*]{1,100}\*\*")
 MAX_WHOLE_CHARACTERS = 600
@@ -36,16 +48,29 @@ def binds(text: str) -> bool:
 
 def is_emphatic(rule: str) -> bool:
     """Whether a rule commands, unlike "the list never holds secrets", which may only describe."""
-    return binds(_IN_PASSING.sub("", rule))
+    sentences = _SENTENCE_BREAK.split(_CODE_SPAN.sub("`code`", rule))
+    # Deep inside a sentence as long as a paragraph, "must" is a detail of a reference.
+    return any(binds(_DESCRIBES.sub("", text[:MAX_WHOLE_CHARACTERS])) for text in sentences)
 
 
-def binding_sentences(text: str) -> str:
+class Brevity(NamedTuple):
+    """Which rules are worth repeating, and which sentences of one that is too long."""
+
+    keeps: Callable[[str], bool]
+    max_whole_characters: int
+
+
+EVERY_RULE = Brevity(binds, MAX_WHOLE_CHARACTERS)
+COMMANDS = Brevity(is_emphatic, 200)
+
+
+def binding_sentences(text: str, is_wanted: Callable[[str], bool]) -> str:
     sentences = [""]
     for part in _SENTENCE_BREAK.split(text):
         sentences[-1] += part
         if sentences[-1].count("`") % 2 == 0 or len(sentences[-1]) > MAX_WHOLE_CHARACTERS:
             sentences.append("")
-    kept = {at for at, sentence in enumerate(sentences) if binds(sentence)}
+    kept = {at for at, sentence in enumerate(sentences) if is_wanted(sentence)}
     kept |= {at - 1 for at in kept if at and _REFERS_BACK.match(sentences[at])}
     kept |= {
         at + 1 for at in kept if at + 1 < len(sentences) and _QUALIFIES.match(sentences[at + 1])

@@ -13,6 +13,7 @@ from contextcap.optimize.fit.model import Move, Need, Rewrite, Size
 from contextcap.optimize.fit.source import Source, Sources
 from contextcap.optimize.fit.stretches import leads_in, pinned_lines
 from contextcap.optimize.headings import heading_title, plain_text
+from contextcap.optimize.obligations import binds
 from contextcap.optimize.summaries import label, shortened
 
 
@@ -116,7 +117,9 @@ class Copies:
                     or document.suppresses("duplicate-content", lines.start)
                 )
                 gap = part is block and (is_alone or is_led)
-                yield _text(source, part), _Copy(source.path, lines, heading, is_removable, gap)
+                # The same words mean something else under "Forbidden" than under "Allowed".
+                text = f"{heading if binds(heading) else ''}\n{_text(source, part)}"
+                yield text, _Copy(source.path, lines, heading, is_removable, gap)
 
     def _move(self, copy: _Copy, original: _Copy) -> Move:
         source, lines = self._sources[copy.path], copy.lines

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from contextcap.optimize.constraints import Constraint
 from contextcap.optimize.fit.source import Source
-from contextcap.optimize.obligations import is_emphatic
+from contextcap.optimize.obligations import EVERY_RULE, Brevity, is_emphatic
 
 _RULES_TITLE = re.compile(
     r"""\b(?:rules?|principles?|conventions?|constraints?|guidelines?|polic(?:y|ies)|standards
@@ -50,7 +50,7 @@ class Guidance:
 
     def _tokens_of(self, constraint: Constraint) -> float:
         line_at = self._source.line
-        share = len(constraint.text(line_at, is_brief=True)) / len(constraint.text(line_at) or " ")
+        share = len(constraint.text(line_at, EVERY_RULE)) / len(constraint.text(line_at) or " ")
         return share * self._source.size(constraint.lines).tokens
 
     def is_guidance(self, lines: range) -> bool:
@@ -60,12 +60,13 @@ class Guidance:
         most = max(stated, 2 * self._titled_tokens(lines))
         return most > _GUIDANCE_SHARE * size(lines).tokens
 
-    def cost(self, lines: range, *, rules_stay: bool) -> float:
+    def cost(self, lines: range, stays: Brevity | None) -> float:
+        """Of moving the lines, apart from the rules that stay."""
         found = self._source.constraints_in(lines)
         rules = [rule.text(self._source.line) for rule in found if rule.is_binding]
-        lost = (_COST_OF_COMMAND if is_emphatic(rule) else _COST_OF_RULE for rule in rules)
+        lost = (rule for rule in rules if not (stays and stays.keeps(rule)))
         return (
-            (0 if rules_stay else sum(lost))
+            sum(_COST_OF_COMMAND if is_emphatic(rule) else _COST_OF_RULE for rule in lost)
             + _COST_OF_ADVICE * (len(found) - len(rules))
             + _COST_OF_TITLED_TOKEN * self._titled_tokens(lines)
         )

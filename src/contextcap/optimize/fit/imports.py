@@ -12,6 +12,7 @@ from contextcap.optimize.fit.source import Source, Sources
 from contextcap.optimize.fit.stretches import managed_lines
 from contextcap.optimize.headings import heading_title, without_imports
 from contextcap.optimize.links import Edit
+from contextcap.optimize.obligations import EVERY_RULE
 from contextcap.optimize.summaries import label, shortened, summary
 from contextcap.repository import paths
 from contextcap.rules.line_count import stand_in
@@ -102,7 +103,10 @@ class Imports:
             ]
             added = [line for r in rewrites for line in r.text]
             added += [r.within_line.text for r in rewrites if r.within_line]
-            cost = sum(self._guidance_of(f).cost(f.every_line, rules_stay=stays) for f in files)
+            cost = sum(
+                self._guidance_of(f).cost(f.every_line, EVERY_RULE if stays else None)
+                for f in files
+            )
             move = Move(
                 "import",
                 target.path,
@@ -159,7 +163,7 @@ def _rules(source: Source, holder: str) -> list[str]:
         return source.links.moved(line, holder, lambda _: source.path)
 
     texts = (
-        without_imports(rule.text(line_at, is_brief=True))
+        without_imports(rule.text(line_at, EVERY_RULE))
         for rule in source.rules_in(source.every_line)
     )
     return list(dict.fromkeys(texts))

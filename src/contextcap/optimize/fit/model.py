@@ -90,7 +90,7 @@ class Move(NamedTuple):
     rewrites: tuple[Rewrite, ...] = ()
     moves_constraints: bool = False
     repeats_constraints: bool = False
-    """Whether its must/never rules stay behind, below the pointer."""
+    """Whether its must/never rules stay behind. If it also moves some, only commands stay."""
     departing: frozenset[str] = frozenset()
     """Files that stop loading at startup."""
     original: tuple[str, range] | None = None

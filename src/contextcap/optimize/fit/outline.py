@@ -129,7 +129,10 @@ class Outline:
         for run in _unpinned([stretch for stretch in section.own if stretch is not self._opening]):
             yield self._piece(section, run)
             yield from (self._piece(section, part) for part in self._parts(run))
-        yield from (self._piece(section, run) for run in self._several(section))
+        for run in self._several(section):
+            piece = self._piece(section, run)
+            # All that is under a file's title is not one section.
+            yield piece._replace(shape="several") if piece and is_top else piece
         if section is self._top:
             for run in _unpinned([s for s in section.body if s is not self._opening]):
                 piece = self._piece(section, run)

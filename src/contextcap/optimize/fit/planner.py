@@ -34,19 +34,21 @@ class Planner:
         self.pursued: list[Need] = []
         self.unmet: dict[tuple[str, str, bool], Need] = {}
         """Each at the smallest size that any plan gives it."""
-        self._may_move_constraints = False
+        self._may_move_descriptions = self._may_move_commands = False
         self._copies = Copies(self.sources)
         self._imports = Imports(self.sources)
         self._sections: dict[str, SectionMoves] = {}
 
     def run(self) -> None:
-        """Constraints move only if no plan can do without that."""
+        """Constraints move only if no plan can do without that, and commands last of all."""
         self._pursue_all()
         if self.unmet:
-            self._may_move_constraints = True
-            self.unmet = {}
-            self._adopt([])
-            self._pursue_all()
+            self._may_move_descriptions = True
+            self._sections.clear()
+            self._start_again()
+        if self.unmet:
+            self._may_move_commands = True
+            self._start_again()
         if not self.needs:
             self._tidy()
         # Work on a later limit may have brought an earlier one closer, or met it.
@@ -60,6 +62,14 @@ class Planner:
     def preview(self, moves: list[Move]) -> tuple[Outcome, Survey]:
         outcome = render(moves, self.sources, self.places)
         return outcome, survey_another(self.before, self.before.repository.edited(outcome.files))
+
+    def _start_again(self) -> None:
+        self.unmet = {}
+        self._adopt([])
+        self._pursue_all()
+
+    def _is_allowed(self, move: Move) -> bool:
+        return self._may_move_commands or move.repeats_constraints or not move.moves_constraints
 
     def _pursue_all(self) -> None:
         while need := next((need for need in self.needs if need.key not in self.unmet), None):
@@ -82,7 +92,7 @@ class Planner:
         """Joins the parts of sections that left piecemeal, and undoes what proved needless."""
         files = self._sections.values()
         whole = [m for f in files for m in (*f.reference, *f.reference_with_rules, *f.guidance)]
-        self._adopt_if_enough(with_parts_joined(self.moves, whole))
+        self._adopt_if_enough(with_parts_joined(self.moves, list(filter(self._is_allowed, whole))))
         extractions = [move for move in self.moves if move.kind == "extract"]
         extractions.sort(key=lambda move: -(move.cost + 1) / max(move.saving.tokens, 1))
         for move in extractions[:_MAX_UNDO_TRIALS]:
@@ -102,9 +112,7 @@ class Planner:
 
     def _next_moves(self, need: Need) -> list[Move] | None:
         for candidates in self._rounds(need):
-            allowed = [
-                m for m in candidates if self._may_move_constraints or not m.moves_constraints
-            ]
+            allowed = list(filter(self._is_allowed, candidates))
             if moves := with_more(self.moves, allowed, need.unit, need.size - need.limit):
                 return moves
         return None
@@ -156,5 +164,10 @@ class Planner:
 
     def _sections_of(self, path: str) -> SectionMoves:
         if path not in self._sections:
-            self._sections[path] = section_moves(self.sources[path], self.sources, self.places)
+            self._sections[path] = section_moves(
+                self.sources[path],
+                self.sources,
+                self.places,
+                keeps_descriptions=not self._may_move_descriptions,
+            )
         return self._sections[path]

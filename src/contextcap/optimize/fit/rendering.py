@@ -3,10 +3,12 @@
 import json
 from collections.abc import Callable
 
+from contextcap.optimize.constraints import Constraint, as_list
 from contextcap.optimize.fit.model import Move, Outcome, Piece, Rewrite
 from contextcap.optimize.fit.places import Places
 from contextcap.optimize.fit.source import Source, Sources
 from contextcap.optimize.links import Edit, edited
+from contextcap.optimize.obligations import COMMANDS, EVERY_RULE, Brevity
 from contextcap.optimize.summaries import label, summary
 from contextcap.repository import paths
 
@@ -21,7 +23,10 @@ def render(moves: list[Move], sources: Sources, places: Places) -> Outcome:
         return files[path]
 
     parts = [(move, part) for move in moved for part in one_for_each_file(move)]
-    placed = list(zip(parts, places.assign([part for _, part in parts]), strict=True))
+    assigned = places.assign([part for _, part in parts])
+    placed = list(
+        zip(parts, _shared([part for _, part in parts], assigned, moves, sources), strict=True)
+    )
     new_files: dict[tuple[str, range], list[str]] = {}
     for (move, _), path in placed:
         new_files.setdefault((move.path, move.lines), []).append(path)
@@ -37,9 +42,41 @@ def render(moves: list[Move], sources: Sources, places: Places) -> Outcome:
     )
 
 
+def _shared(
+    parts: list[Move], assigned: list[str], moves: list[Move], sources: Sources
+) -> list[str]:
+    """Copies kept for different agents stay copies: edited alike, they name the same new files."""
+    edits: dict[str, set[object]] = {}
+    for move in moves:
+        edits.setdefault(move.path, set()).add((move.kind, move.lines, what_stays(move)))
+        for rewrite in move.rewrites:
+            edits.setdefault(rewrite.path, set()).add(rewrite._replace(path=""))
+    likeness = {
+        path: (paths.parent(path), sources[path].document.text, frozenset(made))
+        for path, made in edits.items()
+    }
+    first: dict[object, str] = {}
+    return [
+        first.setdefault((likeness[part.path], part.lines, paths.parent(path)), path)
+        for part, path in zip(parts, assigned, strict=True)
+    ]
+
+
 def one_for_each_file(move: Move) -> list[Move]:
     entries = move.piece.entries if move.piece else ()
     return [move._replace(lines=e.lines, title=e.title, piece=e) for e in entries] or [move]
+
+
+def what_stays(move: Move) -> Brevity | None:
+    if not move.repeats_constraints:
+        return None
+    return COMMANDS if move.moves_constraints else EVERY_RULE
+
+
+def repeated(source: Source, move: Move) -> list[Constraint]:
+    """The rules that a move leaves below its pointer."""
+    rules = source.rules_in(move.lines) if move.repeats_constraints else []
+    return [r for r in rules if not move.moves_constraints or COMMANDS.keeps(r.text(source.line))]
 
 
 def pointer(source: Source, move: Move, path: str, line_at: Callable[[int], str]) -> list[str]:
@@ -49,8 +86,7 @@ def pointer(source: Source, move: Move, path: str, line_at: Callable[[int], str]
         text = f"Follow the `{paths.basename(paths.parent(path))}` skill"
     else:
         text = summary(source.document.structure, move.piece.blocks) or "Details"
-    rules = source.rules_in(move.lines) if move.repeats_constraints else []
-    listed = [f"- {rule.text(line_at, is_brief=True)}" for rule in rules]
+    listed = list(as_list(repeated(source, move), line_at, what_stays(move)))
     if move.piece.shape == "entry":
         return [f"- {label(move.title)}: {text} (see: {path})", *(f"  {rule}" for rule in listed)]
     heading = [move.piece.new_heading, ""] if move.piece.new_heading else []
@@ -134,7 +170,7 @@ class _File:
             self._add_block(holder, lines)
         if move.piece.shape == "entry":
             self._list_goes_on_at = move.lines.stop
-        for rule in source.rules_in(move.lines) if move.repeats_constraints else ():
+        for rule in repeated(source, move):
             self._taken[holder].update(rule.lines)
         if move.kind == "skill":
             self._add_new(path, skill_header(source, move.piece, path))

@@ -77,7 +77,8 @@ def _describe(move: Move, plan: Plan) -> str:
         title = f' "{move.title}"' if move.title else ""
         first, *others = _new_files(move, plan)
         what = f"{place}{title} -> {first}" + f" and {len(others):,} more" * bool(others)
-    note = "; its rules stay" if move.repeats_constraints else ""
+    staying = "rules that command" if move.moves_constraints else "rules"
+    note = f"; its {staying} stay" if move.repeats_constraints else ""
     return f"{what} (about {counted(move.saving.tokens, 'token')}{note})"
 
 
@@ -100,14 +101,25 @@ def _closing(plan: Plan, is_written: bool) -> Iterator[str]:
     elif plan.faults:
         yield "No file was changed."
     elif not plan.reaches_budget:
-        closest = max(need.size for need in plan.unmet if need.load)
-        yield f"No file was changed. To go as far as possible, use --budget {closest} --write."
+        yield "No file was changed, because the budget is out of reach."
+        yield from _ways_out(plan)
     else:
         yield f"No file was changed. Add --write to apply this plan to {files}."
     if plan.other_errors:
         yield f"This leaves {counted(plan.other_errors, 'other error')}; see `contextcap check`."
     if plan.warnings_left:
         yield f"Add --strict to plan for {counted(plan.warnings_left, 'size warning')} as well."
+
+
+def _ways_out(plan: Plan) -> Iterator[str]:
+    """Only the commands that would change something."""
+    closest = max(need.size for need in plan.unmet if need.load)
+    if any(total.load.startup_tokens > closest for total in plan.totals):
+        yield f"To go as far as possible, use --budget {closest} --write."
+    stuck = {need.load.agent for need in plan.unmet if need.load}
+    over = (total.load.agent for total in plan.totals if total.load.startup_tokens > total.budget)
+    if flags := " ".join(f"--agent {name}" for name in dict.fromkeys(over) if name not in stuck):
+        yield f"To fit the agents that can reach it, use {flags} --write."
 
 
 def shortfall(need: Need) -> str:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from contextcap.optimize.fit.model import Kind, Move, Piece, Size
 from contextcap.optimize.fit.outline import DETAIL_TOKENS, Outline
 from contextcap.optimize.fit.places import Places
-from contextcap.optimize.fit.rendering import one_for_each_file, pointer, skill_header
+from contextcap.optimize.fit.rendering import one_for_each_file, pointer, skill_header, what_stays
 from contextcap.optimize.fit.source import Source, Sources
+from contextcap.optimize.obligations import is_emphatic
 
 # In a skill, Claude Code runs !`command` and substitutes for the others.
 _ACTIVE_IN_SKILLS = ("!`", "```!", "$ARGUMENTS", "$0", "$1", "$2")
@@ -28,20 +29,27 @@ class SectionMoves(NamedTuple):
     everything: list[Move]
 
 
-def section_moves(source: Source, sources: Sources, places: Places) -> SectionMoves:
+def section_moves(
+    source: Source, sources: Sources, places: Places, *, keeps_descriptions: bool
+) -> SectionMoves:
+    """A description is a rule by its wording alone, such as "the list is never empty"."""
     found = SectionMoves([], [], [], [], [], [])
     outline = Outline(source, sources)
+
+    def variants(kind: Kind, piece: Piece) -> Iterator[Move]:
+        return _variants(kind, piece, source, outline, sources, places, keeps_descriptions)
+
     for piece in _procedures(source, outline, sources):
-        if move := next(_variants("skill", piece, source, outline, sources, places), None):
+        if move := next(variants("skill", piece), None):
             found.skills.append(move)
     for piece in outline.pieces():
         is_guidance = outline.guidance.is_guidance(piece.lines)
         is_large = source.size(piece.lines).tokens > 2 * DETAIL_TOKENS and len(piece.blocks) > 2
         is_merged = is_large or bool(piece.entries) or piece.shape == "several"
-        for move in _variants("extract", piece, source, outline, sources, places):
+        for move in variants("extract", piece):
             if piece.shape == "everything":
                 found.everything.append(move)
-            elif is_guidance or move.moves_constraints:
+            elif is_guidance or (move.moves_constraints and not move.repeats_constraints):
                 found.guidance.append(move)
             elif is_merged:
                 is_early = _merges_early(move, source)
@@ -76,7 +84,13 @@ def _procedures(source: Source, outline: Outline, sources: Sources) -> Iterator[
 
 
 def _variants(
-    kind: Kind, piece: Piece, source: Source, outline: Outline, sources: Sources, places: Places
+    kind: Kind,
+    piece: Piece,
+    source: Source,
+    outline: Outline,
+    sources: Sources,
+    places: Places,
+    keeps_descriptions: bool,
 ) -> Iterator[Move]:
     """With its rules repeated below the pointer, and then, if it has any, without."""
     if (path := places.provisional(source, kind, piece.title)) is None:
@@ -86,10 +100,14 @@ def _variants(
     parts = piece.entries or (piece,)
     coarseness = sum((source.size(part.lines).tokens / DETAIL_TOKENS) ** 2 for part in parts)
     coarseness += _COST_OF_MERGING * (piece.shape == "several")
+    sheds = not keeps_descriptions and not all(is_emphatic(r.text(source.line)) for r in rules)
     for stays in (True, False) if rules else (True,):
-        cost = outline.guidance.cost(piece.lines, rules_stay=stays) + len(rules) / 10 + coarseness
-        move = Move(kind, source.path, piece.lines, piece.title, Size(), cost, piece)
-        move = move._replace(moves_constraints=not stays, repeats_constraints=stays and bool(rules))
+        move = Move(kind, source.path, piece.lines, piece.title, Size(), piece=piece)
+        move = move._replace(
+            moves_constraints=sheds or not stays, repeats_constraints=stays and bool(rules)
+        )
+        cost = outline.guidance.cost(piece.lines, what_stays(move)) + len(rules) / 10 + coarseness
+        move = move._replace(cost=cost)
         pointers = (pointer(source, part, path, source.line) for part in one_for_each_file(move))
         left = sources.measure([line for lines in pointers for line in lines])
         # Repeating most of a section would only make two copies to keep in step.

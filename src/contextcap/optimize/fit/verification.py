@@ -13,6 +13,7 @@ from contextcap.gate.session import survey_another
 from contextcap.optimize.constraints import constraints
 from contextcap.optimize.fit.model import Move, Outcome
 from contextcap.optimize.fit.source import Sources
+from contextcap.optimize.obligations import COMMANDS, EVERY_RULE
 from contextcap.repository import paths
 from contextcap.rules.model import ERROR, Finding
 
@@ -94,11 +95,13 @@ def moved_constraints(
             wordings[other] = _rule_wordings(after.library.open(other))
         source = sources[path]
         for rule in source.rules_in(source.every_line):
-            line, text = rule.lines.start, rule.text(source.line, is_brief=True)
+            line, text = rule.lines.start, rule.text(source.line, EVERY_RULE)
             moved = (outcome.destinations.get((path, number)) for number in rule.lines)
             destination = next(filter(None, moved), path)
             is_untouched = path in loaded and destination == path
-            if not is_untouched and all(_wording(text, _LINK) not in wordings[p] for p in loaded):
+            briefest = rule.text(source.line, COMMANDS._replace(keeps=EVERY_RULE.keeps))
+            forms = {_wording(text, _LINK), _wording(briefest, _LINK)}
+            if not is_untouched and all(forms.isdisjoint(wordings[p]) for p in loaded):
                 found.add(MovedConstraint(path, line, text, destination))
     return sorted(found)
 
@@ -108,8 +111,8 @@ def _rule_wordings(document: Document) -> set[bytes]:
     rules = constraints(document)
     rules += [rule._replace(lead_in=range(0)) for rule in rules]
     texts = (
-        rule.text(lambda line: document.lines[line - 1], is_brief=is_brief)
+        rule.text(lambda line: document.lines[line - 1], brevity)
         for rule in rules
-        for is_brief in (True, False)
+        for brevity in (EVERY_RULE, None)
     )
     return {_wording(text, _LINK) for text in texts}
