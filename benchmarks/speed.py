@@ -155,6 +155,7 @@ def main() -> None:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         planned = cases(args.corpus.resolve(), Path(scratch))
+        os.sync()  # Writing the new files out would slow the first cases.
         print("\n| Case | contextcap | Against | Result | Target | |\n|---|---|---|---|---|---|")
         for case in planned:
             run(case, args.pairs)

@@ -136,6 +136,15 @@ def test_a_procedure_becomes_a_valid_skill_that_the_agent_lists(repo, fit, agent
     assert ("skill-listing", skill) in repo.startup(agent, ".", "--agent", agent)
 
 
+def test_a_generic_title_does_not_name_a_skill(repo, fit):
+    fit(
+        {".claude/rules/deploy.md": "# Deploy\n\n" + PROCEDURE.replace("Releasing", "Procedure")},
+        "--budget",
+        150,
+    )
+    assert ("skill-listing", ".claude/skills/deploy-steps/SKILL.md") in repo.startup()
+
+
 def test_a_procedure_that_is_marked_as_needed_stays(repo, fit):
     marked = f"## Releasing\n\n<!-- contextcap: ignore passive-has-actions -->\n{STEPS}\n"
     fit({"CLAUDE.md": marked + section("A")}, "--budget", 400)

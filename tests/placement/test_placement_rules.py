@@ -25,11 +25,6 @@ Amounts are whole cents. A rate has a source and a time.
 """
 
 
-@pytest.fixture
-def repo(repo):
-    return repo.write({".contextcap.yaml": "min_procedure_tokens: 25\n"})
-
-
 def test_short_release_procedure_is_reported_with_its_saving(repo):
     (finding,) = repo.write({"CLAUDE.md": CLAUDE_MD}).check()["findings"]
     assert finding["message"] == (

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from contextcap.errors import UsageError
 from contextcap.wording import listed, shortened
 
 _TYPE_NAMES = {
@@ -65,3 +66,18 @@ def first_fault(schema_name: str, value: object) -> Fault | None:
     if error.validator == "pattern" and "description" in error.schema:
         return Fault(keys, f"{subject} cannot be {actual}. {error.schema['description']}")
     return Fault(keys, f"{subject}: {shortened(error.message, 200)}")
+
+
+def require_format(
+    path: str, document: object, schema_name: str, version: int, way_out: str
+) -> None:
+    """Raises UsageError unless a stored file is whole and of a version that this release knows."""
+    found = document.get("version") if isinstance(document, dict) else None
+    if isinstance(found, int) and found > version:
+        raise UsageError(
+            f"{path} has format version {found}, from a newer contextcap. Upgrade contextcap. "
+            f"Otherwise: {way_out}"
+        )
+    if fault := first_fault(schema_name, document):
+        stop = "." * (not fault.problem.endswith("?"))
+        raise UsageError(f"{path} is damaged: {fault.problem}{stop} {way_out}")

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from contextcap.config.schema import first_fault
+from contextcap.config.schema import require_format
 from contextcap.documents import Library
 from contextcap.documents.data_files import MalformedData, parse_json
 from contextcap.documents.library import read_text
@@ -87,13 +87,5 @@ def _validated(text: str) -> dict[str, Any]:
         document: dict[str, Any] = parse_json(text)
     except MalformedData as error:
         raise UsageError(f"{BASELINE_FILE}:{error.line}: damaged: {error}. {_WAY_OUT}") from None
-    version = document.get("version") if isinstance(document, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise UsageError(
-            f"{BASELINE_FILE} has format version {version}, from a newer contextcap. Upgrade "
-            "contextcap, or record a new one with `contextcap baseline`."
-        )
-    if fault := first_fault("baseline", document):
-        stop = "." * (not fault.problem.endswith("?"))
-        raise UsageError(f"{BASELINE_FILE} is damaged: {fault.problem}{stop} {_WAY_OUT}")
+    require_format(BASELINE_FILE, document, "baseline", FORMAT_VERSION, _WAY_OUT)
     return document

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from contextcap.config.schema import first_fault
+from contextcap.config.schema import require_format
 from contextcap.documents import Library
 from contextcap.documents.data_files import MalformedData, parse_json
 from contextcap.documents.library import read_text
@@ -94,12 +94,5 @@ def _parsed(text: str) -> Any:
 
 
 def _validate(document: Any) -> bool:
-    version = document.get("version") if isinstance(document, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise UsageError(
-            f"{SNAPSHOT_FILE} has format version {version}, from a newer contextcap. Upgrade "
-            "contextcap."
-        )
-    if fault := first_fault("mcp-snapshot", document):
-        raise UsageError(f"{SNAPSHOT_FILE} is damaged: {fault.problem}. {_WAY_OUT}")
+    require_format(SNAPSHOT_FILE, document, "mcp-snapshot", FORMAT_VERSION, _WAY_OUT)
     return True

@@ -8,12 +8,13 @@ from collections.abc import Iterable
 from contextcap.repository.git import decode, encode
 from contextcap.repository.paths import ROOT
 
+_MARKDOWN = (".md", ".MD", ".Md", ".mD")
+
 
 class Listing:
     def __init__(self, paths: Iterable[str]) -> None:
         self.paths = sorted(paths)
-        self._joined = encode("/" + "/\0/".join(self.paths) + "/\0")
-        self._folded = self._joined.lower()
+        self._searches: dict[bool, _NameSearch] = {}
 
     def has_folder(self, path: str) -> bool:
         prefix = f"{path}/"
@@ -32,7 +33,21 @@ class Listing:
         return sorted(names)
 
     def named(self, name: str) -> list[str]:
-        """Every file and folder with this name, in any ASCII letter case."""
+        """Every path with this name, in any ASCII letter case. A Markdown name means a file."""
+        # Agents' files are hidden or Markdown, and those are few among a repository's paths.
+        is_usual = name.startswith(".") or name.endswith(_MARKDOWN)
+        if is_usual not in self._searches:
+            usual = (p for p in self.paths if p.endswith(_MARKDOWN) or "/." in p or p[0] == ".")
+            self._searches[is_usual] = _NameSearch(usual if is_usual else self.paths)
+        return self._searches[is_usual].find(name)
+
+
+class _NameSearch:
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._joined = encode("/" + "/\0/".join(paths) + "/\0")
+        self._folded = self._joined.lower()
+
+    def find(self, name: str) -> list[str]:
         needle = encode(f"/{name}/").lower()
         found = set()
         at = self._folded.find(needle)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextcap.agents.notes import Reference
 from contextcap.optimize.fit.guidance import Guidance
 from contextcap.optimize.fit.model import Move, Need, Rewrite, Size
-from contextcap.optimize.fit.places import MAIN_FILES, home
+from contextcap.optimize.fit.places import MAIN_FILES
 from contextcap.optimize.fit.protection import is_record
 from contextcap.optimize.fit.source import Source, Sources
 from contextcap.optimize.fit.stretches import managed_lines
@@ -82,7 +82,7 @@ class Imports:
         # A bridge leads to the instructions themselves, which no agent would think to open.
         survey = self._sources.survey
         is_main = paths.basename(target.path) in (*MAIN_FILES, "copilot-instructions.md")
-        if is_main and paths.is_within(importer.path, home(target.path)):
+        if is_main and paths.is_within(importer.path, paths.home(target.path)):
             return False
         is_bridge = any(item.kind == "instructions" for item in importer.items.values()) and (
             stand_in(survey, survey.files[importer.path]).path == target.path

@@ -7,9 +7,9 @@ from contextcap.optimize.fit.protection import stem
 from contextcap.optimize.fit.source import Source, Sources
 from contextcap.optimize.headings import Names, slug
 from contextcap.repository import paths
-from contextcap.repository.paths import home as home
 
 MAIN_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+_GENERIC_TITLES = ("procedure", "process", "steps", "workflow", "instructions")
 _DETAIL_FOLDERS = ("agent-docs", "agent_docs", "docs/agent-docs")
 _SKILL_FOLDERS = {
     "claude": ".claude/skills",
@@ -43,7 +43,7 @@ class Places:
         name = paths.basename(source.path)
         if name == SKILL_FILE and self._detail_folder is None:
             return self._best([paths.join(paths.parent(source.path), "references")])
-        usual = [paths.join(home(source.path), folder) for folder in _DETAIL_FOLDERS]
+        usual = [paths.join(paths.home(source.path), folder) for folder in _DETAIL_FOLDERS]
         folder = self._best([self._detail_folder] if self._detail_folder else usual)
         if folder is None or name in MAIN_FILES:
             return folder
@@ -100,14 +100,14 @@ def _skill_folder(agent: str, item: Item) -> str:
     """Only Claude and Codex look for skills below the root."""
     owner = item.chain[0] if item.chain else item.link or item.path
     return paths.join(
-        home(owner) if agent in ("claude", "codex") else paths.ROOT, _SKILL_FOLDERS[agent]
+        paths.home(owner) if agent in ("claude", "codex") else paths.ROOT, _SKILL_FOLDERS[agent]
     )
 
 
 def _skill_name(title: str, source: Source) -> str:
     """Several loaders accept only ASCII."""
     name = slug(title.encode("ascii", "replace").decode().lstrip("0123456789.) "), "")
-    if title.isascii() and name.strip("-"):
+    if title.isascii() and name.strip("-") and name not in _GENERIC_TITLES:
         return name if not name.endswith("-") else f"{name}steps"
     file = stem(source.path)
     return slug(f"{file if file.isascii() and f'{file}.md' not in MAIN_FILES else name} steps")
