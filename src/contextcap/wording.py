@@ -49,6 +49,6 @@ def cell_width(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in visible)
 
 
-def as_json(document: object) -> str:
+def as_json(document: object, indent: int | None = 2) -> str:
     """Safe to print in GitHub Actions, where `##[` starts a command even inside a string."""
-    return json.dumps(document, indent=2).replace("##[", "##\\u005b") + "\n"
+    return json.dumps(document, indent=indent).replace("##[", "##\\u005b") + "\n"

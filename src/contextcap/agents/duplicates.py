@@ -124,14 +124,14 @@ class DuplicateSearch:
 
     def _agents_with_both(self, one: str, other: str) -> tuple[str, ...]:
         if (one, other) not in self._sharing:
-            agents = [
-                load.agent
-                for first, second in ((one, other), (other, one))
-                for load in self._starts.get(first, ())
-                if load.agent in self._survey.files[second].items
-                and second in self._reachable(load)
-            ]
-            self._sharing[one, other] = tuple(dict.fromkeys(agents))
+            agents: list[str] = []
+            for first, second in ((one, other), (other, one)):
+                open_to = self._survey.files[second].items.keys() - agents
+                for load in self._starts.get(first, ()):
+                    if load.agent in open_to and second in self._reachable(load):
+                        open_to.remove(load.agent)
+                        agents.append(load.agent)
+            self._sharing[one, other] = tuple(agents)
         return self._sharing[one, other]
 
     def _reachable(self, load: Load) -> set[str]:

@@ -69,7 +69,7 @@ class Overflow(NamedTuple):
     characters: int
     limit: int
     entries: list[tuple[str, int]]
-    """Path and characters, longest first."""
+    """Path and characters of the longest few."""
     consequence: str
 
 

@@ -1,5 +1,6 @@
 """Skill folders, and the listing by which an agent offers their skills to its model."""
 
+import heapq
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from contextcap.repository import paths
 
 SKILL_FILE = "SKILL.md"
 MAX_NAME_CHARACTERS = 64
+_LONGEST_KEPT = 10
 _NOT_PUBLISHED = frozenset(
     {
         "node_modules",
@@ -102,12 +104,18 @@ def published_skills(finder: Finder) -> Iterator[Skill]:
             yield Skill(path, document)
 
 
+class _Entry(NamedTuple):
+    characters: int
+    saving: int
+    shortened: Item
+
+
 class Listing:
     """One agent's entries for its skills and commands."""
 
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
-        self._entries: dict[tuple[str, ...], tuple[str, str]] = {}
+        self._entries: dict[Item, _Entry] = {}
 
     def note(
         self, skill: Skill, *, is_dropped: bool = False, length: int = 0, limit: int | None = None
@@ -125,31 +133,29 @@ class Listing:
             return [body]
         tokens = self._agent.library.count(entry)
         listed = body._replace(kind=f"{kind}-listing", when=STARTUP, tokens=tokens, trigger="")
-        if kind != "subagent":
-            self._entries[listed.identity] = (entry, shortest)
+        if shortest:
+            shortened = listed._replace(tokens=self._agent.library.count(shortest))
+            self._entries[listed] = _Entry(len(entry), len(entry) - len(shortest), shortened)
         return [listed, body]
 
     def within_budget(
         self, items: list[Item], launch: str, limit: int, consequence: str
     ) -> list[Item]:
         """`items` with the last entries shortened until the listing fits."""
-        entries = {
-            at: self._entries[i.identity]
-            for at, i in enumerate(items)
-            if i.identity in self._entries
-        }
-        total = sum(len(entry) for entry, _ in entries.values())
+        known = self._entries.get
+        entries = {at: entry for at, item in enumerate(items) if (entry := known(item))}
+        total = sum(entry.characters for entry in entries.values())
         if total <= limit:
             return items
-        sizes = [(items[at].path, len(entry)) for at, (entry, _) in entries.items()]
-        sizes.sort(key=lambda size: -size[1])
+        longest = heapq.nlargest(_LONGEST_KEPT, entries.values(), lambda entry: entry.characters)
+        sizes = [(entry.shortened.path, entry.characters) for entry in longest]
         self._agent.notes.overflows.append(Overflow(launch, total, limit, sizes, consequence))
         fitted = list(items)
-        for at, (entry, shortest) in reversed(entries.items()):
+        for at, entry in reversed(entries.items()):
             if total <= limit:
                 break
-            total -= len(entry) - len(shortest)
-            fitted[at] = items[at]._replace(tokens=self._agent.library.count(shortest))
+            total -= entry.saving
+            fitted[at] = entry.shortened
         return fitted
 
 

@@ -1,5 +1,6 @@
 """The JSON report. schemas/check.schema.json describes it."""
 
+from functools import cache
 from typing import Any
 
 from contextcap.agents import Item, Load
@@ -9,6 +10,8 @@ from contextcap.rules.model import SEVERITIES, Finding
 from contextcap.wording import as_json
 
 SCHEMA_VERSION = 1
+# No string can hold this, since JSON escapes line breaks.
+_ITEMS = '\n      "items": ['
 
 
 def render(result: Result, style: Style) -> str:
@@ -24,7 +27,17 @@ def render(result: Result, style: Style) -> str:
         report["base"] = {"ref": result.comparison.ref, "commit": result.comparison.commit}
     report["loads"] = [_load(result, load) for load in result.loads]
     report["findings"] = [_finding(finding) for finding in result.findings]
-    return as_json(report)
+    return _with_items(as_json(report), result.loads)
+
+
+def _with_items(skeleton: str, loads: list[Load]) -> str:
+    """One line for each item, encoded once: every launch directory repeats those above it."""
+    line = cache(lambda item: "\n        " + as_json(item_fields(item), indent=None).rstrip())
+    head, *tails = skeleton.split(f"{_ITEMS}]")
+    lists = (",".join(map(line, load.items)) for load in loads)
+    return head + "".join(
+        f"{_ITEMS}{items}\n      ]{tail}" for items, tail in zip(lists, tails, strict=True)
+    )
 
 
 def _load(result: Result, load: Load) -> dict[str, Any]:
@@ -48,7 +61,7 @@ def _load(result: Result, load: Load) -> dict[str, Any]:
             }
             for file in change.files
         ]
-    return fields | {"items": [item_fields(item) for item in load.items]}
+    return fields | {"items": []}
 
 
 def item_fields(item: Item) -> dict[str, Any]:
