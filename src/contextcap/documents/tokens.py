@@ -2,7 +2,6 @@
 
 import importlib.util
 import re
-import threading
 
 from contextcap.documents.cache import FactCache
 from contextcap.errors import UsageError
@@ -26,7 +25,7 @@ class TokenCounter:
         self.tokenizer = tokenizer
         self._cache = cache or FactCache()
         self._counts: dict[str, int] = {"": 0}
-        self._bulk_loader: threading.Thread | None = None
+        self._is_bulk = False
 
     def __call__(self, text: str) -> int:
         if self.tokenizer == "chars":
@@ -38,27 +37,15 @@ class TokenCounter:
         return self._counts[text]
 
     def expect_bulk(self) -> None:
-        """Switches to toktok, which gives tiktoken's counts and loads while other work goes on."""
-        if self.tokenizer.endswith("_base") and self._bulk_loader is None:
-            import toktok
-
-            self._bulk_loader = threading.Thread(
-                target=toktok.batch_count, args=([""], self.tokenizer, 1), daemon=True
-            )
-            self._bulk_loader.start()
-
-    @property
-    def is_loading(self) -> bool:
-        return self._bulk_loader is not None and self._bulk_loader.is_alive()
+        """Switches to toktok, which gives tiktoken's counts several times as fast."""
+        self._is_bulk = True
 
     def _count(self, text: str) -> int:
         if self.tokenizer == "claude":
             return count_for_claude(text)
-        if self._bulk_loader is not None:
-            self._bulk_loader.join()
-        elif len(text) < _BULK_CHARACTERS and not _LONG_BLANK_RUN.search(text):
-            return count_with_tiktoken(text, self.tokenizer)
-        return count_with_toktok(text, self.tokenizer)
+        if self._is_bulk or len(text) >= _BULK_CHARACTERS or _LONG_BLANK_RUN.search(text):
+            return count_with_toktok(text, self.tokenizer)
+        return count_with_tiktoken(text, self.tokenizer)
 
 
 def count_with_tiktoken(text: str, encoding: str) -> int:

@@ -1,7 +1,6 @@
 """From a view of a repository and the user's flags to a survey."""
 
-from collections.abc import Collection, Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Collection, Sequence
 
 from contextcap.agents import TITLES, Survey
 from contextcap.config import Config, load_config
@@ -14,7 +13,7 @@ from contextcap.repository import Repository
 from contextcap.rules import RULES
 from contextcap.wording import listed
 
-# From about this many files, the faster counter repays its own loading.
+# From about this many files, counting with tiktoken takes a noticeable share of a run.
 _MANY_FILES = 60
 _COMMON_NAMES = ("CLAUDE.md", "AGENTS.md", "SKILL.md")
 
@@ -34,19 +33,10 @@ def open_survey(
         config = config.replace(tokenizer=_known("tokenizer", tokenizer, TOKENIZERS))
     if agents:
         config = config.replace(agents=[_known("agent", agent, TITLES) for agent in agents])
-    library = Library(repository, TokenCounter(config.tokenizer, cache), cache)
-    likely = [path for name in _COMMON_NAMES for path in repository.named(name)]
-    if len(likely) >= _MANY_FILES:
-        library.count.expect_bulk()
-        _parse_while_waiting(library, (path for path in likely if not config.is_excluded(path)))
-    return Survey(library, config)
-
-
-def _parse_while_waiting(library: Library, files: Iterable[str]) -> None:
-    """A survey stops at its first count until the vocabulary is there, so do other work first."""
-    for path in takewhile(lambda _: library.count.is_loading, files):
-        if document := library.find(path):
-            _ = document.frontmatter, document.passages
+    count = TokenCounter(config.tokenizer, cache)
+    if sum(len(repository.named(name)) for name in _COMMON_NAMES) >= _MANY_FILES:
+        count.expect_bulk()
+    return Survey(Library(repository, count, cache), config)
 
 
 def survey_another(survey: Survey, repository: Repository, config: Config | None = None) -> Survey:
