@@ -18,6 +18,7 @@ FILE, FOLDER, LINK, SUBMODULE, SPECIAL, MISSING = (
 UNTRACKED = "? 100644"
 NESTED_CHECKOUT = "? 160000"
 _EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # In SHA-1 and in SHA-256.
+_MAX_LINK_BYTES = 4096
 _KIND_OF_MODE = {"120000": LINK, "160000": SUBMODULE}
 _NEVER_WAIT_OR_FOLLOW = sum(getattr(os, f, 0) for f in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
 
@@ -87,7 +88,6 @@ class DiskSource(Source):
     def __init__(self, entries: Mapping[str, str], git: Git | None, root: str) -> None:
         super().__init__(entries, git)
         self._prefix = os.path.join(root, "")
-        self._has_symlinks: bool | None = None
 
     def _is_sparse(self, path: str) -> bool:
         return self.entries.get(path, "").startswith("S")
@@ -110,14 +110,15 @@ class DiskSource(Source):
             return SPECIAL
         if listed == FOLDER:
             return FILE if path in self.entries else MISSING
-        return LINK if listed == LINK and self._writes_links_as_files() else FILE
+        could_be_link = listed == LINK and status.st_size < _MAX_LINK_BYTES
+        return LINK if could_be_link and self._is_link_written_as_file(path) else FILE
 
-    def _writes_links_as_files(self) -> bool:
+    def _is_link_written_as_file(self, path: str) -> bool:
         """With core.symlinks=false, Git writes a link as a file that holds only its target."""
-        if self._has_symlinks is None:
-            setting = self.git.ask("config", "--bool", "core.symlinks") if self.git else None
-            self._has_symlinks = setting != "false"
-        return not self._has_symlinks
+        # The setting may have held for one command only, so the content decides first.
+        if self.git is None or self.read(path) == super().read(path):
+            return True
+        return self.git.ask("config", "--bool", "core.symlinks") == "false"
 
     def read(self, path: str) -> bytes:
         try:
