@@ -76,7 +76,7 @@ def add_up(survey: Survey, texts: Texts, load: Load) -> Bill:
     return Bill(
         load,
         survey.status(load),
-        survey.config.for_path(load.directory).startup,
+        survey.config.for_directory(load.directory).startup,
         Cost.of(load.items),
         for_claude,
         {name: Cost.of(items) for name, items in by_category.items()},

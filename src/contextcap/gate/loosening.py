@@ -27,7 +27,8 @@ def config_loosenings(before: Config, after: Config, survey: Survey) -> Iterator
     by_change: dict[str, list[str]] = {}
     places = [*survey.documents, *(load.directory for load in survey.loads)]
     for place in dict.fromkeys(places) if before.overrides or after.overrides else ():
-        for change in _file_settings(before.for_path(place), after.for_path(place)):
+        settings = Config.for_path if place in survey.documents else Config.for_directory
+        for change in _file_settings(settings(before, place), settings(after, place)):
             if change not in general:
                 by_change.setdefault(change, []).append(place)
     descriptions += [f"{change} for {some(files)}" for change, files in by_change.items()]

@@ -12,7 +12,7 @@ SIZE_RULES = ("file-budget", "line-count", "instructions-truncated")
 
 
 def budget_of(load: Load, survey: Survey, goal: Goal) -> int:
-    configured = survey.config.for_path(load.directory).startup
+    configured = survey.config.for_directory(load.directory).startup
     usual = configured.warn if configured.fail is None else min(configured.warn, configured.fail)
     return usual if goal.budget is None else goal.budget
 
