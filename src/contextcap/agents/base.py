@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
 from functools import cached_property, partial
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from contextcap.agents.finder import AGENT_FOLDERS, Finder
 from contextcap.agents.mcp_servers import McpServers
@@ -53,6 +53,10 @@ class Agent(ABC):
     def variant(self, launch: str) -> Hashable:
         """Equal for launch directories that see the same layers."""
         return None
+
+    def settings(self, launch: str) -> dict[str, Any]:
+        """The agent's own project settings, as they apply in a launch directory."""
+        return {}
 
     def combine(self, items: list[Item], launch: str) -> list[Item]:
         """The startup items that remain after the agent's own limits."""

@@ -6,7 +6,12 @@ from typing import Any
 from contextcap.agents.notes import Fault, Notes, Shadowed
 from contextcap.config import Config
 from contextcap.documents import Document, Library
-from contextcap.documents.data_files import MalformedData, PastLimit, parse_json, parse_toml
+from contextcap.documents.data_files import (
+    MalformedData,
+    PastLimit,
+    parse_settings_json,
+    parse_toml,
+)
 from contextcap.documents.library import read_text
 from contextcap.errors import UnreadableFile
 from contextcap.repository import paths
@@ -125,12 +130,7 @@ class Finder:
             return {}
         try:
             text = read_text(self.repository, path)
-            is_toml = path.endswith(".toml")
-            values = (
-                parse_toml(text)
-                if is_toml
-                else parse_json((text.strip() and text) or "{}", comments=True)
-            )
+            values = parse_toml(text) if path.endswith(".toml") else parse_settings_json(text)
         except UnreadableFile as error:
             self.fault(Fault(path, "unreadable", str(error)))
         except PastLimit as error:

@@ -27,18 +27,21 @@ class Gemini(Agent):
         self._listing = Listing(self)
 
     @cached_property
-    def settings(self) -> dict[str, Any]:
+    def _settings(self) -> dict[str, Any]:
         return self.finder.settings(".gemini/settings.json")
+
+    def settings(self, launch: str) -> dict[str, Any]:
+        return self._settings
 
     @cached_property
     def _file_names(self) -> list[str]:
-        return [*filter(None, strings(setting(self.settings, "context", "fileName"))), "GEMINI.md"]
+        return [*filter(None, strings(setting(self._settings, "context", "fileName"))), "GEMINI.md"]
 
     def directories(self) -> set[str]:
         return self.finder.holders(*self._file_names)
 
     def items_in(self, directory: str, launch: str) -> Iterator[Item]:
-        is_flat = setting(self.settings, "context", "importFormat") == "flat"
+        is_flat = setting(self._settings, "context", "importFormat") == "flat"
         hops = None if is_flat else self.config.limit("gemini", "import_hops", 5)
         for file in self.instructions(directory, *self._file_names):
             yield from self._importer.expand([file], directory, hops, repeats=not is_flat)

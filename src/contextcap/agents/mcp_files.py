@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from contextcap.agents.finder import Finder, setting, strings
 from contextcap.agents.mcp_entries import Unusable, read_endpoint
 from contextcap.agents.mcp_formats import Format
-from contextcap.documents.data_files import MalformedData, parse_json, parse_toml
+from contextcap.documents.data_files import MalformedData, parse_settings_json, parse_toml
 from contextcap.documents.library import read_text
 from contextcap.errors import UnreadableFile
 from contextcap.mcp.endpoint import Endpoint
@@ -57,7 +57,7 @@ def read_config(finder: Finder, format: Format, directory: str) -> ConfigFile | 
         text = read_text(finder.repository, found_at)
         if format.is_settings and "mcp" not in text:
             return ConfigFile(path, {})
-        document = parse_toml(text) if _is_toml(format) else _parse_json(text)
+        document = parse_toml(text) if _is_toml(format) else parse_settings_json(text)
         entries = _entries(format, document)
     except UnreadableFile as error:
         fault = Skipped(path, 1, None, f"it {error}", "Make it a text file, saved as UTF-8.")
@@ -82,10 +82,6 @@ def read_config(finder: Finder, format: Format, directory: str) -> ConfigFile | 
 
 def _is_toml(format: Format) -> bool:
     return format.file.endswith(".toml")
-
-
-def _parse_json(text: str) -> Any:
-    return parse_json(text, comments=True) if text.strip() else {}
 
 
 def _entries(format: Format, document: object) -> dict[str, Any]:
@@ -160,7 +156,7 @@ def _sold(repository: Repository, directory: str) -> list[str | None]:
     """The folders that a marketplace offers as plugins. They need no manifest of their own."""
     try:
         listing = read_text(repository, paths.join(directory, ".claude-plugin/marketplace.json"))
-        plugins = setting(_parse_json(listing), "plugins")
+        plugins = setting(parse_settings_json(listing), "plugins")
     except (UnreadableFile, MalformedData):
         return []
     sources = [setting(plugin, "source") for plugin in plugins] if isinstance(plugins, list) else []

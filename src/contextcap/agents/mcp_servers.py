@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from contextcap.agents.finder import AGENT_FOLDERS
 from contextcap.agents.mcp_formats import FORMATS, Format
@@ -75,14 +75,9 @@ class McpServers:
         from contextcap.agents.mcp_policies import POLICIES
         from contextcap.agents.mcp_pricing import price
 
-        policy = POLICIES[self._agent.name](self._agent.config, self._settings(launch))
+        policy = POLICIES[self._agent.name](self._agent.config, self._agent.settings(launch))
         files = [file for home in paths.lineage(launch) for file in self._files.get(home, [])]
         return price(self._servers(files, policy), snapshot, policy, self._agent.library.count)
-
-    def _settings(self, launch: str) -> dict[str, Any]:
-        """Claude's depend on the launch directory, and Cursor and Copilot have none."""
-        settings = getattr(self._agent, "settings", {})
-        return dict(settings(launch) if callable(settings) else settings)
 
     def _servers(self, files: list[ConfigFile], policy: Policy) -> list[Server]:
         from contextcap.agents.mcp_files import Server

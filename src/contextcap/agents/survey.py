@@ -78,6 +78,9 @@ class Survey:
         loaded = {path: file.document for path, file in self.files.items()}
         return loaded | {path: skill.document for path, skill in self.skills.items()}
 
+    def agents_loading(self, path: str) -> tuple[str, ...]:
+        return tuple(self.files[path].items) if path in self.files else ()
+
     def import_line(self, source: str, target: str) -> int:
         references = (r for agent in self.agents for r in agent.notes.references)
         matching = (r.mention.line for r in references if (r.source, r.target) == (source, target))

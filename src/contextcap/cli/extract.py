@@ -34,10 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     location = locate()
     document = shared.open_input(location, args.input, to_rewrite=True)
-    count = shared.token_counter(args, location)
+    repository = location.work_tree()
+    count = shared.token_counter(args, repository)
     destination = _destination(args, location, document)
     saved = SavedText(document, read_inside(location, document.path))
-    repository = location.work_tree()
     result = extract(
         document, saved, repository, destination, keeps_constraints=args.keep_constraints
     )

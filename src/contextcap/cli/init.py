@@ -9,7 +9,7 @@ from contextcap.adoption import plan
 from contextcap.adoption.files import ignore_warnings, read_existing, view_with
 from contextcap.adoption.origin import chosen_origin
 from contextcap.cli import options
-from contextcap.cli.terminal import show
+from contextcap.cli.terminal import say, show
 from contextcap.config import CONFIG_FILE
 from contextcap.documents.decoding import decode
 from contextcap.errors import RunError, UsageError
@@ -19,7 +19,7 @@ from contextcap.reports.summary import tally, totals
 from contextcap.repository import Location
 from contextcap.repository.writing import write_all
 from contextcap.rules.mvtt.workspaces import with_mvtts_estimate
-from contextcap.wording import listed, printable
+from contextcap.wording import listed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,25 +57,25 @@ def run(args: argparse.Namespace) -> int:
         result = run_gate(with_mvtts_estimate(survey), Options())
         steps = _steps(args, location, result)
     writes = [step for step in steps if step.after is not None]
-    _say(f"{totals(result)} Findings: {tally(result) or 'none'}.", "")
+    say(f"{totals(result)} Findings: {tally(result) or 'none'}.", "")
     for step in writes:
-        _say(*_preview(step), "")
-    _say(*(f"Kept {s.path}, which {s.remarks[0]}." for s in steps if s.after is None))
+        say(*_preview(step), "")
+    say(*(f"Kept {s.path}, which {s.remarks[0]}." for s in steps if s.after is None))
     if location.git is None:
-        _say("This is not a Git repository, so it gets no hook and no workflow.")
+        say("This is not a Git repository, so it gets no hook and no workflow.")
     if not writes:
-        _say("Nothing to change.")
+        say("Nothing to change.")
         return 0
     remarks = [remark for step in writes for remark in step.remarks]
     if args.dry_run:
-        _say(*remarks, "Nothing was written (--dry-run).")
+        say(*remarks, "Nothing was written (--dry-run).")
     elif args.yes or _is_confirmed():
         _write(location, writes)
         names = [step.path for step in writes]
-        _say(f"Wrote {listed(names)}. Commit {'them' if names[1:] else 'it'}.", *remarks)
-        _say(*ignore_warnings(location, names))
+        say(f"Wrote {listed(names)}. Commit {'them' if names[1:] else 'it'}.", *remarks)
+        say(*ignore_warnings(location, names))
     else:
-        _say("Nothing was written.")
+        say("Nothing was written.")
     return 0
 
 
@@ -124,7 +124,3 @@ def _write(location: Location, steps: list[plan.Step]) -> None:
         if read_existing(location, step.path) != step.before:
             raise RunError(f"{step.path} changed while init was running. No file was changed.")
     write_all(location, {step.path: step.after for step in steps})
-
-
-def _say(*lines: str) -> None:
-    show("".join(f"{printable(line)}\n" for line in lines))

@@ -9,7 +9,7 @@ from functools import partial
 from contextcap.agents import Survey
 from contextcap.agents.mcp_targets import Target, choose_targets, without_removed
 from contextcap.cli import options
-from contextcap.cli.terminal import complain, show
+from contextcap.cli.terminal import complain, say, show
 from contextcap.documents.decoding import decode
 from contextcap.errors import RunError, UnreadableFile, UsageError
 from contextcap.gate import open_survey
@@ -20,7 +20,7 @@ from contextcap.mcp.snapshot import Snapshot, read_snapshot
 from contextcap.repository import Location
 from contextcap.repository.git import MAX_FILE_BYTES, TOO_LARGE
 from contextcap.repository.writing import write_all
-from contextcap.wording import counted, listed, printable, shortened
+from contextcap.wording import counted, listed, shortened
 
 _SUMMARY = f"Ask MCP servers for their tools, and record them in {SNAPSHOT_FILE}."
 
@@ -92,7 +92,7 @@ def run(args: argparse.Namespace) -> int:
         if launches:
             after, failed = _from_servers(args, launches, after)
         else:
-            _say("No MCP server is enabled here. A config that Git ignores is not read.")
+            say("No MCP server is enabled here. A config that Git ignores is not read.")
     if after.recordings != before.recordings or (launches and not failed):
         _save(location, before, after)
     if failed:
@@ -101,10 +101,6 @@ def run(args: argparse.Namespace) -> int:
             f"{'it' if len(failed) == 1 else 'them'} is kept."
         )
     return 0
-
-
-def _say(*lines: str) -> None:
-    show("".join(f"{printable(line)}\n" for line in lines))
 
 
 def _mention_skipped(survey: Survey) -> None:
@@ -154,13 +150,13 @@ def _from_servers(
     """The new snapshot, and the servers that failed."""
     list_tools = _client()
     for target, launch in launches:
-        _say(f"{target.name} ({listed(target.configs)})")
-        _say(*(f"  {line}" for line in launch.description()))
+        say(f"{target.name} ({listed(target.configs)})")
+        say(*(f"  {line}" for line in launch.description()))
     if not args.yes:
         _confirm(len(launches))
     failed = []
     for number, (target, launch) in enumerate(launches, 1):
-        _say(f"[{number}/{len(launches)}] {target.label}: waiting up to {args.timeout:g} s")
+        say(f"[{number}/{len(launches)}] {target.label}: waiting up to {args.timeout:g} s")
         try:
             listing = list_tools(launch, args.timeout, partial(_show_page, target))
             snapshot = _record(snapshot, target, launch, listing)
@@ -195,21 +191,22 @@ def _confirm(servers: int) -> None:
 
 
 def _show_page(target: Target, tools: int) -> None:
-    _say(f"{target.label}: {counted(tools, 'tool')} so far")
+    say(f"{target.label}: {counted(tools, 'tool')} so far")
 
 
 def _record(snapshot: Snapshot, target: Target, launch: Launch, listing: Listing) -> Snapshot:
     blank = target.blank_recording()
     snapshot, recording = with_listing(snapshot, blank, listing, launch.secrets)
-    _say(f"{target.label}: {counted(len(recording.tools), 'tool')}")
+    say(f"{target.label}: {counted(len(recording.tools), 'tool')}")
     return snapshot
 
 
 def _save(location: Location, before: Snapshot, after: Snapshot) -> None:
     for name in sorted({r.name for r in before.recordings} - {r.name for r in after.recordings}):
-        _say(f"{name}: removed, since no config defines it now")
-    if after.to_bytes() == before.to_bytes():
-        _say(f"{SNAPSHOT_FILE} is up to date.")
+        say(f"{name}: removed, since no config defines it now")
+    data = after.to_bytes()
+    if data == before.to_bytes():
+        say(f"{SNAPSHOT_FILE} is up to date.")
     else:
-        write_all(location, {SNAPSHOT_FILE: after.to_bytes()})
-        _say(f"Wrote {SNAPSHOT_FILE}. Commit it; `contextcap report` shows what the tools cost.")
+        write_all(location, {SNAPSHOT_FILE: data})
+        say(f"Wrote {SNAPSHOT_FILE}. Commit it; `contextcap report` shows what the tools cost.")

@@ -54,9 +54,9 @@ def repository_config(repository: Repository) -> Config:
     return load_config(repository, FactCache(), RULES)
 
 
-def token_counter(args: argparse.Namespace, location: Location) -> TokenCounter:
+def token_counter(args: argparse.Namespace, repository: Repository) -> TokenCounter:
     """The counter that --tokenizer asks for, or else the repository's config."""
-    return TokenCounter(args.tokenizer or repository_config(location.work_tree()).tokenizer)
+    return TokenCounter(args.tokenizer or repository_config(repository).tokenizer)
 
 
 def input_base(location: Location, written: str) -> str:

@@ -26,6 +26,11 @@ def show(text: str) -> None:
         _write(_inert(text).encode(sys.stdout.encoding or "utf-8", "backslashreplace"))
 
 
+def say(*lines: str) -> None:
+    """Shows lines that may hold repository text."""
+    show("".join(f"{printable(line)}\n" for line in lines))
+
+
 def emit(document: str) -> None:
     """A document for a program: always UTF-8, with LF line endings."""
     _write(document.encode("utf-8", "backslashreplace"))

@@ -109,6 +109,11 @@ def parse_json(text: str, *, comments: bool = False) -> Any:
     return _parse_nested(json.loads, text)
 
 
+def parse_settings_json(text: str) -> Any:
+    """An agent's JSON file, which may have comments or be empty."""
+    return parse_json(text, comments=True) if text.strip() else {}
+
+
 def parse_toml(text: str) -> dict[str, Any]:
     import tomllib
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextcap.gate.baseline import Baseline, is_worse
 from contextcap.gate.findings import collect
 from contextcap.repository import paths
-from contextcap.rules.model import ERROR, WARNING, Context, Finding, Rule, titles
+from contextcap.rules.model import ERROR, WARNING, Context, Finding, Rule, in_directory, titles
 from contextcap.rules.startup_budget import every_overrun
 
 _Place = tuple[str, str, str | None]
@@ -61,7 +61,7 @@ def _by_place(findings: list[Finding]) -> dict[_Place, Finding]:
 def _listings(context: Context) -> Iterator[Finding]:
     for agent in context.survey.agents:
         for note in agent.notes.overflows:
-            place = "" if note.directory == paths.ROOT else f" in {note.directory}/"
+            place = in_directory(note.directory)
             yield Finding(
                 WARNING,
                 note.entries[0][0],

@@ -3,12 +3,13 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection
+from typing import Any
 from urllib.parse import unquote
 
 from contextcap.agents.import_paths import is_document, spelled
 from contextcap.documents import Document
+from contextcap.optimize.edits import Edit, edited
 from contextcap.optimize.headings import heading_title, word_characters
 from contextcap.repository import Repository, paths
 
@@ -18,23 +19,6 @@ _DEFINITION = re.compile(rb"(?m)^[ \t>]*+\[(?P<label>[^^\[\]\n][^\[\]\n]*+)\]:" 
 _ATTRIBUTE = re.compile(rb"""\s(?:href|src)=["'](?P<bare>[^"'\n]*+)""")
 _NOT_RELATIVE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*+:|[/~${]")
 _UNSAFE_IN_LINK = re.compile(r"""[ ()<>#?%"']""")
-
-
-class Edit(NamedTuple):
-    """Replaces characters of one line."""
-
-    start: int
-    end: int
-    text: str
-
-
-def edited(line: str, edits: Iterable[Edit]) -> str:
-    parts, position = [], 0
-    for edit in sorted(edits):
-        if edit.start >= position:
-            parts += [line[position : edit.start], edit.text]
-            position = edit.end
-    return "".join([*parts, line[position:]])
 
 
 class Links:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from contextcap.gate import Result
 from contextcap.reports.details import explanation, headline, place
-from contextcap.reports.review import Growth, by_importance, growths, origin, verdict
+from contextcap.reports.review import Growth, by_importance, growths, named, verdict
 from contextcap.reports.style import Style
 from contextcap.reports.summary import totals
 from contextcap.rules import startup_growth
@@ -69,7 +69,7 @@ def _growth(growth: Growth, tokenizer: str) -> str:
         f"{change.load.title}: {change.before:,} -> {change.load.startup_tokens:,} ({tokenizer})",
     ]
     for file in sorted(change.files, key=lambda file: -abs(file.growth))[:_FILES_SHOWN]:
-        lines.append(", ".join([f"{file.growth:+,} {file.path}", *map(" ".join, origin(file))]))
+        lines.append(f"{file.growth:+,} {named(file)}")
     title = f"contextcap {change.growth:+,} at startup"
     return annotation("notice", lines, file=growth.cause.path, line=growth.cause.line, title=title)
 

@@ -48,6 +48,10 @@ def origin(file: FileChange) -> list[tuple[str, str]]:
     return [(phrase, path) for phrase, path in pairs if path]
 
 
+def named(file: FileChange) -> str:
+    return ", ".join([file.path, *map(" ".join, origin(file))])
+
+
 def verdict(result: Result) -> str:
     """`Failed: 2 errors, 1 warning`."""
     failed = "Failed" if result.number_of(ERROR) else "Failed under --strict"

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from contextcap.agents import TITLES, Load
 from contextcap.gate import Result
-from contextcap.repository import paths
-from contextcap.rules.model import SEVERITIES
+from contextcap.rules.model import SEVERITIES, in_directory
 from contextcap.rules.mvtt.workspaces import roots
 from contextcap.wording import counted
 
@@ -41,7 +40,7 @@ def _startup(result: Result) -> str:
             survey.documents or result.findings or roots(survey)
         )
         return "No context files found." if is_empty else "Nothing loads at startup."
-    place = "" if result.scope == paths.ROOT else f" in {result.scope}/"
+    place = in_directory(result.scope)
     figures = ", ".join(_figure(result, load) for load in result.top_loads)
     return f"Startup tokens{place} ({result.tokenizer}): {figures}."
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from contextcap.agents.comparison import FileChange
 from contextcap.gate import Result
 from contextcap.reports.details import explanation, headline, place
-from contextcap.reports.review import origin, verdict
+from contextcap.reports.review import named, verdict
 from contextcap.reports.style import Colour, Style
 from contextcap.reports.summary import totals
 from contextcap.repository import paths
@@ -80,7 +79,7 @@ def _changes(result: Result) -> Iterator[str]:
         yield printable(f"  {change.load.title}: {sizes}")
         largest = sorted(change.files, key=lambda file: -abs(file.growth))
         yield from (
-            printable(f"    {file.growth:>+8,}  {_named(file)}")
+            printable(f"    {file.growth:>+8,}  {named(file)}")
             for file in largest[:_CHANGED_FILES_SHOWN]
         )
         if rest := largest[_CHANGED_FILES_SHOWN:]:
@@ -89,7 +88,3 @@ def _changes(result: Result) -> Iterator[str]:
                 f"{counted(len(rest), 'more file')}"
             )
     yield ""
-
-
-def _named(file: FileChange) -> str:
-    return ", ".join([file.path, *map(" ".join, origin(file))])

@@ -27,7 +27,7 @@ def check(context: Context) -> Iterator[Finding]:
             WARNING, fault.path, fault.line, f"{fault.path} {fault.cause}", advice, agents=agents
         )
     for path, document in survey.documents.items():
-        agents = tuple(survey.files[path].items) if path in survey.files else ()
+        agents = survey.agents_loading(path)
         if document.decoded.encoding != UTF_8 or document.decoded.is_lossy:
             yield _wrong_encoding(document)._replace(agents=agents)
         if "<<<<<<< " in document.text and (line := _conflict_line(document)):

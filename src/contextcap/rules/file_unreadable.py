@@ -30,7 +30,7 @@ def check(context: Context) -> Iterator[Finding]:
             cause=fault.path,
         )
     for path, document in survey.documents.items():
-        agents = tuple(survey.files[path].items) if path in survey.files else ()
+        agents = survey.agents_loading(path)
         if document.text.startswith(_LFS_POINTER):
             message = f"{path} is a Git LFS pointer, not the text that it stands for"
             way_out = "Keep context files out of Git LFS, or run `git lfs pull` before the check."

@@ -1,8 +1,7 @@
 from collections.abc import Iterator
 
 from contextcap.agents.notes import Cut
-from contextcap.repository import paths
-from contextcap.rules.model import ERROR, WARNING, Context, Finding, Related, Rule
+from contextcap.rules.model import ERROR, WARNING, Context, Finding, Related, Rule, in_directory
 
 DOCUMENTATION = """\
 Codex reads the AGENTS.md files from the root down to its launch directory, and stops after 32,768
@@ -28,7 +27,7 @@ def check(context: Context) -> Iterator[Finding]:
             by_file.setdefault(cut.path, []).append(cut)
     for path, cuts in by_file.items():
         cut = cuts[0]
-        place = "" if cut.directory == paths.ROOT else f" in {cut.directory}/"
+        place = in_directory(cut.directory)
         never_read = dict.fromkeys(later for one in cuts for later in one.later)
         related = [Related(earlier, 1, "is read first") for earlier in cut.earlier]
         related += [Related(later, 1, "is never read") for later in list(never_read)[:_FILES_SHOWN]]

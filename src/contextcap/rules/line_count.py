@@ -84,7 +84,7 @@ def _too_long(
         int(limit) + 1,
         f"{path} has {lines:,} lines, {lines - limit:,} over the limit of {limit:,}",
         f"{advice}, or raise {survey.config.where(key)}.",
-        agents=tuple(survey.files[path].items) if path in survey.files else (),
+        agents=survey.agents_loading(path),
         is_about_line=False,
         sizes={"lines": lines},
     )

@@ -1,9 +1,9 @@
 import re
 from collections.abc import Iterator
 
-from contextcap.agents.import_paths import is_document
 from contextcap.documents import Document
 from contextcap.rules.model import WARNING, Context, Finding, Rule
+from contextcap.rules.passive_has_actions import passive_files
 
 DOCUMENTATION = """\
 A very long line hides size from the line count, and makes every edit to it hard to review. Only
@@ -20,9 +20,7 @@ _ADDRESS = re.compile(r"(?:https?://|data:)[^\s)]+")
 
 def check(context: Context) -> Iterator[Finding]:
     survey = context.survey
-    for file in survey.files.values():
-        if not any(i.kind != "import" or is_document(i.path) for i in file.at_startup.values()):
-            continue
+    for file in passive_files(survey):
         limit = survey.config.for_path(file.path).max_line_length
         if long_lines := _long_lines(file.document, limit):
             number, length = long_lines[0]

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from contextcap.agents.notes import Overflow
 from contextcap.repository import paths
-from contextcap.rules.model import WARNING, Context, Finding, Related, Rule, titles
+from contextcap.rules.model import WARNING, Context, Finding, Related, Rule, in_directory, titles
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -32,7 +32,7 @@ def check(context: Context) -> Iterator[Finding]:
                     agent.name
                 ] = overflow
     for (directory, path), overflows in by_cause.items():
-        place = "" if directory == paths.ROOT else f" in {directory}/"
+        place = in_directory(directory)
         first = next(iter(overflows.values()))
         setting = context.survey.config.where(f"limits.{next(iter(overflows))}.listing_characters")
         yield Finding(

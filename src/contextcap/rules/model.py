@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from contextcap.agents import TITLES, Item, Survey
 from contextcap.agents.comparison import Comparison
+from contextcap.repository import paths
 from contextcap.wording import listed
 
 ERROR, WARNING, NOTE = "error", "warning", "note"
@@ -90,6 +91,11 @@ def titles(agents: Iterable[str]) -> str:
 def verb(agents: tuple[str, ...] | list[str], plural: str) -> str:
     """`Claude loads`, `Claude and Codex load`."""
     return f"{titles(agents)} {plural}{'s' * (len(agents) == 1)}"
+
+
+def in_directory(directory: str) -> str:
+    """` in pkg/`, or nothing for the root."""
+    return "" if directory == paths.ROOT else f" in {directory}/"
 
 
 def import_chain(item: Item) -> str:

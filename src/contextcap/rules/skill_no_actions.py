@@ -38,7 +38,7 @@ def check(context: Context) -> Iterator[Finding]:
             "Move what is always needed to an instruction file or a scoped rule, or add the "
             "steps to take.",
             "medium",
-            agents=tuple(survey.files[path].items) if path in survey.files else (),
+            agents=survey.agents_loading(path),
             is_about_line=False,
         )
 

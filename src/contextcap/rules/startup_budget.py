@@ -2,7 +2,6 @@ from collections.abc import Iterator
 
 from contextcap.agents import Item, Load, Survey
 from contextcap.config.settings import STATUSES
-from contextcap.repository import paths
 from contextcap.rules.budgets import overage
 from contextcap.rules.model import (
     SEVERITY_OF_STATUS,
@@ -11,6 +10,7 @@ from contextcap.rules.model import (
     Related,
     Rule,
     import_chain,
+    in_directory,
     titles,
 )
 from contextcap.wording import counted
@@ -63,7 +63,7 @@ def _finding(survey: Survey, path: str, loads: list[Load]) -> Finding:
     largest, *others = loads
     config = survey.config
     budget = config.for_directory(largest.directory).startup
-    place = "" if largest.directory == paths.ROOT else f" in {largest.directory}/"
+    place = in_directory(largest.directory)
     size = overage(largest.startup_tokens, budget, config.tokenizer)
     message = f"{titles([largest.agent])} starts{place} with {size}"
     message += "".join(f"; {titles([load.agent])} with {load.startup_tokens:,}" for load in others)

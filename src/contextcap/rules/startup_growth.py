@@ -3,7 +3,7 @@ from fractions import Fraction
 
 from contextcap.agents.comparison import Cause, Comparison, LoadChange
 from contextcap.repository import paths
-from contextcap.rules.model import ERROR, Context, Finding, Related, Rule, titles
+from contextcap.rules.model import ERROR, Context, Finding, Related, Rule, in_directory, titles
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -32,7 +32,7 @@ def describe(changes: list[LoadChange], cause: Cause) -> str:
     growth, directory = changes[0].growth, changes[0].load.directory
     agents = titles(change.load.agent for change in changes)
     amount = "up to " * (changes[-1].growth != growth) + counted(growth, "token")
-    place = "" if directory == paths.ROOT else f" in {directory}/"
+    place = in_directory(directory)
     return (
         f"this change adds {amount} to every {agents} conversation{place}, through {cause.through}"
     )

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from contextcap.optimize.compress import phrases
-from contextcap.optimize.compress.edits import Change, Draft, Edit
+from contextcap.optimize.compress.edits import Change, Draft
 from contextcap.optimize.compress.headings import free_headings
 from contextcap.optimize.compress.prose import HIDDEN, masked
+from contextcap.optimize.edits import Edit
 
 # Ticks, crosses, warning signs and coloured dots say something, and are not among these.
 ORNAMENTS = "🚀✨📦🔧🎯📝📚📋🛠🏗💡🧪🔍📁📂🎨📖📊🔄🌟⚙🎉🤖🧠💻🌐🔗📄🤝\ufe0f"

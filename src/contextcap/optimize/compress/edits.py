@@ -4,15 +4,10 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from contextcap.optimize.compress.tree import Tree
+from contextcap.optimize.edits import Edit, edited
 
 # A token never reaches further than this into the text around an edit.
 _CONTEXT_CHARACTERS = 24
-
-
-class Edit(NamedTuple):
-    start: int
-    end: int
-    text: str = ""
 
 
 Change = list[Edit]
@@ -41,10 +36,4 @@ Transform = Callable[[Draft], Iterable[Change]]
 
 
 def applied(text: str, changes: Iterable[Change]) -> str:
-    """Of two edits that overlap, the first is made."""
-    pieces, position = [], 0
-    for start, end, replacement in sorted(edit for change in changes for edit in change):
-        if start >= position:
-            pieces += [text[position:start], replacement]
-            position = end
-    return "".join([*pieces, text[position:]])
+    return edited(text, (edit for change in changes for edit in change))

@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from contextcap.optimize.compress.edits import Change, Draft, Edit
+from contextcap.optimize.compress.edits import Change, Draft
 from contextcap.optimize.compress.tree import Node, Tree
+from contextcap.optimize.edits import Edit
 
 _FRAGMENT = re.compile(r"#([\w%-]++)")
 _ATX = re.compile(r"#{1,6}[ \t]++(.*)")

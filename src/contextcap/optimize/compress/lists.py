@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from contextcap.optimize.compress.edits import Change, Draft, Edit
+from contextcap.optimize.compress.edits import Change, Draft
 from contextcap.optimize.compress.prose import masked
+from contextcap.optimize.edits import Edit
 
 # Code or a link, a dash, then words: "`make` - builds it", but not "`a` - `b`" or "`n` - 1".
 _DASH_AFTER_TERM = re.compile(r"\0[\0, ]*?(?<=\0)( [-–—])(?= [^\W\d_]\w)")

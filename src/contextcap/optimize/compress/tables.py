@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from contextcap.optimize.compress.edits import Change, Draft, Edit, applied
+from contextcap.optimize.compress.edits import Change, Draft, applied
 from contextcap.optimize.compress.tree import Node, Tree
+from contextcap.optimize.edits import Edit
 
 _DIVIDER = re.compile(r"(?<!\\)\|")
 _ALIGNMENT_ROW = re.compile(r"[ \t>]*+([|:-][|: \t-]*+)")

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from contextcap.optimize.compress.edits import Change, Draft, Edit
+from contextcap.optimize.compress.edits import Change, Draft
 from contextcap.optimize.compress.prose import masked
 from contextcap.optimize.compress.tree import Tree
+from contextcap.optimize.edits import Edit
 
 _LINE_ENDS = re.compile(r"(?<![ \t\n])(?:[ \t\n]*\n|[ \t]++\Z)")
 _GAP = re.compile(r"(?<=[^\s>])(?:[ \t]{2,}+|\t)(?=\S)")

@@ -6,8 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from contextcap.optimize.compress import phrases
-from contextcap.optimize.compress.edits import Change, Draft, Edit
+from contextcap.optimize.compress.edits import Change, Draft
 from contextcap.optimize.compress.prose import HIDDEN, english_sentences
+from contextcap.optimize.edits import Edit
 
 _REACH = 80
 _SERIAL_COMMA = re.compile(r", (?:[^\s,;:()]++ ){0,2}[^\s,;:()]++(,)(?= (?:and|or) )")

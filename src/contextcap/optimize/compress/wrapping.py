@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from contextcap.optimize.compress.commands import command_spans
-from contextcap.optimize.compress.edits import Change, Draft, Edit
+from contextcap.optimize.compress.edits import Change, Draft
 from contextcap.optimize.compress.prose import unquoted
 from contextcap.optimize.compress.tree import Node
+from contextcap.optimize.edits import Edit
 
 # Editors wrap somewhere between these columns.
 _NARROWEST, _WIDEST = 50, 125

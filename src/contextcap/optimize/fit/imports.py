@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from contextcap.agents.notes import Reference
+from contextcap.optimize.edits import Edit
 from contextcap.optimize.fit.guidance import Guidance
 from contextcap.optimize.fit.model import Move, Need, Rewrite, Size
 from contextcap.optimize.fit.places import MAIN_FILES
@@ -11,7 +12,6 @@ from contextcap.optimize.fit.protection import is_record
 from contextcap.optimize.fit.source import Source, Sources
 from contextcap.optimize.fit.stretches import managed_lines
 from contextcap.optimize.headings import heading_title, without_imports
-from contextcap.optimize.links import Edit
 from contextcap.optimize.obligations import EVERY_RULE
 from contextcap.optimize.summaries import label, shortened, summary
 from contextcap.repository import paths

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from contextcap.agents import Load
 from contextcap.documents.markdown import Block
-from contextcap.optimize.links import Edit
+from contextcap.optimize.edits import Edit
 from contextcap.repository import paths
 
 Kind = Literal["duplicate", "scope", "import", "skill", "extract"]

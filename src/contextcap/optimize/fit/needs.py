@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from contextcap.agents import Load, Survey
 from contextcap.gate import Options, run_gate
 from contextcap.optimize.fit.model import Goal, Need
-from contextcap.repository import paths
-from contextcap.rules.model import ERROR, Finding
+from contextcap.rules.model import ERROR, Finding, in_directory
 
 SIZE_RULES = ("file-budget", "line-count", "instructions-truncated")
 
@@ -53,6 +52,6 @@ def _needs_of(finding: Finding, survey: Survey, goal: Goal) -> Iterator[Need]:
     else:
         cuts = (cut for agent in survey.agents for cut in agent.notes.cuts if cut.path == path)
         for cut in cuts:
-            place = "" if cut.directory == paths.ROOT else f" in {cut.directory}/"
+            place = in_directory(cut.directory)
             files = (*cut.earlier, cut.path, *cut.later)
             yield Need(f"Codex{place}", "byte", cut.chain_bytes, cut.limit, files)

@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable
 
 from contextcap.optimize.constraints import Constraint, as_list
+from contextcap.optimize.edits import Edit, edited
 from contextcap.optimize.fit.model import Move, Outcome, Piece, Rewrite
 from contextcap.optimize.fit.places import Places
 from contextcap.optimize.fit.source import Source, Sources
-from contextcap.optimize.links import Edit, edited
 from contextcap.optimize.obligations import COMMANDS, EVERY_RULE, Brevity
 from contextcap.optimize.summaries import label, summary
 from contextcap.repository import paths
