@@ -14,10 +14,10 @@ from urllib.parse import unquote
 from corpus_files import instruction_files
 
 from contextcap.documents import Document
-from contextcap.documents.tokens import TokenCounter
-from contextcap.optimize.extraction import Destination, extract
-from contextcap.optimize.saved_text import SavedText
 from contextcap.repository import locate
+from contextcap.shrink.extraction import Destination, extract
+from contextcap.shrink.saved_text import SavedText
+from contextcap.tokens.counter import TokenCounter
 
 FOLDER = "extracted/details"
 TARGET = re.compile(r"""(?:(?<=\]\()|(?<=\]: )|(?<=src=")|(?<=href=")|(?<=@))[^\s()"<>]+""")

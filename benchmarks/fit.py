@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 
 from contextcap.gate import open_survey
-from contextcap.optimize.fit.model import Goal
-from contextcap.optimize.fit.plan import make_plan
 from contextcap.repository import locate
+from contextcap.shrink.fit.model import Goal
+from contextcap.shrink.fit.plan import make_plan
 
 BUDGETS = (12_000, 6_000, 3_000, 1_500)
 

@@ -11,12 +11,13 @@ import atheris
 with atheris.instrument_imports(include=["contextcap", "bracex"]):
     import bracex  # noqa: F401 (contextcap imports it late, after instrumentation)
 
-    from contextcap.documents import Document, globs
-    from contextcap.documents.mentions import mentions_outside_backticks
+    from contextcap.blocks.style import Style
+    from contextcap.documents import Document
     from contextcap.errors import UnreadableFile, UsageError
     from contextcap.gate import Options, open_survey, run_gate
-    from contextcap.reports.style import Style, render
-    from contextcap.repository import Repository
+    from contextcap.markdown.mentions import mentions_outside_backticks
+    from contextcap.reports import render
+    from contextcap.repository import Repository, globs
     from contextcap.repository.sources import Source
 
 # The fuzzer cannot see inside regular expressions, so some bytes stand for whole tokens.

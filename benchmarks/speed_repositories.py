@@ -6,8 +6,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from contextcap.documents.frontmatter import frontmatter_length
 from contextcap.gate import open_survey
+from contextcap.markdown.frontmatter import frontmatter_length
 from contextcap.repository import locate
 
 _GIT = [

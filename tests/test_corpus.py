@@ -6,9 +6,9 @@ import jsonschema
 import pytest
 
 from contextcap.config.schema import load_schema
-from contextcap.documents.tokens import count_with_tiktoken, count_with_toktok
 from contextcap.gate import open_survey
 from contextcap.repository import locate
+from contextcap.tokens.counter import count_with_tiktoken, count_with_toktok
 from support import SHARED
 
 # For each repository: the startup files of the agents other than Claude, and every error.

@@ -21,7 +21,7 @@ def source(tmp_path_factory):
     """This project as a Git repository, with caches in which each runner installs it once."""
     folder = tmp_path_factory.mktemp("hooks")
     copy = Repo.init(folder / "contextcap")
-    for name in ("src", "hooks", "schemas"):
+    for name in ("src", "schemas"):
         shutil.copytree(
             PROJECT / name,
             copy.path / name,

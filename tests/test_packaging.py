@@ -7,7 +7,6 @@ from support import PROJECT
 
 PLACES = {
     "src/contextcap": "contextcap",
-    "hooks": "contextcap/hooks",
     "schemas": "contextcap/schemas",
 }
 

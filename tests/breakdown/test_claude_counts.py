@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from contextcap.documents.tokens import TOKENIZERS
+from contextcap.tokens.counter import TOKENIZERS
 from support import skill
 
 # No fit has seen these texts. Each has the count that ctok 1.3.0 gives it, less the framing.

@@ -1,7 +1,7 @@
 import pytest
 
-from contextcap.optimize.compress import LEVELS, InvariantBroken, verify
-from contextcap.optimize.compress.invariants import Invariants
+from contextcap.shrink.compress import LEVELS, InvariantBroken, verify
+from contextcap.shrink.compress.invariants import Invariants
 
 LAYOUT = "list nesting, order and table columns"
 TABLE = "|a|b|\n|-|-|\n"

@@ -1,7 +1,7 @@
 import pytest
 
-from contextcap.documents.tokens import TokenCounter
-from contextcap.optimize.compress import LEVELS, compress
+from contextcap.shrink.compress import LEVELS, compress
+from contextcap.tokens.counter import TokenCounter
 
 count = TokenCounter("cl100k_base")
 WRAPPED = "- Releases are cut from the main branch once a week by whoever\n  is on call.\n"

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from compress.second_opinion import survivors
 from contextcap.documents import Document
-from contextcap.documents.tokens import TokenCounter
-from contextcap.optimize.compress import LEVELS, compress, verify
+from contextcap.shrink.compress import LEVELS, compress, verify
+from contextcap.tokens.counter import TokenCounter
 
 count = TokenCounter("cl100k_base")
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from contextcap.repository import cache_files
+from contextcap.cache import files as cache_files
 from support import Repo, skill, words
 
 FILES = {

@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from contextcap.documents import vocabulary
-from contextcap.documents.frontmatter import parse_frontmatter
+from contextcap.markdown.frontmatter import parse_frontmatter
 from contextcap.rules import RULES
+from contextcap.tokens import vocabulary
 from support import Repo, needs_symlinks, skill, words
 
 SKILL = ".claude/skills/demo/SKILL.md"

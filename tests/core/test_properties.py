@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from wcmatch import glob
 
-from contextcap.documents import Document, globs
-from contextcap.documents.data_files import parse_json
-from contextcap.documents.frontmatter import parse_frontmatter
-from contextcap.documents.mentions import mentions_outside_backticks
-from contextcap.documents.tokens import count_with_tiktoken, count_with_toktok
+from contextcap.documents import Document
+from contextcap.markdown.frontmatter import parse_frontmatter
+from contextcap.markdown.mentions import mentions_outside_backticks
+from contextcap.repository import globs
 from contextcap.repository.ignores import Ignores
+from contextcap.text.data_files import parse_json
+from contextcap.tokens.counter import count_with_tiktoken, count_with_toktok
 from support import Repo
 
 PIECES = [

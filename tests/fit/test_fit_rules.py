@@ -2,7 +2,7 @@
 
 import pytest
 
-from contextcap.optimize.obligations import binds, is_emphatic
+from contextcap.prose.obligations import binds, is_emphatic
 from fit_samples import edits, prose
 
 COMMAND = "Never log a token."

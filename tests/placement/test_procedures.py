@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from contextcap.documents.markdown import parse_markdown
-from contextcap.documents.signals import procedures
+from contextcap.markdown.tree import parse_markdown
+from contextcap.prose.signals import procedures
 
 RELEASE = ("Bump the version.", "Update the changelog.", "Tag the commit.", "Push the tag.")
 ENDPOINT = ("Create the handler.", "Register the route.", "Add a test.", "Update the docs.")

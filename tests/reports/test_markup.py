@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from contextcap.reports.markup import code, escape, prose, table
+from contextcap.blocks.markup import code, escape, prose, table
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()<>|~$#&!@:-+=. a1é", "www.", "://", "&amp;", "<b>", "1. ", "```"]

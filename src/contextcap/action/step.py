@@ -10,16 +10,16 @@ from contextcap.action.clone import Clone
 from contextcap.action.comment import MAX_REPORT_BYTES, Comment, CommentError
 from contextcap.action.inputs import Inputs, read_inputs
 from contextcap.action.runner import Event
-from contextcap.agents import Survey
+from contextcap.blocks.markup import prose
+from contextcap.blocks.style import Style
 from contextcap.cli import check, options, terminal
 from contextcap.errors import ContextcapError, RunError
+from contextcap.findings.model import SEVERITIES
 from contextcap.gate import Result
-from contextcap.reports import markdown
-from contextcap.reports.markup import prose
-from contextcap.reports.style import Style, render
+from contextcap.reports import markdown, render
 from contextcap.repository import Location
 from contextcap.repository.git import GitError
-from contextcap.rules.model import SEVERITIES
+from contextcap.survey import Survey
 from contextcap.wording import shortened
 
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from contextcap.adoption import yaml_list
 from contextcap.adoption.origin import Origin
-from contextcap.documents.data_files import MalformedData
-from contextcap.documents.decoding import decode
 from contextcap.errors import UnreadableFile, UsageError
+from contextcap.text.data_files import MalformedData
+from contextcap.text.decoding import decode
 
 PRE_COMMIT_FILE = ".pre-commit-config.yaml"
 

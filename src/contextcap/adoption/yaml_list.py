@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from contextcap.documents.data_files import MalformedData, parse_yaml
+from contextcap.text.data_files import MalformedData, parse_yaml
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]++")
 

@@ -1,6 +1,5 @@
 """One module per agent: a repository goes in, and the items that the agent loads come out."""
 
 from contextcap.agents.model import ON_DEMAND, STARTUP, TITLES, Item, Load
-from contextcap.agents.survey import Survey
 
-__all__ = ["ON_DEMAND", "STARTUP", "TITLES", "Item", "Load", "Survey"]
+__all__ = ["ON_DEMAND", "STARTUP", "TITLES", "Item", "Load"]

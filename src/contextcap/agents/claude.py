@@ -14,8 +14,8 @@ from contextcap.agents.notes import Unscoped
 from contextcap.agents.references import ReferenceReader
 from contextcap.agents.skills import scoped
 from contextcap.config import Config
-from contextcap.documents import Document, Library, globs
-from contextcap.repository import paths
+from contextcap.documents import Document, Library
+from contextcap.repository import globs, paths
 
 CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _FALLBACK_FILES = ("AGENTS.md", ".claude/AGENTS.md")

@@ -10,7 +10,7 @@ from contextcap.agents.imports import Importer
 from contextcap.agents.model import Item
 from contextcap.agents.skills import Listing, Skill, find_skills, scoped
 from contextcap.documents import Document
-from contextcap.documents.frontmatter import Frontmatter
+from contextcap.markdown.frontmatter import Frontmatter
 from contextcap.repository import paths
 
 _NO_METADATA = Frontmatter("absent", {}, {})

@@ -12,8 +12,8 @@ from contextcap.agents.notes import Cut, Fault
 from contextcap.agents.skills import MAX_NAME_CHARACTERS, Listing, Skill, find_skills
 from contextcap.config import Config
 from contextcap.documents import Library
-from contextcap.documents.data_files import MalformedData, parse_yaml
 from contextcap.repository import paths
+from contextcap.text.data_files import MalformedData, parse_yaml
 
 _OVERRIDE = "AGENTS.override.md"
 _SETTINGS_FILE = ".codex/config.toml"

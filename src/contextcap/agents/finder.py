@@ -6,17 +6,17 @@ from typing import Any
 from contextcap.agents.notes import Fault, Notes, Shadowed
 from contextcap.config import Config
 from contextcap.documents import Document, Library
-from contextcap.documents.data_files import (
-    MalformedData,
-    PastLimit,
-    parse_settings_json,
-    parse_toml,
-)
 from contextcap.documents.library import read_text
 from contextcap.errors import UnreadableFile
 from contextcap.repository import paths
 from contextcap.repository.sources import MISSING, SUBMODULE
 from contextcap.repository.view import LOOP, OUTSIDE
+from contextcap.text.data_files import (
+    MalformedData,
+    PastLimit,
+    parse_settings_json,
+    parse_toml,
+)
 
 AGENT_FOLDERS = frozenset({".claude", ".agents", ".codex", ".cursor", ".gemini"})
 

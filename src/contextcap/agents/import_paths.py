@@ -4,7 +4,7 @@ import posixpath
 import re
 import unicodedata
 
-from contextcap.documents.mentions import Mention
+from contextcap.markdown.mentions import Mention
 from contextcap.repository import Repository, paths
 
 _DOCUMENT_EXTENSIONS = ("md", "mdx", "mdc", "markdown", "txt", "rst", "adoc")

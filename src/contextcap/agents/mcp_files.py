@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from contextcap.agents.finder import Finder, setting, strings
 from contextcap.agents.mcp_entries import Unusable, read_endpoint
 from contextcap.agents.mcp_formats import Format
-from contextcap.documents.data_files import MalformedData, parse_settings_json, parse_toml
 from contextcap.documents.library import read_text
 from contextcap.errors import UnreadableFile
 from contextcap.mcp.endpoint import Endpoint
 from contextcap.repository import Repository, paths
+from contextcap.text.data_files import MalformedData, parse_settings_json, parse_toml
 
 _SERVER_KEYS = ("mcpServers", "mcp_servers", "mcp-servers", "servers")
 _PLUGIN_FOLDERS = (".claude-plugin", ".codex-plugin", ".cursor-plugin", ".plugin", ".github/plugin")

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from contextcap.documents.mentions import Mention
+from contextcap.markdown.mentions import Mention
 
 Outcome = Literal["loaded", "missing", "doubtful", "prose", "punctuation", "local"]
 

@@ -7,11 +7,11 @@ from contextcap.agents import import_paths
 from contextcap.agents.finder import Finder
 from contextcap.agents.notes import Fault, Outcome, Reference
 from contextcap.documents import Document
-from contextcap.documents.decoding import BinaryFile
-from contextcap.documents.mentions import MAX_MENTIONS, Mention, mentions_outside_backticks
 from contextcap.errors import UnreadableFile
+from contextcap.markdown.mentions import MAX_MENTIONS, Mention, mentions_outside_backticks
 from contextcap.repository import paths
 from contextcap.repository.sources import FILE, FOLDER, SPECIAL, SUBMODULE
+from contextcap.text.decoding import BinaryFile
 
 _MAX_PATH_CHARACTERS = 1024
 _REST_OF_SPACED_PATH = re.compile(r"@([^@`\n]{1,200}?\.md)\b")

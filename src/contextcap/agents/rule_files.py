@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from contextcap.agents.finder import Finder
 from contextcap.agents.notes import Fault
-from contextcap.documents import Document, globs
+from contextcap.documents import Document
+from contextcap.repository import globs
 
 _EVERYTHING = ("**", "**/*")
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from contextcap.agents import ON_DEMAND, STARTUP, Item, Load, Survey
+from contextcap.agents import ON_DEMAND, STARTUP, Item, Load
 from contextcap.agents.base import Agent
 from contextcap.agents.model import SERVER_INSTRUCTIONS
 from contextcap.breakdown.import_savings import ImportGraph
+from contextcap.findings.model import Finding
 from contextcap.gate import Result
-from contextcap.rules.model import Finding
 from contextcap.rules.passive_has_actions import LISTING_TOKENS
+from contextcap.survey import Survey
 from contextcap.wording import counted, listed
 
 RULES_CONSULTED = ("duplicate-content", "passive-has-actions", "rule-unscoped", "file-budget")

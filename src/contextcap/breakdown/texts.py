@@ -5,11 +5,12 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from contextcap.agents import STARTUP, Item, Survey
+from contextcap.agents import STARTUP, Item
 from contextcap.agents.mcp_pricing import Priced
 from contextcap.agents.model import SERVER_INSTRUCTIONS
-from contextcap.documents.claude_estimate import ClaudeEstimator
-from contextcap.documents.markdown import parse_markdown
+from contextcap.markdown.tree import parse_markdown
+from contextcap.survey import Survey
+from contextcap.tokens.claude_estimate import ClaudeEstimator
 from contextcap.wording import shortened
 
 _TITLE_CHARACTERS = 80

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from contextcap.agents import ON_DEMAND, Item, Load, Survey
+from contextcap.agents import ON_DEMAND, Item, Load
 from contextcap.agents.base import Agent
 from contextcap.agents.model import distinct
 from contextcap.breakdown import why_not
 from contextcap.breakdown.subject import Subject
-from contextcap.documents import globs
-from contextcap.repository import paths
+from contextcap.repository import globs, paths
+from contextcap.survey import Survey
 
 
 class Route(NamedTuple):

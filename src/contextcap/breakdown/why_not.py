@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from contextcap.agents import TITLES, Survey
+from contextcap.agents import TITLES
 from contextcap.agents.base import Agent
 from contextcap.agents.finder import AGENT_FOLDERS
 from contextcap.agents.import_paths import Spellings, is_document
@@ -11,9 +11,10 @@ from contextcap.agents.skills import SKILL_FILE
 from contextcap.breakdown import habits
 from contextcap.breakdown.subject import Subject
 from contextcap.errors import UnreadableFile
+from contextcap.findings.model import titles
 from contextcap.repository import paths
 from contextcap.repository.sources import FILE, FOLDER, MISSING
-from contextcap.rules.model import titles
+from contextcap.survey import Survey
 
 
 def looks_meant(survey: Survey, subject: Subject) -> bool:

@@ -5,7 +5,6 @@ import contextlib
 
 from contextcap.adoption.files import ignore_warnings, view_with
 from contextcap.adoption.recording import differences
-from contextcap.agents import Survey
 from contextcap.cli import options
 from contextcap.cli.terminal import show
 from contextcap.errors import RunError, UsageError
@@ -13,6 +12,7 @@ from contextcap.gate.baseline import BASELINE_FILE, Baseline
 from contextcap.gate.baseline_file import read_baseline, require_tokenizer, to_json
 from contextcap.gate.run import todays_baseline
 from contextcap.repository.writing import write_all
+from contextcap.survey import Survey
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import argparse
 
+from contextcap.cache import replay
+from contextcap.cache.files import CacheFiles
 from contextcap.cli import options, terminal
 from contextcap.reports import FORMATS
-from contextcap.repository import Location, Repository, replay
-from contextcap.repository.cache_files import CacheFiles
+from contextcap.repository import Location, Repository
 
 TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
 if TYPE_CHECKING:
-    from contextcap.agents import Survey
     from contextcap.gate import Result
+    from contextcap.survey import Survey
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -88,7 +89,8 @@ def run(args: argparse.Namespace) -> int:
 def _evaluate(args: argparse.Namespace, location: Location, repository: Repository) -> list[str]:
     """The verdict, what to print, and then the report for each --output."""
     with options.surveyed(args, location, repository) as survey:
-        from contextcap.reports.style import Style, render
+        from contextcap.blocks.style import Style
+        from contextcap.reports import render
 
         result = judge(args, location, survey)
         return [

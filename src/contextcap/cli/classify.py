@@ -7,9 +7,9 @@ from contextcap.cli import optimizer_options as shared
 from contextcap.cli.terminal import show
 from contextcap.documents import Document
 from contextcap.errors import UnreadableFile
-from contextcap.optimize.classify import classify
-from contextcap.optimize.classify_report import as_json, as_text
 from contextcap.repository import locate, paths
+from contextcap.shrink.classification.report import as_json, as_text
+from contextcap.shrink.classification.verdict import classify
 
 CRASH_EXIT_CODE = shared.EXIT_BAD_INPUT
 _MARKDOWN_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown")

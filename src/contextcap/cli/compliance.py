@@ -4,12 +4,12 @@ import argparse
 import os
 from datetime import UTC, datetime
 
+from contextcap.blocks.style import Style
 from contextcap.cli import options, terminal
 from contextcap.cli.optimizer_options import find_input, input_base
+from contextcap.compliance.report import render_json, render_table
+from contextcap.compliance.verdict import CLAUDE_MD, Choice, judge
 from contextcap.errors import RunError, UsageError
-from contextcap.gate.compliance import CLAUDE_MD, Choice, judge
-from contextcap.reports.compliance import render_json, render_table
-from contextcap.reports.style import Style
 from contextcap.repository import Location, Repository, paths
 from contextcap.repository.writing import resolve_inside
 

@@ -8,12 +8,12 @@ from collections import defaultdict, deque
 from contextcap.cli import optimizer_options as shared
 from contextcap.cli.terminal import complain, emit, show
 from contextcap.documents import Document
-from contextcap.documents.tokens import TokenCounter
-from contextcap.optimize.compress import LEVELS, compress, verify
-from contextcap.optimize.compress.outcome import Outcome, advice
-from contextcap.optimize.saved_text import SavedText
 from contextcap.repository import locate
 from contextcap.repository.writing import read_inside, resolve_inside, write_all
+from contextcap.shrink.compress import LEVELS, compress, verify
+from contextcap.shrink.compress.outcome import Outcome, advice
+from contextcap.shrink.saved_text import SavedText
+from contextcap.tokens.counter import TokenCounter
 from contextcap.wording import printable
 
 EXIT_NO_TIKTOKEN = 4

@@ -6,12 +6,12 @@ import os
 from contextcap.cli import optimizer_options as shared
 from contextcap.cli import terminal
 from contextcap.documents import Document
-from contextcap.documents.tokens import TokenCounter
 from contextcap.errors import RunError, UnreadableFile
-from contextcap.optimize.extraction import Destination, Extraction, extract
-from contextcap.optimize.saved_text import SavedText
 from contextcap.repository import Location, Repository, locate, paths
 from contextcap.repository.writing import read_inside, resolve_inside, write_all
+from contextcap.shrink.extraction import Destination, Extraction, extract
+from contextcap.shrink.saved_text import SavedText
+from contextcap.tokens.counter import TokenCounter
 from contextcap.wording import counted, listed, printable
 
 CRASH_EXIT_CODE = shared.EXIT_BAD_INPUT

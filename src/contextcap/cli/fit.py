@@ -2,17 +2,17 @@
 
 import argparse
 
-from contextcap.agents import Survey
+from contextcap.blocks.style import Style
 from contextcap.cli import options, terminal
 from contextcap.cli.optimizer_options import emit_json
 from contextcap.errors import RunError, UnreadableFile, UsageError
 from contextcap.gate.session import survey_another
-from contextcap.optimize.fit.model import Goal
-from contextcap.optimize.fit.plan import Plan, make_plan
-from contextcap.optimize.fit.reports import as_json, as_text
-from contextcap.reports.style import Style
 from contextcap.repository import Location, paths
 from contextcap.repository.writing import read_inside, resolve_inside, write_all
+from contextcap.shrink.fit.model import Goal
+from contextcap.shrink.fit.plan import Plan, make_plan
+from contextcap.shrink.fit.reports import as_json, as_text
+from contextcap.survey import Survey
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

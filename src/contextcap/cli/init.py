@@ -11,14 +11,14 @@ from contextcap.adoption.origin import chosen_origin
 from contextcap.cli import options
 from contextcap.cli.terminal import say, show
 from contextcap.config import CONFIG_FILE
-from contextcap.documents.decoding import decode
 from contextcap.errors import RunError, UsageError
 from contextcap.gate import Options, Result, run_gate
 from contextcap.gate.baseline import BASELINE_FILE
+from contextcap.mvtt.rules.workspaces import with_mvtts_estimate
 from contextcap.reports.summary import tally, totals
 from contextcap.repository import Location
 from contextcap.repository.writing import write_all
-from contextcap.rules.mvtt.workspaces import with_mvtts_estimate
+from contextcap.text.decoding import decode
 from contextcap.wording import listed
 
 

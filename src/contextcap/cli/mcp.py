@@ -6,11 +6,8 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
-from contextcap.agents import Survey
-from contextcap.agents.mcp_targets import Target, choose_targets, without_removed
 from contextcap.cli import options
 from contextcap.cli.terminal import complain, say, show
-from contextcap.documents.decoding import decode
 from contextcap.errors import RunError, UnreadableFile, UsageError
 from contextcap.gate import open_survey
 from contextcap.mcp import SNAPSHOT_FILE
@@ -20,6 +17,9 @@ from contextcap.mcp.snapshot import Snapshot, read_snapshot
 from contextcap.repository import Location
 from contextcap.repository.git import MAX_FILE_BYTES, TOO_LARGE
 from contextcap.repository.writing import write_all
+from contextcap.survey import Survey
+from contextcap.survey.mcp_targets import Target, choose_targets, without_removed
+from contextcap.text.decoding import decode
 from contextcap.wording import counted, listed, shortened
 
 _SUMMARY = f"Ask MCP servers for their tools, and record them in {SNAPSHOT_FILE}."

@@ -7,18 +7,18 @@ from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
 
+from contextcap.cache.facts import FactCache
 from contextcap.cli import options, terminal
 from contextcap.config.settings import OVERSIZED
 from contextcap.documents import Library
-from contextcap.documents.cache import FactCache
-from contextcap.documents.tokens import TOKENIZERS, TokenCounter
 from contextcap.errors import UsageError
 from contextcap.mvtt import layout
 from contextcap.mvtt.advice import advise
 from contextcap.mvtt.measure import measure
 from contextcap.mvtt.model import Remark, Workspace
-from contextcap.reports.mvtt import json_report
+from contextcap.mvtt.report import json_report
 from contextcap.repository import Location, Repository, locate, paths
+from contextcap.tokens.counter import TOKENIZERS, TokenCounter
 from contextcap.wording import listed
 
 _FORMATS = {"text": "text", "markdown": "markdown", "json": "json_report"}
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
         workspace = workspace._replace(notes=[note, *workspace.notes])
     if args.format == "text":
         workspace = _for_this_terminal(workspace)
-    render = import_module(f"contextcap.reports.mvtt.{_FORMATS[args.format]}").render
+    render = import_module(f"contextcap.mvtt.report.{_FORMATS[args.format]}").render
     report = render(workspace, advise(workspace, datetime.now(UTC)))
     (terminal.show if args.format == "text" else terminal.emit)(report)
     return int(workspace.status == OVERSIZED)

@@ -6,14 +6,14 @@ import os
 import sys
 from collections.abc import Iterator
 
+from contextcap.cache.facts import FactCache
 from contextcap.cli.terminal import emit
 from contextcap.config import Config, load_config
 from contextcap.documents import Document
-from contextcap.documents.cache import FactCache
-from contextcap.documents.tokens import TOKENIZERS, TokenCounter
 from contextcap.errors import ContextcapError, UnreadableFile
 from contextcap.repository import Location, Repository
 from contextcap.repository.writing import read_inside, resolve_inside
+from contextcap.tokens.counter import TOKENIZERS, TokenCounter
 from contextcap.wording import as_json
 
 # The exit codes of the replaced scripts. A path outside the repository counts as the input

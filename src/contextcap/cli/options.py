@@ -7,14 +7,14 @@ import contextlib
 import os
 from collections.abc import Iterator
 
+from contextcap.cache.files import CacheFiles
 from contextcap.errors import UsageError
 from contextcap.repository import Location, Repository, locate
-from contextcap.repository.cache_files import CacheFiles
 from contextcap.repository.git import MAX_FILE_BYTES, TOO_LARGE
 
 TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
 if TYPE_CHECKING:
-    from contextcap.agents import Survey
+    from contextcap.survey import Survey
 
 
 def comma_separated(value: str) -> list[str]:
@@ -84,7 +84,7 @@ def surveyed(
     args: argparse.Namespace, location: Location, repository: Repository | None = None
 ) -> Iterator[Survey]:
     """The survey that the flags of `add_survey_flags` ask for, by default of the work tree."""
-    from contextcap.documents.cache import FactCache
+    from contextcap.cache.facts import FactCache
     from contextcap.gate import open_survey
 
     cache = FactCache(None if args.no_cache else CacheFiles(location))

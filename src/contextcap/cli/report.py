@@ -4,12 +4,12 @@ import argparse
 import os
 from importlib import import_module
 
-from contextcap.breakdown.whole import break_down
+from contextcap.blocks.model import Page
+from contextcap.blocks.style import Style
+from contextcap.breakdown.model import break_down
 from contextcap.cli import options, terminal
 from contextcap.gate.session import survey_another
 from contextcap.reports.breakdown import FORMATS
-from contextcap.reports.breakdown.blocks import Page
-from contextcap.reports.style import Style
 
 _FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".htm": "html"}
 

@@ -4,12 +4,12 @@ import argparse
 import os
 from pathlib import Path
 
+from contextcap.blocks.style import Style
 from contextcap.breakdown.subject import Subject
 from contextcap.breakdown.why import explain
 from contextcap.cli import options, terminal
 from contextcap.errors import UsageError
 from contextcap.reports.breakdown import why_json, why_text
-from contextcap.reports.style import Style
 from contextcap.repository import Location, locate
 from contextcap.repository.sources import MISSING
 

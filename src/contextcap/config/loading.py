@@ -5,15 +5,14 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from contextcap.cache.facts import FactCache
+from contextcap.cache.files import digest
 from contextcap.config.schema import Fault, first_fault, nearest
 from contextcap.config.settings import Config
-from contextcap.documents import globs
-from contextcap.documents.cache import FactCache
-from contextcap.documents.data_files import MalformedData, parse_toml, parse_yaml
-from contextcap.documents.decoding import decode
 from contextcap.errors import UnreadableFile, UsageError
-from contextcap.repository import Repository
-from contextcap.repository.cache_files import digest
+from contextcap.repository import Repository, globs
+from contextcap.text.data_files import MalformedData, parse_toml, parse_yaml
+from contextcap.text.decoding import decode
 
 CONFIG_FILE = ".contextcap.yaml"
 _CONFIG_FILES = (CONFIG_FILE, ".contextcap.yml", "pyproject.toml")

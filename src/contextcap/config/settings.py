@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from contextcap.documents import globs
-from contextcap.repository import paths
+from contextcap.repository import globs, paths
 
 DEFAULT_CONTEXT_WINDOW = 200_000
 HEALTHY, BORDERLINE, OVERSIZED = STATUSES = ("healthy", "borderline", "oversized")

@@ -3,18 +3,19 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from contextcap.documents import comments, mentions, passages, signals
-from contextcap.documents.cache import FactCache, Plain
-from contextcap.documents.decoding import decode
-from contextcap.documents.frontmatter import Frontmatter, frontmatter_length, parse_frontmatter
-from contextcap.documents.markdown import (
+from contextcap.cache.facts import FactCache, Plain
+from contextcap.cache.files import digest
+from contextcap.errors import UnreadableFile
+from contextcap.markdown import comments, mentions
+from contextcap.markdown.frontmatter import Frontmatter, frontmatter_length, parse_frontmatter
+from contextcap.markdown.tree import (
     MAX_NESTING,
     Structure,
     is_nested_too_deeply,
     parse_markdown,
 )
-from contextcap.errors import UnreadableFile
-from contextcap.repository.cache_files import digest
+from contextcap.prose import passages, signals
+from contextcap.text.decoding import decode
 
 
 class Document:

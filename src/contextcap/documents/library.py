@@ -1,12 +1,12 @@
 """A repository's files as documents, each opened once."""
 
-from contextcap.documents.cache import FactCache
-from contextcap.documents.decoding import decode
+from contextcap.cache.facts import FactCache
+from contextcap.cache.files import digest
 from contextcap.documents.document import Document
-from contextcap.documents.tokens import TokenCounter
 from contextcap.errors import UnreadableFile
 from contextcap.repository import Repository, paths
-from contextcap.repository.cache_files import digest
+from contextcap.text.decoding import decode
+from contextcap.tokens.counter import TokenCounter
 
 
 class Library:

@@ -3,12 +3,12 @@
 import re
 import shlex
 
-from contextcap.agents.comparison import Comparison
 from contextcap.errors import UnreadableFile, UsageError
+from contextcap.findings.model import Finding
 from contextcap.gate.baseline import Identity, is_worse, stable
 from contextcap.repository import Location, Repository
 from contextcap.repository.git import Git
-from contextcap.rules.model import Finding
+from contextcap.survey.comparison import Comparison
 
 
 def resolve_base(location: Location, ref: str) -> str:

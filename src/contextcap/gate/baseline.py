@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from contextcap.agents import TITLES, Survey
-from contextcap.repository import paths
-from contextcap.rules import RULES
-from contextcap.rules.model import (
+from contextcap.agents import TITLES
+from contextcap.findings.model import (
     NOTE,
     SEVERITIES,
     SEVERITY_OF_STATUS,
@@ -15,6 +13,9 @@ from contextcap.rules.model import (
     Finding,
     worst,
 )
+from contextcap.repository import paths
+from contextcap.rules import RULES
+from contextcap.survey import Survey
 from contextcap.wording import counted
 
 BASELINE_FILE = ".contextcap-baseline.json"

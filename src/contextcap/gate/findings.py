@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from contextcap.agents import Survey
 from contextcap.config import Config
 from contextcap.errors import ContextcapError, RunError
+from contextcap.findings.model import ERROR, SEVERITIES, Context, Finding, Related, Rule
 from contextcap.repository import paths
-from contextcap.rules.model import ERROR, SEVERITIES, Context, Finding, Related, Rule
+from contextcap.survey import Survey
 from contextcap.wording import listed
 
 _EXAMPLES = 3

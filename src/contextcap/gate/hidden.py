@@ -6,10 +6,10 @@ removes text would be blamed for them. Their ceilings hold meanwhile.
 
 from collections.abc import Callable, Iterator, Sequence
 
+from contextcap.findings.model import ERROR, WARNING, Context, Finding, Rule, in_directory, titles
 from contextcap.gate.baseline import Baseline, is_worse
 from contextcap.gate.findings import collect
 from contextcap.repository import paths
-from contextcap.rules.model import ERROR, WARNING, Context, Finding, Rule, in_directory, titles
 from contextcap.rules.startup_budget import every_overrun
 
 _Place = tuple[str, str, str | None]

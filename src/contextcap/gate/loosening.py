@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from contextcap.agents import Survey
-from contextcap.agents.comparison import Comparison
 from contextcap.config import CONFIG_FILE, Budget, Config, FileSettings
+from contextcap.findings.model import SEVERITIES, WARNING, Finding, Loosening
 from contextcap.gate.base import identity_in_base
 from contextcap.gate.baseline import BASELINE_FILE, Baseline, is_worse, label, stable
 from contextcap.gate.findings import some
 from contextcap.mvtt import layout
+from contextcap.mvtt.rules.workspaces import workspaces
 from contextcap.repository import paths
 from contextcap.rules import RULES
-from contextcap.rules.model import SEVERITIES, WARNING, Finding, Loosening
-from contextcap.rules.mvtt.workspaces import workspaces
+from contextcap.survey import Survey
+from contextcap.survey.comparison import Comparison
 from contextcap.wording import counted, listed
 
 _STRICTEST_FIRST = (*SEVERITIES, "off")

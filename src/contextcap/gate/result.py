@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
-from contextcap.agents import Load, Survey
-from contextcap.agents.comparison import Comparison, LoadChange
+from contextcap.agents import Load
 from contextcap.config.settings import STATUSES
+from contextcap.findings.model import ERROR, WARNING, Finding, Rule
 from contextcap.mvtt.model import Workspace
+from contextcap.mvtt.rules.workspaces import workspaces
 from contextcap.repository import paths
-from contextcap.rules.model import ERROR, WARNING, Finding, Rule
-from contextcap.rules.mvtt.workspaces import workspaces
+from contextcap.survey import Survey
+from contextcap.survey.comparison import Comparison, LoadChange
 
 
 class Result(NamedTuple):

@@ -4,10 +4,9 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from contextcap.agents import Survey
-from contextcap.agents.comparison import Comparison
 from contextcap.config import Config, load_config
 from contextcap.errors import ContextcapError, RunError, UsageError
+from contextcap.findings.model import Context, Finding
 from contextcap.gate.base import marked_new, require_objects
 from contextcap.gate.baseline import Baseline
 from contextcap.gate.baseline_file import read_baseline, require_tokenizer
@@ -23,10 +22,11 @@ from contextcap.gate.result import Result
 from contextcap.gate.selection import choose_rules, concerns, loads_within
 from contextcap.gate.session import survey_another
 from contextcap.mcp import SNAPSHOT_FILE
+from contextcap.mvtt.rules.workspaces import with_mvtts_estimate
 from contextcap.repository import Repository, paths
 from contextcap.rules import RULES
-from contextcap.rules.model import Context, Finding
-from contextcap.rules.mvtt.workspaces import with_mvtts_estimate
+from contextcap.survey import Survey
+from contextcap.survey.comparison import Comparison
 
 
 class Base(NamedTuple):

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
-from contextcap.agents import Load, Survey
+from contextcap.agents import Load
 from contextcap.config.schema import nearest
 from contextcap.config.settings import STATUSES
 from contextcap.errors import UsageError
+from contextcap.findings.model import Finding, Rule
 from contextcap.repository import paths
 from contextcap.rules import RULES
-from contextcap.rules.model import Finding, Rule
+from contextcap.survey import Survey
 
 
 def matching_rules(patterns: Sequence[str]) -> set[str]:

@@ -2,15 +2,16 @@
 
 from collections.abc import Collection, Sequence
 
-from contextcap.agents import TITLES, Survey
+from contextcap.agents import TITLES
+from contextcap.cache.facts import FactCache
 from contextcap.config import Config, load_config
 from contextcap.config.schema import nearest
 from contextcap.documents import Library
-from contextcap.documents.cache import FactCache
-from contextcap.documents.tokens import TOKENIZERS, TokenCounter
 from contextcap.errors import UsageError
 from contextcap.repository import Repository
 from contextcap.rules import RULES
+from contextcap.survey import Survey
+from contextcap.tokens.counter import TOKENIZERS, TokenCounter
 from contextcap.wording import listed
 
 # From about this many files, counting with tiktoken takes a noticeable share of a run.

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from contextcap.cache.files import digest
 from contextcap.config.schema import require_format
 from contextcap.documents import Library
-from contextcap.documents.data_files import MalformedData, parse_json
 from contextcap.documents.library import read_text
 from contextcap.errors import UnreadableFile, UsageError
 from contextcap.mcp import SNAPSHOT_FILE
-from contextcap.repository.cache_files import digest
+from contextcap.text.data_files import MalformedData, parse_json
 
 FORMAT_VERSION = 1
 

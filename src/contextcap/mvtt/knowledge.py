@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from contextcap.documents.data_files import MalformedData
 from contextcap.mvtt import layout
 from contextcap.mvtt.model import EVERY_PROJECT, PER_SKILL, SHARED, Fault, File, Remark
 from contextcap.mvtt.reader import LEADS_OUTSIDE, Reader, Scale
 from contextcap.mvtt.registry import Entry
 from contextcap.mvtt.yaml_nodes import Node
 from contextcap.repository import paths
+from contextcap.text.data_files import MalformedData
 
 Place = tuple[str, int]
 

@@ -3,12 +3,12 @@
 import re
 
 from contextcap.config import Budget
-from contextcap.documents.data_files import MalformedData, parse_json
 from contextcap.errors import UnreadableFile
 from contextcap.mvtt import layout
 from contextcap.mvtt.model import Preferences
 from contextcap.mvtt.reader import Reader
 from contextcap.mvtt.yaml_nodes import Node
+from contextcap.text.data_files import MalformedData, parse_json
 
 DEFAULT_THRESHOLDS = {
     "total": (12_000, 25_000),

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 
 from contextcap.config import Budget
 from contextcap.documents import Library
-from contextcap.documents.data_files import MalformedData
-from contextcap.documents.decoding import BinaryFile
 from contextcap.errors import UnreadableFile
 from contextcap.mvtt import layout
 from contextcap.mvtt.model import ARTIFACTS, SEMANTIC, Fault, File, Remark
 from contextcap.mvtt.yaml_nodes import EMPTY, Node, read_mapping
 from contextcap.repository import paths
 from contextcap.repository.git import TOO_LARGE
+from contextcap.text.data_files import MalformedData
+from contextcap.text.decoding import BinaryFile
 
 LEADS_OUTSIDE = "is a link that leads outside the repository"
 

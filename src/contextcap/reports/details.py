@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
-from contextcap.rules.model import Finding, Related, titles
+from contextcap.findings.model import Finding, Related, titles
 from contextcap.wording import printable
 
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from contextcap.blocks.style import Style
+from contextcap.findings.model import ERROR, NOTE, SEVERITIES, WARNING, Finding
 from contextcap.gate import Result
 from contextcap.reports.details import explanation, headline, place
 from contextcap.reports.review import Growth, by_importance, growths, named, verdict
-from contextcap.reports.style import Style
 from contextcap.reports.summary import totals
 from contextcap.rules import startup_growth
-from contextcap.rules.model import ERROR, NOTE, SEVERITIES, WARNING, Finding
 from contextcap.wording import counted, printable, shortened, without_workflow_commands
 
 _LEVELS = {ERROR: "error", WARNING: "warning", NOTE: "notice"}

@@ -1,9 +1,9 @@
 """GitLab's Code Quality report."""
 
+from contextcap.blocks.style import Style
+from contextcap.findings.model import ERROR, NOTE, WARNING
 from contextcap.gate import Result
 from contextcap.reports.details import fingerprinted, with_advice
-from contextcap.reports.style import Style
-from contextcap.rules.model import ERROR, NOTE, WARNING
 from contextcap.wording import as_json, printable
 
 _SEVERITIES = {ERROR: "major", WARNING: "minor", NOTE: "info"}

@@ -4,9 +4,9 @@ from functools import cache
 from typing import Any
 
 from contextcap.agents import Item, Load
+from contextcap.blocks.style import Style
+from contextcap.findings.model import SEVERITIES, Finding
 from contextcap.gate import Result
-from contextcap.reports.style import Style
-from contextcap.rules.model import SEVERITIES, Finding
 from contextcap.wording import as_json
 
 SCHEMA_VERSION = 1

@@ -6,11 +6,11 @@ from xml.etree import ElementTree
 
 from junit_xml import TestCase, TestSuite
 
+from contextcap.blocks.style import Style
+from contextcap.findings.model import Finding
 from contextcap.gate import Result
 from contextcap.reports.details import explanation, headline, place
-from contextcap.reports.style import Style
 from contextcap.reports.summary import totals
-from contextcap.rules.model import Finding
 from contextcap.wording import printable
 
 

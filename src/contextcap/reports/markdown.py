@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from contextcap.agents import Load
-from contextcap.agents.comparison import FileChange, LoadChange
+from contextcap.blocks.markup import code, escape, prose, table
+from contextcap.blocks.style import Style
+from contextcap.findings.model import Finding
 from contextcap.gate import Result
 from contextcap.reports.details import headline, place
-from contextcap.reports.markup import code, escape, prose, table
 from contextcap.reports.review import by_importance, growths, origin, verdict
-from contextcap.reports.style import Style
 from contextcap.reports.summary import totals
-from contextcap.rules.model import Finding
+from contextcap.survey.comparison import FileChange, LoadChange
 from contextcap.wording import counted, listed
 
 MAX_SUMMARY_BYTES = 1024 * 1024

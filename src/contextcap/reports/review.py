@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from contextcap.agents.comparison import Cause, FileChange, LoadChange
+from contextcap.findings.model import ERROR, SEVERITIES, Finding
 from contextcap.gate import Result
 from contextcap.reports.summary import tally
-from contextcap.rules.model import ERROR, SEVERITIES, Finding
 from contextcap.rules.startup_growth import by_cause, describe
+from contextcap.survey.comparison import Cause, FileChange, LoadChange
 
 
 class Growth(NamedTuple):

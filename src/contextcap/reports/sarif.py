@@ -4,10 +4,10 @@ from typing import Any
 from urllib.parse import quote
 
 from contextcap import __version__
+from contextcap.blocks.style import Style
+from contextcap.findings.model import Finding, Related, Rule
 from contextcap.gate import Result
 from contextcap.reports.details import fingerprinted, with_advice
-from contextcap.reports.style import Style
-from contextcap.rules.model import Finding, Related, Rule
 from contextcap.wording import as_json, counted, printable, shortened
 
 SCHEMA = (

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from contextcap.agents import TITLES, Load
+from contextcap.findings.model import SEVERITIES, in_directory
 from contextcap.gate import Result
-from contextcap.rules.model import SEVERITIES, in_directory
-from contextcap.rules.mvtt.workspaces import roots
+from contextcap.mvtt.rules.workspaces import roots
 from contextcap.wording import counted
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from contextcap.blocks.style import Colour, Style
+from contextcap.findings.model import ERROR, NOTE, WARNING, Finding
 from contextcap.gate import Result
 from contextcap.reports.details import explanation, headline, place
 from contextcap.reports.review import named, verdict
-from contextcap.reports.style import Colour, Style
 from contextcap.reports.summary import totals
 from contextcap.repository import paths
-from contextcap.rules.model import ERROR, NOTE, WARNING, Finding
 from contextcap.wording import cell_width, counted, listed, printable
 
 _COLOURS: dict[str, Colour] = {ERROR: "red", WARNING: "yellow", NOTE: "cyan"}

@@ -1,5 +1,7 @@
 """One module per rule, with its documentation. Rules yield findings and never print."""
 
+from contextcap.findings.model import Rule
+from contextcap.mvtt import rules as mvtt
 from contextcap.rules import (
     duplicate_content,
     file_budget,
@@ -18,7 +20,6 @@ from contextcap.rules import (
     link_broken,
     listing_overflow,
     mcp,
-    mvtt,
     passive_has_actions,
     rule_unscoped,
     skill_frontmatter,
@@ -26,7 +27,6 @@ from contextcap.rules import (
     startup_budget,
     startup_growth,
 )
-from contextcap.rules.model import Rule
 
 RULES: dict[str, Rule] = {
     rule.id: rule

@@ -1,9 +1,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from contextcap.agents import Survey
-from contextcap.agents.duplicates import Duplicate, DuplicateSearch
-from contextcap.rules.model import WARNING, Context, Finding, Related, Rule, import_chain, verb
+from contextcap.findings.model import WARNING, Context, Finding, Related, Rule, import_chain, verb
+from contextcap.survey import Survey
+from contextcap.survey.duplicates import Duplicate, DuplicateSearch
 from contextcap.wording import counted
 
 DOCUMENTATION = """\

@@ -1,11 +1,9 @@
 from collections.abc import Iterator
 
-from contextcap.agents import Survey
-from contextcap.agents.survey import ContextFile
 from contextcap.config import Budget
 from contextcap.config.settings import OVERSIZED
-from contextcap.rules.budgets import fit_command, overage
-from contextcap.rules.model import (
+from contextcap.findings.budgets import fit_command, overage
+from contextcap.findings.model import (
     SEVERITY_OF_STATUS,
     Context,
     Finding,
@@ -14,6 +12,7 @@ from contextcap.rules.model import (
     import_chain,
     verb,
 )
+from contextcap.survey import ContextFile, Survey
 from contextcap.wording import counted
 
 DOCUMENTATION = """\

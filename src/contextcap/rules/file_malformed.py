@@ -3,9 +3,9 @@ import re
 from collections.abc import Iterator
 
 from contextcap.documents import Document
-from contextcap.documents.decoding import UTF_8
-from contextcap.rules.model import WARNING, Context, Finding, Rule
-from contextcap.rules.shared import faults
+from contextcap.findings.model import WARNING, Context, Finding, Rule
+from contextcap.rules.notes import faults
+from contextcap.text.decoding import UTF_8
 
 DOCUMENTATION = """\
 The file was measured, but an agent will not read it as its author meant it:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from contextcap.rules.model import ERROR, Context, Finding, Rule
-from contextcap.rules.shared import faults
+from contextcap.findings.model import ERROR, Context, Finding, Rule
+from contextcap.rules.notes import faults
 
 DOCUMENTATION = """\
 A context file could not be measured, so the totals would be too low. It is binary, not a regular

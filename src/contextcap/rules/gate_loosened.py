@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from contextcap.agents.comparison import Comparison
-from contextcap.rules.model import WARNING, Context, Finding, Rule
+from contextcap.findings.model import WARNING, Context, Finding, Rule
+from contextcap.survey.comparison import Comparison
 
 DOCUMENTATION = """\
 With `--base`, the change itself makes the gate easier to pass: it raises a limit (MVTT's included),

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from contextcap.rules.model import WARNING, Context, Finding, Rule
-from contextcap.rules.shared import at_import, gathered
+from contextcap.findings.model import WARNING, Context, Finding, Rule
+from contextcap.rules.notes import at_import, gathered
 
 DOCUMENTATION = """\
 A file imports one that leads back to it. The agent stops at the repeat, so the last import does

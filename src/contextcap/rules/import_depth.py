@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from contextcap.agents import Survey
 from contextcap.agents.notes import TooDeep
-from contextcap.rules.model import ERROR, Context, Finding, Related, Rule, titles
-from contextcap.rules.shared import at_import, place
+from contextcap.findings.model import ERROR, Context, Finding, Related, Rule, titles
+from contextcap.rules.notes import at_import, place
+from contextcap.survey import Survey
 
 DOCUMENTATION = """\
 Claude Code follows imports for four hops and Gemini CLI for five. A file that is further away by

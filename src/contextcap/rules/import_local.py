@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from contextcap.rules.model import NOTE, Context, Finding, Rule
-from contextcap.rules.shared import at_import, faults, references
+from contextcap.findings.model import NOTE, Context, Finding, Rule
+from contextcap.rules.notes import at_import, faults, references
 
 DOCUMENTATION = """\
 The target of an import or a symlink is under `~`, outside the repository, in a submodule, or

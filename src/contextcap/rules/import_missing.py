@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from contextcap.rules.model import ERROR, WARNING, Context, Finding, Rule
-from contextcap.rules.shared import at_import, references
+from contextcap.findings.model import ERROR, WARNING, Context, Finding, Rule
+from contextcap.rules.notes import at_import, references
 
 DOCUMENTATION = """\
 An agent skips an import that it cannot read and tells nobody, so a renamed file drops its rules

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from contextcap.rules.model import WARNING, Context, Finding, Rule
-from contextcap.rules.shared import at_import, references
+from contextcap.findings.model import WARNING, Context, Finding, Rule
+from contextcap.rules.notes import at_import, references
 
 DOCUMENTATION = """\
 Only whitespace ends an import's path. In `Follow @style.md, then test.` the agent looks for a file

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from contextcap.rules.model import WARNING, Context, Finding, Rule, verb
-from contextcap.rules.shared import gathered
+from contextcap.findings.model import WARNING, Context, Finding, Rule, verb
+from contextcap.rules.notes import gathered
 
 DOCUMENTATION = """\
 The file looks written for an agent that does not load it:

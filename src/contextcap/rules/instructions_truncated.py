@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from contextcap.agents.notes import Cut
-from contextcap.rules.model import ERROR, WARNING, Context, Finding, Related, Rule, in_directory
+from contextcap.findings.model import ERROR, WARNING, Context, Finding, Related, Rule, in_directory
 
 DOCUMENTATION = """\
 Codex reads the AGENTS.md files from the root down to its launch directory, and stops after 32,768

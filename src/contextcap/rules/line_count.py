@@ -1,10 +1,9 @@
 from collections.abc import Iterator
 
-from contextcap.agents import Survey
 from contextcap.agents.import_paths import is_document
-from contextcap.agents.survey import ContextFile
-from contextcap.rules.budgets import fit_command
-from contextcap.rules.model import ERROR, WARNING, Context, Finding, Rule
+from contextcap.findings.budgets import fit_command
+from contextcap.findings.model import ERROR, WARNING, Context, Finding, Rule
+from contextcap.survey import ContextFile, Survey
 
 DOCUMENTATION = """\
 Anthropic advises under 200 lines for each CLAUDE.md and under 500 for a SKILL.md, because longer

@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 
 from contextcap.documents import Document
-from contextcap.rules.model import WARNING, Context, Finding, Rule
+from contextcap.findings.model import WARNING, Context, Finding, Rule
 from contextcap.rules.passive_has_actions import passive_files
 
 DOCUMENTATION = """\

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from contextcap.rules.model import ERROR, Context, Finding, Rule
-from contextcap.rules.shared import faults
+from contextcap.findings.model import ERROR, Context, Finding, Rule
+from contextcap.rules.notes import faults
 
 DOCUMENTATION = """\
 A context file, or a folder of rules or skills, is a symlink that leads nowhere or in a circle. The

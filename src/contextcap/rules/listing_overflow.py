@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from contextcap.agents.notes import Overflow
+from contextcap.findings.model import WARNING, Context, Finding, Related, Rule, in_directory, titles
 from contextcap.repository import paths
-from contextcap.rules.model import WARNING, Context, Finding, Related, Rule, in_directory, titles
 from contextcap.wording import counted
 
 DOCUMENTATION = """\

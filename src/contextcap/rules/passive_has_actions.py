@@ -1,9 +1,8 @@
 from collections.abc import Iterator
 
-from contextcap.agents import Survey
 from contextcap.agents.import_paths import is_document
-from contextcap.agents.survey import ContextFile
-from contextcap.rules.model import WARNING, Context, Finding, Rule
+from contextcap.findings.model import WARNING, Context, Finding, Rule
+from contextcap.survey import ContextFile, Survey
 from contextcap.wording import counted, shortened
 
 DOCUMENTATION = """\

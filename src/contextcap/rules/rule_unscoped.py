@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
-from contextcap.agents import STARTUP, Survey
-from contextcap.rules.model import WARNING, Context, Finding, Rule
-from contextcap.rules.shared import at_import, gathered
+from contextcap.agents import STARTUP
+from contextcap.findings.model import WARNING, Context, Finding, Rule
+from contextcap.rules.notes import at_import, gathered
+from contextcap.survey import Survey
 from contextcap.wording import counted
 
 DOCUMENTATION = """\

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 
 from contextcap.agents.notes import SkillReading
 from contextcap.agents.skills import MAX_NAME_CHARACTERS, Skill
-from contextcap.documents.frontmatter import Frontmatter
-from contextcap.rules.model import ERROR, WARNING, Context, Finding, Rule, verb
+from contextcap.findings.model import ERROR, WARNING, Context, Finding, Rule, verb
+from contextcap.markdown.frontmatter import Frontmatter
 
 DOCUMENTATION = """\
 An agent chooses a skill by the `name` and `description` in its frontmatter. Claude Code makes do

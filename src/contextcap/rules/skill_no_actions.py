@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
+from contextcap.findings.model import WARNING, Context, Finding, Rule
 from contextcap.repository import Repository, paths
-from contextcap.rules.model import WARNING, Context, Finding, Rule
 
 DOCUMENTATION = """\
 The skill has no steps, commands or scripts, so it holds knowledge and not an action. An agent has

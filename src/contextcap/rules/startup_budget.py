@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from contextcap.agents import Item, Load, Survey
+from contextcap.agents import Item, Load
 from contextcap.config.settings import STATUSES
-from contextcap.rules.budgets import overage
-from contextcap.rules.model import (
+from contextcap.findings.budgets import overage
+from contextcap.findings.model import (
     SEVERITY_OF_STATUS,
     Context,
     Finding,
@@ -13,6 +13,7 @@ from contextcap.rules.model import (
     in_directory,
     titles,
 )
+from contextcap.survey import Survey
 from contextcap.wording import counted
 
 DOCUMENTATION = """\

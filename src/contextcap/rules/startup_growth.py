@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from contextcap.agents.comparison import Cause, Comparison, LoadChange
+from contextcap.findings.model import ERROR, Context, Finding, Related, Rule, in_directory, titles
 from contextcap.repository import paths
-from contextcap.rules.model import ERROR, Context, Finding, Related, Rule, in_directory, titles
+from contextcap.survey.comparison import Cause, Comparison, LoadChange
 from contextcap.wording import counted
 
 DOCUMENTATION = """\

@@ -9,11 +9,11 @@ from typing import Any
 import jinja2
 
 from contextcap.agents import TITLES, Item
-from contextcap.breakdown.bill import CATEGORIES, Bill, category, largest_files, servers
+from contextcap.blocks.model import Page
 from contextcap.breakdown.import_tree import import_tree
-from contextcap.breakdown.whole import Breakdown
+from contextcap.breakdown.load_costs import CATEGORIES, Bill, category, largest_files, servers
+from contextcap.breakdown.model import Breakdown
 from contextcap.reports.breakdown import phrases
-from contextcap.reports.breakdown.blocks import Page
 from contextcap.repository import paths
 from contextcap.wording import printable
 

@@ -3,10 +3,10 @@
 from typing import Any
 
 from contextcap.agents import Item
-from contextcap.breakdown.bill import Bill, Cost, LargeFile, category, largest_files, servers
+from contextcap.blocks.model import Page
 from contextcap.breakdown.import_tree import import_tree
-from contextcap.breakdown.whole import Breakdown
-from contextcap.reports.breakdown.blocks import Page
+from contextcap.breakdown.load_costs import Bill, Cost, LargeFile, category, largest_files, servers
+from contextcap.breakdown.model import Breakdown
 from contextcap.reports.json_report import item_fields
 from contextcap.wording import as_json
 

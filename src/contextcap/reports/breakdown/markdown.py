@@ -1,8 +1,7 @@
 """The report for a pull request, a job summary or a wiki."""
 
-from contextcap.breakdown.whole import Breakdown
-from contextcap.reports import markup
-from contextcap.reports.breakdown.blocks import (
+from contextcap.blocks import markup
+from contextcap.blocks.model import (
     Advice,
     Block,
     Bullets,
@@ -12,6 +11,7 @@ from contextcap.reports.breakdown.blocks import (
     Table,
     Tree,
 )
+from contextcap.breakdown.model import Breakdown
 from contextcap.reports.breakdown.outline import outline
 
 

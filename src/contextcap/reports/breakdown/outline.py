@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from contextcap.agents import TITLES
-from contextcap.breakdown.bill import CATEGORIES, Bill, Cost, servers
+from contextcap.blocks.model import Advice, Block, Bullets, Heading, Name, Table, Tree
 from contextcap.breakdown.import_tree import Branch, import_tree
-from contextcap.breakdown.whole import Breakdown
+from contextcap.breakdown.load_costs import CATEGORIES, Bill, Cost, servers
+from contextcap.breakdown.model import Breakdown
+from contextcap.findings.model import titles
 from contextcap.reports.breakdown import phrases
-from contextcap.reports.breakdown.blocks import Advice, Block, Bullets, Heading, Name, Table, Tree
-from contextcap.rules.model import titles
 from contextcap.wording import counted
 
 _RECOMMENDATIONS_SHOWN = 10

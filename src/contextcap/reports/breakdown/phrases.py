@@ -1,12 +1,12 @@
 """Wording that the formats share."""
 
 from contextcap.agents import STARTUP
-from contextcap.breakdown.bill import Bill
+from contextcap.breakdown.load_costs import Bill
+from contextcap.breakdown.model import Breakdown
 from contextcap.breakdown.recommendations import Recommendation
-from contextcap.breakdown.whole import Breakdown
+from contextcap.findings.model import titles
+from contextcap.mvtt.rules.workspaces import roots
 from contextcap.repository import paths
-from contextcap.rules.model import titles
-from contextcap.rules.mvtt.workspaces import roots
 from contextcap.wording import counted
 
 OVERLAP = "Savings can overlap. `contextcap fit` plans a set of edits and can make them."

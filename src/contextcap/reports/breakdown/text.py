@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from contextcap.breakdown.whole import Breakdown
-from contextcap.reports.breakdown.blocks import Advice, Block, Bullets, Heading, Page, Table, Tree
+from contextcap.blocks.model import Advice, Block, Bullets, Heading, Page, Table, Tree
+from contextcap.blocks.style import Colour, Style
+from contextcap.breakdown.model import Breakdown
 from contextcap.reports.breakdown.outline import outline
-from contextcap.reports.style import Colour, Style
 from contextcap.wording import printable
 
 _COLOURS: dict[str, Colour] = {"healthy": "green", "borderline": "yellow", "oversized": "red"}

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from contextcap.agents import STARTUP, TITLES, Item
+from contextcap.blocks.style import Style
 from contextcap.breakdown.why import Answer, Explanation, Route
+from contextcap.findings.model import import_chain
 from contextcap.reports.breakdown import phrases
-from contextcap.reports.style import Style
 from contextcap.repository import paths
 from contextcap.repository.sources import MISSING
-from contextcap.rules.model import import_chain
 from contextcap.wording import counted, printable
 
 _ROLES = {"instructions": "instructions", "import": "an import", "mcp": "the MCP server"}

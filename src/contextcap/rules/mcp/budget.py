@@ -5,9 +5,9 @@ from contextcap.agents import STARTUP, TITLES
 from contextcap.agents.mcp_servers import Use, distinct_servers
 from contextcap.agents.model import SERVER_INSTRUCTIONS
 from contextcap.config import Budget, Config
-from contextcap.rules.budgets import overage
-from contextcap.rules.mcp.shared import about_server, agents_of
-from contextcap.rules.model import SEVERITY_OF_STATUS, Context, Finding, Rule
+from contextcap.findings.budgets import overage
+from contextcap.findings.model import SEVERITY_OF_STATUS, Context, Finding, Rule
+from contextcap.rules.mcp.server_findings import about_server, agents_of
 from contextcap.wording import listed
 
 DOCUMENTATION = """\

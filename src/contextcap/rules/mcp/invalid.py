@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from contextcap.rules.model import WARNING, Context, Finding, Rule, verb
+from contextcap.findings.model import WARNING, Context, Finding, Rule, verb
 
 DOCUMENTATION = """\
 An agent skips an MCP config that it cannot parse and an entry that it cannot use, so the tools

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
 from contextcap.agents.mcp_servers import distinct_servers
+from contextcap.findings.model import WARNING, Context, Finding, Rule
 from contextcap.mcp import SNAPSHOT_FILE
-from contextcap.rules.mcp.shared import about_server, snapshot_command
-from contextcap.rules.model import WARNING, Context, Finding, Rule
+from contextcap.rules.mcp.server_findings import about_server, snapshot_command
 
 DOCUMENTATION = """\
 The server's command, arguments, directory, URL, environment or headers changed after its tools

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
 from contextcap.agents.mcp_servers import distinct_servers
+from contextcap.findings.model import NOTE, Context, Finding, Rule, titles
 from contextcap.mcp import SNAPSHOT_FILE
-from contextcap.rules.mcp.shared import about_server, agents_of, snapshot_command
-from contextcap.rules.model import NOTE, Context, Finding, Rule, titles
+from contextcap.rules.mcp.server_findings import about_server, agents_of, snapshot_command
 
 DOCUMENTATION = """\
 An MCP config says how to reach a server, not which tools it has, and a check starts nothing. So a

@@ -1,0 +1,32 @@
+"""Remembers a whole run, and repeats it while everything that it looked at is unchanged."""
+
+from __future__ import annotations
+
+import json
+
+from contextcap.cache.files import CacheFiles, digest
+from contextcap.repository.view import Repository
+
+
+def _fingerprint(answer: object) -> object:
+    if isinstance(answer, bytes):
+        return digest(answer)
+    return f"!{answer}" if isinstance(answer, Exception) else answer
+
+
+def remember(files: CacheFiles, key: str, repository: Repository, outcome: object) -> None:
+    seen = [[*asked, _fingerprint(answer)] for asked, answer in repository.observations.items()]
+    files.store(key, json.dumps([seen, outcome]).encode())
+
+
+def recall(files: CacheFiles, key: str, repository: Repository) -> object:
+    """The remembered outcome, or None. Files are compared by content, never by timestamp."""
+    payload = files.load(key)
+    if payload is None:
+        return None
+    seen, outcome = json.loads(payload)
+    # In their first order, so a path is read only after it has again proved a regular file.
+    for question, subject, answer in seen:
+        if _fingerprint(repository.observe(question, subject)) != answer:
+            return None
+    return outcome

@@ -1,0 +1,1 @@
+"""What a text says: obligations, procedures and repeated passages."""

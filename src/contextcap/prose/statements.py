@@ -1,0 +1,143 @@
+"""Tells an instruction to act from a standing rule, in English, Chinese and Japanese.
+
+Every pattern looks at a bounded stretch of text or has no nested repetition, so cost is linear.
+"""
+
+import re
+from collections.abc import Container, Iterator
+
+from contextcap.markdown.tree import Block, Structure, plain
+from contextcap.prose.word_lists import ALSO_NOUNS, OBJECT_STARTS, PROGRAMS, VERBS
+
+TEXT_KINDS = ("paragraph", "item", "table", "html")
+PLAIN_LANGUAGES = ("", "text", "txt")
+
+_SHELLS = frozenset(
+    ("bash", "sh", "shell", "zsh", "fish", "console", "powershell", "pwsh", "ps1", "bat", "cmd")
+)
+_CHINESE_ACTION = re.compile(
+    "(?:首先|然后|接着|最后|同时|先|再|请)?(?:(?:在|向|将|把|从|用|使用|通过)[^，。]{1,40}?)?"
+    "(?:运行|执行|创建|新建|添加|新增|更新|修改|编辑|检查|提交|推送|部署|安装|发布|发起|构建|编译|"
+    "打包|上传|下载|生成|验证|确认|测试|合并|删除|复制|打开|启动|重启|停止|等待|通知|切换|拉取|克隆|"
+    "获取|加载|输出|备份|"
+    "记录|分析|读取|阅读|编写|实现|注册|审核|审查|开发|提升|升级|登录|打上?标签|打 ?tag|"
+    "執行|建立|檢查|發布|發佈|建置|上傳|驗證|確認|測試)"
+)
+_KANA = re.compile("[ぁ-ヿ]")
+_JAPANESE_ACTION = re.compile(
+    "(?:実行|作成|追加|確認|更新|編集|修正|変更|削除|公開|生成|検証|起動|停止|通知|告知|報告|記録|登録|"
+    "取得|適用|実装|調査|ビルド|テスト|デプロイ|リリース|コミット|プッシュ|マージ|インストール|"
+    r"アップロード|コピー)(?:する|し[まて、]|[。\s]*$)|上げ[るま]|付け[るま]|打[つち]|開[くき]|待[つち]|"
+    "書[くき]|読[むみ]|切[るり]"
+)
+_RULE_WORDS = re.compile(
+    r"\b(?:always|never|must|should|shall|prefer|avoid|do not|don['’]t)\b|"
+    "必须|始终|总是|禁止|不要|不得|永远|避免|必ず|常に|しないこと|してはいけ|べき"
+)
+_CODE_SPAN = re.compile(r"`([^`\n]{1,300})`")
+_SCRIPT = re.compile(r"(?:^|/)(?:scripts?|bin)/[\w.-]|\.(?:sh|ps1)$")
+# A whole word of the command, so that `> /dev/null` and `cat test/a.txt` are not.
+_EVERYDAY = re.compile(
+    r"(?<![\w/.$-])(?:build|tests?|pytest|vitest|jest|lint|eslint|ruff|mypy|tsc|format|fmt|"
+    r"prettier|\w*check|install|ci|sync|dev|start|clean|vet|clippy)(?![\w/.])"
+)
+_FLAG = re.compile(r" --?[a-z]")
+_MARKUP = re.compile(r"^\W*(?:\d[\d.]*[.)、． ]\s*)?(?:\[[ xX]\])?|[*_]")
+_CLAUSE = re.compile(r"(?:if|when|once|after|before|for|from|in|on|to|with)\b[^,]{1,80},")
+_LABEL = re.compile(r"[^:：—]{1,50}?(?:[:：—]| - )")
+_OPENING = re.compile(
+    r"[^\w`]*(?:(?:then|first|next|finally|now|also|please|optionally|manually|"
+    r"actively|carefully|immediately|quickly|simply|systematically|thoroughly),? )*"
+    r"([a-z][a-z-]*)(?![\w:/(])(?! (?:is|are|was|has|have|can|will|of|must|should)\b) ?([a-z]*)"
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z*`])|(?<=[。！？])|\n(?=[-*\d])")
+_TAG = re.compile(r"<!--.*?(?:-->|\Z)|</?\w[^<>]*+>", re.DOTALL)
+_OPENING_CHARACTERS = 160
+
+
+def is_action(text: str, *, is_numbered: bool = False) -> bool:
+    """Whether a text opens by telling the reader to do something.
+
+    "Test suites" is a name and "Test the hook" an order. A numbered step may drop its articles.
+    """
+    opening = text[:_OPENING_CHARACTERS].partition("\n")[0]
+    bare = _MARKUP.sub("", _CODE_SPAN.sub(_stand_in, opening)).strip().lower()
+    if not bare.isascii() and _KANA.search(bare):
+        return bool(_JAPANESE_ACTION.search(bare))
+    if _opens_with_verb(bare, () if is_numbered else ALSO_NOUNS):
+        return True
+    if clause := _CLAUSE.match(bare):
+        return _opens_with_verb(bare[clause.end() :], ALSO_NOUNS)
+    # After a label, a verb mostly tells what the labelled thing does.
+    label, is_concrete = _LABEL.match(bare), is_numbered and "`" in opening
+    return bool(label and _opens_with_verb(bare[label.end() :], () if is_concrete else VERBS))
+
+
+def _stand_in(span: re.Match[str]) -> str:
+    """A bare command reads as "run it", and other code as a noun."""
+    return "run" if is_command(span[1]) else "it"
+
+
+def _opens_with_verb(text: str, needing_object: Container[str]) -> bool:
+    if opening := _OPENING.match(text):
+        verb, following = opening.groups()
+        return verb in VERBS and (verb not in needing_object or following in OBJECT_STARTS)
+    return not text.isascii() and bool(_CHINESE_ACTION.match(text.lstrip()))
+
+
+def is_rule(text: str) -> bool:
+    return bool(_RULE_WORDS.search(text.lower()))
+
+
+def is_command(code: str) -> bool:
+    """Whether a line of code is something to type into a shell."""
+    program, _, arguments = code.strip().lstrip("$! ").partition(" ")
+    if program in PROGRAMS:
+        return bool(arguments) and arguments[0] not in "=:("
+    if program.startswith("./") and (arguments or "." not in program[2:]):
+        return not program.endswith("/")
+    is_name = (
+        program[:1].islower()
+        and program[-1] != ":"
+        and program.replace("-", "").replace(":", "").isalnum()
+    )
+    return is_script(program) or bool(is_name and _FLAG.search(code))
+
+
+def is_everyday(command: str) -> bool:
+    """Whether it builds, tests or lints: a thing to know, more than a step to take."""
+    return bool(_EVERYDAY.search(command.partition(" #")[0]))
+
+
+def is_script(word: str) -> bool:
+    return bool(_SCRIPT.search(word))
+
+
+def commands_in(text: str) -> list[str]:
+    """The code spans that are commands."""
+    return [code for code in _CODE_SPAN.findall(text) if is_command(code)]
+
+
+def language(block: Block) -> str:
+    return block.detail.replace(",", " ").partition(" ")[0].lower()
+
+
+def is_shell(block: Block, structure: Structure) -> bool:
+    """Whether a code block holds commands, by its language or, without one, by its first lines."""
+    if language(block) not in PLAIN_LANGUAGES:
+        return language(block) in _SHELLS
+    return any(map(is_command, structure.source(block)[:400].split("\n")))
+
+
+def own_text(block: Block, structure: Structure) -> str:
+    """What a block says, without the blocks that it holds. A comment says nothing."""
+    end = block.children[0].start if block.children else block.end
+    text = plain(structure.data[block.start : end])
+    # Prompts often wrap their instructions in tags, which makes an HTML block of them.
+    return _TAG.sub("", text) if block.kind == "html" else text
+
+
+def sentences(text: str) -> Iterator[str]:
+    for sentence in _SENTENCE_END.split(text):
+        if any(character.isalpha() for character in sentence):
+            yield sentence.replace("\n", " ")

@@ -1,0 +1,61 @@
+"""Gathers what several agents noticed, so that one cause gives one finding."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import TypeVar
+
+from contextcap.agents.notes import Fault, Notes, Reference
+from contextcap.findings.model import Finding
+from contextcap.survey import Survey
+
+Note = TypeVar("Note")
+
+
+def gathered(
+    survey: Survey,
+    pick: Callable[[Notes], Iterable[Note]],
+    cause: Callable[[Note], Hashable] = lambda note: note,
+) -> Iterator[tuple[Note, tuple[str, ...]]]:
+    """The first note for each cause, and the agents that share the cause."""
+    groups: dict[Hashable, tuple[Note, dict[str, None]]] = {}
+    for name, notes in [*((a.name, a.notes) for a in survey.agents), ("", survey.own_notes)]:
+        for note in pick(notes):
+            groups.setdefault(cause(note), (note, {}))[1][name] = None
+    for note, agents in groups.values():
+        yield note, tuple(filter(None, agents))
+
+
+def faults(survey: Survey, kind: str) -> Iterator[tuple[Fault, tuple[str, ...]]]:
+    return gathered(survey, lambda notes: (fault for fault in notes.faults if fault.kind == kind))
+
+
+def place(reference: Reference) -> tuple[str, int, int]:
+    return reference.source, reference.mention.line, reference.mention.column
+
+
+def references(survey: Survey, *outcomes: str) -> Iterator[tuple[Reference, tuple[str, ...]]]:
+    return gathered(
+        survey, lambda notes: (r for r in notes.references if r.outcome in outcomes), place
+    )
+
+
+def at_import(
+    reference: Reference,
+    agents: tuple[str, ...],
+    severity: str,
+    message: str,
+    help: str,
+    confidence: str = "high",
+) -> Finding:
+    mention = reference.mention
+    columns = (mention.column, mention.column + len(mention.written) + 1)
+    return Finding(
+        severity,
+        reference.source,
+        mention.line,
+        message,
+        help,
+        confidence,
+        agents=agents,
+        columns=columns,
+        subject=mention.written,
+    )

@@ -1,0 +1,1 @@
+"""Whether a text belongs in a skill or in passive context."""

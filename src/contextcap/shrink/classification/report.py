@@ -1,0 +1,69 @@
+"""A verdict as the JSON of the replaced script, and as text for a terminal."""
+
+from typing import Any
+
+from contextcap.shrink.classification import evidence as counts
+from contextcap.shrink.classification.verdict import HYBRID, PASSIVE, SKILL, Verdict
+from contextcap.wording import printable
+
+_DESTINATIONS = {"Passive": "Keep in passive context", "Skill": "Put in a skill"}
+
+
+def as_json(verdict: Verdict, is_detailed: bool) -> dict[str, Any]:
+    report: dict[str, Any] = {
+        "classification": verdict.classification,
+        "confidence": verdict.confidence,
+        "reasoning": "; ".join(verdict.reasons),
+        "metrics": _metrics(verdict) if is_detailed else None,
+        "recommendations": _recommendations(verdict),
+    }
+    if is_detailed:
+        report["sections"] = [
+            {
+                "title": placement.section.title,
+                "first_line": placement.section.first_line,
+                "last_line": placement.section.last_line,
+                "classification": placement.place,
+                "score": round(placement.lean, 2),
+            }
+            for placement in verdict.placements
+        ]
+    return report
+
+
+def as_text(verdict: Verdict, is_detailed: bool) -> str:
+    lines = [f"{verdict.classification} (confidence {verdict.confidence})"]
+    lines += [f"  - {reason}" for reason in verdict.reasons]
+    for key, parts in (_recommendations(verdict) or {}).items():
+        lines += ["", f"{_DESTINATIONS[key]}:", *(f"  - {part}" for part in parts)]
+    if is_detailed:
+        lines += ["", *(f"{name}: {value}" for name, value in _metrics(verdict).items())]
+        lines += ["", f"{'Line':>5}  Score  {'Belongs in':14}  Section"]
+        lines += [
+            f"{p.section.first_line:>5}  {p.lean:+.2f}  {p.place:14}  {p.label}"
+            for p in verdict.placements
+        ]
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def _metrics(verdict: Verdict) -> dict[str, float]:
+    evidence = verdict.evidence
+    reference = evidence[counts.REFERENCE] + evidence[counts.SAMPLES]
+    reference_share = reference / (evidence[counts.WORDS] or 1)
+    return {
+        "tool_calls": evidence[counts.TOOL_CALLS],
+        "action_verbs": evidence[counts.ACTION_VERBS],
+        "reference_content_ratio": round(reference_share, 2),
+        "user_triggers": evidence[counts.USER_TRIGGERS],
+        "always_needed": evidence[counts.ALWAYS_NEEDED],
+    }
+
+
+def _recommendations(verdict: Verdict) -> dict[str, list[str]] | None:
+    if verdict.classification != HYBRID:
+        return None
+    passive, skill = (
+        [placement.label for placement in verdict.placements if placement.place == place]
+        for place in (PASSIVE, SKILL)
+    )
+    return {"Passive": passive, "Skill": skill + [f"Script: {path}" for path in verdict.scripts]}

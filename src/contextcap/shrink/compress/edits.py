@@ -1,0 +1,39 @@
+"""What a transform proposes, and what that is worth."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from contextcap.markdown.edit import Edit, edited
+from contextcap.shrink.compress.tree import Tree
+
+# A token never reaches further than this into the text around an edit.
+_CONTEXT_CHARACTERS = 24
+
+
+Change = list[Edit]
+"""Edits that are made together or not at all."""
+
+
+class Draft(NamedTuple):
+    """The text so far, and the terms on which it is edited."""
+
+    tree: Tree
+    count: Callable[[str], int]
+    max_line_length: int
+
+    def saving(self, *edits: Edit) -> int:
+        """In tokens. The edits must lie apart from each other."""
+        text, saved = self.tree.text, 0
+        for start, end, replacement in edits:
+            before = text[max(start - _CONTEXT_CHARACTERS, 0) : start]
+            after = text[end : end + _CONTEXT_CHARACTERS]
+            saved += self.count(before + text[start:end] + after)
+            saved -= self.count(before + replacement + after)
+        return saved
+
+
+Transform = Callable[[Draft], Iterable[Change]]
+
+
+def applied(text: str, changes: Iterable[Change]) -> str:
+    return edited(text, (edit for change in changes for edit in change))

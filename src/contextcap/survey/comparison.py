@@ -1,0 +1,158 @@
+"""How the startup loads differ between a base commit and the files being checked."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+from contextcap.agents.model import Item, Load
+from contextcap.repository import paths
+from contextcap.survey.renames import renamed_directories, renamed_files
+from contextcap.survey.survey import Survey
+
+
+class FileChange(NamedTuple):
+    path: str
+    before: int
+    after: int
+    renamed_from: str | None
+    chain: tuple[str, ...]
+
+    @property
+    def growth(self) -> int:
+        return self.after - self.before
+
+
+class Cause(NamedTuple):
+    """The edited line behind most of a growth, and the file that it brings in."""
+
+    path: str
+    line: int
+    through: str
+
+
+class LoadChange(NamedTuple):
+    load: Load
+    before: int
+    files: list[FileChange]
+    """Those that changed in size or name, the most grown first."""
+
+    @property
+    def growth(self) -> int:
+        return self.load.startup_tokens - self.before
+
+
+class Comparison:
+    def __init__(self, ref: str, commit: str, base: Survey, head: Survey) -> None:
+        self.ref = ref
+        self.commit = commit
+        self.base = base
+        self.head = head
+        self.renames = renamed_files(base, head)
+        """Each renamed file's old path, by its new one."""
+        self._directories = renamed_directories(self.renames, base, head)
+        self._changes: dict[tuple[str, str], LoadChange] = {}
+
+    def old_directory(self, directory: str) -> str:
+        """What a directory was called in the base, if it or one above it was renamed."""
+        for above in reversed(paths.lineage(directory)):
+            if above in self._directories:
+                return self._directories[above] + directory.removeprefix(above)
+        return directory
+
+    def change(self, load: Load) -> LoadChange:
+        key = (load.agent, load.directory)
+        if key not in self._changes:
+            items = self._earlier_items(load)
+            files = self._file_changes(items, load.startup)
+            self._changes[key] = LoadChange(load, sum(item.tokens for item in items), files)
+        return self._changes[key]
+
+    def _earlier_items(self, load: Load) -> list[Item]:
+        earlier = self.base.nearest_load(load.agent, self.old_directory(load.directory))
+        if earlier is None:
+            return []
+        if not (earlier.unmeasured_servers or load.unmeasured_servers):
+            return earlier.startup
+        from contextcap.survey.mcp_comparison import comparable_items
+
+        base, head = (
+            next(agent.mcp for agent in survey.agents if agent.name == load.agent)
+            for survey in (self.base, self.head)
+        )
+        servers = comparable_items(base, earlier.directory, head.at(load.directory), self.renames)
+        return [*(item for item in earlier.startup if item.kind != "mcp"), *servers]
+
+    def _file_changes(self, earlier: list[Item], later: list[Item]) -> list[FileChange]:
+        before, after = _tokens_by_path(earlier), _tokens_by_path(later)
+        chains = {item.path: item.chain for item in (*earlier, *later)}
+        changes = []
+        for path, tokens in after.items():
+            old = self.renames.get(path)
+            changes.append(FileChange(path, before.pop(old or path, 0), tokens, old, chains[path]))
+        changes += [
+            FileChange(path, tokens, 0, None, chains[path]) for path, tokens in before.items()
+        ]
+        changed = [change for change in changes if change.growth or change.renamed_from]
+        return sorted(changed, key=lambda change: (-change.growth, change.path))
+
+    def cause(self, change: LoadChange) -> Cause:
+        """For a load that grew. An untouched file is charged to the edit that imports it."""
+        loaded_before = {item.path for item in self._earlier_items(change.load)}
+        charged: dict[str, list[FileChange]] = {}
+        for file in (file for file in change.files if file.growth > 0):
+            charged.setdefault(self._responsible(file, loaded_before), []).append(file)
+        path = max(charged, key=lambda edited: sum(file.growth for file in charged[edited]))
+        largest = charged[path][0]
+        if path != largest.path:
+            route = (*largest.chain, largest.path)
+            line = self.head.import_line(path, route[route.index(path) + 1])
+            return Cause(path, line, largest.path)
+        is_listed = all(i.kind.endswith("-listing") for i in change.load.startup if i.path == path)
+        if is_listed and (document := self.head.library.find(path)):
+            return Cause(path, document.frontmatter.line_of("description"), path)
+        return Cause(path, self._largest_addition(path), path)
+
+    def _responsible(self, file: FileChange, loaded_before: set[str]) -> str:
+        if file.before or self._old_text(file.path) is None:
+            return file.path
+        # It was there and did not load. The new import is in or after the last file that did.
+        known = (at for at, p in enumerate(file.chain) if self.renames.get(p, p) in loaded_before)
+        suspects = file.chain[max(known, default=0) :]
+        return next(filter(self._is_edited, suspects), file.path)
+
+    def added_lines(self, path: str) -> list[tuple[int, str]]:
+        """The numbered lines of a file that its base version does not have anywhere."""
+        document = self.head.library.find(path)
+        old = set((self._old_text(path) or "").split("\n"))
+        lines = enumerate(document.lines if document else [], 1)
+        return [(number, line) for number, line in lines if line.strip() and line not in old]
+
+    def _old_text(self, path: str) -> str | None:
+        document = self.base.library.find(self.renames.get(path, path))
+        return document.text if document else None
+
+    def _is_edited(self, path: str) -> bool:
+        document = self.head.library.find(path)
+        return document is not None and document.text != self._old_text(path)
+
+    def _largest_addition(self, path: str) -> int:
+        """The first line of the longest run of new lines."""
+        if not self._is_edited(path):
+            return 1
+        lines = self.head.library.open(path).lines
+        added = dict(self.added_lines(path))
+        written = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+        runs = [list(run) for is_new, run in groupby(written, lambda r: r[0] in added) if is_new]
+        if runs:
+            return max(runs, key=lambda run: sum(len(line) for _, line in run))[0][0]
+        # Every added line repeats an old one, so take the first place where the two differ.
+        old_lines = (self._old_text(path) or "").split("\n")
+        pairs = zip(lines, old_lines, strict=False)
+        differing = (number for number, (new, was) in enumerate(pairs, 1) if new != was)
+        return next(differing, max(min(len(old_lines), len(lines)), 1))
+
+
+def _tokens_by_path(items: list[Item]) -> dict[str, int]:
+    tokens: dict[str, int] = {}
+    for item in items:
+        tokens[item.path] = tokens.get(item.path, 0) + item.tokens
+    return tokens

@@ -1,0 +1,65 @@
+"""Renames, matched by content: Git cannot see one to a file that is not yet staged."""
+
+from contextcap.repository import paths
+from contextcap.survey.survey import Survey
+
+# As in Git: half of the content must be the same, compared in pieces of at most a line.
+_MIN_SIMILARITY = 0.5
+_PIECE_CHARACTERS = 64
+_MAX_PAIRS = 250_000
+
+Pieces = frozenset[str]
+
+
+def renamed_files(base: Survey, head: Survey) -> dict[str, str]:
+    """Each renamed context file's old path, by its new one."""
+    gone, added = _only_in(base, head), _only_in(head, base)
+    renames: dict[str, str] = {}
+
+    def pair(new: str, old: str) -> None:
+        renames[new] = old
+        del added[new], gone[old]
+
+    # Equal copies are common, so those that kept their name pair up first.
+    for name_of in (paths.basename, lambda path: ""):
+        waiting: dict[tuple[Pieces, str], list[str]] = {}
+        for old in reversed(gone):
+            waiting.setdefault((gone[old], name_of(old)), []).append(old)
+        for new, pieces in list(added.items()):
+            if equals := waiting.get((pieces, name_of(new))):
+                pair(new, equals.pop())
+    if len(gone) * len(added) <= _MAX_PAIRS:
+        scored = [(_similarity(added[n], gone[o]), n, o) for n in added for o in gone]
+        for similarity, new, old in sorted(scored, reverse=True):
+            if similarity >= _MIN_SIMILARITY and new in added and old in gone:
+                pair(new, old)
+    return renames
+
+
+def renamed_directories(renames: dict[str, str], base: Survey, head: Survey) -> dict[str, str]:
+    """A new directory takes the place of one that is gone, if files moved from one to the other."""
+    directories: dict[str, str] = {}
+    for new, old in renames.items():
+        while paths.basename(new) == paths.basename(old) or new in renames:
+            new, old = paths.parent(new), paths.parent(old)
+            if base.repository.is_folder(new) or head.repository.is_folder(old):
+                break
+            directories.setdefault(new, old)
+    return directories
+
+
+def _only_in(one: Survey, other: Survey) -> dict[str, Pieces]:
+    return {
+        path: frozenset(
+            line[at : at + _PIECE_CHARACTERS]
+            for line in document.lines
+            for at in range(0, len(line), _PIECE_CHARACTERS)
+        )
+        for path, document in sorted(one.documents.items())
+        if (found := other.repository.resolve(path)).path != path or not found.is_file
+        if document.text.strip()
+    }
+
+
+def _similarity(one: Pieces, other: Pieces) -> float:
+    return len(one & other) / max(len(one), len(other))

@@ -1,0 +1,1 @@
+"""Bytes into text, and YAML, JSON and TOML into values."""

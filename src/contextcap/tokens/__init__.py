@@ -1,0 +1,1 @@
+"""Token counts, and the vocabularies behind them."""

@@ -1,0 +1,49 @@
+"""Estimates Claude's token count without ctok. benchmarks/claude_estimate.py fits the weights."""
+
+import re
+from collections.abc import Mapping
+
+from contextcap.cache.facts import FactCache
+from contextcap.cache.files import digest
+from contextcap.tokens.counter import TokenCounter
+
+# Claude splits English much finer than cl100k_base does, and Chinese and Japanese no finer, so
+# one factor cannot serve both. What a text is made of decides.
+_PATTERNS = {
+    "letters": "[A-Za-z]",
+    "words": "[A-Za-z]+",
+    "capitals": "[A-Z]",
+    "punctuation": r"[!-/:-@\[-`{-~]+",
+    "han": "[\u3400-\u9fff]",
+    "kana": "[\u3040-\u30ff]",
+}
+WEIGHTS = {
+    "cl100k_base": 0.9384,
+    "letters": 0.2251,
+    "words": -0.5563,
+    "capitals": 0.4617,
+    "punctuation": 0.6868,
+    "han": 0.2317,
+    "kana": -0.1271,
+}
+
+
+def measure(text: str, cl100k_tokens: int) -> dict[str, int]:
+    found = {name: re.subn(pattern, "", text)[1] for name, pattern in _PATTERNS.items()}
+    return {"cl100k_base": cl100k_tokens} | found
+
+
+def weigh(measures: Mapping[str, int], weights: Mapping[str, float] = WEIGHTS) -> float:
+    return sum(weights[name] * amount for name, amount in measures.items())
+
+
+class ClaudeEstimator:
+    def __init__(self, count: TokenCounter, cache: FactCache) -> None:
+        """`count` is the configured tokenizer, which has no bearing on the estimate."""
+        self._cache = cache
+        is_same = count.tokenizer == "cl100k_base"
+        self._cl100k = count if is_same else TokenCounter("cl100k_base", cache)
+
+    def __call__(self, text: str) -> int:
+        key = f"claude-estimate:{digest(text.encode('utf-8', 'replace'))}"
+        return self._cache.get(key, lambda: round(weigh(measure(text, self._cl100k(text)))))

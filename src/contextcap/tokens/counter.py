@@ -1,0 +1,68 @@
+"""Token counts. No vocabulary is loaded until a text turns up that the cache has not seen."""
+
+import importlib.util
+import re
+
+from contextcap.cache.facts import FactCache
+from contextcap.cache.files import digest
+from contextcap.errors import UsageError
+
+TOKENIZERS = ("cl100k_base", "o200k_base", "chars", "claude")
+
+# tiktoken's regular expression overflows its stack on a very long run of whitespace.
+_LONG_BLANK_RUN = re.compile(r"(?<!\s)\s{20000}")
+_BULK_CHARACTERS = 200_000
+_CLAUDE_VERSION = "4.8"
+
+
+class TokenCounter:
+    def __init__(self, tokenizer: str, cache: FactCache | None = None) -> None:
+        if tokenizer == "claude" and importlib.util.find_spec("ctok") is None:
+            raise UsageError(
+                "the claude tokenizer needs the ctok package and Python 3.12 or later. "
+                'Install it with: pip install "ctok>=1.3,<2" (the extra contextcap[claude])'
+            )
+        self.tokenizer = tokenizer
+        self._cache = cache or FactCache()
+        self._counts: dict[str, int] = {"": 0}
+        self._is_bulk = False
+
+    def __call__(self, text: str) -> int:
+        if self.tokenizer == "chars":
+            return -(-len(text) // 4)
+        if text not in self._counts:
+            data = text.encode("utf-8", "replace")
+            key = f"{self.tokenizer}:{digest(data)}"
+            self._counts[text] = self._cache.get(key, lambda: self._count(data.decode()))
+        return self._counts[text]
+
+    def expect_bulk(self) -> None:
+        """Switches to toktok, which gives tiktoken's counts several times as fast."""
+        self._is_bulk = True
+
+    def _count(self, text: str) -> int:
+        if self.tokenizer == "claude":
+            return count_for_claude(text)
+        if self._is_bulk or len(text) >= _BULK_CHARACTERS or _LONG_BLANK_RUN.search(text):
+            return count_with_toktok(text, self.tokenizer)
+        return count_with_tiktoken(text, self.tokenizer)
+
+
+def count_with_tiktoken(text: str, encoding: str) -> int:
+    from contextcap.tokens.vocabulary import load_encoding
+
+    return len(load_encoding(encoding).encode_ordinary(text))
+
+
+def count_with_toktok(text: str, encoding: str) -> int:
+    import toktok
+
+    return int(toktok.batch_count([text], encoding, 1)[0])
+
+
+def count_for_claude(text: str) -> int:
+    """ctok's count, less the tokens that frame a message."""
+    import ctok
+
+    framing = ctok.token_count("a", _CLAUDE_VERSION) - 1
+    return max(int(ctok.token_count(text, _CLAUDE_VERSION) - framing), 1)
