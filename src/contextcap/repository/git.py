@@ -8,9 +8,8 @@ import subprocess
 from collections.abc import Callable, Mapping
 
 from contextcap.errors import RunError, UnreadableFile
-
-MAX_FILE_BYTES = 4 * 1024 * 1024
-TOO_LARGE = "is larger than 4 MiB, the most that Claude Code or contextcap reads"
+from contextcap.repository.files import MAX_FILE_BYTES as MAX_FILE_BYTES
+from contextcap.repository.files import TOO_LARGE as TOO_LARGE
 
 # A partial clone would otherwise download a missing object as soon as it is named.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}

@@ -7,7 +7,8 @@ import stat
 from collections.abc import Mapping
 
 from contextcap.errors import UnreadableFile
-from contextcap.repository.git import MAX_FILE_BYTES, TOO_LARGE, Git, decode
+from contextcap.repository.files import read_bounded
+from contextcap.repository.git import Git, decode
 from contextcap.repository.listing import Listing
 
 FILE, FOLDER, LINK, SUBMODULE, SPECIAL, MISSING = (
@@ -20,7 +21,6 @@ NESTED_CHECKOUT = "? 160000"
 _EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # In SHA-1 and in SHA-256.
 _MAX_LINK_BYTES = 4096
 _KIND_OF_MODE = {"120000": LINK, "160000": SUBMODULE}
-_NEVER_WAIT_OR_FOLLOW = sum(getattr(os, f, 0) for f in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
 
 
 class Source:
@@ -122,15 +122,11 @@ class DiskSource(Source):
 
     def read(self, path: str) -> bytes:
         try:
-            descriptor = os.open(self._prefix + path, os.O_RDONLY | _NEVER_WAIT_OR_FOLLOW)
-            with open(descriptor, "rb", buffering=0) as file:
-                if os.fstat(descriptor).st_size > MAX_FILE_BYTES:
-                    raise UnreadableFile(TOO_LARGE)
-                return file.readall()
-        except OSError as error:
-            if self._is_sparse(path):
+            return read_bounded(self._prefix + path, follow_link=False)
+        except UnreadableFile:
+            if self._is_sparse(path) and not os.path.lexists(self._prefix + path):
                 return super().read(path)
-            raise UnreadableFile(f"cannot be read: {error.strerror}") from error
+            raise
 
     def link_target(self, path: str) -> str:
         try:

@@ -13,8 +13,8 @@ from collections.abc import Iterator, Mapping
 
 from contextcap.errors import RunError, UnreadableFile, UsageError
 from contextcap.repository import paths
+from contextcap.repository.files import read_bounded
 from contextcap.repository.location import Location
-from contextcap.repository.sources import UNTRACKED, DiskSource
 from contextcap.repository.view import OUTSIDE
 
 _LONGEST_LINK = 4096
@@ -58,9 +58,9 @@ def _is_under(real: str, folder: str) -> bool:
 
 def _could_be_link_text(location: Location, path: str) -> bool:
     """With core.symlinks=false, Git checks a link out as a file that holds only its target."""
+    on_disk = os.path.join(location.root, path)
     try:
-        is_short = os.path.getsize(os.path.join(location.root, path)) < _LONGEST_LINK
-        return is_short and b"\n" not in _read_regular(location, path)
+        return os.path.getsize(on_disk) < _LONGEST_LINK and b"\n" not in read_bounded(on_disk)
     except (OSError, UnreadableFile):
         return False
 
@@ -68,21 +68,10 @@ def _could_be_link_text(location: Location, path: str) -> bool:
 def read_inside(location: Location, path: str) -> bytes:
     """A regular file's bytes on disk, even if Git ignores it. Raises UnreadableFile."""
     try:
-        return _read_regular(location, resolve_inside(location, path))
+        real = resolve_inside(location, path)
     except OutsideRepository:
         raise UnreadableFile("leads outside the repository") from None
-
-
-def _read_regular(location: Location, path: str) -> bytes:
-    try:
-        mode = os.stat(os.path.join(location.root, path)).st_mode
-    except (FileNotFoundError, NotADirectoryError):
-        raise UnreadableFile("does not exist") from None
-    except OSError as error:
-        raise UnreadableFile(f"cannot be read: {error.strerror}") from error
-    if not stat.S_ISREG(mode):
-        raise UnreadableFile("is a folder" if stat.S_ISDIR(mode) else "is not a regular file")
-    return DiskSource({path: UNTRACKED}, None, location.root).read(path)
+    return read_bounded(os.path.join(location.root, real), follow_link=False)
 
 
 def write_all(location: Location, changes: Mapping[str, bytes | None]) -> None:

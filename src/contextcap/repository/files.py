@@ -1,0 +1,40 @@
+"""Reads one file on disk, within a size limit."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from contextcap.errors import UnreadableFile
+
+MAX_FILE_BYTES = 4 * 1024 * 1024
+TOO_LARGE = "is larger than 4 MiB, the most that Claude Code or contextcap reads"
+
+# Windows lacks the first two flags, and only Windows has the third.
+_NEVER_WAIT = getattr(os, "O_NONBLOCK", 0)
+_NEVER_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+_BINARY = getattr(os, "O_BINARY", 0)
+
+
+def read_bounded(path: str | os.PathLike[str], *, follow_link: bool = True) -> bytes:
+    """A regular file's bytes. A FIFO or a device is never opened. Raises UnreadableFile."""
+    flags = os.O_RDONLY | _BINARY | _NEVER_WAIT
+    if not follow_link:
+        flags |= _NEVER_FOLLOW
+    try:
+        _check_readable(os.stat(path, follow_symlinks=follow_link))
+        with open(os.open(path, flags), "rb", buffering=0) as file:
+            return file.readall()
+    except (FileNotFoundError, NotADirectoryError):
+        raise UnreadableFile("does not exist") from None
+    except OSError as error:
+        raise UnreadableFile(f"cannot be read: {error.strerror}") from error
+
+
+def _check_readable(status: os.stat_result) -> None:
+    if stat.S_ISDIR(status.st_mode):
+        raise UnreadableFile("is a folder")
+    if not stat.S_ISREG(status.st_mode):
+        raise UnreadableFile("is not a regular file")
+    if status.st_size > MAX_FILE_BYTES:
+        raise UnreadableFile(TOO_LARGE)
