@@ -7,7 +7,9 @@ from contextcap.cache.facts import FactCache, Plain
 from contextcap.cache.files import digest
 from contextcap.errors import UnreadableFile
 from contextcap.markdown import comments, mentions
+from contextcap.markdown.edit import SavedText
 from contextcap.markdown.frontmatter import Frontmatter, frontmatter_length, parse_frontmatter
+from contextcap.markdown.links import CodeSpan, Link, code_spans, links
 from contextcap.markdown.tree import (
     MAX_NESTING,
     Structure,
@@ -26,6 +28,7 @@ class Document:
         self.text = self.decoded.text
         if is_nested_too_deeply(self.text):
             raise UnreadableFile(f"nests quotes or lists more than {MAX_NESTING} levels deep")
+        self._data = data
         self._digest = digest(data)
         self._cache = cache or FactCache()
 
@@ -35,7 +38,14 @@ class Document:
 
     @cached_property
     def lines(self) -> list[str]:
-        return self.text.removesuffix("\n").split("\n") if self.text else []
+        if not self.text:
+            return []
+        return self.text.removesuffix("\n").split("\n")
+
+    @cached_property
+    def saved(self) -> SavedText:
+        """`saved.with_edits(edits)` gives the file's new bytes."""
+        return SavedText(self.decoded, self._data)
 
     def excerpt(self, first_line: int, last_line: int) -> str:
         return "\n".join(self.lines[first_line - 1 : last_line])
@@ -47,9 +57,8 @@ class Document:
 
     @cached_property
     def frontmatter(self) -> Frontmatter:
-        return Frontmatter._make(
-            self.derive("frontmatter", lambda: list(parse_frontmatter(self.text)))
-        )
+        row = self.derive("frontmatter", lambda: list(parse_frontmatter(self.text)))
+        return Frontmatter._make(row)
 
     @cached_property
     def body(self) -> str:
@@ -60,7 +69,8 @@ class Document:
         if "<!--" not in self.body:
             return self.body
         data = self.text.encode()
-        kept, position = [], len(data) - len(self.body.encode())
+        kept = []
+        position = len(data) - len(self.body.encode())
         for start, end in self.derive("comments", lambda: comments.block_comments(self.structure)):
             kept.append(data[position:start])
             position = end
@@ -72,6 +82,18 @@ class Document:
             return []
         rows = self.derive("mentions", lambda: mentions.mentions_in_prose(self.structure))
         return [mentions.Mention._make(row) for row in rows]
+
+    @cached_property
+    def links(self) -> list[Link]:
+        rows = self.derive("links", lambda: links(self.structure.syntax))
+        return [Link._make(row) for row in rows]
+
+    @cached_property
+    def code_spans(self) -> list[CodeSpan]:
+        if "`" not in self.text:
+            return []
+        rows = self.derive("code-spans", lambda: code_spans(self.structure.syntax))
+        return [CodeSpan._make(row) for row in rows]
 
     @cached_property
     def suppressions(self) -> list[comments.Suppression]:

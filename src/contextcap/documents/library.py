@@ -40,8 +40,10 @@ class Library:
         """`Repository.is_ignored`, cached because its pattern library is slow to import."""
         folders = paths.lineage(paths.parent(path))
         rules = [self.repository.read_if_present(paths.join(f, ".gitignore")) for f in folders]
+        if not any(rules):
+            return False
         key = f"ignored:{digest(ascii((path, rules)).encode())}"
-        return any(rules) and self.cache.get(key, lambda: self.repository.is_ignored(path))
+        return self.cache.get(key, lambda: self.repository.is_ignored(path))
 
 
 def read_text(repository: Repository, path: str) -> str:

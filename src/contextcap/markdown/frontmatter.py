@@ -9,6 +9,8 @@ from contextcap.text.data_files import MalformedData, PastLimit, parse_yaml
 
 _BLOCK = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 _FIELD = re.compile(r"([A-Za-z_][\w-]*)[ \t]*:(?:[ \t]+(.*)|$)")
+_BLOCK_SCALAR = re.compile(r"[|>][-+0-9]*")
+_QUOTED_LIST = re.compile(r"""\[(?:\s*+(?:"[^"]*+"|'[^']*+')\s*+,?)*+\]""")
 _TRUE = ("true", "yes", "on", "1")
 
 # "repaired" parses once its values are quoted. "broken" yields only what single lines say.
@@ -25,27 +27,38 @@ class Frontmatter(NamedTuple):
 
     def text(self, field: str) -> str:
         value = self.fields.get(field)
-        return value.strip() if isinstance(value, str) and value not in ("null", "~") else ""
+        if not isinstance(value, str) or value in ("null", "~"):
+            return ""
+        return value.strip()
 
     def is_on(self, field: str) -> bool:
         return self.text(field).lower() in _TRUE
 
     def globs(self, field: str) -> tuple[str, ...]:
         """A list, or one string with commas between the patterns."""
-        value = self.fields.get(field)
-        values = value if isinstance(value, list) else [self.text(field)]
-        patterns = (p for v in values if isinstance(v, str) for p in _split_outside_braces(v))
-        return tuple(filter(None, (pattern.strip().strip("\"'") for pattern in patterns)))
+        values = self.fields.get(field)
+        if not isinstance(values, list):
+            values = [self.text(field)]
+        written = []
+        for value in values:
+            if isinstance(value, str):
+                written += _split_outside_braces(value)
+        patterns = [pattern.strip().strip("\"'") for pattern in written]
+        return tuple(pattern for pattern in patterns if pattern)
 
     def line_of(self, field: str) -> int:
         return self.field_lines.get(field, 1)
 
 
 def _split_outside_braces(value: str) -> list[str]:
-    parts, start, depth = [], 0, 0
+    parts = []
+    start = depth = 0
     for mark in re.finditer(r"[{},]", value):
-        depth = max(depth + (mark[0] == "{") - (mark[0] == "}"), 0)
-        if mark[0] == "," and not depth:
+        if mark[0] == "{":
+            depth += 1
+        elif mark[0] == "}":
+            depth = max(depth - 1, 0)
+        elif depth == 0:
             parts.append(value[start : mark.start()])
             start = mark.end()
     return [*parts, value[start:]]
@@ -62,8 +75,10 @@ def parse_frontmatter(text: str) -> Frontmatter:
     if block is None:
         return Frontmatter("absent", {}, {}, problem=_why_absent(text))
     lines = [line.rstrip(" \t") for line in block[1].split("\n")]
-    found = ((_FIELD.match(line), number) for number, line in enumerate(lines, start=2))
-    field_lines = {field[1]: number for field, number in found if field}
+    field_lines = {}
+    for number, text_line in enumerate(lines, start=2):
+        if field := _FIELD.match(text_line):
+            field_lines[field[1]] = number
     try:
         return Frontmatter("valid", _mapping(lines), field_lines, block.end())
     except PastLimit as error:
@@ -80,7 +95,9 @@ def parse_frontmatter(text: str) -> Frontmatter:
 def _why_absent(text: str) -> str:
     if re.match(r"---[ \t]*\n", text):
         return "its opening `---` is never closed"
-    return "its `---` is not on line 1" if re.match(r"\s+---[ \t]*\n", text) else ""
+    if re.match(r"\s+---[ \t]*\n", text):
+        return "its `---` is not on line 1"
+    return ""
 
 
 def _mapping(lines: list[str]) -> dict[str, Any]:
@@ -98,18 +115,20 @@ def _with_values_quoted(lines: list[str]) -> Iterator[str]:
         if block_indent is not None and (not entry or indent > block_indent):
             yield line
             continue
-        field = _FIELD.match(entry)
-        value = field[2] or "" if field else ""
-        block_indent = indent if re.fullmatch(r"[|>][-+0-9]*", value) else None
-        if field and _needs_quotes(value):
-            line = f"{line[:indent]}{field[1]}: {json.dumps(value, ensure_ascii=False)}"
+        block_indent = None
+        if field := _FIELD.match(entry):
+            key, value = field.groups(default="")
+            if _BLOCK_SCALAR.fullmatch(value):
+                block_indent = indent
+            elif _needs_quotes(value):
+                line = f"{line[:indent]}{key}: {json.dumps(value, ensure_ascii=False)}"
         yield line
 
 
 def _needs_quotes(value: str) -> bool:
     if not value or (value[0] in "\"'" and value[-1] == value[0]):
         return False
-    if re.fullmatch(r"""\[(?:\s*+(?:"[^"]*+"|'[^']*+')\s*+,?)*+\]""", value):
+    if _QUOTED_LIST.fullmatch(value):
         return False
     return value[0] in "*&!%@`[{\"'" or ": " in value or value.endswith(":")
 
@@ -120,12 +139,17 @@ def _by_line(lines: list[str]) -> dict[str, Any]:
     current: list[str] = []
     for line in lines:
         if field := _FIELD.match(line):
-            current = parts[field[1]] = [field[2]] if (field[2] or "").strip("|>+-") else []
+            key, value = field.groups(default="")
+            current = []
+            parts[key] = current
+            if value.strip("|>+-"):
+                current.append(value)
         elif line.strip() and line[0] in " \t-":
             current.append(line.strip())
-    return {
-        key: [value[2:].strip("\"' ") for value in values]
-        if values and all(value.startswith("- ") for value in values)
-        else " ".join(values).strip("\"'")
-        for key, values in parts.items()
-    }
+    return {key: _list_or_text(values) for key, values in parts.items()}
+
+
+def _list_or_text(lines: list[str]) -> list[str] | str:
+    if lines and all(line.startswith("- ") for line in lines):
+        return [line.removeprefix("- ").strip("\"' ") for line in lines]
+    return " ".join(lines).strip("\"'")

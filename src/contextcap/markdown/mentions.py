@@ -12,6 +12,7 @@ MAX_MENTIONS = 10_000
 
 _IN_PROSE = re.compile(r"(?<!\S)@((?:\\ |[^\s\\]|\\(?!\s))++)")
 _ANYWHERE = re.compile(r"(?<![^ \t\n])@([./A-Za-z][^ \t\n]*)")
+_CODE_OR_MENTION = re.compile(r"(?P<code>`++[^`]*+`++)|(?<![^\s*_])@[^\s`*]++")
 _LINE_MARKERS = " \t-*+>.0123456789"
 
 
@@ -27,6 +28,7 @@ def mentions_in_prose(structure: Structure) -> list[Mention]:
     """Claude Code's reading: after whitespace or at the start of a text node, never in code."""
     data = structure.data
     positions = []
+    # Counting on from the last run keeps a text of many mentions linear.
     offset = characters = 0
     for start, end in structure.prose:
         if data.find(b"@", start, end) < 0:
@@ -37,46 +39,56 @@ def mentions_in_prose(structure: Structure) -> list[Mention]:
         for found in _IN_PROSE.finditer(data[start:end].decode()):
             if found.start() or not is_escaped:
                 positions.append((characters + found.start(), found[1]))
-    return list(_located(data.decode(), positions))
+    return list(_located(structure.text, positions))
 
 
 def mentions_outside_backticks(text: str) -> list[Mention]:
     """Gemini CLI's reading: anywhere but between matching runs of backticks."""
     edges = _backtick_edges(text)
-    positions = [
-        (found.start(), found[1])
-        for found in _ANYWHERE.finditer(text)
-        if bisect_right(edges, found.start()) % 2 == 0
-    ]
+    positions = []
+    for found in _ANYWHERE.finditer(text):
+        is_shielded = bisect_right(edges, found.start()) % 2 == 1
+        if not is_shielded:
+            positions.append((found.start(), found[1]))
     return list(_located(text, positions))
+
+
+def without_imports(text: str) -> str:
+    """With each `@path` in backticks, where no agent follows it."""
+    return _CODE_OR_MENTION.sub(lambda found: found["code"] or f"`{found[0]}`", text)
 
 
 def _backtick_edges(text: str) -> list[int]:
     """Where each shielded region starts and ends, alternately."""
-    runs = [found.span() for found in re.finditer("`+", text)]
-    partner: dict[int, int] = {}
-    latest: dict[int, int] = {}
-    for index in reversed(range(len(runs))):
-        length = runs[index][1] - runs[index][0]
-        if length in latest:
-            partner[index] = latest[length]
-        latest[length] = index
-    edges: list[int] = []
+    runs = list(re.finditer("`+", text))
+    next_alike: dict[int, int] = {}
+    latest: dict[str, int] = {}
+    for index, run in enumerate(runs):
+        if run[0] in latest:
+            next_alike[latest[run[0]]] = index
+        latest[run[0]] = index
+    edges = []
     index = 0
     while index < len(runs):
-        if index in partner:
-            edges += [runs[index][0], runs[partner[index]][1]]
-        index = partner.get(index, index) + 1
+        if index in next_alike:
+            edges.append(runs[index].start())
+            index = next_alike[index]
+            edges.append(runs[index].end())
+        index += 1
     return edges
 
 
 def _located(text: str, positions: list[tuple[int, str]]) -> Iterator[Mention]:
-    number, line_start, line_end, content = 0, 0, -1, ""
+    line = line_start = 0
+    line_end = -1
+    content = ""
     for position, written in positions[: MAX_MENTIONS + 1]:
         if position > line_end:
-            number += text.count("\n", line_end + 1, position) + 1
+            line += text.count("\n", line_end + 1, position) + 1
             line_start = text.rfind("\n", 0, position) + 1
             line_end = text.find("\n", position)
-            line_end = len(text) if line_end < 0 else line_end
+            if line_end < 0:
+                line_end = len(text)
             content = text[line_start:line_end].lstrip(_LINE_MARKERS).rstrip()
-        yield Mention(written, number, position - line_start + 1, content == f"@{written}")
+        column = position - line_start + 1
+        yield Mention(written, line, column, stands_alone=content == f"@{written}")

@@ -27,10 +27,19 @@ def sections(structure: Structure) -> list[Section]:
 
 
 def _section(blocks: list[Block], structure: Structure) -> Section:
-    first, last_line = blocks[0], max(block.last_line for block in blocks)
+    first = blocks[0]
+    last_line = max(block.last_line for block in blocks)
     if first.kind != "heading":
         return Section("", 0, first.first_line, last_line, blocks)
-    title = plain(structure.data[first.start : first.end]).partition("\n")[0].lstrip(" #").rstrip()
-    if title.rstrip("#").endswith(" "):
-        title = title.rstrip("#").rstrip()
+    title = _written_title(first, structure)
     return Section(title, int(first.detail), first.first_line, last_line, blocks[1:])
+
+
+def _written_title(heading: Block, structure: Structure) -> str:
+    """With its inline markup."""
+    first_line = plain(structure.data[heading.start : heading.end]).partition("\n")[0]
+    title = first_line.lstrip(" #").rstrip()
+    unclosed = title.rstrip("#")
+    if unclosed.endswith(" "):
+        return unclosed.rstrip()
+    return title

@@ -1,18 +1,23 @@
-"""The block structure of a Markdown text, from a CommonMark parser."""
+"""The tree of a Markdown text.
+
+Every check needs the blocks, so they are read at once. The detail below them costs a node for
+each run of words, so `Structure.syntax` reads it on first use.
+"""
 
 import re
 import unicodedata
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
-from contextcap.markdown.frontmatter import frontmatter_length
+from contextcap.markdown.parser import document_events, name_and_detail
+from contextcap.markdown.syntax import Syntax
 
 MAX_NESTING = 256
 
 _TOO_DEEP = re.compile(rf"\n(?: {{0,3}}+(?:>|[-*+] |\d{{1,9}}[.)] )){{{MAX_NESTING + 1}}}")
-_TRAILING_BLANKS = re.compile(r"(?<![ \t])[ \t]++$", re.MULTILINE)
 _BLOCK_KINDS = {
     "Paragraph": "paragraph",
     "Heading": "heading",
@@ -41,22 +46,77 @@ class Block:
     children: list["Block"] = field(default_factory=list)
 
 
-class Structure(NamedTuple):
-    data: bytes
-    line_starts: list[int]
-    blocks: list[Block]
-    """The top level, in order."""
-    every_block: list[Block]
-    """All levels, in order of their starts."""
-    prose: list[list[int]]
-    """Start and end of each run of plain text outside code, HTML and frontmatter."""
-    inline_html: list[tuple[int, int]]
+class Structure:
+    """Offsets count the bytes of `data`, except in `syntax`."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.data = text.encode()
+        line_sizes = (len(line) + 1 for line in self.data.split(b"\n"))
+        self.line_starts = [0, *accumulate(line_sizes)]
+        self.blocks: list[Block] = []
+        """The top level, in order."""
+        self.every_block: list[Block] = []
+        """All levels, in order of their starts."""
+        self.prose: list[list[int]] = []
+        """Start and end of each run of plain text outside code, HTML and frontmatter."""
+        self.inline_html: list[tuple[int, int]] = []
+        self._build()
+
+    @cached_property
+    def syntax(self) -> Syntax:
+        return Syntax(self.text)
 
     def source(self, block: Block) -> str:
         return self.data[block.start : block.end].decode(errors="ignore")
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
+
+    def _build(self) -> None:
+        # For each open tag, the list that a block inside it joins.
+        siblings = [self.blocks]
+        in_code = False
+        for event, span in document_events(self.text):
+            if isinstance(event, str):
+                if event == "Rule":
+                    siblings[-1].append(self._new_block("rule", "", span))
+            elif "Text" in event:
+                if not in_code:
+                    self._add_prose(span["start"], span["end"])
+            elif "Start" in event:
+                name, detail = name_and_detail(event["Start"])
+                kind = _BLOCK_KINDS.get(name)
+                if kind is None:
+                    siblings.append(siblings[-1])
+                    continue
+                block = self._new_block(kind, _detail(kind, detail), span)
+                siblings[-1].append(block)
+                siblings.append(block.children)
+                in_code = kind == "code"
+            elif "End" in event:
+                siblings.pop()
+                in_code = False
+            elif "InlineHtml" in event:
+                self.inline_html.append((span["start"], span["end"]))
+
+    def _new_block(self, kind: str, detail: str, span: dict[str, int]) -> Block:
+        start, end = span["start"], span["end"]
+        while end > start + 1 and self.data[end - 1] in b" \t\n":
+            end -= 1
+        block = Block(kind, self.line_at(start), self.line_at(end - 1), start, end, detail)
+        self.every_block.append(block)
+        return block
+
+    def _add_prose(self, start: int, end: int) -> None:
+        """The parser splits text at escapes, and at punctuation that turned out to mean nothing."""
+        if self.prose:
+            run = self.prose[-1]
+            gap = start - run[1]
+            if gap == 0 or (gap == 1 and self.data[start - 1 : start] == b"\\"):
+                run[1] = end
+                return
+        self.prose.append([start, end])
 
 
 def plain(data: bytes) -> str:
@@ -70,70 +130,14 @@ def is_nested_too_deeply(text: str) -> bool:
 
 def parse_markdown(text: str) -> Structure:
     """`text` has LF line endings. Its frontmatter is skipped."""
-    import pyromark
-
-    data = text.encode()
-    skipped = text[: frontmatter_length(text)].encode()
-    line_starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
-    structure = Structure(data, line_starts, [], [], [], [])
-    # Blank lines in the frontmatter's place keep every offset true.
-    body = "\n" * len(skipped) + data[len(skipped) :].decode()
-    if "\t" in body:  # The parser misses a closing fence or a table row that ends in a tab.
-        body = _TRAILING_BLANKS.sub(lambda blanks: " " * len(blanks[0]), body)
-    _collect(pyromark.events_with_range(body, options=pyromark.Options.ENABLE_TABLES), structure)
-    return structure
+    return Structure(text)
 
 
-def _collect(events: Any, structure: Structure) -> None:
-    data, prose = structure.data, structure.prose
-    open_blocks: list[Block | None] = []
-    siblings = [structure.blocks]
-    in_code = False
-    for event, span in events:
-        if event.__class__ is str:
-            if event == "Rule":
-                siblings[-1].append(_block("rule", "", span, structure))
-        elif "Text" in event:
-            if in_code:
-                continue
-            start = span["start"]
-            # The parser splits text at punctuation that turned out to mean nothing.
-            if prose and 0 <= start - prose[-1][1] <= (data[start - 1 : start] == b"\\"):
-                prose[-1][1] = span["end"]
-            else:
-                prose.append([start, span["end"]])
-        elif "Start" in event:
-            tag = event["Start"]
-            name = tag if tag.__class__ is str else next(iter(tag))
-            block = None
-            if kind := _BLOCK_KINDS.get(name):
-                block = _block(kind, _detail(name, tag), span, structure)
-                siblings[-1].append(block)
-                siblings.append(block.children)
-                in_code = kind == "code"
-            open_blocks.append(block)
-        elif "End" in event:
-            if open_blocks.pop():
-                siblings.pop()
-                in_code = False
-        elif "InlineHtml" in event:
-            structure.inline_html.append((span["start"], span["end"]))
-
-
-def _block(kind: str, detail: str, span: dict[str, int], structure: Structure) -> Block:
-    start, end = span["start"], span["end"]
-    while end > start + 1 and structure.data[end - 1] in b" \t\n":
-        end -= 1
-    block = Block(kind, structure.line_at(start), structure.line_at(end - 1), start, end, detail)
-    structure.every_block.append(block)
-    return block
-
-
-def _detail(name: str, tag: Any) -> str:
-    if name == "Heading":
-        return str(tag[name]["level"]).removeprefix("H")
-    if name == "List":
-        return "" if tag[name] is None else "ordered"
-    if name == "CodeBlock" and isinstance(tag[name], dict):
-        return str(tag[name]["Fenced"]).strip()
+def _detail(kind: str, parsed: Any) -> str:
+    if kind == "heading":
+        return str(parsed["level"]).removeprefix("H")
+    if kind == "list" and parsed is not None:
+        return "ordered"
+    if kind == "code" and isinstance(parsed, dict):
+        return str(parsed["Fenced"]).strip()
     return ""

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from contextcap.documents import Document
+from contextcap.markdown.edit import SavedText
+from contextcap.markdown.headings import heading_title
+from contextcap.markdown.mentions import without_imports
 from contextcap.markdown.tree import Block
 from contextcap.repository import Repository, paths
 from contextcap.shrink.constraints import constraints
-from contextcap.shrink.headings import Names, heading_title, slug, without_imports
+from contextcap.shrink.file_names import Names, slug
 from contextcap.shrink.links import Links
-from contextcap.shrink.saved_text import SavedText
 from contextcap.shrink.summaries import summary
 
 _SPLIT_LEVELS = ("1", "2")

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from contextcap.markdown.headings import heading_title, plain_text
+from contextcap.markdown.mentions import without_imports
 from contextcap.markdown.tree import Block, Structure
-from contextcap.shrink.headings import heading_title, plain_text, without_imports
 
 MAX_CHARACTERS = 120
 _MAX_TOPIC_CHARACTERS = 48

@@ -30,7 +30,8 @@ _LABEL = re.compile(r"[*_]*+[A-Z][\w ]{0,30}+[*_]*+:[*_]*+ ")
 
 def command_spans(text: str) -> Iterator[tuple[int, int]]:
     """At most one for each line, from where the command may start to the end of the line."""
-    offset, is_continued = 0, False
+    offset = 0
+    is_continued = False
     for line in text.split("\n"):
         start = 0 if is_continued else _start(line)
         if start is not None:
@@ -42,6 +43,9 @@ def command_spans(text: str) -> Iterator[tuple[int, int]]:
 def _start(line: str) -> int | None:
     if _SHELL_SYNTAX.search(line):
         # The program may be any word before the flag.
-        return label.end() if (label := _LABEL.match(line)) else 0
+        label = _LABEL.match(line)
+        return label.end() if label else 0
     found = _PROGRAM.search(line)
-    return found.start(found.lastgroup or 0) if found else None
+    if found is None:
+        return None
+    return found.start(found.lastgroup or 0)

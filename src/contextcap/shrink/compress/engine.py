@@ -1,12 +1,15 @@
 """Runs a level's transforms, and keeps only the changes that are safe and cost nothing."""
 
+from collections import deque
 from collections.abc import Callable
+from itertools import chain
 
 from contextcap.errors import RunError
-from contextcap.shrink.compress.edits import Change, Draft, applied
+from contextcap.markdown.edit import edited
+from contextcap.markdown.syntax import Syntax
+from contextcap.shrink.compress.draft import Change, Draft
 from contextcap.shrink.compress.invariants import Invariants
 from contextcap.shrink.compress.levels import LEVELS
-from contextcap.shrink.compress.tree import Tree
 
 # One change can make room for another: bold inside italics, or two fillers in a row.
 _MAX_ROUNDS = 4
@@ -25,15 +28,23 @@ def compress(
     """`text` has LF line endings. The result has no more tokens and no more characters."""
     transforms, spare = LEVELS[level]
     invariants = Invariants(text, spare)
-    draft = Draft(Tree(text), count, max_line_length)
-    settled = 0
+    draft = Draft(Syntax(text), count, max_line_length)
+    idle_transforms = 0
     for transform in transforms * _MAX_ROUNDS:
-        edited = _with_safe_changes(text, list(transform(draft)), invariants)
-        if edited != text and len(edited) <= len(text) and count(edited) <= count(text):
-            text, draft, settled = edited, draft._replace(tree=Tree(edited)), 0
-        elif (settled := settled + 1) == len(transforms):
+        candidate = _with_safe_changes(text, list(transform(draft)), invariants)
+        if candidate != text and not _has_grown(text, candidate, count):
+            text = candidate
+            draft = draft._replace(tree=Syntax(text))
+            idle_transforms = 0
+            continue
+        idle_transforms += 1
+        if idle_transforms == len(transforms):
             break
     return text
+
+
+def _has_grown(before: str, after: str, count: Callable[[str], int]) -> bool:
+    return len(after) > len(before) or count(after) > count(before)
 
 
 def _with_safe_changes(text: str, changes: list[Change], invariants: Invariants) -> str:
@@ -41,23 +52,31 @@ def _with_safe_changes(text: str, changes: list[Change], invariants: Invariants)
 
     A batch that breaks an invariant is halved until the culprits stand alone.
     """
+    if not changes:
+        return text
+    result = text
     safe: list[Change] = []
-    result, batches = text, [changes] if changes else []
-    trials = min(_MAX_TRIALS, 3 + _MAX_TRIAL_CHARACTERS // (len(text) + 1))
-    while batches and trials:
-        batch, trials = batches.pop(0), trials - 1
-        candidate = applied(text, safe + batch)
+    batches = deque([changes])
+    trials_left = min(_MAX_TRIALS, 3 + _MAX_TRIAL_CHARACTERS // (len(text) + 1))
+    while batches and trials_left:
+        trials_left -= 1
+        batch = batches.popleft()
+        candidate = edited(text, chain(*safe, *batch))
         if not invariants.breaches(candidate):
-            safe, result = safe + batch, candidate
-        elif middle := len(batch) // 2:
-            batches += [batch[:middle], batch[middle:]]
+            safe += batch
+            result = candidate
+        elif len(batch) > 1:
+            middle = len(batch) // 2
+            batches.append(batch[:middle])
+            batches.append(batch[middle:])
     return result
 
 
 def verify(original: str, compressed: str, level: str, count: Callable[[str], int]) -> None:
     """The last word before anything is written. Raises InvariantBroken."""
-    problems = [str(b) for b in Invariants(original, LEVELS[level].spare).breaches(compressed)]
-    if len(compressed) > len(original) or count(compressed) > count(original):
+    invariants = Invariants(original, LEVELS[level].spare)
+    problems = [str(breach) for breach in invariants.breaches(compressed)]
+    if _has_grown(original, compressed, count):
         problems.append("size: the text grew")
     if problems:
         raise InvariantBroken(

@@ -4,14 +4,14 @@ Nothing here knows how the text was rewritten: a faulty transform cannot vouch f
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from contextcap.markdown import comments, mentions
 from contextcap.markdown.frontmatter import frontmatter_length
+from contextcap.markdown.syntax import INLINE_CONTAINERS, Node, Syntax
 from contextcap.markdown.tree import parse_markdown
-from contextcap.shrink.compress.tree import name_and_detail, parser_events
 from contextcap.wording import shortened
 
 _NEGATION = re.compile(
@@ -31,7 +31,8 @@ _PATH_LIKE = re.compile(r"[/\\_]|\A(?!(?i:e\.g|i\.e)\Z).*?\.\w|\A--?\w")
 # Markdown reads these stars and underscores as emphasis, and an agent does not.
 _GLOB_OR_DUNDER = re.compile(r"\*/|/\*|\*\.\w|__[^\W_]++__")
 _CONTAINERS = ("List", "Item", "BlockQuote", "Table", "TableHead", "TableRow", "TableCell")
-_INLINE = ("Emphasis", "Strong", "Link", "Image")
+_OPAQUE = " \ufffc "
+"""Stands in the prose for code, HTML or a link's edge."""
 _BLOCK_EDGE = "<block>"
 
 Facts = dict[str, list[Any]]
@@ -43,11 +44,13 @@ class Breach(NamedTuple):
     after: object
 
     def __str__(self) -> str:
-        before, after = (
-            "nothing" if side is None else shortened(repr(side), 80)
-            for side in (self.before, self.after)
-        )
-        return f"{self.invariant}: {before} became {after}"
+        return f"{self.invariant}: {_shown(self.before)} became {_shown(self.after)}"
+
+
+def _shown(fact: object) -> str:
+    if fact is None:
+        return "nothing"
+    return shortened(repr(fact), 80)
 
 
 class Invariants:
@@ -64,27 +67,28 @@ class Invariants:
         """The first difference under each invariant that does not hold."""
         found = []
         for name, actual in _facts(rewritten, self._spare).items():
-            if actual != self._expected[name]:
-                pairs = zip_longest(self._expected[name], actual)
-                found.append(Breach(name, *next(pair for pair in pairs if pair[0] != pair[1])))
+            for before, after in zip_longest(self._expected[name], actual):
+                if before != after:
+                    found.append(Breach(name, before, after))
+                    break
         return found
 
 
 def _facts(text: str, spare: Collection[str]) -> Facts:
-    parsed = _Parsed(text, spare)
-    chunks = [chunk.strip("()[]:,;.!?\"'") for chunk in "".join(parsed.prose).split()]
+    reading = _Reading(Syntax(text), spare)
+    chunks = [chunk.strip("()[]:,;.!?\"'") for chunk in "".join(reading.prose).split()]
     return {
         "frontmatter": [text[: frontmatter_length(text)]],
-        "code": parsed.code,
-        "HTML and comments": parsed.html,
-        "links": parsed.links,
+        "code": reading.code,
+        "HTML and comments": reading.html,
+        "links": reading.links,
         "URLs": [chunk for chunk in chunks if "://" in chunk],
         "paths": [*filter(_PATH_LIKE.search, chunks), *_GLOB_OR_DUNDER.findall(text)],
         **_instructions_to_tools(text),
         "numbers": _NUMBER.findall(text),
         "negations": _NEGATION.findall(text),
         "words of obligation": _OBLIGATION.findall(text),
-        "list nesting, order and table columns": parsed.layout,
+        "list nesting, order and table columns": reading.layout,
         # The parser passes over link definitions and a row's surplus cells.
         "words": [word for word in _WORD.findall(text.lower()) if word not in spare],
     }
@@ -94,70 +98,93 @@ def _instructions_to_tools(text: str) -> Facts:
     if "@" not in text and "contextcap:" not in text:
         return {"imports": [], "contextcap comments": []}
     structure = parse_markdown(text)
-    readings = (mentions.mentions_in_prose(structure), mentions.mentions_outside_backticks(text))
-    covered = []
+    imports = []
+    for mention in mentions.mentions_in_prose(structure):
+        imports.append(("in prose", mention.written, mention.stands_alone))
+    for mention in mentions.mentions_outside_backticks(text):
+        imports.append(("outside backticks", mention.written, mention.stands_alone))
+    directives = []
     for suppression in comments.suppressions(structure):
-        reach = suppression.last_line - suppression.line
-        covered.append((suppression.rules, suppression.first_line == 0 or reach > 0))
-    return {
-        "imports": [(n, m.written, m.stands_alone) for n, r in enumerate(readings) for m in r],
-        "contextcap comments": covered,
-    }
+        covers_other_lines = suppression.first_line == 0 or suppression.last_line > suppression.line
+        directives.append((suppression.rules, covers_other_lines))
+    return {"imports": imports, "contextcap comments": directives}
 
 
-class _Parsed:
-    def __init__(self, text: str, spare: Collection[str]) -> None:
+class _Reading:
+    """A text's content, sorted by the invariant that guards it."""
+
+    def __init__(self, tree: Syntax, spare: Collection[str]) -> None:
         self.code: list[object] = []
         self.html: list[object] = []
         self.links: list[object] = []
         self.prose: list[str] = []
         self.layout: list[str] = [_BLOCK_EDGE]
         """Containers as tags, and between them every word and sign that is not spare."""
+        self._tree = tree
         self._spare = spare
         self._laid_out = 0
         self._in_code = False
-        for event, _ in parser_events(text):
-            self._read(*name_and_detail(event))
+        for node, is_entering in tree.root.walk():
+            if is_entering:
+                self._enter(node)
+            else:
+                self._leave(node)
 
-    def _read(self, kind: str, detail: Any) -> None:
-        if kind in ("Start", "End"):
-            self._read_tag(kind == "Start", *name_and_detail(detail))
-        elif kind == "Text":
-            (self.code if self._in_code else self.prose).append(detail)
-        elif kind in ("Code", "Html", "InlineHtml"):
-            (self.code if kind == "Code" else self.html).append((kind, detail))
-            self.prose.append(" \ufffc ")
-        elif kind == "Rule":
-            self._mark(_BLOCK_EDGE)
-        else:
+    def _enter(self, node: Node) -> None:
+        if node.kind == "Text" and self._in_code:
+            self.code.append(self._verbatim(node))
+        elif node.kind == "Text":
+            self.prose.append(node.detail)
+        elif node.kind == "Code":
+            self.code.append(self._verbatim(node))
+            self.prose.append(_OPAQUE)
+        elif node.kind in ("Html", "InlineHtml"):
+            self.html.append(self._verbatim(node))
+            self.prose.append(_OPAQUE)
+        elif node.kind in ("SoftBreak", "HardBreak"):
             self.prose.append(" ")
-
-    def _read_tag(self, opens: bool, tag: str, detail: Any) -> None:
-        if tag in ("Link", "Image"):
-            self.prose.append(" \ufffc ")
-            if opens:
-                self.links.append((tag, detail["dest_url"], detail["title"]))
-        elif tag in _CONTAINERS:
-            first_number = (
-                f" from {detail}" if opens and tag == "List" and detail is not None else ""
-            )
-            self._mark(f"<{tag}{first_number}>" if opens else f"</{tag}>")
-        elif tag == "CodeBlock":
-            self._in_code = opens
-            self.code.append(detail)
+        elif node.kind in ("Link", "Image"):
+            self.links.append((node.kind, node.detail["dest_url"], node.detail["title"]))
+            self.prose.append(_OPAQUE)
+        elif node.kind == "CodeBlock":
+            self._in_code = True
+            self.code.append(node.detail)
             self._mark("<code>")
-        elif tag not in _INLINE:
+        elif node.kind == "List" and node.detail is not None:
+            self._mark(f"<List from {node.detail}>")
+        elif node.kind in _CONTAINERS:
+            self._mark(f"<{node.kind}>")
+        elif node.kind not in INLINE_CONTAINERS:
             self._mark(_BLOCK_EDGE)
+
+    def _leave(self, node: Node) -> None:
+        if node.kind in ("Link", "Image"):
+            self.prose.append(_OPAQUE)
+        elif node.kind == "CodeBlock":
+            self._in_code = False
+            self._mark("</code>")
+        elif node.kind in _CONTAINERS:
+            self._mark(f"</{node.kind}>")
+        elif node.kind in ("Paragraph", "Heading", "HtmlBlock"):
+            self._mark(_BLOCK_EDGE)
+
+    def _verbatim(self, node: Node) -> tuple[str, str, str]:
+        """With the source, since the parser is not shown a tab at the end of a line."""
+        return node.kind, node.detail, self._tree.source(node)
 
     def _mark(self, tag: str) -> None:
-        """Any tag stands for a block's edge, as only a loose list has paragraphs in its items."""
-        self.layout += self._new_words()
+        """Any tag stands for a block's edge, so an edge next to a tag is left out."""
+        self._lay_out_words()
         self.prose.append(" ")
-        if tag != _BLOCK_EDGE and self.layout[-1] == _BLOCK_EDGE:
+        last = self.layout[-1]
+        follows_a_tag = len(last) > 1 and last.endswith(">")
+        if last == _BLOCK_EDGE:
             self.layout[-1] = tag
-        elif tag != _BLOCK_EDGE or not self.layout[-1][1:].endswith(">"):
+        elif tag != _BLOCK_EDGE or not follows_a_tag:
             self.layout.append(tag)
 
-    def _new_words(self) -> Iterator[str]:
-        text, self._laid_out = "".join(self.prose[self._laid_out :]), len(self.prose)
-        return (word for word in _WORD_OR_SIGN.findall(text.lower()) if word not in self._spare)
+    def _lay_out_words(self) -> None:
+        text = "".join(self.prose[self._laid_out :])
+        self._laid_out = len(self.prose)
+        words = _WORD_OR_SIGN.findall(text.lower())
+        self.layout += [word for word in words if word not in self._spare]

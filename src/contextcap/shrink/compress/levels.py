@@ -14,7 +14,7 @@ from contextcap.shrink.compress import (
     words,
     wrapping,
 )
-from contextcap.shrink.compress.edits import Transform
+from contextcap.shrink.compress.draft import Transform
 
 
 class Level(NamedTuple):
@@ -23,7 +23,10 @@ class Level(NamedTuple):
 
 
 def _vocabulary(*tables: Mapping[str, str]) -> set[str]:
-    text = " ".join(f"{long} {short}" for table in tables for long, short in table.items())
+    phrases_and_forms = []
+    for table in tables:
+        phrases_and_forms += [*table.keys(), *table.values()]
+    text = " ".join(phrases_and_forms)
     return set(re.findall(r"[a-z]+|\S", text.lower()))
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from contextcap.documents import Document
+from contextcap.markdown.edit import SavedText
 from contextcap.repository import Repository, paths
 from contextcap.shrink.extraction import Destination, extract
-from contextcap.shrink.saved_text import SavedText
 
 # Below these, an agent's extra reads of detail files would cost more than the index saves.
 _MIN_TOKENS_FOR_EXTRACT = 300
@@ -22,8 +22,9 @@ class Outcome(NamedTuple):
     level: str
 
     def percent_saved(self, remaining: int) -> float:
-        whole = self.original_tokens
-        return round(100 * (whole - remaining) / whole, 1) if whole else 0.0
+        if not self.original_tokens:
+            return 0.0
+        return round(100 * (self.original_tokens - remaining) / self.original_tokens, 1)
 
     def summary(self) -> str:
         return (
@@ -67,7 +68,5 @@ def advice(
     if not is_far_more or len(extraction.details) < 2:
         return []
     command = ["contextcap", "extract", "-i", document.path, "-d", folder, "--keep-constraints"]
-    return [
-        f"An index of the original's sections would save {outcome.percent_saved(index_tokens)}%: "
-        + shlex.join(command)
-    ]
+    percent = outcome.percent_saved(index_tokens)
+    return [f"An index of the original's sections would save {percent}%: {shlex.join(command)}"]

@@ -5,9 +5,11 @@ import unicodedata
 from collections import Counter
 from functools import lru_cache
 from itertools import pairwise
+from typing import Literal, NamedTuple
 
+from contextcap.markdown.edit import Edit, edited
+from contextcap.markdown.syntax import Node, Syntax
 from contextcap.shrink.compress.commands import command_spans
-from contextcap.shrink.compress.tree import Node, Tree
 
 HIDDEN = "\0"
 """Stands for a character that no edit may touch. A document never contains it."""
@@ -52,75 +54,91 @@ _FOREIGN = word_set(
 )
 
 
-def masked(tree: Tree, leaf: Node) -> str:
+Language = Literal["english", "foreign", "unknown"]
+
+
+class Sentence(NamedTuple):
+    start: int
+    text: str
+    """Masked."""
+    language: Language
+
+
+def _hiding(start: int, end: int) -> Edit:
+    return Edit(start, end, HIDDEN * (end - start))
+
+
+def masked(tree: Syntax, leaf: Node) -> str:
     """`unquoted`, with commands hidden too."""
-    text, pieces, position = unquoted(tree, leaf), [], 0
-    for start, end in command_spans(text):
-        pieces += [text[position:start], HIDDEN * (end - start)]
-        position = end
-    return "".join([*pieces, text[position:]])
+    text = unquoted(tree, leaf)
+    return edited(text, [_hiding(start, end) for start, end in command_spans(text)])
 
 
-def unquoted(tree: Tree, leaf: Node) -> str:
-    """A leaf's source, with HIDDEN in place of code, HTML, links and quoted text."""
-    pieces, position = [], leaf.start
-    for inline in leaf.children:
+def unquoted(tree: Syntax, leaf: Node) -> str:
+    """A paragraph, heading or cell, with HIDDEN in place of code, HTML, links and quoted text."""
+    edits = []
+    hidden_until = leaf.start
+    for inline in leaf.descendants(*_OPAQUE):
         if inline.kind == "InlineHtml" and _CODE_TAG.match(inline.detail):
             return HIDDEN * (leaf.end - leaf.start)
-        if inline.kind in _OPAQUE and inline.start >= position:
-            pieces += [tree.text[position : inline.start], HIDDEN * (inline.end - inline.start)]
-            position = inline.end
-    text = "".join([*pieces, tree.text[position : leaf.end]])
+        if inline.start >= hidden_until:
+            edits.append(_hiding(inline.start - leaf.start, inline.end - leaf.start))
+            hidden_until = inline.end
+    text = edited(tree.source(leaf), edits)
     if _NOT_PROSE.search(text):
         return HIDDEN * len(text)
     return _QUOTED.sub(lambda quoted: HIDDEN * len(quoted[0]), text)
 
 
 @lru_cache(maxsize=1)
-def english_sentences(tree: Tree) -> list[tuple[int, str]]:
-    """The start and the masked text of each sentence, outside headings, that is surely English.
+def english_sentences(tree: Syntax) -> list[Sentence]:
+    """Each sentence, outside headings, that is surely English.
 
     `a` is a Spanish preposition and `an` a German one, so a sentence that shows no language
     counts only in a text where English is all that shows. Text about wording is left out,
     since any of its words may be the one that it speaks of.
     """
-    word_lists = _word_lists(tree)
-    verdicts = [
-        (leaf.start + sentence.start(), sentence[0], _is_english(sentence[0]))
-        for leaf in tree.of_kind("Paragraph", "TableCell")
-        if not word_lists[leaf.start]
-        for sentence in _SENTENCE.finditer(masked(tree, leaf))
-    ]
-    shown = Counter(verdict for _, _, verdict in verdicts)
-    is_all_english = not shown[False] and shown[True] >= max(shown[None] / 2, 3)
-    return [
-        (start, sentence)
-        for start, sentence, verdict in verdicts
-        if (verdict or (verdict is None and is_all_english)) and not _ABOUT_WORDING.search(sentence)
-    ]
+    sentences = _sentences(tree)
+    shown = Counter(sentence.language for sentence in sentences)
+    accepted = {"english"}
+    if not shown["foreign"] and shown["english"] >= max(shown["unknown"] / 2, 3):
+        accepted.add("unknown")
+    english = [sentence for sentence in sentences if sentence.language in accepted]
+    return [sentence for sentence in english if not _ABOUT_WORDING.search(sentence.text)]
 
 
-def _word_lists(tree: Tree) -> bytearray:
-    """1 for each character of a list or table whose lead-in or header is about wording."""
-    flags = bytearray(len(tree.text) + 1)
+def _sentences(tree: Syntax) -> list[Sentence]:
+    about_wording = _leaves_of_word_lists(tree)
+    sentences = []
+    for leaf in tree.of_kind("Paragraph", "TableCell"):
+        if leaf in about_wording:
+            continue
+        for found in _SENTENCE.finditer(masked(tree, leaf)):
+            sentences.append(Sentence(leaf.start + found.start(), found[0], _language(found[0])))
+    return sentences
+
+
+def _leaves_of_word_lists(tree: Syntax) -> set[Node]:
+    """The paragraphs and cells of each list or table whose lead-in or header is about wording."""
     leads = [(table.children[0], table) for table in tree.of_kind("Table")]
     for parent in (tree.root, *tree.of_kind("Item", "BlockQuote")):
-        leads += [
-            (lead, block)
-            for lead, block in pairwise(parent.children)
-            if lead.kind in ("Paragraph", "Heading") and block.kind in ("List", "Table")
-        ]
+        for lead, block in pairwise(parent.children):
+            if lead.kind in ("Paragraph", "Heading") and block.kind in ("List", "Table"):
+                leads.append((lead, block))
+    leaves = set()
     for lead, block in leads:
         if _ABOUT_WORDING.search(tree.source(lead)):
-            flags[block.start : block.end] = b"\1" * (block.end - block.start)
-    return flags
+            leaves.update(block.descendants("Paragraph", "TableCell"))
+    return leaves
 
 
-def _is_english(sentence: str) -> bool | None:
+def _language(sentence: str) -> Language:
     words = {word.strip(".,;:!?()*") for word in sentence.split()}
     # In capitals they are abbreviations: DES, MIT, SE.
     words = {word.lower() for word in words if not word.isupper()}
     signs = set(unicodedata.normalize("NFC", sentence))
     if words & _FOREIGN or any(not sign.isascii() and sign.isalpha() for sign in signs):
-        return False
-    return True if words & _ENGLISH or len(words & _PERHAPS_ENGLISH) > 1 else None
+        return "foreign"
+    if words & _ENGLISH or len(words & _PERHAPS_ENGLISH) > 1:
+        return "english"
+    return "unknown"

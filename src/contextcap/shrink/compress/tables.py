@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from contextcap.markdown.edit import Edit
-from contextcap.shrink.compress.edits import Change, Draft, applied
-from contextcap.shrink.compress.tree import Node, Tree
+from contextcap.markdown.edit import Edit, edited
+from contextcap.markdown.syntax import Node, Syntax
+from contextcap.shrink.compress.draft import Change, Draft
 
 _DIVIDER = re.compile(r"(?<!\\)\|")
 _ALIGNMENT_ROW = re.compile(r"[ \t>]*+([|:-][|: \t-]*+)")
@@ -18,17 +19,32 @@ def strip_tables(draft: Draft) -> Iterator[Change]:
     tree = draft.tree
     for table in tree.of_kind("Table"):
         rows = {row: _cells(tree.text[row.start : tree.content_end(row)]) for row in table.children}
-        edges = ("|", "") if _needs_no_edges(tree, table, rows) else ("|",)
-        options = [[], *(_restyled(tree, rows, pad, edge) for edge in edges for pad in ("", " "))]
-        shifted = ([Edit(s - table.start, e - table.start, t) for s, e, t in o] for o in options)
-        prices = [draft.count(applied(tree.source(table), [change])) for change in shifted]
-        if cheapest := options[prices.index(min(prices))]:
+        edges = ["|"]
+        if _needs_no_edges(tree, table, rows):
+            edges.append("")
+        # The table as it is comes first, so that it wins a tie.
+        options: list[Change] = [[]]
+        for edge in edges:
+            options.append(_restyled(tree, rows, "", edge))
+            options.append(_restyled(tree, rows, " ", edge))
+        cheapest = min(options, key=partial(_price, draft, table))
+        if cheapest:
             yield cheapest
+
+
+def _price(draft: Draft, table: Node, change: Change) -> int:
+    edits = [edit.shifted(-table.start) for edit in change]
+    return draft.count(edited(draft.tree.source(table), edits))
 
 
 def _cells(row: str) -> list[str]:
     cells = [cell.strip(" \t") for cell in _DIVIDER.split(row)]
-    return cells[not cells[0] : -1 if not cells[-1] else None]
+    # An outer pipe has no cell beyond it.
+    if not cells[0]:
+        del cells[0]
+    if cells and not cells[-1]:
+        del cells[-1]
+    return cells
 
 
 def _is_sound(cells: list[str], columns: int) -> bool:
@@ -36,20 +52,19 @@ def _is_sound(cells: list[str], columns: int) -> bool:
     return len(cells) <= columns and not any(cell.count("`") % 2 for cell in cells)
 
 
-def _needs_no_edges(tree: Tree, table: Node, rows: dict[Node, list[str]]) -> bool:
+def _needs_no_edges(tree: Syntax, table: Node, rows: dict[Node, list[str]]) -> bool:
     """The outer pipes are what shows an empty cell, and what ends a paragraph above."""
     columns = len(table.children[0].children)
-    stands_apart = table.start == 0 or tree.text[table.start - 2 : table.start] == "\n\n"
-    return stands_apart and all(
-        1 < len(cells) == columns
-        and all(cells)
-        and _is_sound(cells, columns)
-        and _HARMLESS_START.match(cells[0])
-        for cells in rows.values()
-    )
+    if columns < 2 or (table.start > 0 and not tree.follows_blank_line(table.start)):
+        return False
+    for cells in rows.values():
+        is_full = len(cells) == columns and all(cells)
+        if not (is_full and _is_sound(cells, columns) and _HARMLESS_START.match(cells[0])):
+            return False
+    return True
 
 
-def _restyled(tree: Tree, rows: dict[Node, list[str]], pad: str, edge: str) -> Change:
+def _restyled(tree: Syntax, rows: dict[Node, list[str]], pad: str, edge: str) -> Change:
     head = next(iter(rows))
     columns = len(head.children)
     change = []
@@ -64,8 +79,13 @@ def _restyled(tree: Tree, rows: dict[Node, list[str]], pad: str, edge: str) -> C
 
 def _padded(cell: str, pad: str) -> str:
     """A `|` would become part of an import or a URL, and a backslash would escape it."""
+    if not cell:
+        return pad
     last_word = cell.rpartition(" ")[2]
-    is_bare = not last_word.endswith("`") and any(m in last_word for m in ("@", "://", "www."))
-    before = " " if cell.startswith("@") else pad
-    after = " " if is_bare or cell.endswith("\\") else pad
-    return before + cell + after if cell else pad
+    is_address = any(mark in last_word for mark in ("@", "://", "www."))
+    before = after = pad
+    if cell.startswith("@"):
+        before = " "
+    if cell.endswith("\\") or (is_address and not last_word.endswith("`")):
+        after = " "
+    return before + cell + after

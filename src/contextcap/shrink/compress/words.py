@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from contextcap.markdown.edit import Edit
 from contextcap.shrink.compress import phrases
-from contextcap.shrink.compress.edits import Change, Draft
+from contextcap.shrink.compress.draft import Change, Draft
 from contextcap.shrink.compress.prose import HIDDEN, english_sentences
 
 _REACH = 80
@@ -29,10 +29,14 @@ class _Found(NamedTuple):
     surroundings: str
 
     def ahead(self, distance: int = 1) -> str:
-        return "".join(self.after[distance - 1 : distance]).rstrip(".,;:!?)").lower()
+        if distance > len(self.after):
+            return ""
+        return self.after[distance - 1].rstrip(".,;:!?)").lower()
 
     def behind(self, distance: int = 1) -> str:
-        return "".join(self.before[distance - 1 : distance]).lower()
+        if distance > len(self.before):
+            return ""
+        return self.before[distance - 1].lower()
 
     @property
     def starts_a_clause(self) -> bool:
@@ -61,17 +65,20 @@ def drop_articles(draft: Draft) -> Iterator[Change]:
 
 def drop_serial_commas(draft: Draft) -> Iterator[Change]:
     """Where the sentence has no other `and` or `or` that the comma keeps apart."""
-    for start, sentence in english_sentences(draft.tree):
-        comma = _SERIAL_COMMA.search(sentence)
-        if comma and sentence.count(" and ") + sentence.count(" or ") == 1:
-            edit = Edit(start + comma.start(1), start + comma.end(1))
-            if draft.saving(edit) > 0:
-                yield [edit]
+    for sentence in english_sentences(draft.tree):
+        comma = _SERIAL_COMMA.search(sentence.text)
+        conjunctions = sentence.text.count(" and ") + sentence.text.count(" or ")
+        if comma is None or conjunctions != 1:
+            continue
+        edit = Edit(comma.start(1), comma.end(1)).shifted(sentence.start)
+        if draft.saving(edit) > 0:
+            yield [edit]
 
 
 def _is_mentioned(found: _Found) -> bool:
     """Whether the sentence speaks of the phrase, as in `Replace prior to with before`."""
-    phrase, ahead = found.written.lower(), found.ahead()
+    phrase = found.written.lower()
+    ahead = found.ahead()
     if phrase in phrases.ARTICLES or phrase in phrases.CONJUNCTIONS:
         return False  # Their own rules ask for the words that follow a real use.
     if ahead in phrases.AFTER_A_MENTION or not (found.before or found.after):
@@ -80,10 +87,10 @@ def _is_mentioned(found: _Found) -> bool:
         return found.short in re.findall(r"\w+", found.surroundings)
     if phrase == "please" and not (found.starts_a_clause or found.behind().endswith((",", ";"))):
         return found.behind() not in ("you", "so", "then", "but") or not ahead
+    if found.behind() in phrases.BEFORE_A_MENTION:
+        return True
     needs_a_word = phrase.endswith(("please", " to"))
-    return found.behind() in phrases.BEFORE_A_MENTION or (
-        needs_a_word and (not ahead or ahead in phrases.NEVER_AFTER_PLEASE_OR_TO)
-    )
+    return needs_a_word and (not ahead or ahead in phrases.NEVER_AFTER_PLEASE_OR_TO)
 
 
 def _is_opener(found: _Found) -> bool:
@@ -109,7 +116,8 @@ def _is_spare_conjunction(found: _Found) -> bool:
 
 def _is_not_a_definition(found: _Found) -> bool:
     """Both forms are needed in `pull request (PR)` and `PR (pull request)`."""
-    return not any(found.short.lower() == w.strip("()") for w in (found.behind(), found.ahead()))
+    neighbours = (found.behind().strip("()"), found.ahead().strip("()"))
+    return found.short.lower() not in neighbours
 
 
 def _is_spare_article(found: _Found) -> bool:
@@ -119,9 +127,9 @@ def _is_spare_article(found: _Found) -> bool:
     if not word.startswith(HIDDEN) and not (len(word) > 1 and word[0].isalpha()):
         return False
     # Only its articles show where the clause starts in "the setting the user chose".
-    if (found.ahead(2) in phrases.ARTICLES and found.after[0].isalpha()) or (
-        found.behind(2) in phrases.ARTICLES and found.behind().isalpha()
-    ):
+    if found.ahead(2) in phrases.ARTICLES and found.after[0].isalpha():
+        return False
+    if found.behind(2) in phrases.ARTICLES and found.behind().isalpha():
         return False
     if found.written.lower() == "the":
         return found.behind() not in ("word", "article")
@@ -134,8 +142,13 @@ def _is_spare_article(found: _Found) -> bool:
 @cache
 def _pattern(choices: tuple[str, ...]) -> re.Pattern[str]:
     """Whole words only: nothing that is part of a path, a flag or a hyphenated name."""
-    spelled = (f"[{c[0]}{c[0].upper()}]{re.escape(c[1:])}" for c in sorted(choices, reverse=True))
-    return re.compile(rf"(?<!\S\()(?<![^\s(])(?:{'|'.join(spelled)})(?=[.,;:!?)]{{0,3}}(?:\s|\Z))")
+    spellings = []
+    # In reverse order, a phrase is tried before any that it starts with.
+    for phrase in sorted(choices, reverse=True):
+        initial = phrase[0]
+        spellings.append(f"[{initial}{initial.upper()}]{re.escape(phrase[1:])}")
+    any_phrase = "|".join(spellings)
+    return re.compile(rf"(?<!\S\()(?<![^\s(])(?:{any_phrase})(?=[.,;:!?)]{{0,3}}(?:\s|\Z))")
 
 
 def _shorten(
@@ -143,16 +156,17 @@ def _shorten(
 ) -> Iterator[Change]:
     pattern = _pattern(tuple(shorter))
     capitalised = set(re.findall(r"\b[A-Z][a-z]++\b", draft.tree.text))
-    for start, sentence in english_sentences(draft.tree):
-        for match in pattern.finditer(sentence):
+    for sentence in english_sentences(draft.tree):
+        for match in pattern.finditer(sentence.text):
             found = _in_context(match, shorter[match[0].lower()])
             # A capital in mid-sentence belongs to a name: "The Hague", "Plan A".
-            if (match[0].islower() or found.starts_a_clause) and applies(found):
-                if _is_mentioned(found):
-                    continue
-                options = _edits(start + match.start(), found, capitalised)
-                if edit := next((edit for edit in options if draft.saving(edit) > 0), None):
+            is_a_name = not found.written.islower() and not found.starts_a_clause
+            if is_a_name or not applies(found) or _is_mentioned(found):
+                continue
+            for edit in _edits(sentence.start + match.start(), found, capitalised):
+                if draft.saving(edit) > 0:
                     yield [edit]
+                    break
 
 
 def _in_context(match: re.Match[str], short: str) -> _Found:
@@ -165,11 +179,13 @@ def _in_context(match: re.Match[str], short: str) -> _Found:
 
 def _edits(start: int, found: _Found, capitalised: Collection[str]) -> Iterator[Edit]:
     """The ways to make the edit, best first."""
-    end, is_capital = start + len(found.written), found.written[0].isupper()
+    end = start + len(found.written)
+    is_capital = found.written[0].isupper()
     if found.short:
-        yield Edit(
-            start, end, found.short[0].upper() + found.short[1:] if is_capital else found.short
-        )
+        short = found.short
+        if is_capital:
+            short = short[0].upper() + short[1:]
+        yield Edit(start, end, short)
         return
     word = found.ahead()
     if not (word[:1].isalpha() or word.startswith(HIDDEN)):

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from contextcap.markdown.edit import Edit
+from contextcap.markdown.syntax import Node, Syntax
 from contextcap.shrink.compress.commands import command_spans
-from contextcap.shrink.compress.edits import Change, Draft
+from contextcap.shrink.compress.draft import Change, Draft
 from contextcap.shrink.compress.prose import unquoted
-from contextcap.shrink.compress.tree import Node
 
 # Editors wrap somewhere between these columns.
 _NARROWEST, _WIDEST = 50, 125
@@ -47,24 +47,29 @@ class _Break(NamedTuple):
 
 def unwrap(draft: Draft) -> Iterator[Change]:
     for paragraph in draft.tree.of_kind("Paragraph"):
-        breaks = [found for found in _breaks(draft, paragraph) if _could_be_a_wrap(found)]
-        if not any(found.is_mid_sentence for found in breaks):
+        breaks = [found for found in _breaks(draft.tree, paragraph) if _could_be_a_wrap(found)]
+        if any(found.is_mid_sentence for found in breaks):
+            yield from _joins(breaks, draft.max_line_length)
+
+
+def _joins(breaks: list[_Break], max_line_length: int) -> Iterator[Change]:
+    width = max(len(found.line) for found in breaks)
+    length = 0
+    joined_until = -1
+    for found in breaks:
+        had_room = found.width_with_next_word < width - _RAGGEDNESS
+        if had_room and not found.is_mid_sentence:
             continue
-        width = max(len(found.line) for found in breaks)
-        length, joined_until = 0, -1
-        for found in breaks:
-            if not found.is_mid_sentence and found.width_with_next_word < width - _RAGGEDNESS:
-                continue
-            length = (length if found.start == joined_until else len(found.line)) + 1
-            length += len(found.following)
-            if length <= draft.max_line_length:
-                joined_until = found.end + len(found.following)
-                yield [Edit(found.start, found.end, " ")]
+        if found.start != joined_until:
+            length = len(found.line)
+        length += 1 + len(found.following)
+        if length <= max_line_length:
+            joined_until = found.end + len(found.following)
+            yield [Edit(found.start, found.end, " ")]
 
 
-def _breaks(draft: Draft, paragraph: Node) -> Iterator[_Break]:
-    tree = draft.tree
-    if not any(inline.kind in ("SoftBreak", "HardBreak") for inline in paragraph.children):
+def _breaks(tree: Syntax, paragraph: Node) -> Iterator[_Break]:
+    if not paragraph.descendants("SoftBreak", "HardBreak"):
         return
     if not _SENTENCE_LIKE.search(tree.source(paragraph)):
         return
@@ -72,23 +77,27 @@ def _breaks(draft: Draft, paragraph: Node) -> Iterator[_Break]:
     command_lines = {prose.rfind("\n", 0, start) + 1 for start, _ in command_spans(prose)}
     for found in _BREAK.finditer(prose, 0, tree.content_end(paragraph) - paragraph.start):
         newline = prose.index("\n", found.start())
-        if command_lines & {prose.rfind("\n", 0, newline) + 1, newline + 1}:
+        line_above = prose.rfind("\n", 0, newline) + 1
+        line_below = newline + 1
+        if line_above in command_lines or line_below in command_lines:
             continue
-        start, end = paragraph.start + found.start(), paragraph.start + found.end()
+        start = paragraph.start + found.start()
+        end = paragraph.start + found.end()
         line_end = tree.text.find("\n", end)
-        following = tree.text[end : line_end if line_end >= 0 else None].rstrip(" \t")
-        yield _Break(start, end, tree.text[tree.line_start(start) : start], following)
+        if line_end < 0:
+            line_end = len(tree.text)
+        line = tree.text[tree.line_start(start) : start]
+        yield _Break(start, end, line, tree.text[end:line_end].rstrip(" \t"))
 
 
 def _could_be_a_wrap(found: _Break) -> bool:
-    return (
-        found.width_with_next_word >= _NARROWEST
-        and len(found.line) <= _WIDEST
-        and " " in found.line.strip()
-        and not found.line.endswith("\\")
-        # Chinese and Japanese join without a space.
-        and found.line[-1] < "\u2600"
-        and "<!--" not in found.line + found.following
-        and bool(_CAN_CONTINUE.match(found.following))
-        and (found.is_mid_sentence or not _OWN_LINE.match(found.following))
-    )
+    if found.width_with_next_word < _NARROWEST or len(found.line) > _WIDEST:
+        return False
+    if " " not in found.line.strip() or found.line.endswith("\\"):
+        return False
+    # Chinese and Japanese join without a space.
+    if found.line[-1] >= "\u2600":
+        return False
+    if "<!--" in found.line + found.following or not _CAN_CONTINUE.match(found.following):
+        return False
+    return found.is_mid_sentence or not _OWN_LINE.match(found.following)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from contextcap.agents import STARTUP, Item
 from contextcap.agents.notes import Reference
+from contextcap.markdown.headings import heading_title, plain_text
 from contextcap.markdown.tree import Block
 from contextcap.prose.obligations import binds
 from contextcap.shrink.fit.imports import as_mention
 from contextcap.shrink.fit.model import Move, Need, Rewrite, Size
 from contextcap.shrink.fit.source import Source, Sources
 from contextcap.shrink.fit.stretches import leads_in, pinned_lines
-from contextcap.shrink.headings import heading_title, plain_text
 from contextcap.shrink.summaries import label, shortened
 
 

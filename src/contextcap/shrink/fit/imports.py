@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from contextcap.agents.notes import Reference
 from contextcap.markdown.edit import Edit
+from contextcap.markdown.headings import heading_title
+from contextcap.markdown.mentions import without_imports
 from contextcap.prose.obligations import EVERY_RULE
 from contextcap.repository import paths
 from contextcap.rules.line_count import stand_in
@@ -14,7 +16,6 @@ from contextcap.shrink.fit.places import MAIN_FILES
 from contextcap.shrink.fit.protection import is_record
 from contextcap.shrink.fit.source import Source, Sources
 from contextcap.shrink.fit.stretches import managed_lines
-from contextcap.shrink.headings import heading_title, without_imports
 from contextcap.shrink.summaries import label, shortened, summary
 
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from contextcap.markdown.headings import heading_title
 from contextcap.markdown.tree import Block
 from contextcap.shrink.fit.guidance import Guidance
 from contextcap.shrink.fit.model import Piece
 from contextcap.shrink.fit.source import Source, Sources
 from contextcap.shrink.fit.stretches import PART_LINES, PART_TOKENS, Stretch, stretches
-from contextcap.shrink.headings import heading_title
 from contextcap.shrink.summaries import bold_label, label, shortened
 
 DETAIL_TOKENS = 2500

@@ -3,10 +3,10 @@
 from contextcap.agents import Item
 from contextcap.agents.skills import SKILL_FILE
 from contextcap.repository import paths
+from contextcap.shrink.file_names import Names, slug
 from contextcap.shrink.fit.model import Move
 from contextcap.shrink.fit.protection import stem
 from contextcap.shrink.fit.source import Source, Sources
-from contextcap.shrink.headings import Names, slug
 
 MAIN_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _GENERIC_TITLES = ("procedure", "process", "steps", "workflow", "instructions")

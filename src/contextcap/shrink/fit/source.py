@@ -6,11 +6,11 @@ from itertools import accumulate
 
 from contextcap.agents.import_paths import is_document
 from contextcap.agents.notes import Reference
+from contextcap.markdown.edit import SavedText
 from contextcap.shrink.constraints import Constraint, constraints
 from contextcap.shrink.fit.model import Size
 from contextcap.shrink.fit.protection import Protection, is_record
 from contextcap.shrink.links import Links
-from contextcap.shrink.saved_text import SavedText
 from contextcap.survey import Survey
 
 
@@ -30,7 +30,7 @@ class Source:
 
     @cached_property
     def saved(self) -> SavedText:
-        return SavedText(self.document, self._library.repository.read(self.path))
+        return self.document.saved
 
     @cached_property
     def links(self) -> Links:

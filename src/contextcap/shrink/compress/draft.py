@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from contextcap.markdown.edit import Edit, edited
-from contextcap.shrink.compress.tree import Tree
+from contextcap.markdown.edit import Edit
+from contextcap.markdown.syntax import Syntax
 
 # A token never reaches further than this into the text around an edit.
 _CONTEXT_CHARACTERS = 24
@@ -17,13 +17,14 @@ Change = list[Edit]
 class Draft(NamedTuple):
     """The text so far, and the terms on which it is edited."""
 
-    tree: Tree
+    tree: Syntax
     count: Callable[[str], int]
     max_line_length: int
 
     def saving(self, *edits: Edit) -> int:
         """In tokens. The edits must lie apart from each other."""
-        text, saved = self.tree.text, 0
+        text = self.tree.text
+        saved = 0
         for start, end, replacement in edits:
             before = text[max(start - _CONTEXT_CHARACTERS, 0) : start]
             after = text[end : end + _CONTEXT_CHARACTERS]
@@ -33,7 +34,3 @@ class Draft(NamedTuple):
 
 
 Transform = Callable[[Draft], Iterable[Change]]
-
-
-def applied(text: str, changes: Iterable[Change]) -> str:
-    return edited(text, (edit for change in changes for edit in change))
