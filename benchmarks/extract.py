@@ -16,7 +16,6 @@ from corpus_files import instruction_files
 from contextcap.documents import Document
 from contextcap.repository import locate
 from contextcap.shrink.extraction import Destination, extract
-from contextcap.shrink.saved_text import SavedText
 from contextcap.tokens.counter import TokenCounter
 
 FOLDER = "extracted/details"
@@ -65,7 +64,7 @@ def main(corpus):
             destination = Destination(FOLDER, FOLDER, file.path)
             result = extract(
                 document,
-                SavedText(document, data),
+                document.saved,
                 repository,
                 destination,
                 keeps_constraints=keeps,

@@ -15,8 +15,9 @@ from contextcap.prose.obligations import (
     binds,
 )
 
-_MARKERS = re.compile(r"(?:[ \t>]++|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=[ \t]))*+")
+_MARKERS = re.compile(r"\A(?:[ \t>]++|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=[ \t]))*+")
 _FENCE = re.compile(r"```|~~~")
+_NO_LINES = range(0)
 _MAX_LEAD_IN_CHARACTERS = 100
 _MAX_CODE_LINES = 5
 _MIN_RULES_TO_NEST = 3
@@ -28,7 +29,7 @@ class Constraint(NamedTuple):
     lines: range
     is_binding: bool
     """Whether it says must, never or the like, and does not merely advise."""
-    lead_in: range = range(0)
+    lead_in: range = _NO_LINES
     """The lines that introduce its list, such as "When you edit a migration:"."""
 
     def text(self, line_at: Callable[[int], str], brevity: Brevity | None = None) -> str:
@@ -39,7 +40,7 @@ class Constraint(NamedTuple):
             own = binding_sentences(own, brevity.keeps)
         if not lead_in:
             return own
-        return f"{lead_in} {own}" if _ends_in_colon(lead_in) else f"{lead_in}: {own}"
+        return f"{_with_colon(lead_in)} {own}"
 
 
 def as_list(
@@ -50,11 +51,13 @@ def as_list(
         sharing = list(group)
         title = _joined([line_at(line) for line in lead_in])
         if title and len(sharing) >= _MIN_RULES_TO_NEST and not binds(title):
-            yield f"- {title}" if _ends_in_colon(title) else f"- {title}:"
-            alone = (rule._replace(lead_in=range(0)) for rule in sharing)
-            yield from (f"  - {rule.text(line_at, brevity)}" for rule in alone)
+            yield f"- {_with_colon(title)}"
+            for rule in sharing:
+                alone = rule._replace(lead_in=_NO_LINES)
+                yield f"  - {alone.text(line_at, brevity)}"
         else:
-            yield from (f"- {rule.text(line_at, brevity)}" for rule in sharing)
+            for rule in sharing:
+                yield f"- {rule.text(line_at, brevity)}"
 
 
 def constraints(document: Document) -> list[Constraint]:
@@ -63,20 +66,45 @@ def constraints(document: Document) -> list[Constraint]:
 
 
 def _joined(lines: list[str]) -> str:
-    parts, in_code = [], False
+    """Lines as one, without the marks of their blocks."""
+    parts = []
+    in_code = False
     for line in lines:
-        text = line[found.end() if (found := _MARKERS.match(line)) else 0 :].strip()
+        text = _MARKERS.sub("", line, count=1).strip()
         if _FENCE.match(text):
             in_code = not in_code
         elif in_code and line.strip():
             parts.append(f"`{line.strip()}`")
+        elif text.startswith("|"):
+            parts.append(" ".join(text.strip("|").split()))
         elif text.strip("=-"):
-            parts.append(" ".join(text.strip("|").split()) if text[0] == "|" else text)
+            parts.append(text)
     return " ".join(parts)
 
 
 def _ends_in_colon(text: str) -> bool:
     return text.rstrip("*_ \t").endswith((":", "："))
+
+
+def _with_colon(text: str) -> str:
+    return text if _ends_in_colon(text) else f"{text}:"
+
+
+def _lines_of(block: Block) -> range:
+    return range(block.first_line, block.last_line + 1)
+
+
+def _introduces(block: Block, text: str, is_binding: bool) -> bool:
+    """Whether a block's text reads as the label of what follows it."""
+    if _ends_in_colon(text):
+        return True
+    if block.kind == "heading":
+        return is_binding
+    return text.startswith("**") and text.endswith("**")
+
+
+def _is_short_code(block: Block) -> bool:
+    return block.kind == "code" and len(_lines_of(block)) <= _MAX_CODE_LINES
 
 
 class _LeadIn(NamedTuple):
@@ -85,7 +113,7 @@ class _LeadIn(NamedTuple):
     """After "Never:", every item is a rule."""
 
 
-_NO_LEAD_IN = _LeadIn(range(0), False)
+_NO_LEAD_IN = _LeadIn(_NO_LINES, binds=False)
 
 
 class _Search:
@@ -95,26 +123,41 @@ class _Search:
 
     def run(self) -> Iterator[Constraint]:
         while self._pending:  # Not recursive: lists and quotes can nest to any depth.
-            yield from self._among(*self._pending.pop())
+            siblings, lead_in = self._pending.pop()
+            yield from self._among(siblings, lead_in)
 
     def _among(self, siblings: list[Block], outer: _LeadIn) -> Iterator[Constraint]:
-        previous = outer
+        lead_in = outer
         for block, following in zip_longest(siblings, siblings[1:]):
-            constraint, handed = None, _NO_LEAD_IN
+            next_lead_in = _NO_LEAD_IN
             if block.kind in ("list", "quote"):
-                self._pending.append((block.children, previous))
+                self._pending.append((block.children, lead_in))
             elif block.kind in ("table", "html"):
                 yield from self._line_by_line(block)
             elif block.kind == "item":
-                lines, rest = self._own_lines(block)
-                constraint, inner = self._judged(block, lines, next(iter(rest), None), outer)
-                self._pending.append((rest, inner))
+                yield from self._in_item(block, outer)
             elif block.kind in ("paragraph", "heading"):
-                lines = range(block.first_line, block.last_line + 1)
-                constraint, handed = self._judged(block, lines, following, _NO_LEAD_IN)
-            if constraint:
-                yield from self._split(constraint) if block.kind == "paragraph" else [constraint]
-            previous = handed
+                rule, next_lead_in = self._judged(block, _lines_of(block), following, _NO_LEAD_IN)
+                if rule and block.kind == "paragraph":
+                    yield from self._split(rule)
+                elif rule:
+                    yield rule
+            lead_in = next_lead_in
+
+    def _in_item(self, item: Block, lead_in: _LeadIn) -> Iterator[Constraint]:
+        """Judges its opening text, and queues the blocks that it holds after that."""
+        inner_blocks = item.children
+        if inner_blocks and inner_blocks[0].kind == "paragraph":
+            inner_blocks = inner_blocks[1:]
+        lines = _lines_of(item)
+        following = None
+        if inner_blocks:
+            following = inner_blocks[0]
+            lines = range(item.first_line, following.first_line)
+        rule, inner_lead_in = self._judged(item, lines, following, lead_in)
+        self._pending.append((inner_blocks, inner_lead_in))
+        if rule:
+            yield rule
 
     def _split(self, paragraph: Constraint) -> Iterator[Constraint]:
         """A very long paragraph is judged by its lines, where those end sentences."""
@@ -123,19 +166,14 @@ class _Search:
             return
         start = paragraph.lines.start
         for line in paragraph.lines:
-            is_end = self._document.lines[line - 1].rstrip().endswith((".", "!", "。"))
-            if is_end or line == paragraph.lines[-1]:
-                text = self._text(lines := range(start, line + 1))
-                if binds(text) or advises(text):
-                    yield Constraint(lines, binds(text))
-                start = line + 1
-
-    def _own_lines(self, block: Block) -> tuple[range, list[Block]]:
-        """A list item's opening text, and the blocks that it holds after that."""
-        rest = block.children
-        if rest and rest[0].kind == "paragraph":
-            rest = rest[1:]
-        return range(block.first_line, rest[0].first_line if rest else block.last_line + 1), rest
+            ends_a_sentence = self._document.lines[line - 1].rstrip().endswith((".", "!", "。"))
+            if not ends_a_sentence and line != paragraph.lines[-1]:
+                continue
+            lines = range(start, line + 1)
+            text = self._text(lines)
+            if binds(text) or advises(text):
+                yield Constraint(lines, binds(text))
+            start = line + 1
 
     def _text(self, lines: range) -> str:
         return _joined(self._document.lines[lines.start - 1 : lines.stop - 1])
@@ -146,27 +184,24 @@ class _Search:
         """The block as a constraint, and what it hands to a list below it."""
         text = self._text(lines)
         is_binding = lead_in.binds or binds(text)
-        is_label = (
-            is_binding if block.kind == "heading" else text.startswith("**") and text.endswith("**")
-        )
         handed = _NO_LEAD_IN
-        if following and (is_label or _ends_in_colon(text)):
-            if following.kind == "list":
-                is_short = len(text) <= _MAX_LEAD_IN_CHARACTERS
-                handed = _LeadIn(lines if is_short else range(0), is_binding)
-                if is_short and not lead_in.lines:
+        if following and _introduces(block, text, is_binding):
+            if following.kind == "list" and len(text) > _MAX_LEAD_IN_CHARACTERS:
+                handed = _LeadIn(_NO_LINES, is_binding)
+            elif following.kind == "list":
+                handed = _LeadIn(lines, is_binding)
+                if not lead_in.lines:  # The list's items repeat it, so it is no rule itself.
                     return None, handed
-            elif (
-                following.kind == "code"
-                and following.last_line - following.first_line < _MAX_CODE_LINES
-            ):
+            elif _is_short_code(following):
                 lines = range(lines.start, following.last_line + 1)
         is_rule = is_binding or (block.kind != "heading" and advises(text))
-        return Constraint(lines, is_binding, lead_in.lines) if text and is_rule else None, handed
+        if not text or not is_rule:
+            return None, handed
+        return Constraint(lines, is_binding, lead_in.lines), handed
 
     def _line_by_line(self, block: Block) -> Iterator[Constraint]:
         if self._document.lines[block.first_line - 1].lstrip().startswith("<!--"):
             return
-        for line in range(block.first_line, block.last_line + 1):
+        for line in _lines_of(block):
             if binds(self._document.lines[line - 1]):
-                yield Constraint(range(line, line + 1), True)
+                yield Constraint(range(line, line + 1), is_binding=True)

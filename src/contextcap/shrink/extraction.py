@@ -2,7 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import zip_longest
 from typing import NamedTuple
 
 from contextcap.documents import Document
@@ -11,7 +13,7 @@ from contextcap.markdown.headings import heading_title
 from contextcap.markdown.mentions import without_imports
 from contextcap.markdown.tree import Block
 from contextcap.repository import Repository, paths
-from contextcap.shrink.constraints import constraints
+from contextcap.shrink.constraints import Constraint, constraints
 from contextcap.shrink.file_names import Names, slug
 from contextcap.shrink.links import Links
 from contextcap.shrink.summaries import summary
@@ -45,13 +47,8 @@ class Extraction(NamedTuple):
 class _Section(NamedTuple):
     title: str
     path: str
-    first_line: int
+    lines: range
     body: list[Block]
-
-
-def index_entry(title: str, covers: str, path: str, rules: Iterable[str] = ()) -> list[str]:
-    heading = without_imports(title.replace("[", "(").replace("]", ")"))
-    return [f"[{heading}]", f"|{covers} (see: {path})", *(f"|{rule}" for rule in rules)]
 
 
 def extract(
@@ -62,50 +59,83 @@ def extract(
     *,
     keeps_constraints: bool,
 ) -> Extraction:
-    standing = _standing_index(document)
-    sections = _sections(document, destination, repository, standing)
-    starts = [section.first_line for section in sections]
-    links = Links(document, repository)
-
-    def home_of(line: int) -> str:
-        is_split_off = line >= standing.stop
-        return (
-            sections[bisect_right(starts, line) - 1].path
-            if is_split_off
-            else destination.index_path
-        )
-
-    rules = [r for r in constraints(document) if r.is_binding and r.lines.start not in standing]
-    kept = rules if keeps_constraints else []
-    rules_by_file: dict[str, list[str]] = {}
-    for rule in kept:
-        text = rule.text(lambda line: links.moved(line, destination.index_path, home_of))
-        rules_by_file.setdefault(home_of(rule.lines.start), []).append(text)
-    index = [links.moved(line, destination.index_path, home_of) for line in standing]
-    while sections and index and not index[-1].strip():
-        index.pop()
-    details = []
-    for section, end in zip(sections, [*starts[1:], len(document.lines) + 1], strict=False):
-        covers = summary(document.structure, section.body) or "Heading only"
-        shown = paths.join(destination.shown_as, paths.basename(section.path))
-        index += index_entry(section.title, covers, shown, rules_by_file.get(section.path, ()))
-        text = _detail(range(section.first_line, end), section.path, links, saved, home_of)
-        details.append(Detail(section.title, section.path, text))
-    kept_lines = {line for rule in kept for line in (*rule.lead_in, *rule.lines)}
-    kept_lines.update(standing)
-    if definitions := links.missing_definitions(kept_lines):
-        index += ["", *(links.moved(line, destination.index_path, home_of) for line in definitions)]
-    # The index stands in for the document, so a skill keeps its name and a rule its scope.
-    frontmatter = document.text[: document.frontmatter.length].removesuffix("\n")
-    if frontmatter and not standing:
-        index.insert(0, frontmatter)
+    split = _Split(document, repository, destination)
+    rules = []
+    for rule in constraints(document):
+        if rule.is_binding and rule.lines.start not in split.standing:
+            rules.append(rule)
+    kept_rules = rules if keeps_constraints else []
+    kept_lines = set(split.standing)
+    for rule in kept_rules:
+        kept_lines.update(rule.lead_in, rule.lines)
     return Extraction(
-        "".join(f"{line}\n" for line in index),
-        details,
-        len(kept),
-        len(rules) - len(kept),
-        _imports_outside(document, repository, kept_lines),
+        index_text=split.index(kept_rules, kept_lines),
+        details=[split.detail(section, saved) for section in split.sections],
+        constraints_kept=len(kept_rules),
+        constraints_moved=len(rules) - len(kept_rules),
+        imports_moved=_imports_outside(document, repository, kept_lines),
     )
+
+
+class _Split:
+    """Where each line of a document goes, and how it reads there."""
+
+    def __init__(
+        self, document: Document, repository: Repository, destination: Destination
+    ) -> None:
+        self._document = document
+        self._destination = destination
+        self._links = Links(document, repository)
+        self.standing = _standing_index(document)
+        self.sections = _sections(document, destination, repository, self.standing)
+
+    def index(self, kept_rules: list[Constraint], kept_lines: set[int]) -> str:
+        lines = [self._in_index(line) for line in self.standing]
+        while self.sections and lines and not lines[-1].strip():
+            lines.pop()
+        # The index stands in for the document, so a skill keeps its name and a rule its scope.
+        frontmatter = self._document.text[: self._document.frontmatter.length]
+        if frontmatter and not self.standing:
+            lines.append(frontmatter.removesuffix("\n"))
+
+        rules_by_file = defaultdict(list)
+        for rule in kept_rules:
+            rules_by_file[self._home_of(rule.lines.start)].append(rule.text(self._in_index))
+        for section in self.sections:
+            lines += self._entry(section, rules_by_file[section.path])
+
+        if definitions := self._links.missing_definitions(kept_lines):
+            lines.append("")
+            lines += [self._in_index(line) for line in definitions]
+        return "".join(f"{line}\n" for line in lines)
+
+    def detail(self, section: _Section, saved: SavedText) -> Detail:
+        pieces = [self._moved(line, section.path) + saved.ending(line) for line in section.lines]
+        if definitions := self._links.missing_definitions(section.lines):
+            if not saved.ending(section.lines[-1]):
+                pieces.append(saved.newline)
+            pieces.append(saved.newline)
+            pieces += [self._moved(line, section.path) + saved.newline for line in definitions]
+        return Detail(section.title, section.path, "".join(pieces))
+
+    def _entry(self, section: _Section, rules: Iterable[str]) -> list[str]:
+        title = without_imports(section.title.replace("[", "(").replace("]", ")"))
+        covers = summary(self._document.structure, section.body) or "Heading only"
+        path = paths.join(self._destination.shown_as, paths.basename(section.path))
+        rule_lines = [f"|{rule}" for rule in rules]
+        return [f"[{title}]", f"|{covers} (see: {path})", *rule_lines]
+
+    def _home_of(self, line: int) -> str:
+        if line in self.standing:
+            return self._destination.index_path
+        following = bisect_right(self.sections, line, key=lambda section: section.lines.start)
+        return self.sections[following - 1].path
+
+    def _moved(self, line: int, to: str) -> str:
+        return self._links.moved(line, to, self._home_of)
+
+    def _in_index(self, line: int) -> str:
+        return self._moved(line, self._destination.index_path)
 
 
 def _is_split_at(block: Block) -> bool:
@@ -116,56 +146,66 @@ def _standing_index(document: Document) -> range:
     """The lines above the first section, if an earlier run wrote them. They stay in the index."""
     if not _ENTRY.match(document.body.lstrip("\n")):
         return range(1, 1)
-    starts = (block.first_line for block in document.structure.blocks if _is_split_at(block))
-    return range(1, next(starts, len(document.lines) + 1))
+    for block in document.structure.blocks:
+        if _is_split_at(block):
+            return range(1, block.first_line)
+    return range(1, len(document.lines) + 1)
 
 
 def _sections(
     document: Document, destination: Destination, repository: Repository, standing: range
 ) -> list[_Section]:
-    # Not even --force may replace the input, or a file that its index names.
-    named = _ENTRY.findall(document.text) if standing else []
-    own = [document.path, destination.index_path]
-    names = Names(
-        [*own, *(paths.join(destination.folder, paths.basename(path)) for path in named)],
-        is_taken=lambda path: repository.resolve(path).path in own,
-    )
-    sections: list[_Section] = []
-
-    def begin(title: str, name: str, line: int) -> None:
+    names = _detail_names(document, destination, repository, standing)
+    groups = _blocks_by_section(document, standing)
+    sections = []
+    first_line = standing.stop
+    for blocks, following in zip_longest(groups, groups[1:]):
+        if blocks and _is_split_at(blocks[0]):
+            heading = heading_title(document.structure.source(blocks[0]))
+            title, name, body = heading or "Untitled", slug(heading), blocks[1:]
+        else:
+            title, name, body = "Overview", "preamble", blocks
         path = names.unique(paths.join(destination.folder, name), ".md")
-        sections.append(_Section(title, path, line if sections else standing.stop, []))
-
-    for block in document.structure.blocks:
-        if block.first_line in standing:
-            continue
-        if _is_split_at(block):
-            title = heading_title(document.structure.source(block))
-            begin(title or "Untitled", slug(title), block.first_line)
-            continue
-        if not sections:
-            begin("Overview", "preamble", 1)
-        sections[-1].body.append(block)
-    if not (sections or standing) and document.text.strip():
-        begin("Overview", "preamble", 1)
+        end = following[0].first_line if following else len(document.lines) + 1
+        sections.append(_Section(title, path, range(first_line, end), body))
+        first_line = end
     return sections
 
 
-def _detail(
-    lines: range, path: str, links: Links, saved: SavedText, home_of: Callable[[int], str]
-) -> str:
-    text = "".join(links.moved(line, path, home_of) + saved.ending(line) for line in lines)
-    if definitions := [links.moved(n, path, home_of) for n in links.missing_definitions(lines)]:
-        gap = "\n" if saved.ending(lines[-1]) else "\n\n"
-        text += saved.new_lines(gap + "\n".join(definitions) + "\n")
-    return text
+def _blocks_by_section(document: Document, standing: range) -> list[list[Block]]:
+    groups: list[list[Block]] = []
+    for block in document.structure.blocks:
+        if block.first_line in standing:
+            continue
+        if _is_split_at(block) or not groups:
+            groups.append([])
+        groups[-1].append(block)
+    # Frontmatter and link definitions are no blocks, and still need a file.
+    if not groups and not standing and document.text.strip():
+        groups.append([])
+    return groups
+
+
+def _detail_names(
+    document: Document, destination: Destination, repository: Repository, standing: range
+) -> Names:
+    """Not even --force may replace the input, or a file that its index names."""
+    own = [document.path, destination.index_path]
+    reserved = list(own)
+    if standing:
+        for path in _ENTRY.findall(document.text):
+            reserved.append(paths.join(destination.folder, paths.basename(path)))
+    return Names(reserved, is_taken=lambda path: repository.resolve(path).path in own)
 
 
 def _imports_outside(document: Document, repository: Repository, lines: set[int]) -> int:
     folder = paths.parent(document.path)
-    targets = (
-        paths.follow(folder, mention.written.partition("#")[0].replace("\\ ", " "))
-        for mention in document.mentions
-        if mention.line not in lines
-    )
-    return len({target for target in targets if target and repository.is_file(target)})
+    imported = set()
+    for mention in document.mentions:
+        if mention.line in lines:
+            continue
+        path = mention.written.partition("#")[0].replace("\\ ", " ")
+        target = paths.follow(folder, path)
+        if target and repository.is_file(target):
+            imported.add(target)
+    return len(imported)
