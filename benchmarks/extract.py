@@ -64,7 +64,6 @@ def main(corpus):
             destination = Destination(FOLDER, FOLDER, file.path)
             result = extract(
                 document,
-                document.saved,
                 repository,
                 destination,
                 keeps_constraints=keeps,

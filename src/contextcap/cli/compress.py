@@ -3,16 +3,14 @@
 import argparse
 import importlib.util
 import sys
-from collections import defaultdict, deque
 
 from contextcap.cli import optimizer_options as shared
 from contextcap.cli.terminal import complain, emit, show
-from contextcap.documents import Document
+from contextcap.markdown.edit import Edit
 from contextcap.repository import locate
-from contextcap.repository.writing import read_inside, resolve_inside, write_all
+from contextcap.repository.writing import resolve_inside, write_all
 from contextcap.shrink.compress import LEVELS, compress, verify
 from contextcap.shrink.compress.outcome import Outcome, advice
-from contextcap.shrink.saved_text import SavedText
 from contextcap.tokens.counter import TokenCounter
 from contextcap.wording import printable
 
@@ -58,11 +56,11 @@ def run(args: argparse.Namespace) -> int:
     )
     verify(document.text, text, args.level, count)
     outcome = Outcome(document.text, text, count(document.text), count(text), args.level)
-    saved = SavedText(document, read_inside(location, document.path))
-    notes = advice(document, saved, outcome, repository, count)
+    notes = advice(document, outcome, repository, count)
 
     if output is not None:
-        write_all(location, {output: _saved_like(document, saved, text)})
+        rewrite = Edit(0, len(document.text), text)
+        write_all(location, {output: document.saved.with_edits([rewrite])})
     elif shared.wants_json(args):
         shared.emit_json(outcome.as_json(count.tokenizer, notes))
     else:
@@ -72,16 +70,6 @@ def run(args: argparse.Namespace) -> int:
         for note in notes:
             complain(note)
     return 0
-
-
-def _saved_like(document: Document, saved: SavedText, text: str) -> bytes:
-    """In a file of mixed line endings, a line that was not edited keeps its own."""
-    endings: defaultdict[str, deque[str]] = defaultdict(deque)
-    for number, line in enumerate(document.text.split("\n")[:-1], start=1):
-        endings[line].append(saved.ending(number))
-    *lines, last = text.split("\n")
-    ended = (line + (endings[line].popleft() if endings[line] else saved.newline) for line in lines)
-    return saved.encode("".join(ended) + last)
 
 
 def _print(text: str) -> None:

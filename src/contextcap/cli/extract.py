@@ -10,7 +10,6 @@ from contextcap.errors import RunError, UnreadableFile
 from contextcap.repository import Location, Repository, locate, paths
 from contextcap.repository.writing import read_inside, resolve_inside, write_all
 from contextcap.shrink.extraction import Destination, Extraction, extract
-from contextcap.shrink.saved_text import SavedText
 from contextcap.tokens.counter import TokenCounter
 from contextcap.wording import counted, listed, printable
 
@@ -37,13 +36,11 @@ def run(args: argparse.Namespace) -> int:
     repository = location.work_tree()
     count = shared.token_counter(args, repository)
     destination = _destination(args, location, document)
-    saved = SavedText(document, read_inside(location, document.path))
-    result = extract(
-        document, saved, repository, destination, keeps_constraints=args.keep_constraints
-    )
+    result = extract(document, repository, destination, keeps_constraints=args.keep_constraints)
     changes = {detail.path: detail.text.encode() for detail in result.details}
     changes = _not_yet_written(location, changes, args.force)
     if args.output is not None:
+        saved = document.saved
         index = saved.new_lines(result.index_text)
         is_in_place = destination.index_path == document.path
         changes[destination.index_path] = saved.encode(index) if is_in_place else index.encode()

@@ -8,7 +8,6 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from contextcap.documents import Document
-from contextcap.markdown.edit import SavedText
 from contextcap.markdown.headings import heading_title
 from contextcap.markdown.mentions import without_imports
 from contextcap.markdown.tree import Block
@@ -53,7 +52,6 @@ class _Section(NamedTuple):
 
 def extract(
     document: Document,
-    saved: SavedText,
     repository: Repository,
     destination: Destination,
     *,
@@ -70,7 +68,7 @@ def extract(
         kept_lines.update(rule.lead_in, rule.lines)
     return Extraction(
         index_text=split.index(kept_rules, kept_lines),
-        details=[split.detail(section, saved) for section in split.sections],
+        details=[split.detail(section) for section in split.sections],
         constraints_kept=len(kept_rules),
         constraints_moved=len(rules) - len(kept_rules),
         imports_moved=_imports_outside(document, repository, kept_lines),
@@ -109,7 +107,8 @@ class _Split:
             lines += [self._in_index(line) for line in definitions]
         return "".join(f"{line}\n" for line in lines)
 
-    def detail(self, section: _Section, saved: SavedText) -> Detail:
+    def detail(self, section: _Section) -> Detail:
+        saved = self._document.saved
         pieces = [self._moved(line, section.path) + saved.ending(line) for line in section.lines]
         if definitions := self._links.missing_definitions(section.lines):
             if not saved.ending(section.lines[-1]):

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from contextcap.documents import Document
-from contextcap.markdown.edit import SavedText
 from contextcap.repository import Repository, paths
 from contextcap.shrink.extraction import Destination, extract
 
@@ -52,7 +51,6 @@ class Outcome(NamedTuple):
 
 def advice(
     document: Document,
-    saved: SavedText,
     outcome: Outcome,
     repository: Repository,
     count: Callable[[str], int],
@@ -60,7 +58,7 @@ def advice(
     """The figure is that of the very command that is named."""
     folder = paths.join(paths.parent(document.path), "details")
     destination = Destination(folder, folder, document.path)
-    extraction = extract(document, saved, repository, destination, keeps_constraints=True)
+    extraction = extract(document, repository, destination, keeps_constraints=True)
     index_tokens = count(extraction.index_text)
     by_extracting = outcome.original_tokens - index_tokens
     by_compressing = outcome.original_tokens - outcome.compressed_tokens

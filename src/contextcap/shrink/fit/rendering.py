@@ -155,17 +155,22 @@ class _File:
                 self._add_block(path, [self._text(line, path) for line in definitions])
         texts = {path: "".join(lines) for path, lines in self._output.items()}
         own = texts.pop(source.path)
-        if not source.saved.ending(source.every_line[-1]):
-            own = own.removesuffix(source.saved.newline)
-        new = {path: text.rstrip("\r\n") + source.saved.newline for path, text in texts.items()}
-        return {source.path: source.saved.encode(own)} | {p: t.encode() for p, t in new.items()}
+        if not source.document.saved.ending(source.every_line[-1]):
+            own = own.removesuffix(source.document.saved.newline)
+        new = {
+            path: text.rstrip("\r\n") + source.document.saved.newline
+            for path, text in texts.items()
+        }
+        return {source.path: source.document.saved.encode(own)} | {
+            p: t.encode() for p, t in new.items()
+        }
 
     def _begin(self, move: Move, holder: str, path: str) -> None:
         assert move.piece
         source = self._source
         lines = pointer(source, move, path, lambda line: self._text(line, holder))
         if move.piece.shape == "entry" and self._list_goes_on_at == move.lines.start:
-            self._output[holder] += (line + source.saved.newline for line in lines)
+            self._output[holder] += (line + source.document.saved.newline for line in lines)
         else:
             self._add_block(holder, lines)
         if move.piece.shape == "entry":
@@ -185,7 +190,7 @@ class _File:
         return edited(self._source.line(line), own + [e for e in relinks if e.start not in starts])
 
     def _copy(self, line: int, path: str) -> None:
-        text, saved = self._text(line, path), self._source.saved
+        text, saved = self._text(line, path), self._source.document.saved
         if path in self._wants_gap and text.strip():
             self._add_gap(path)
         self._wants_gap.discard(path)
@@ -196,7 +201,7 @@ class _File:
         if lines and path in self._wants_gap:
             self._wants_gap.discard(path)
             self._add_gap(path)
-        self._output[path] += (line + self._source.saved.newline for line in lines)
+        self._output[path] += (line + self._source.document.saved.newline for line in lines)
 
     def _add_block(self, path: str, lines: list[str] | tuple[str, ...]) -> None:
         """With blank lines around, which keep it from joining its neighbours."""
@@ -206,4 +211,4 @@ class _File:
 
     def _add_gap(self, path: str) -> None:
         if self._output[path] and self._output[path][-1].strip():
-            self._output[path].append(self._source.saved.newline)
+            self._output[path].append(self._source.document.saved.newline)

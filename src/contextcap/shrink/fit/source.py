@@ -6,7 +6,6 @@ from itertools import accumulate
 
 from contextcap.agents.import_paths import is_document
 from contextcap.agents.notes import Reference
-from contextcap.markdown.edit import SavedText
 from contextcap.shrink.constraints import Constraint, constraints
 from contextcap.shrink.fit.model import Size
 from contextcap.shrink.fit.protection import Protection, is_record
@@ -27,10 +26,6 @@ class Source:
     @cached_property
     def why_protected(self) -> str | None:
         return self._sources.protection.reason(self.document)
-
-    @cached_property
-    def saved(self) -> SavedText:
-        return self.document.saved
 
     @cached_property
     def links(self) -> Links:
