@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from contextcap.blocks.markup import code, escape, prose, table
+from contextcap.blocks import markdown
+from contextcap.blocks.markup import code, prose
+from contextcap.blocks.model import Code, Highlight, Paragraph, Table
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()<>|~$#&!@:-+=. a1é", "www.", "://", "&amp;", "<b>", "1. ", "```"]
@@ -20,12 +22,12 @@ def shown(inline):
     return "".join(child.content for child in inline.children)
 
 
-@given(hostile, st.sampled_from([escape, code]))
-def test_text_reads_the_same_in_a_paragraph_and_in_a_cell(text, make_inert):
-    opening, paragraph, _ = PARSER.parse(make_inert(text))
+@given(hostile, st.sampled_from([str, Code, Highlight]))
+def test_text_reads_the_same_in_a_paragraph_and_in_a_cell(text, span):
+    opening, paragraph, _ = PARSER.parse(markdown.render([Paragraph(span(text))]))
     assert opening.type == "paragraph_open"
     assert shown(paragraph).strip() == text.strip()
-    tokens = PARSER.parse("\n".join(table(["a", "b"], [[make_inert(text), "end"]])))
+    tokens = PARSER.parse(markdown.render([Table(["a", "b"], [[span(text), "end"]])]))
     *_, cell, last = (token for token in tokens if token.type == "inline")
     assert (shown(cell).strip(), last.content) == (text.strip(), "end")
 
@@ -51,7 +53,7 @@ def test_prose_loses_nothing_but_backticks(text):
     ],
 )
 def test_escape(text, expected):
-    assert escape(text) == expected
+    assert markdown.render([Paragraph(text)]) == f"{expected}\n"
 
 
 def test_code_starts_no_workflow_command():
@@ -60,11 +62,3 @@ def test_code_starts_no_workflow_command():
 
 def test_prose_keeps_our_code_spans():
     assert prose("Move *it* (`contextcap fit` helps).") == "Move \\*it\\* (`contextcap fit` helps)."
-
-
-def test_table_aligns_numbers_right():
-    assert table(["File", "Tokens"], [["a", "1"]], numeric=[1]) == [
-        "| File | Tokens |",
-        "| --- | ---: |",
-        "| a | 1 |",
-    ]

@@ -1,7 +1,6 @@
 """Puts repository text into Markdown so that it stays text."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
 
 from contextcap.wording import printable, without_workflow_commands
 
@@ -14,31 +13,31 @@ _OWN_CODE = re.compile(r"(?<!\S)(\(?)`([^`]+)`([.,;:?!)]*)(?!\S)|\S+")
 
 
 def escape(text: str) -> str:
-    """One line that shows as `text`: no markup, HTML, table break, link or mention."""
-    return _inline(re.sub(r"\S+", lambda word: _word(word[0]), printable(text)))
+    """Part of a line that shows as `text`: no markup, HTML, table break, link or mention."""
+    return re.sub(r"\S+", lambda word: _word(word[0]), printable(text))
+
+
+def as_line(escaped: str) -> str:
+    """At the start of a line, it opens no list, rule, code block or workflow command."""
+    return _BLOCK_START.sub(r"\g<0>\\", escaped.lstrip(), count=1)
 
 
 def prose(text: str) -> str:
-    """Like `escape`, for our own messages: what they put in backticks shows as code."""
-    return _inline(
-        _OWN_CODE.sub(
-            lambda found: found[1] + code(found[2]) + found[3] if found[2] else _word(found[0]),
-            printable(text),
-        )
-    )
+    """A line of our own words, escaped. What they put in backticks shows as code."""
+    return as_line(_OWN_CODE.sub(_code_or_word, printable(text)))
 
 
 def code(text: str) -> str:
     """A code span. A pipe goes between two spans, where it reads the same in a table and out."""
-    return "\\|".join(_span(part) if part else "" for part in printable(text).split("|"))
+    parts = printable(text).split("|")
+    return "\\|".join(_code_span(part) for part in parts)
 
 
-def table(
-    header: Sequence[str], rows: Iterable[Sequence[str]], numeric: Collection[int] = ()
-) -> list[str]:
-    """The lines of a table of escaped cells. `numeric` indexes the right-aligned columns."""
-    ruler = ["---:" if index in numeric else "---" for index in range(len(header))]
-    return [f"| {' | '.join(cells)} |" for cells in (header, ruler, *rows)]
+def _code_or_word(found: re.Match[str]) -> str:
+    opening, own_code, punctuation = found.groups()
+    if own_code:
+        return f"{opening}{code(own_code)}{punctuation}"
+    return _word(found[0])
 
 
 def _word(word: str) -> str:
@@ -49,13 +48,13 @@ def _word(word: str) -> str:
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def _inline(line: str) -> str:
-    """At the start of a line, it opens no list, rule, code block or workflow command."""
-    return _BLOCK_START.sub(r"\g<0>\\", line.lstrip(), count=1)
-
-
-def _span(text: str) -> str:
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    # A parser drops one space from each end of a span that has both.
-    padding = " " * bool(text.strip(" ") and {text[0], text[-1]} & {"`", " "})
-    return without_workflow_commands(f"{fence}{padding}{text}{padding}{fence}")
+def _code_span(text: str) -> str:
+    if not text:
+        return ""
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * (longest_run + 1)
+    # A parser drops one space from each end of a span that has both, unless it is all spaces.
+    has_fragile_end = text[0] in "` " or text[-1] in "` "
+    if has_fragile_end and text.strip(" "):
+        text = f" {text} "
+    return without_workflow_commands(f"{fence}{text}{fence}")

@@ -1,44 +1,140 @@
-"""The parts of a page, before they become text or Markdown."""
+"""The parts of a report. They hold text as it is: escaping it is the job of a renderer."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from contextcap.blocks.style import Style
+from contextcap.blocks.style import Colour, Style
+
+
+class Code(NamedTuple):
+    """A path, or another name from the repository."""
+
+    text: str
+
+
+class Message(NamedTuple):
+    """Sentences of our own, in which backticks enclose code."""
+
+    text: str
+
+
+class Strong(NamedTuple):
+    text: str
+
+
+class Highlight(NamedTuple):
+    """Stands out in a terminal, and is ordinary text where there is no colour."""
+
+    text: str
+    colour: Colour | None = None
+
+
+Span = str | Code | Message | Strong | Highlight
+Text = Span | int | list["Text"]
+"""What fits on a line. A number gets thousands separators, and a list is joined with nothing."""
+
+
+def spans(text: Text) -> list[Span]:
+    if isinstance(text, int):
+        return [f"{text:,}"]
+    if not isinstance(text, list):
+        return [text]
+    found = []
+    for part in text:
+        found += spans(part)
+    return found
+
+
+def plain(text: Text) -> str:
+    """The words alone, neither marked up nor escaped."""
+    words = []
+    for span in spans(text):
+        if isinstance(span, str):
+            words.append(span)
+        else:
+            words.append(span.text)
+    return "".join(words)
+
+
+class Heading(NamedTuple):
+    text: Text
+    level: int = 2
+
+
+class Paragraph(NamedTuple):
+    text: Text
+
+
+class Quote(NamedTuple):
+    """A paragraph that is set off from the rest."""
+
+    text: Text
+
+
+class Numbers(NamedTuple):
+    """The title of a column that is aligned to the right."""
+
+    title: Text
+    min_width: int = 0
+    """In a terminal, where it lines up the columns of separate tables."""
+
+
+class Table(NamedTuple):
+    header: Sequence[Text | Numbers]
+    """A terminal leaves it out if every title is empty."""
+    rows: Sequence[Sequence[Text]]
+    names_last: bool = False
+    """A terminal moves the first column to the end, so that a long name shifts no figure."""
+    indent: int = 4
+    """In a terminal."""
+
+
+class Bullets(NamedTuple):
+    items: Sequence[Text]
+    is_numbered: bool = False
+
+
+class Node(NamedTuple):
+    depth: int
+    text: Text
+
+
+class Tree(NamedTuple):
+    nodes: Sequence[Node]
+    """Each is followed by its children."""
+    child_mark: str = ""
+    """What a terminal puts before each node that has a parent."""
+
+
+class Entry(NamedTuple):
+    name: str
+    claim: str
+    explanation: Text
+
+
+class Ranking(NamedTuple):
+    """Numbered entries, each with room for an explanation."""
+
+    entries: Sequence[Entry]
+
+
+class Group(NamedTuple):
+    """Blocks that a terminal shows with no blank line between them."""
+
+    blocks: Sequence["Block"]
+    indent: int = 0
+
+
+class Fold(NamedTuple):
+    """Blocks that stay closed until the reader opens them, where the format can do that."""
+
+    summary: str
+    blocks: Sequence["Block"]
+
+
+Block = Heading | Paragraph | Quote | Table | Bullets | Tree | Ranking | Group | Fold
 
 
 class Page(NamedTuple):
     repository_name: str
     style: Style
-
-
-class Name(str):
-    """A path or another name from the repository."""
-
-
-class Heading(NamedTuple):
-    text: str
-    level: int = 2
-
-
-class Table(NamedTuple):
-    """Numbers come first and names last, so that a long or wide name moves no column."""
-
-    header: list[str]
-    rows: list[list[str]]
-    numeric_columns: int
-
-
-class Tree(NamedTuple):
-    rows: list[tuple[int, str, str]]
-    """Depth, name and remark."""
-
-
-class Bullets(NamedTuple):
-    sentences: list[str]
-
-
-class Advice(NamedTuple):
-    rows: list[tuple[str, str, str]]
-    """Place, saving and what to do."""
-
-
-Block = Heading | Table | Tree | Bullets | Advice | str

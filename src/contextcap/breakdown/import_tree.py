@@ -15,27 +15,34 @@ class Branch(NamedTuple):
 def import_tree(load: Load) -> list[Branch]:
     """Each file that imports, followed by what it imports. Flat, because a chain has no limit."""
     items = [item for item in load.items if item.is_text]
-    children = _children(items)
+    roots, children = _family(items)
     totals = [item.tokens for item in items]
-    for at in reversed(range(len(items))):
-        totals[at] += sum(totals[child] for child in children.get(at, ()))
-    pending = [(at, 0) for at in reversed(children.get(None, [])) if at in children]
+    for index in reversed(range(len(items))):
+        totals[index] += sum(totals[child] for child in children[index])
     branches = []
+    pending = [(root, 0) for root in reversed(roots) if children[root]]
     while pending:
-        at, depth = pending.pop()
-        branches.append(Branch(items[at], depth, totals[at]))
-        pending += [(child, depth + 1) for child in reversed(children.get(at, []))]
+        index, depth = pending.pop()
+        branches.append(Branch(items[index], depth, totals[index]))
+        pending += [(child, depth + 1) for child in reversed(children[index])]
     return branches
 
 
-def _children(items: list[Item]) -> dict[int | None, list[int]]:
-    """By index; None holds the roots. An importer always comes before its imports."""
-    children: dict[int | None, list[int]] = {}
+def _family(items: list[Item]) -> tuple[list[int], list[list[int]]]:
+    """The roots, and each item's imports, as indexes. An importer comes before its imports."""
+    roots = []
+    children: list[list[int]] = [[] for _ in items]
     by_chain: dict[tuple[str, ...], int] = {}
     by_path: dict[str | None, int] = {}
-    for at, item in enumerate(items):
-        # An importer that had loaded already is in the list by another chain.
-        children.setdefault(by_chain.get(item.chain, by_path.get(item.via)), []).append(at)
-        by_chain[(*item.chain, item.path)] = at
-        by_path.setdefault(item.path, at)
-    return children
+    for index, item in enumerate(items):
+        importer = by_chain.get(item.chain)
+        if importer is None:
+            # An importer that had loaded already is in the list by another chain.
+            importer = by_path.get(item.via)
+        if importer is None:
+            roots.append(index)
+        else:
+            children[importer].append(index)
+        by_chain[(*item.chain, item.path)] = index
+        by_path.setdefault(item.path, index)
+    return roots, children

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from contextcap.agents import ON_DEMAND, STARTUP, Item, Load
-from contextcap.breakdown.texts import Texts
+from contextcap.breakdown.item_texts import ItemTexts
 from contextcap.config import Budget
 from contextcap.survey import Survey
 
@@ -32,7 +32,12 @@ class Cost(NamedTuple):
     @classmethod
     def of(cls, items: list[Item]) -> "Cost":
         startup = sum(item.tokens for item in items if item.when == STARTUP)
-        return cls(startup, sum(item.tokens for item in items) - startup)
+        total = sum(item.tokens for item in items)
+        return cls(startup, total - startup)
+
+    @property
+    def total(self) -> int:
+        return self.startup + self.on_demand
 
 
 class Server(NamedTuple):
@@ -50,7 +55,7 @@ class LargeFile(NamedTuple):
     agents: tuple[str, ...]
 
 
-class Bill(NamedTuple):
+class LoadCosts(NamedTuple):
     load: Load
     status: str
     budget: Budget
@@ -67,22 +72,24 @@ def category(item: Item) -> str:
     return _CATEGORY_OF_KIND.get(item.kind, "skills")
 
 
-def add_up(survey: Survey, texts: Texts, load: Load) -> Bill:
+def add_up(survey: Survey, texts: ItemTexts, load: Load) -> LoadCosts:
     by_category: dict[str, list[Item]] = {name: [] for name in CATEGORIES}
     for item in load.items:
         by_category[category(item)].append(item)
     for_claude = Cost(
-        sum(map(texts.claude_tokens, load.startup)), sum(map(texts.claude_tokens, load.on_demand))
+        startup=sum(texts.claude_tokens(item) for item in load.startup),
+        on_demand=sum(texts.claude_tokens(item) for item in load.on_demand),
     )
-    return Bill(
-        load,
-        survey.status(load),
-        survey.config.for_directory(load.directory).startup,
-        Cost.of(load.items),
-        for_claude,
-        {name: Cost.of(items) for name, items in by_category.items()},
-        load.startup_tokens / survey.config.context_window,
-        for_claude.startup / survey.config.context_window,
+    window = survey.config.context_window
+    return LoadCosts(
+        load=load,
+        status=survey.status(load),
+        budget=survey.config.for_directory(load.directory).startup,
+        total=Cost.of(load.items),
+        for_claude=for_claude,
+        categories={name: Cost.of(items) for name, items in by_category.items()},
+        window_share=load.startup_tokens / window,
+        claude_window_share=for_claude.startup / window,
     )
 
 
@@ -96,7 +103,7 @@ def servers(load: Load) -> list[Server]:
         Server(name, path, Cost.of(items), _tools(items))
         for (name, path), items in by_server.items()
     ]
-    return sorted(found, key=lambda server: -sum(server.cost))
+    return sorted(found, key=lambda server: -server.cost.total)
 
 
 def _tools(items: list[Item]) -> dict[str, Cost]:
@@ -104,8 +111,9 @@ def _tools(items: list[Item]) -> dict[str, Cost]:
     for item in items:
         for name, tokens in item.parts:
             by_tool.setdefault(name, []).append(item._replace(tokens=tokens))
-    costs = ((name, Cost.of(parts)) for name, parts in by_tool.items())
-    return dict(sorted(costs, key=lambda tool: -sum(tool[1])))
+    costs = {name: Cost.of(parts) for name, parts in by_tool.items()}
+    heaviest_first = sorted(costs, key=lambda name: -costs[name].total)
+    return {name: costs[name] for name in heaviest_first}
 
 
 def largest_files(loads: Iterable[Load]) -> list[LargeFile]:
@@ -114,14 +122,15 @@ def largest_files(loads: Iterable[Load]) -> list[LargeFile]:
     for load in loads:
         for item in load.items:
             if item.is_text:
-                loaded.setdefault(item.path, {}).setdefault(load.agent, item)
-    files = (
-        LargeFile(
-            path,
-            max(item.tokens for item in items.values()),
-            STARTUP if any(item.when == STARTUP for item in items.values()) else ON_DEMAND,
-            tuple(items),
-        )
-        for path, items in loaded.items()
-    )
-    return sorted(files, key=lambda file: (-file.tokens, file.path))[:LARGEST_FILES]
+                by_agent = loaded.setdefault(item.path, {})
+                by_agent.setdefault(load.agent, item)
+    files = [_large_file(path, by_agent) for path, by_agent in loaded.items()]
+    files.sort(key=lambda file: (-file.tokens, file.path))
+    return files[:LARGEST_FILES]
+
+
+def _large_file(path: str, by_agent: dict[str, Item]) -> LargeFile:
+    tokens = max(item.tokens for item in by_agent.values())
+    is_at_startup = any(item.when == STARTUP for item in by_agent.values())
+    when = STARTUP if is_at_startup else ON_DEMAND
+    return LargeFile(path, tokens, when, tuple(by_agent))

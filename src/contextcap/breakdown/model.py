@@ -1,12 +1,11 @@
 """Everything that `contextcap report` says, in whatever format."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from contextcap.agents import Load
-from contextcap.breakdown.load_costs import Bill, LargeFile, add_up, largest_files
+from contextcap.breakdown.item_texts import ItemTexts
+from contextcap.breakdown.load_costs import LargeFile, LoadCosts, add_up, largest_files
 from contextcap.breakdown.recommendations import RULES_CONSULTED, Recommendation, recommend
-from contextcap.breakdown.texts import Texts
 from contextcap.gate import Options, run_gate
 from contextcap.survey import Survey
 from contextcap.wording import listed
@@ -22,10 +21,10 @@ _NEVER_SEEN = (
 
 class Breakdown(NamedTuple):
     survey: Survey
-    texts: Texts
+    item_texts: ItemTexts
     scope: str
     status: str
-    bills: list[Bill]
+    load_costs: list[LoadCosts]
     largest_files: list[LargeFile]
     recommendations: list[Recommendation]
     not_counted: list[str]
@@ -45,35 +44,45 @@ class Breakdown(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return not any(bill.load.items or bill.load.unmeasured_servers for bill in self.bills)
+        loads = [costs.load for costs in self.load_costs]
+        return not any(load.items or load.unmeasured_servers for load in loads)
 
 
 def break_down(survey: Survey, scope: str) -> Breakdown:
     # A finding in the baseline still costs its tokens.
     result = run_gate(survey, Options(RULES_CONSULTED, uses_baseline=False, scope=scope))
-    texts = Texts(survey)
+    item_texts = ItemTexts(survey)
     return Breakdown(
-        survey,
-        texts,
-        scope,
-        result.status,
-        [add_up(survey, texts, load) for load in result.loads],
-        largest_files(result.loads),
-        recommend(result),
-        [*dict.fromkeys(_unseen(survey, result.loads)), *_NEVER_SEEN],
+        survey=survey,
+        item_texts=item_texts,
+        scope=scope,
+        status=result.status,
+        load_costs=[add_up(survey, item_texts, load) for load in result.loads],
+        largest_files=largest_files(result.loads),
+        recommendations=recommend(result),
+        not_counted=[*_unseen(survey, result.loads), *_NEVER_SEEN],
     )
 
 
-def _unseen(survey: Survey, loads: list[Load]) -> Iterator[str]:
+def _unseen(survey: Survey, loads: list[Load]) -> list[str]:
     """What this repository points to, and that could not be measured."""
-    if names := dict.fromkeys(name for load in loads for name in load.unmeasured_servers):
-        yield (
-            f"MCP servers with no snapshot, which make a total a lower bound: {listed(names)}. "
+    servers: list[str] = []
+    loaded: set[str] = set()
+    for load in loads:
+        servers += load.unmeasured_servers
+        loaded.update(item.path for item in load.items)
+    sentences = []
+    if servers:
+        names = listed(dict.fromkeys(servers))
+        sentences.append(
+            f"MCP servers with no snapshot, which make a total a lower bound: {names}. "
             "Record them with `contextcap mcp snapshot`."
         )
-    loaded = {item.path for load in loads for item in load.items}
     for agent in survey.agents:
         for reference in agent.notes.references:
             if reference.outcome == "local" and reference.source in loaded:
-                yield f"{reference.target}, which {reference.source} imports: it {reference.cause}."
-        yield from (f"{fault.path}: it {fault.cause}." for fault in agent.notes.faults)
+                sentences.append(
+                    f"{reference.target}, which {reference.source} imports: it {reference.cause}."
+                )
+        sentences += [f"{fault.path}: it {fault.cause}." for fault in agent.notes.faults]
+    return list(dict.fromkeys(sentences))

@@ -1,45 +1,5 @@
-"""The path that `contextcap why` is asked about."""
+"""Another name for `AskedPath`."""
 
-from typing import NamedTuple
+from contextcap.breakdown.asked_path import AskedPath
 
-from contextcap.agents import Item
-from contextcap.repository import Repository, paths
-from contextcap.repository.sources import FOLDER, MISSING
-
-_ANY_FILE = "_"
-"""A name that matches a pattern for a whole folder, and none for a type of file."""
-
-
-class Subject(NamedTuple):
-    path: str
-    real_path: str
-    kind: str
-    """As in `Resolved`."""
-    is_folder: bool
-    """It may not exist yet."""
-
-    @classmethod
-    def at(cls, repository: Repository, path: str, *, as_folder: bool = False) -> "Subject":
-        resolved = repository.resolve(path)
-        is_folder = resolved.kind == FOLDER or (as_folder and resolved.kind == MISSING)
-        return cls(path, resolved.path, resolved.kind, is_folder)
-
-    @property
-    def spellings(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((self.path, self.real_path)))
-
-    def covers(self, item: Item) -> bool:
-        if not self.is_folder:
-            return item.path == self.real_path
-        places = (item.path, item.link or item.path)
-        return any(paths.is_within(place, folder) for place in places for folder in self.spellings)
-
-    def touched_files(self, repository: Repository) -> list[str]:
-        """By every spelling, since an agent can reach a file through a link or directly."""
-        if not self.is_folder:
-            return list(self.spellings)
-        return [
-            path
-            for folder in self.spellings
-            for path in (paths.join(folder, _ANY_FILE), *repository.walk(folder))
-        ]
+Subject = AskedPath

@@ -1,13 +1,13 @@
 """Everything that `contextcap why` says about one path."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from contextcap.agents import ON_DEMAND, Item, Load
 from contextcap.agents.base import Agent
 from contextcap.agents.model import distinct
 from contextcap.breakdown import why_not
-from contextcap.breakdown.subject import Subject
+from contextcap.breakdown.asked_path import AskedPath
 from contextcap.repository import globs, paths
 from contextcap.survey import Survey
 
@@ -32,7 +32,7 @@ class Answer(NamedTuple):
 
 
 class Explanation(NamedTuple):
-    subject: Subject
+    asked: AskedPath
     tokenizer: str
     is_context: bool
     """Whether it is a file that is loaded, or that looks meant to be."""
@@ -40,27 +40,24 @@ class Explanation(NamedTuple):
     answers: list[Answer]
 
 
-def explain(survey: Survey, subject: Subject) -> Explanation:
-    touched = subject.touched_files(survey.repository)
-    answers = [_answer(survey, agent, subject, touched) for agent in survey.agents]
+def explain(survey: Survey, asked: AskedPath) -> Explanation:
+    touched = asked.touched_files(survey.repository)
+    answers = [_answer(survey, agent, asked, touched) for agent in survey.agents]
     is_loaded = any(answer.loads for answer in answers)
-    is_context = not subject.is_folder and (is_loaded or why_not.looks_meant(survey, subject))
-    notes = list(why_not.about_path(survey, subject, is_loaded))
-    notes += dict.fromkeys(n for a in survey.agents for n in _surprises(a, subject.real_path))
+    is_context = not asked.is_folder and (is_loaded or why_not.looks_meant(survey, asked))
+    notes = list(why_not.about_path(survey, asked, is_loaded))
+    surprises: list[str] = []
+    for agent in survey.agents:
+        surprises += _surprises(agent, asked.real_path)
+    notes += dict.fromkeys(surprises)
     if is_context and not is_loaded:
-        notes += why_not.other_agents(survey, subject)
-    return Explanation(subject, survey.config.tokenizer, is_context, notes, answers)
+        notes += why_not.other_agents(survey, asked)
+    return Explanation(asked, survey.config.tokenizer, is_context, notes, answers)
 
 
 def _surprises(agent: Agent, path: str) -> Iterator[str]:
     """Where a file loads, but its cost is not what it seems."""
-    reported: set[str] = set()
-    for cut in agent.notes.cuts:
-        if path in (cut.path, *cut.later) and reported.isdisjoint(paths.lineage(cut.directory)):
-            reported.add(cut.directory)
-            fate = f"cuts it at line {cut.line}" if path == cut.path else "never reaches it"
-            launch = "" if cut.directory == paths.ROOT else f" if launched in {cut.directory}/"
-            yield f"{agent.title} {fate}{launch}: instructions stop at {cut.limit:,} bytes."
+    yield from _cuts(agent, path)
     for priced in agent.mcp.everywhere:
         if priced.server.path == path and priced.recording is None:
             yield (
@@ -72,57 +69,100 @@ def _surprises(agent: Agent, path: str) -> Iterator[str]:
             yield f"The rule is not scoped: {rule.cause}. {rule.advice}"
 
 
-def _answer(survey: Survey, agent: Agent, subject: Subject, touched: list[str]) -> Answer:
-    loads = list(_routes(survey, agent, subject.covers))
+def _cuts(agent: Agent, path: str) -> Iterator[str]:
+    """Each is told once, for the outermost launch directory that has it."""
+    reported: set[str] = set()
+    for cut in agent.notes.cuts:
+        if path != cut.path and path not in cut.later:
+            continue
+        if not reported.isdisjoint(paths.lineage(cut.directory)):
+            continue
+        reported.add(cut.directory)
+        fate = "never reaches it"
+        if path == cut.path:
+            fate = f"cuts it at line {cut.line}"
+        if cut.directory != paths.ROOT:
+            fate += f" if launched in {cut.directory}/"
+        yield f"{agent.title} {fate}: instructions stop at {cut.limit:,} bytes."
+
+
+def _answer(survey: Survey, agent: Agent, asked: AskedPath, touched: list[str]) -> Answer:
+    routes = list(_routes(survey, agent, asked))
+    reasons = []
+    if not routes and not asked.is_folder:
+        reasons = why_not.reasons(survey, agent, asked)
     root = agent.loads[0]
     present = {item.identity for item in root.startup}
-    on_touch = [i for i in distinct(_on_touch(agent, touched)) if i.identity not in present]
-    present |= {item.identity for item in on_touch}
+    triggered = distinct(_on_touch(agent, touched))
+    on_touch = [item for item in triggered if item.identity not in present]
+    present.update(item.identity for item in on_touch)
     return Answer(
-        agent.name,
-        loads,
-        [] if loads or subject.is_folder else why_not.reasons(survey, agent, subject),
-        [item for item in root.startup if item.is_text],
-        on_touch,
-        list(_on_launch(agent, subject, present)),
+        agent=agent.name,
+        loads=routes,
+        why_not=reasons,
+        at_startup=[item for item in root.startup if item.is_text],
+        on_touch=on_touch,
+        on_launch=_on_launch(agent, asked, present),
     )
 
 
-def _routes(survey: Survey, agent: Agent, is_wanted: Callable[[Item], bool]) -> Iterator[Route]:
+def _routes(survey: Survey, agent: Agent, asked: AskedPath) -> Iterator[Route]:
     """From the root, and then from each launch directory where something else happens."""
     known: dict[Load | None, set[tuple[object, str]]] = {None: set()}
     for load in agent.loads:
-        wanted = list(filter(is_wanted, load.items))
-        known[load] = {(item.identity, when) for item in wanted for when in (item.when, ON_DEMAND)}
         inherited = known[survey.parent_of(load)]
-        yield from (
-            Route(load.directory, i) for i in wanted if (i.identity, i.when) not in inherited
-        )
+        known[load] = set()
+        for item in load.items:
+            if not asked.covers(item):
+                continue
+            known[load].add((item.identity, item.when))
+            # Below a directory where it loads at startup, loading on demand is no news.
+            known[load].add((item.identity, ON_DEMAND))
+            if (item.identity, item.when) not in inherited:
+                yield Route(load.directory, item)
 
 
 def _on_touch(agent: Agent, touched: list[str]) -> Iterator[Item]:
     """From the layers, because a load lists a file once however many triggers it has."""
-    below: dict[str, list[str]] = {}
-    for path in touched:
-        for directory in paths.lineage(paths.parent(path)):
-            below.setdefault(directory, []).append(path.removeprefix(f"{directory}/"))
-    for directory in sorted(below) if agent.loads_deeper_files else ():
+    if not agent.loads_deeper_files:
+        return
+    below = _by_ancestor(touched)
+    for directory in sorted(below):
         layer = agent.layer(directory, paths.ROOT)
-        trigger = f"when a file under {directory}/ is touched"
-        for item in layer.startup if directory != paths.ROOT else ():
-            if item.kind != "mcp":
-                yield item._replace(when=ON_DEMAND, trigger=trigger, scope=directory)
+        if directory != paths.ROOT:
+            trigger = f"when a file under {directory}/ is touched"
+            for item in layer.startup:
+                if item.kind != "mcp":
+                    yield item._replace(when=ON_DEMAND, trigger=trigger, scope=directory)
         for item in layer.on_demand:
-            if item.scope is not None and (
-                not item.globs or any(globs.matches(path, item.globs) for path in below[directory])
-            ):
+            if _is_triggered(item, below[directory]):
                 yield item
 
 
-def _on_launch(agent: Agent, subject: Subject, present: set[tuple[str, ...]]) -> Iterator[Route]:
+def _by_ancestor(files: list[str]) -> dict[str, list[str]]:
+    """For each directory above any of the files, the paths from there to those below it."""
+    below: dict[str, list[str]] = {}
+    for path in files:
+        for directory in paths.lineage(paths.parent(path)):
+            below.setdefault(directory, []).append(path.removeprefix(f"{directory}/"))
+    return below
+
+
+def _is_triggered(item: Item, touched: list[str]) -> bool:
+    if item.scope is None:
+        return False
+    if not item.globs:
+        return True
+    return any(globs.matches(path, item.globs) for path in touched)
+
+
+def _on_launch(agent: Agent, asked: AskedPath, present: set[tuple[str, ...]]) -> list[Route]:
+    routes = []
     seen = set(present)
     for load in agent.loads:
-        if any(paths.is_within(path, load.directory) for path in subject.spellings):
-            fresh = [i for i in load.startup if i.is_text and i.identity not in seen]
-            seen |= {item.identity for item in fresh}
-            yield from (Route(load.directory, item) for item in fresh)
+        if not any(paths.is_within(path, load.directory) for path in asked.spellings):
+            continue
+        fresh = [item for item in load.startup if item.is_text and item.identity not in seen]
+        seen.update(item.identity for item in fresh)
+        routes += [Route(load.directory, item) for item in fresh]
+    return routes

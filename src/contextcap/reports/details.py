@@ -14,8 +14,12 @@ def place(spot: Finding | Related) -> str:
 
 
 def headline(finding: Finding) -> str:
-    age = {True: " (new)", False: " (already in the base)", None: ""}[finding.is_new]
-    return printable(finding.message) + age
+    message = printable(finding.message)
+    if finding.is_new is None:
+        return message
+    if finding.is_new:
+        return f"{message} (new)"
+    return f"{message} (already in the base)"
 
 
 def with_advice(finding: Finding) -> str:
@@ -28,7 +32,8 @@ def explanation(finding: Finding) -> list[str]:
     lines = [f"- {place(related)}: {printable(related.message)}" for related in finding.related]
     if finding.agents and titles(finding.agents[:1]) not in finding.message:
         lines.append(f"affects: {titles(finding.agents)}")
-    return [*lines, f"help: {printable(finding.help)}"]
+    lines.append(f"help: {printable(finding.help)}")
+    return lines
 
 
 def fingerprinted(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:

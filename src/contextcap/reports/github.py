@@ -1,13 +1,12 @@
 """Annotations for GitHub Actions. GitHub shows ten of each level, so the order matters."""
 
 import re
-from collections.abc import Iterator
 
 from contextcap.blocks.style import Style
 from contextcap.findings.model import ERROR, NOTE, SEVERITIES, WARNING, Finding
 from contextcap.gate import Result
 from contextcap.reports.details import explanation, headline, place
-from contextcap.reports.review import Growth, by_importance, growths, named, verdict
+from contextcap.reports.review import Growth, by_importance, growths, largest_first, named, verdict
 from contextcap.reports.summary import totals
 from contextcap.rules import startup_growth
 from contextcap.wording import counted, printable, shortened, without_workflow_commands
@@ -21,15 +20,17 @@ _FILES_SHOWN = 5
 
 def render(result: Result, style: Style) -> str:
     findings = by_importance(result)
-    stated = {(f.path, f.line) for f in findings if f.rule == startup_growth.RULE.id}
-    notices = [g for g in growths(result) if (g.cause.path, g.cause.line) not in stated]
-    lines = [
-        *(_finding(finding) for finding in findings if finding.severity != NOTE),
-        *(_growth(growth, result.tokenizer) for growth in notices),
-        *(_finding(finding) for finding in findings if finding.severity == NOTE),
-        *_overflow(result, len(notices)),
-        without_workflow_commands(f"{verdict(result)}. {printable(totals(result))}"),
-    ]
+    notices = _unreported_growths(result)
+    lines = [_finding(finding) for finding in findings if finding.severity != NOTE]
+    lines += [_growth(growth, result.tokenizer) for growth in notices]
+    lines += [_finding(finding) for finding in findings if finding.severity == NOTE]
+    hidden = _number_hidden(result, len(notices))
+    if hidden:
+        lines.append(
+            f"GitHub shows {_SHOWN_PER_LEVEL} annotations of each level, which leaves "
+            f"{counted(hidden, 'annotation')} in this log only."
+        )
+    lines.append(without_workflow_commands(f"{verdict(result)}. {printable(totals(result))}"))
     return "\n".join(lines) + "\n"
 
 
@@ -39,6 +40,19 @@ def annotation(level: str, lines: list[str], **properties: str | int) -> str:
     message = shortened(without_workflow_commands(message), _MAX_MESSAGE)
     fields = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
     return f"::{level} {fields}::{_data(message)}"
+
+
+def _unreported_growths(result: Result) -> list[Growth]:
+    """Those that have no finding, whose annotation would say the same."""
+    reported = set()
+    for finding in result.findings:
+        if finding.rule == startup_growth.RULE.id:
+            reported.add((finding.path, finding.line))
+    return [
+        growth
+        for growth in growths(result)
+        if (growth.cause.path, growth.cause.line) not in reported
+    ]
 
 
 def _data(text: str) -> str:
@@ -56,8 +70,9 @@ def _finding(finding: Finding) -> str:
     lines = [headline(finding), *explanation(finding), f"at {place(finding)} [{finding.rule}]"]
     position: dict[str, str | int] = {"file": finding.path, "line": finding.line}
     if finding.columns:
-        # Unlike ours, GitHub's last column is inclusive.
-        position |= {"col": finding.columns[0], "endColumn": finding.columns[1] - 1}
+        first, after = finding.columns
+        position["col"] = first
+        position["endColumn"] = after - 1  # Unlike ours, GitHub's last column is inclusive.
     title = f"contextcap {finding.rule}"
     return annotation(_LEVELS[finding.severity], lines, **position, title=title)
 
@@ -68,16 +83,13 @@ def _growth(growth: Growth, tokenizer: str) -> str:
         growth.sentence,
         f"{change.load.title}: {change.before:,} -> {change.load.startup_tokens:,} ({tokenizer})",
     ]
-    for file in sorted(change.files, key=lambda file: -abs(file.growth))[:_FILES_SHOWN]:
+    for file in largest_first(change.files)[:_FILES_SHOWN]:
         lines.append(f"{file.growth:+,} {named(file)}")
     title = f"contextcap {change.growth:+,} at startup"
     return annotation("notice", lines, file=growth.cause.path, line=growth.cause.line, title=title)
 
 
-def _overflow(result: Result, growth_notices: int) -> Iterator[str]:
-    numbers = (result.number_of(s) + growth_notices * (s == NOTE) for s in SEVERITIES)
-    if hidden := sum(max(number - _SHOWN_PER_LEVEL, 0) for number in numbers):
-        yield (
-            f"GitHub shows {_SHOWN_PER_LEVEL} annotations of each level, which leaves "
-            f"{counted(hidden, 'annotation')} in this log only."
-        )
+def _number_hidden(result: Result, growth_notices: int) -> int:
+    numbers = {severity: result.number_of(severity) for severity in SEVERITIES}
+    numbers[NOTE] += growth_notices
+    return sum(max(number - _SHOWN_PER_LEVEL, 0) for number in numbers.values())

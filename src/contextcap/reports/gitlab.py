@@ -1,7 +1,9 @@
 """GitLab's Code Quality report."""
 
+from typing import Any
+
 from contextcap.blocks.style import Style
-from contextcap.findings.model import ERROR, NOTE, WARNING
+from contextcap.findings.model import ERROR, NOTE, WARNING, Finding
 from contextcap.gate import Result
 from contextcap.reports.details import fingerprinted, with_advice
 from contextcap.wording import as_json, printable
@@ -10,14 +12,15 @@ _SEVERITIES = {ERROR: "major", WARNING: "minor", NOTE: "info"}
 
 
 def render(result: Result, style: Style) -> str:
-    entries = [
-        {
-            "description": with_advice(finding),
-            "check_name": finding.rule,
-            "fingerprint": fingerprint,
-            "severity": _SEVERITIES[finding.severity],
-            "location": {"path": printable(finding.path), "lines": {"begin": finding.line}},
-        }
-        for finding, fingerprint in fingerprinted(result.findings)
-    ]
-    return as_json(entries)
+    findings = fingerprinted(result.findings)
+    return as_json([_entry(finding, fingerprint) for finding, fingerprint in findings])
+
+
+def _entry(finding: Finding, fingerprint: str) -> dict[str, Any]:
+    return {
+        "description": with_advice(finding),
+        "check_name": finding.rule,
+        "fingerprint": fingerprint,
+        "severity": _SEVERITIES[finding.severity],
+        "location": {"path": printable(finding.path), "lines": {"begin": finding.line}},
+    }

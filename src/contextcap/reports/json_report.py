@@ -1,17 +1,21 @@
 """The JSON report. schemas/check.schema.json describes it."""
 
-from functools import cache
 from typing import Any
 
 from contextcap.agents import Item, Load
 from contextcap.blocks.style import Style
 from contextcap.findings.model import SEVERITIES, Finding
 from contextcap.gate import Result
+from contextcap.survey.comparison import FileChange
 from contextcap.wording import as_json
 
 SCHEMA_VERSION = 1
-# No string can hold this, since JSON escapes line breaks.
-_ITEMS = '\n      "items": ['
+
+# How `as_json` writes a load's list of items. No string can hold these: JSON escapes line breaks.
+_EMPTY_ITEMS = '\n      "items": []'
+_ITEMS_START = '\n      "items": ['
+_ITEM_START = "\n        "
+_ITEMS_END = "\n      ]"
 
 
 def render(result: Result, style: Style) -> str:
@@ -20,8 +24,7 @@ def render(result: Result, style: Style) -> str:
         "tokenizer": result.tokenizer,
         "status": result.status,
         "passed": result.passed,
-        "summary": {f"{severity}s": result.number_of(severity) for severity in SEVERITIES}
-        | {"baselined": len(result.baselined), "suppressed": len(result.suppressed)},
+        "summary": _summary(result),
     }
     if result.comparison:
         report["base"] = {"ref": result.comparison.ref, "commit": result.comparison.commit}
@@ -30,14 +33,32 @@ def render(result: Result, style: Style) -> str:
     return _with_items(as_json(report), result.loads)
 
 
-def _with_items(skeleton: str, loads: list[Load]) -> str:
-    """One line for each item, encoded once: every launch directory repeats those above it."""
-    line = cache(lambda item: "\n        " + as_json(item_fields(item), indent=None).rstrip())
-    head, *tails = skeleton.split(f"{_ITEMS}]")
-    lists = (",".join(map(line, load.items)) for load in loads)
-    return head + "".join(
-        f"{_ITEMS}{items}\n      ]{tail}" for items, tail in zip(lists, tails, strict=True)
-    )
+def _with_items(report: str, loads: list[Load]) -> str:
+    """Fills each load's empty list with its items, one to a line.
+
+    Every launch directory repeats the items of those above it, so most of a large report is the
+    same few lines. Encoding each of them once is far quicker than encoding the whole.
+    """
+    opening, *after_each_list = report.split(_EMPTY_ITEMS)
+    encoded: dict[Item, str] = {}
+    parts = [opening]
+    for load, following in zip(loads, after_each_list, strict=True):
+        lines = []
+        for item in load.items:
+            line = encoded.get(item)
+            if line is None:
+                line = _ITEM_START + as_json(item_fields(item), indent=None).rstrip()
+                encoded[item] = line
+            lines.append(line)
+        parts += [_ITEMS_START, ",".join(lines), _ITEMS_END, following]
+    return "".join(parts)
+
+
+def _summary(result: Result) -> dict[str, int]:
+    counts = {f"{severity}s": result.number_of(severity) for severity in SEVERITIES}
+    counts["baselined"] = len(result.baselined)
+    counts["suppressed"] = len(result.suppressed)
+    return counts
 
 
 def _load(result: Result, load: Load) -> dict[str, Any]:
@@ -52,16 +73,18 @@ def _load(result: Result, load: Load) -> dict[str, Any]:
     if result.comparison:
         change = result.comparison.change(load)
         fields["base_startup_tokens"] = change.before
-        fields["changes"] = [
-            {
-                "path": file.path,
-                "before": file.before,
-                "after": file.after,
-                "renamed_from": file.renamed_from,
-            }
-            for file in change.files
-        ]
-    return fields | {"items": []}
+        fields["changes"] = [_file_change(file) for file in change.files]
+    fields["items"] = []  # For `_with_items` to fill.
+    return fields
+
+
+def _file_change(file: FileChange) -> dict[str, Any]:
+    return {
+        "path": file.path,
+        "before": file.before,
+        "after": file.after,
+        "renamed_from": file.renamed_from,
+    }
 
 
 def item_fields(item: Item) -> dict[str, Any]:
@@ -72,7 +95,9 @@ def item_fields(item: Item) -> dict[str, Any]:
         "tokens": item.tokens,
         "via": item.via,
     }
-    return fields | {"name": item.name} if item.name else fields
+    if item.name:
+        fields["name"] = item.name
+    return fields
 
 
 def _finding(finding: Finding) -> dict[str, Any]:

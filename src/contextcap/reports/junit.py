@@ -39,10 +39,8 @@ def _cases(result: Result) -> Iterator[TestCase]:
         else:
             case.stdout = _body(finding)
         yield case
-    for reason, findings in (
-        ("in the baseline", result.baselined),
-        ("suppressed", result.suppressed),
-    ):
+    skipped = {"in the baseline": result.baselined, "suppressed": result.suppressed}
+    for reason, findings in skipped.items():
         for finding in findings:
             case = _case(finding, names)
             case.add_skipped_info(reason, _body(finding))
@@ -58,9 +56,12 @@ def _cases(result: Result) -> Iterator[TestCase]:
 def _case(finding: Finding, names: Counter[tuple[str, str]]) -> TestCase:
     """CI systems follow a case by its name, so that is unique and holds no line or size."""
     path = printable(finding.path)
-    name = f"{finding.rule}: {path}" + f": {printable(finding.subject)}" * bool(finding.subject)
+    name = f"{finding.rule}: {path}"
+    if finding.subject:
+        name += f": {printable(finding.subject)}"
     names[finding.rule, name] += 1
-    if (number := names[finding.rule, name]) > 1:
+    number = names[finding.rule, name]
+    if number > 1:
         name += f" ({number})"
     return TestCase(name, f"contextcap.{finding.rule}", file=path, line=finding.line)
 

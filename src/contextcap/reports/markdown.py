@@ -1,15 +1,29 @@
 """A summary in Markdown, for a CI job's page or a comment on a pull request."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
-from contextcap.agents import Load
-from contextcap.blocks.markup import code, escape, prose, table
+from contextcap.blocks import markdown
+from contextcap.blocks.model import (
+    Block,
+    Code,
+    Fold,
+    Heading,
+    Message,
+    Node,
+    Numbers,
+    Paragraph,
+    Quote,
+    Strong,
+    Table,
+    Text,
+    Tree,
+)
 from contextcap.blocks.style import Style
 from contextcap.findings.model import Finding
 from contextcap.gate import Result
 from contextcap.reports.details import headline, place
-from contextcap.reports.review import by_importance, growths, origin, verdict
-from contextcap.reports.summary import totals
+from contextcap.reports.review import Growth, by_importance, growths, origin, verdict
+from contextcap.reports.summary import startup_figure, totals
 from contextcap.survey.comparison import FileChange, LoadChange
 from contextcap.wording import counted, listed
 
@@ -17,122 +31,133 @@ MAX_SUMMARY_BYTES = 1024 * 1024
 """GitHub drops a larger job summary without a word."""
 
 _ROWS_SHOWN = 15
-_FOLD, _UNFOLD = "<details>", "</details>"
-_CUT = "The rest does not fit here. Run `contextcap check` to see everything."
+_CHANGE_COLUMNS = (Numbers("Before"), Numbers("After"), Numbers("Change"))
+_CUT = Message("The rest does not fit here. Run `contextcap check` to see everything.")
+
+
+class _ChangedFile(NamedTuple):
+    change: FileChange
+    load_titles: dict[str, str]
+    """By agent, the first of its loads that has the file."""
 
 
 def render(result: Result, style: Style, max_bytes: int = MAX_SUMMARY_BYTES) -> str:
-    sections = [
-        [f"## contextcap · {verdict(result)}"],
-        *_growths(result),
-        *_loads(result),
-        *_changed_files(result),
-        *_findings(result),
-    ]
-    lines = [line for section in sections for line in ("", *section)][1:]
-    return "\n".join(_fitted(lines, max_bytes)) + "\n"
+    blocks: list[Block] = [Heading(f"contextcap · {verdict(result)}")]
+    blocks += [_growth(growth) for growth in growths(result)[:_ROWS_SHOWN]]
+    blocks += _loads(result)
+    blocks += _changed_files(result)
+    blocks += _findings(result)
+    return markdown.render_within(blocks, max_bytes, _CUT)
 
 
-def _fitted(lines: list[str], max_bytes: int) -> list[str]:
-    """Cut between lines, so that no code span is left open."""
-    sizes = [len(line.encode()) + 1 for line in lines]
-    if sum(sizes) <= max_bytes:
-        return lines
-    room = max_bytes - len(f"\n{_UNFOLD}\n\n{_CUT}\n")
-    kept = []
-    for line, size in zip(lines, sizes, strict=True):
-        room -= size
-        if room < 0:
-            break
-        kept.append(line)
-    is_folded = any(line.startswith(_FOLD) for line in kept) and _UNFOLD not in kept
-    return [*kept, *(("", _UNFOLD) if is_folded else ()), "", _CUT]
+def _growth(growth: Growth) -> Quote:
+    claim = growth.sentence[0].upper() + growth.sentence[1:]
+    cause = Code(f"{growth.cause.path}:{growth.cause.line}")
+    return Quote([claim, " (at ", cause, ")."])
 
 
-def _growths(result: Result) -> Iterator[list[str]]:
-    for cause, sentence, _ in growths(result)[:_ROWS_SHOWN]:
-        claim = escape(sentence[0].upper() + sentence[1:])
-        yield [f"> {claim} (at {code(f'{cause.path}:{cause.line}')})."]
+def _loads(result: Result) -> list[Block]:
+    has_startup = any(load.startup or load.unmeasured_servers for load in result.loads)
+    has_changes = any(change.files for change in result.changes)
+    if not has_startup and not has_changes:
+        return [Paragraph(totals(result))]
+    method = f"Counted with {result.tokenizer}"
+    if result.comparison is None:
+        return [_sizes(result), Paragraph(f"{method}.")]
+    base = Code(result.comparison.commit[:12])
+    return [_sizes_against_base(result), Paragraph([method, ", against ", base, "."])]
 
 
-def _loads(result: Result) -> Iterator[list[str]]:
-    status = result.survey.status
-    if not any(load.startup or load.unmeasured_servers for load in result.loads) and not any(
-        change.files for change in result.changes
-    ):
-        yield [escape(totals(result))]
-    elif result.comparison:
-        changes = sorted(result.changes, key=lambda c: c.load.directory != result.scope)
-        rows = [
-            [escape(c.load.title), f"{c.before:,}", _size(c.load), _difference(c), status(c.load)]
-            for c in changes
-        ]
-        yield _table(["Startup tokens", "Before", "After", "Change", "Status"], rows, (1, 2, 3))
-        yield [f"Counted with {result.tokenizer}, against {code(result.comparison.commit[:12])}."]
-    else:
-        below = [load for load in result.loads if load.directory != result.scope]
-        loads = [*result.top_loads, *sorted(below, key=lambda load: -load.startup_tokens)]
-        rows = [[escape(load.title), _size(load), status(load)] for load in loads]
-        yield _table(["Agent", "Startup tokens", "Status"], rows, (1,))
-        yield [f"Counted with {result.tokenizer}."]
+def _sizes(result: Result) -> Table:
+    nested = [load for load in result.loads if load.directory != result.scope]
+    nested.sort(key=lambda load: -load.startup_tokens)
+    rows: list[list[Text]] = []
+    for load in [*result.top_loads, *nested]:
+        rows.append([load.title, startup_figure(load), result.survey.status(load)])
+    return _short_table(["Agent", Numbers("Startup tokens"), "Status"], rows)
 
 
-def _size(load: Load) -> str:
-    return f"{'at least ' * bool(load.unmeasured_servers)}{load.startup_tokens:,}"
+def _sizes_against_base(result: Result) -> Table:
+    top_first = sorted(result.changes, key=lambda change: change.load.directory != result.scope)
+    rows: list[list[Text]] = []
+    for change in top_first:
+        load = change.load
+        status = result.survey.status(load)
+        rows.append([load.title, change.before, startup_figure(load), _difference(change), status])
+    return _short_table(["Startup tokens", *_CHANGE_COLUMNS, "Status"], rows)
 
 
 def _difference(change: LoadChange) -> str:
-    if not change.growth:
+    difference = _signed(change.growth)
+    if change.growth and change.before:
+        difference += f" ({change.growth / change.before:+,.1%})"
+    return difference
+
+
+def _signed(number: int) -> str:
+    if number == 0:
         return "0"
-    share = f" ({change.growth / change.before:+,.1%})" if change.before else ""
-    return f"{change.growth:+,}{share}"
+    return f"{number:+,}"
 
 
-def _changed_files(result: Result) -> Iterator[list[str]]:
+def _changed_files(result: Result) -> list[Block]:
     """One row for the agents that count a file alike."""
-    readers: dict[tuple[str, int, int], tuple[FileChange, dict[str, str]]] = {}
+    files: dict[tuple[str, int, int], _ChangedFile] = {}
     for change in result.changes:
         for file in change.files:
-            _, loads = readers.setdefault((file.path, file.before, file.after), (file, {}))
-            loads.setdefault(change.load.agent, change.load.title)
-    rows = [
-        [
-            ", ".join([code(file.path), *(f"{how} {code(path)}" for how, path in origin(file))]),
-            f"{file.before:,}",
-            f"{file.after:,}",
-            f"{file.growth:+,}" if file.growth else "0",
-            escape(listed(loads.values())),
-        ]
-        for file, loads in sorted(readers.values(), key=lambda row: -abs(row[0].growth))
-    ]
-    if rows:
-        yield _table(["File", "Before", "After", "Change", "Loaded by"], rows, (1, 2, 3))
+            changed = files.setdefault((file.path, file.before, file.after), _ChangedFile(file, {}))
+            changed.load_titles.setdefault(change.load.agent, change.load.title)
+    if not files:
+        return []
+    largest_first = sorted(files.values(), key=lambda changed: -abs(changed.change.growth))
+    rows = [_file_row(changed) for changed in largest_first]
+    return [_short_table(["File", *_CHANGE_COLUMNS, "Loaded by"], rows)]
 
 
-def _table(header: list[str], rows: list[list[str]], numeric: tuple[int, ...]) -> list[str]:
-    if rest := rows[_ROWS_SHOWN:]:
-        rows = [*rows[:_ROWS_SHOWN], [f"and {len(rest):,} more", *[""] * (len(header) - 1)]]
-    return table(header, rows, numeric)
+def _file_row(changed: _ChangedFile) -> list[Text]:
+    file = changed.change
+    name: list[Text] = [Code(file.path)]
+    for phrase, path in origin(file):
+        name += [f", {phrase} ", Code(path)]
+    loaded_by = listed(changed.load_titles.values())
+    return [name, file.before, file.after, _signed(file.growth), loaded_by]
 
 
-def _findings(result: Result) -> Iterator[list[str]]:
+def _short_table(header: list[Text | Numbers], rows: list[list[Text]]) -> Table:
+    left_out = len(rows) - _ROWS_SHOWN
+    if left_out <= 0:
+        return Table(header, rows)
+    last_row: list[Text] = [""] * len(header)
+    last_row[0] = f"and {left_out:,} more"
+    return Table(header, [*rows[:_ROWS_SHOWN], last_row])
+
+
+def _findings(result: Result) -> list[Block]:
     """Those that neither fail the check nor come from this change are folded away."""
-    shown: list[Finding] = []
-    folded: list[Finding] = []
+    shown = []
+    folded = []
     for finding in by_importance(result):
-        (folded if finding.is_new is False and not result.fails(finding) else shown).append(finding)
+        if finding.is_new is False and not result.fails(finding):
+            # The fold's summary gives their age.
+            folded.append(finding._replace(is_new=None))
+        else:
+            shown.append(finding)
+    blocks: list[Block] = []
     if shown:
-        yield ["### Findings"]
-        yield [line for finding in shown for line in _finding(finding)]
+        blocks += [Heading("Findings", 3), _finding_tree(shown)]
     if folded:
-        yield [f"{_FOLD}<summary>{counted(len(folded), 'finding')} already in the base</summary>"]
-        yield [line for f in folded for line in _finding(f._replace(is_new=None))]
-        yield [_UNFOLD]
+        summary = f"{counted(len(folded), 'finding')} already in the base"
+        blocks.append(Fold(summary, [_finding_tree(folded)]))
+    return blocks
 
 
-def _finding(finding: Finding) -> Iterator[str]:
-    label = f"**{finding.severity}** {code(finding.rule)}"
-    yield f"- {label} at {code(place(finding))}: {prose(headline(finding))}"
-    for related in finding.related:
-        yield f"  - {code(place(related))}: {prose(related.message)}"
-    yield f"  - {prose(finding.help)}"
+def _finding_tree(findings: list[Finding]) -> Tree:
+    nodes = []
+    for finding in findings:
+        label: Text = [Strong(finding.severity), " ", Code(finding.rule)]
+        message = Message(headline(finding))
+        nodes.append(Node(0, [label, " at ", Code(place(finding)), ": ", message]))
+        for related in finding.related:
+            nodes.append(Node(1, [Code(place(related)), ": ", Message(related.message)]))
+        nodes.append(Node(1, Message(finding.help)))
+    return Tree(nodes)

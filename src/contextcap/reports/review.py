@@ -1,5 +1,6 @@
 """What the reviewer of a change should see, and in what order."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from contextcap.findings.model import ERROR, SEVERITIES, Finding
@@ -29,7 +30,9 @@ def growths(result: Result) -> list[Growth]:
 
 def by_importance(result: Result) -> list[Finding]:
     """Within a severity: what is new, then files that grew, then whole loads and sure findings."""
-    grown = {file.path for change in result.changes for file in change.files if file.growth > 0}
+    grown: set[str] = set()
+    for change in result.changes:
+        grown.update(file.path for file in change.files if file.growth > 0)
     return sorted(
         result.findings,
         key=lambda finding: (
@@ -42,17 +45,37 @@ def by_importance(result: Result) -> list[Finding]:
     )
 
 
+def largest_first(files: Iterable[FileChange]) -> list[FileChange]:
+    """By the size of the change, whether it adds or removes."""
+    return sorted(files, key=lambda file: -abs(file.growth))
+
+
 def origin(file: FileChange) -> list[tuple[str, str]]:
     """How a changed file comes to load, as pairs of a phrase and a path."""
-    pairs = (("renamed from", file.renamed_from), ("imported by", file.chain and file.chain[-1]))
-    return [(phrase, path) for phrase, path in pairs if path]
+    pairs = []
+    if file.renamed_from:
+        pairs.append(("renamed from", file.renamed_from))
+    if file.chain:
+        pairs.append(("imported by", file.chain[-1]))
+    return pairs
 
 
 def named(file: FileChange) -> str:
-    return ", ".join([file.path, *map(" ".join, origin(file))])
+    name = file.path
+    for phrase, path in origin(file):
+        name += f", {phrase} {path}"
+    return name
 
 
 def verdict(result: Result) -> str:
     """`Failed: 2 errors, 1 warning`."""
-    failed = "Failed" if result.number_of(ERROR) else "Failed under --strict"
-    return ": ".join(filter(None, ["Passed" if result.passed else failed, tally(result)]))
+    if result.passed:
+        outcome = "Passed"
+    elif result.number_of(ERROR):
+        outcome = "Failed"
+    else:
+        outcome = "Failed under --strict"
+    counts = tally(result)
+    if not counts:
+        return outcome
+    return f"{outcome}: {counts}"

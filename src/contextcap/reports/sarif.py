@@ -26,7 +26,8 @@ def render(result: Result, style: Style) -> str:
         "rules": [_rule(rule) for rule in result.rules],
     }
     invocation: dict[str, Any] = {"executionSuccessful": True}
-    if left_out := result.findings[MAX_RESULTS:]:
+    left_out = result.findings[MAX_RESULTS:]
+    if left_out:
         notice = f"Left out: the {counted(len(left_out), 'least severe finding')}."
         invocation["toolExecutionNotifications"] = [{"message": _message(notice)}]
     # GitHub ignores `suppressions`, so a baselined or suppressed finding would become an alert.
@@ -44,7 +45,8 @@ def render(result: Result, style: Style) -> str:
 
 
 def _rule(rule: Rule) -> dict[str, Any]:
-    opening = " ".join(rule.documentation.partition("\n\n")[0].split())
+    first_paragraph = rule.documentation.partition("\n\n")[0]
+    opening = " ".join(first_paragraph.split())
     manual = f"{rule.documentation}\nDefault: {rule.default}."
     return {
         "id": rule.id,
@@ -80,9 +82,7 @@ def _location(
     result: Result, spot: Finding | Related, columns: tuple[int, int] | None = None
 ) -> dict[str, Any]:
     if columns is None:
-        document = result.survey.documents.get(spot.path)
-        line = document.excerpt(spot.line, spot.line) if document else ""
-        columns = (1, max(len(line), 1) + 1)
+        columns = _whole_line(result, spot)
     uri = quote(spot.path, errors="surrogateescape")
     return {
         "physicalLocation": {
@@ -95,6 +95,16 @@ def _location(
             },
         }
     }
+
+
+def _whole_line(result: Result, spot: Finding | Related) -> tuple[int, int]:
+    """At least one column wide, even if the line is empty or its text is not at hand."""
+    width = 1
+    document = result.survey.documents.get(spot.path)
+    if document:
+        line = document.excerpt(spot.line, spot.line)
+        width = max(len(line), 1)
+    return 1, width + 1
 
 
 def _message(text: str) -> dict[str, str]:

@@ -1,17 +1,20 @@
 """The sentences that close a report, in whatever format."""
 
-from collections.abc import Iterator
-
 from contextcap.agents import TITLES, Load
 from contextcap.findings.model import SEVERITIES, in_directory
 from contextcap.gate import Result
+from contextcap.mvtt.model import Workspace
 from contextcap.mvtt.rules.workspaces import roots
 from contextcap.wording import counted
 
 
 def tally(result: Result) -> str:
     """`2 errors, 1 warning, 3 in the baseline`, or nothing."""
-    parts = [counted(n, severity) for severity in SEVERITIES if (n := result.number_of(severity))]
+    parts = []
+    for severity in SEVERITIES:
+        number = result.number_of(severity)
+        if number:
+            parts.append(counted(number, severity))
     if result.baselined:
         parts.append(f"{len(result.baselined):,} in the baseline")
     if result.suppressed:
@@ -20,35 +23,44 @@ def tally(result: Result) -> str:
 
 
 def totals(result: Result) -> str:
-    return " ".join([_startup(result), *_workspaces(result)])
-
-
-def _workspaces(result: Result) -> Iterator[str]:
+    sentences = [_startup(result)]
     for workspace in result.workspaces:
         if not workspace.faults:
-            size = f"{counted(workspace.everything.tokens, 'token')} ({workspace.tokenizer})"
-            is_partial = any(note.kind == "artifacts-left-out" for note in workspace.notes)
-            yield f"MVTT workspace {workspace.root}: {size}{', artifacts left out' * is_partial}."
+            sentences.append(_workspace(workspace))
+    return " ".join(sentences)
+
+
+def startup_figure(load: Load) -> str:
+    """An MCP server with no snapshot makes it a lower bound."""
+    if load.unmeasured_servers:
+        return f"at least {load.startup_tokens:,}"
+    return f"{load.startup_tokens:,}"
+
+
+def _workspace(workspace: Workspace) -> str:
+    size = f"{counted(workspace.everything.tokens, 'token')} ({workspace.tokenizer})"
+    if any(note.kind == "artifacts-left-out" for note in workspace.notes):
+        size += ", artifacts left out"
+    return f"MVTT workspace {workspace.root}: {size}."
 
 
 def _startup(result: Result) -> str:
-    survey = result.survey
-    if not any(
-        load.startup or load.unmeasured_servers or load.on_demand for load in result.top_loads
-    ):
-        is_empty = len(result.loads) == len(result.top_loads) and not (
-            survey.documents or result.findings or roots(survey)
-        )
-        return "No context files found." if is_empty else "Nothing loads at startup."
-    place = in_directory(result.scope)
-    figures = ", ".join(_figure(result, load) for load in result.top_loads)
-    return f"Startup tokens{place} ({result.tokenizer}): {figures}."
+    if any(_has_context(load) for load in result.top_loads):
+        place = in_directory(result.scope)
+        figures = ", ".join(_agent_figure(result, load) for load in result.top_loads)
+        return f"Startup tokens{place} ({result.tokenizer}): {figures}."
+    has_nested_loads = len(result.loads) != len(result.top_loads)
+    if has_nested_loads or result.survey.documents or result.findings or roots(result.survey):
+        return "Nothing loads at startup."
+    return "No context files found."
 
 
-def _figure(result: Result, load: Load) -> str:
-    figure = (
-        f"{TITLES[load.agent]} {'at least ' * bool(load.unmeasured_servers)}{load.startup_tokens:,}"
-    )
+def _has_context(load: Load) -> bool:
+    return bool(load.startup or load.unmeasured_servers or load.on_demand)
+
+
+def _agent_figure(result: Result, load: Load) -> str:
+    figure = f"{TITLES[load.agent]} {startup_figure(load)}"
     if result.comparison:
         figure += f" ({result.comparison.change(load).growth:+,})"
     return figure

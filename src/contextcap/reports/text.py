@@ -1,14 +1,13 @@
 """The report for a terminal, laid out like a compiler's."""
 
-from collections.abc import Iterator
-
 from contextcap.blocks.style import Colour, Style
 from contextcap.findings.model import ERROR, NOTE, WARNING, Finding
 from contextcap.gate import Result
 from contextcap.reports.details import explanation, headline, place
-from contextcap.reports.review import named, verdict
+from contextcap.reports.review import largest_first, named, verdict
 from contextcap.reports.summary import totals
 from contextcap.repository import paths
+from contextcap.survey.comparison import LoadChange
 from contextcap.wording import cell_width, counted, listed, printable
 
 _COLOURS: dict[str, Colour] = {ERROR: "red", WARNING: "yellow", NOTE: "cyan"}
@@ -17,13 +16,18 @@ _CHANGED_FILES_SHOWN = 8
 
 
 def render(result: Result, style: Style) -> str:
-    shown = [f for f in result.findings if not style.is_hook or _deserves_notice(result, f)]
-    lines = [line for finding in shown for line in (*_finding(finding, style), "")]
+    shown = result.findings
+    if style.is_hook:
+        shown = [finding for finding in shown if _deserves_notice(result, finding)]
+    lines = []
+    for finding in shown:
+        lines += _finding(finding, style)
+        lines.append("")
     lines += _changes(result)
     if len(shown) < len(result.findings):
         lines.append(_left_out(result, shown))
-    closing = style.paint(verdict(result), "green" if result.passed else "red")
-    lines.append(f"{closing}. {printable(totals(result))}")
+    colour: Colour = "green" if result.passed else "red"
+    lines.append(f"{style.paint(verdict(result), colour)}. {printable(totals(result))}")
     return "\n".join(lines) + "\n"
 
 
@@ -31,60 +35,84 @@ def _deserves_notice(result: Result, finding: Finding) -> bool:
     is_staged = result.survey.repository.is_staged
     if result.fails(finding) or not is_staged(paths.ROOT):
         return True
-    involved = [finding.path, *(related.path for related in finding.related)]
-    for agent in finding.agents if finding.directory else ():
-        load = result.survey.nearest_load(agent, finding.directory or paths.ROOT)
-        involved += [item.path for item in load.startup] if load else []
-    return any(map(is_staged, involved))
+    return any(is_staged(path) for path in _involved_paths(result, finding))
+
+
+def _involved_paths(result: Result, finding: Finding) -> list[str]:
+    """A finding about a whole load involves every file that loads at startup."""
+    involved = [finding.path]
+    involved += [related.path for related in finding.related]
+    if not finding.directory:
+        return involved
+    for agent in finding.agents:
+        load = result.survey.nearest_load(agent, finding.directory)
+        if load:
+            involved += [item.path for item in load.startup]
+    return involved
 
 
 def _left_out(result: Result, shown: list[Finding]) -> str:
-    numbers = {
-        s: result.number_of(s) - sum(f.severity == s for f in shown) for s in (WARNING, NOTE)
-    }
-    counts = listed(counted(number, severity) for severity, number in numbers.items() if number)
-    return f"{counts} about files that are not staged: run `contextcap check` to see them."
+    shown_severities = [finding.severity for finding in shown]
+    counts = []
+    for severity in (WARNING, NOTE):
+        number = result.number_of(severity) - shown_severities.count(severity)
+        if number:
+            counts.append(counted(number, severity))
+    return f"{listed(counts)} about files that are not staged: run `contextcap check` to see them."
 
 
-def _finding(finding: Finding, style: Style) -> Iterator[str]:
-    spot = place(finding) + (f":{finding.columns[0]}" if finding.columns else "")
+def _finding(finding: Finding, style: Style) -> list[str]:
+    spot = place(finding)
+    if finding.columns:
+        spot += f":{finding.columns[0]}"
     label = style.paint(f"{finding.severity}[{finding.rule}]", _COLOURS[finding.severity])
-    yield f"{style.paint(spot)}: {label}: {headline(finding)}"
+    lines = [f"{style.paint(spot)}: {label}: {headline(finding)}"]
     if finding.source.strip():
-        yield from _excerpt(finding, style)
-    yield from (f"  {line}" for line in explanation(finding))
+        lines += _excerpt(finding, style)
+    lines += [f"  {line}" for line in explanation(finding)]
+    return lines
 
 
-def _excerpt(finding: Finding, style: Style) -> Iterator[str]:
+def _excerpt(finding: Finding, style: Style) -> list[str]:
+    """The source line, or the part of it around the columns, with those underlined."""
     source = finding.source.rstrip()
     first, after = finding.columns or (1, 1)
-    start = 0 if after <= _EXCERPT_CHARACTERS else max(first - 1 - _EXCERPT_CHARACTERS // 3, 0)
+    start = 0
+    if after > _EXCERPT_CHARACTERS:
+        start = max(first - 1 - _EXCERPT_CHARACTERS // 3, 0)
     end = start + _EXCERPT_CHARACTERS
-    opening, closing = "..." * bool(start), "..." * (end < len(source))
-    yield f"  {finding.line} | {opening}{printable(source[start:end])}{closing}"
-    if finding.columns:
-        indent = cell_width(opening + printable(source[start : first - 1]))
-        marks = "^" * cell_width(printable(source[first - 1 : min(after - 1, end)]))
-        gutter = " " * len(str(finding.line))
-        yield f"  {gutter} | {' ' * indent}{style.paint(marks, _COLOURS[finding.severity])}"
+    opening = "..." if start else ""
+    closing = "..." if end < len(source) else ""
+    quoted = f"  {finding.line} | {opening}{printable(source[start:end])}{closing}"
+    if not finding.columns:
+        return [quoted]
+    before = opening + printable(source[start : first - 1])
+    marked = printable(source[first - 1 : min(after - 1, end)])
+    gutter = " " * len(str(finding.line))
+    indent = " " * cell_width(before)
+    marks = style.paint("^" * cell_width(marked), _COLOURS[finding.severity])
+    return [quoted, f"  {gutter} | {indent}{marks}"]
 
 
-def _changes(result: Result) -> Iterator[str]:
+def _changes(result: Result) -> list[str]:
     changes = [change for change in result.changes if change.files]
     if not changes or result.comparison is None:
-        return
-    yield printable(f"Startup tokens since {result.comparison.ref}:")
+        return []
+    lines = [f"Startup tokens since {result.comparison.ref}:"]
     for change in changes:
-        sizes = f"{change.before:,} -> {change.load.startup_tokens:,} ({change.growth:+,})"
-        yield printable(f"  {change.load.title}: {sizes}")
-        largest = sorted(change.files, key=lambda file: -abs(file.growth))
-        yield from (
-            printable(f"    {file.growth:>+8,}  {named(file)}")
-            for file in largest[:_CHANGED_FILES_SHOWN]
-        )
-        if rest := largest[_CHANGED_FILES_SHOWN:]:
-            yield (
-                f"    {sum(file.growth for file in rest):>+8,}  in "
-                f"{counted(len(rest), 'more file')}"
-            )
-    yield ""
+        lines += _change(change)
+    lines.append("")
+    return [printable(line) for line in lines]
+
+
+def _change(change: LoadChange) -> list[str]:
+    sizes = f"{change.before:,} -> {change.load.startup_tokens:,} ({change.growth:+,})"
+    lines = [f"  {change.load.title}: {sizes}"]
+    files = largest_first(change.files)
+    for file in files[:_CHANGED_FILES_SHOWN]:
+        lines.append(f"    {file.growth:>+8,}  {named(file)}")
+    rest = files[_CHANGED_FILES_SHOWN:]
+    if rest:
+        growth = sum(file.growth for file in rest)
+        lines.append(f"    {growth:>+8,}  in {counted(len(rest), 'more file')}")
+    return lines

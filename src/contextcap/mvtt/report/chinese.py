@@ -1,4 +1,4 @@
-"""The report's words in Simplified Chinese. They hold no Markdown markup."""
+"""The report's words in Simplified Chinese."""
 
 from contextcap.config.settings import BORDERLINE, HEALTHY, OVERSIZED
 from contextcap.mvtt import model

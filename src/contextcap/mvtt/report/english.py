@@ -1,4 +1,4 @@
-"""The report's words in English. They hold no Markdown markup."""
+"""The report's words in English."""
 
 from contextcap.config.settings import BORDERLINE, HEALTHY, OVERSIZED
 from contextcap.mvtt import model, phrases

@@ -11,9 +11,17 @@ import jinja2
 from contextcap.agents import TITLES, Item
 from contextcap.blocks.model import Page
 from contextcap.breakdown.import_tree import import_tree
-from contextcap.breakdown.load_costs import CATEGORIES, Bill, category, largest_files, servers
+from contextcap.breakdown.load_costs import (
+    CATEGORIES,
+    LoadCosts,
+    Server,
+    category,
+    largest_files,
+    servers,
+)
 from contextcap.breakdown.model import Breakdown
 from contextcap.reports.breakdown import phrases
+from contextcap.reports.summary import startup_figure
 from contextcap.repository import paths
 from contextcap.wording import printable
 
@@ -48,16 +56,18 @@ def _asset(name: str) -> str:
 
 
 def _policy_source(script: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+    digest = hashlib.sha256(script.encode()).digest()
+    return f"'sha256-{base64.b64encode(digest).decode()}'"
 
 
 def _data(breakdown: Breakdown) -> dict[str, Any]:
     """Launch directories share most of their items, so each is stored once."""
     numbers: dict[Item, int] = {}
-    loads = [
-        _load(bill) | {"items": [numbers.setdefault(i, len(numbers)) for i in bill.load.items]}
-        for bill in breakdown.bills
-    ]
+    loads = []
+    for costs in breakdown.load_costs:
+        load = _load(costs)
+        load["items"] = [numbers.setdefault(item, len(numbers)) for item in costs.load.items]
+        loads.append(load)
     return {
         "agents": TITLES,
         "categories": CATEGORIES,
@@ -66,20 +76,20 @@ def _data(breakdown: Breakdown) -> dict[str, Any]:
     }
 
 
-def _load(bill: Bill) -> dict[str, Any]:
-    load = bill.load
+def _load(costs: LoadCosts) -> dict[str, Any]:
+    load = costs.load
     return {
         "agent": load.agent,
         "directory": printable(load.directory),
-        "status": bill.status,
-        "total": bill.total,
-        "startupFigure": phrases.startup_figure(bill).replace("at least", "≥"),
-        "budget": bill.budget,
-        "limits": phrases.limits(bill),
-        "share": phrases.percent(bill.window_share),
-        "claudeTokens": bill.for_claude.startup,
-        "claudeShare": phrases.percent(bill.claude_window_share),
-        "categories": bill.categories,
+        "status": costs.status,
+        "total": costs.total,
+        "startupFigure": startup_figure(load).replace("at least", "≥"),
+        "budget": costs.budget,
+        "limits": phrases.limits(costs),
+        "share": phrases.percent(costs.window_share),
+        "claudeTokens": costs.for_claude.startup,
+        "claudeShare": phrases.percent(costs.claude_window_share),
+        "categories": costs.categories,
         "imports": [
             [printable(item.path), depth, item.tokens, total, phrases.when(item.when)]
             for item, depth, total in import_tree(load)
@@ -88,26 +98,31 @@ def _load(bill: Bill) -> dict[str, Any]:
             [printable(file.path), file.tokens, phrases.when(file.when)]
             for file in largest_files([load])
         ],
-        "servers": [
-            [printable(s.name), s.cost, [[printable(name), c] for name, c in s.tools.items()]]
-            for s in servers(load)
-        ],
+        "servers": [_server(server) for server in servers(load)],
         "unmeasured": list(map(printable, load.unmeasured_servers)),
     }
 
 
+def _server(server: Server) -> list[Any]:
+    tools = [[printable(name), cost] for name, cost in server.tools.items()]
+    return [printable(server.name), server.cost, tools]
+
+
 def _item(breakdown: Breakdown, item: Item) -> dict[str, Any]:
-    facts = [
-        item.path if item.name else "",
-        f"imported by {item.via}" if item.via else "",
-        f"through the link {item.link}" if item.link else "",
-        f"loads {item.trigger}" if item.trigger else "",
-    ]
-    parts = item.parts or breakdown.texts.sections(item)
+    facts = []
+    if item.name:
+        facts.append(item.path)
+    if item.via:
+        facts.append(f"imported by {item.via}")
+    if item.link:
+        facts.append(f"through the link {item.link}")
+    if item.trigger:
+        facts.append(f"loads {item.trigger}")
+    parts = item.parts or breakdown.item_texts.sections(item)
     return {
         "label": printable(item.name or item.path),
         "shortLabel": printable(item.name or _short_path(item.path)),
-        "detail": printable("; ".join(filter(None, facts))),
+        "detail": printable("; ".join(facts)),
         "category": category(item),
         "when": item.when,
         "tokens": item.tokens,
@@ -117,5 +132,8 @@ def _item(breakdown: Breakdown, item: Item) -> dict[str, Any]:
 
 def _short_path(path: str) -> str:
     """Many folders have a CLAUDE.md or a README.md, so such a name keeps its folder."""
-    is_common = paths.basename(path).partition(".")[0].isupper()
-    return "/".join(path.split("/")[-1 - is_common :])
+    name = paths.basename(path)
+    stem = name.partition(".")[0]
+    if not stem.isupper():
+        return name
+    return "/".join(path.split("/")[-2:])

@@ -1,130 +1,184 @@
 """What the text and Markdown reports say, and in what order."""
 
-from collections.abc import Iterator
-
-from contextcap.agents import TITLES
-from contextcap.blocks.model import Advice, Block, Bullets, Heading, Name, Table, Tree
+from contextcap.agents import TITLES, Load
+from contextcap.blocks.model import (
+    Block,
+    Bullets,
+    Code,
+    Entry,
+    Heading,
+    Highlight,
+    Message,
+    Node,
+    Numbers,
+    Paragraph,
+    Ranking,
+    Table,
+    Text,
+    Tree,
+)
+from contextcap.blocks.style import Colour
 from contextcap.breakdown.import_tree import Branch, import_tree
-from contextcap.breakdown.load_costs import CATEGORIES, Bill, Cost, servers
+from contextcap.breakdown.load_costs import CATEGORIES, LoadCosts, servers
 from contextcap.breakdown.model import Breakdown
 from contextcap.findings.model import titles
 from contextcap.reports.breakdown import phrases
+from contextcap.reports.summary import startup_figure
 from contextcap.wording import counted
 
 _RECOMMENDATIONS_SHOWN = 10
-_MAX_INDENT = 12
+_MAX_DEPTH = 12
+_COST_COLUMNS = (Numbers("Startup"), Numbers("On demand"))
+_COLOURS: dict[str, Colour] = {"healthy": "green", "borderline": "yellow", "oversized": "red"}
 
 
-def outline(breakdown: Breakdown, repository_name: str) -> Iterator[Block]:
-    yield Heading(f"Where the tokens go in {repository_name}", 1)
+def outline(breakdown: Breakdown, repository_name: str) -> list[Block]:
+    blocks: list[Block] = [Heading(f"Where the tokens go in {repository_name}", 1)]
     if breakdown.is_empty:
-        yield phrases.nothing_loads(breakdown)
+        blocks.append(Paragraph(Message(phrases.nothing_loads(breakdown))))
     else:
-        yield phrases.method(breakdown)
-        top = [bill for bill in breakdown.bills if bill.load.directory == breakdown.scope]
-        yield _summary(breakdown, top)
-        for bill in top:
-            yield from _agent(breakdown, bill)
-        yield from _largest_files(breakdown)
-        yield from _recommendations(breakdown)
-    yield Heading("What this report cannot see")
-    yield Bullets(breakdown.not_counted)
+        blocks += _figures(breakdown)
+    blocks.append(Heading("What this report cannot see"))
+    blocks.append(Bullets([Message(sentence) for sentence in breakdown.not_counted]))
+    return blocks
 
 
-def _summary(breakdown: Breakdown, bills: list[Bill]) -> Table:
-    shown = breakdown.has_estimate
+def _figures(breakdown: Breakdown) -> list[Block]:
+    top = [costs for costs in breakdown.load_costs if costs.load.directory == breakdown.scope]
+    blocks: list[Block] = [Paragraph(phrases.method(breakdown)), _summary(breakdown, top)]
+    for costs in top:
+        blocks += _sources(costs)
+        blocks += _imports(costs.load)
+        blocks += _servers(costs.load)
+        blocks += _subdirectories(breakdown, costs.load)
+    blocks += _largest_files(breakdown)
+    blocks += _recommendations(breakdown)
+    return blocks
+
+
+def _status(costs: LoadCosts) -> Highlight:
+    return Highlight(costs.status, _COLOURS[costs.status])
+
+
+def _summary(breakdown: Breakdown, top: list[LoadCosts]) -> Table:
     window = f"Of a {breakdown.context_window:,} window"
-    header = ["Startup", window, *["Claude estimate"] * shown, "On demand", "Status", "Agent"]
-    rows = [
-        [
-            phrases.startup_figure(bill),
-            phrases.percent(bill.window_share),
-            *[f"{bill.for_claude.startup:,} ({phrases.percent(bill.claude_window_share)})"] * shown,
-            f"{bill.total.on_demand:,}",
-            bill.status,
-            bill.load.title,
-        ]
-        for bill in bills
+    header: list[Text | Numbers] = ["Agent", Numbers("Startup"), Numbers(window)]
+    if breakdown.has_estimate:
+        header.append(Numbers("Claude estimate"))
+    header += [Numbers("On demand"), "Status"]
+    rows = []
+    for costs in top:
+        load = costs.load
+        row: list[Text] = [load.title, startup_figure(load), phrases.percent(costs.window_share)]
+        if breakdown.has_estimate:
+            share = phrases.percent(costs.claude_window_share)
+            row.append(f"{costs.for_claude.startup:,} ({share})")
+        row += [costs.total.on_demand, _status(costs)]
+        rows.append(row)
+    return Table(header, rows, names_last=True)
+
+
+def _sources(costs: LoadCosts) -> list[Block]:
+    load = costs.load
+    rows: list[list[Text]] = []
+    for category, cost in costs.categories.items():
+        if cost.total:
+            rows.append([CATEGORIES[category], cost.startup, cost.on_demand])
+    total = f"Total: {costs.status} ({phrases.limits(costs)})"
+    rows.append([total, startup_figure(load), costs.total.on_demand])
+    return [
+        Heading(f"{TITLES[load.agent]}, launched {phrases.place(load.directory)}"),
+        Table(["Source", *_COST_COLUMNS], rows, names_last=True),
     ]
-    return Table(header, rows, len(header) - 2)
 
 
-def _cells(cost: Cost) -> list[str]:
-    return [f"{tokens:,}" for tokens in cost]
+def _imports(load: Load) -> list[Block]:
+    nodes = [_import_node(branch) for branch in import_tree(load)]
+    if not nodes:
+        return []
+    return [Heading("Import tree", 3), Tree(nodes, child_mark="@")]
 
 
-def _agent(breakdown: Breakdown, bill: Bill) -> Iterator[Block]:
-    load = bill.load
-    yield Heading(f"{TITLES[load.agent]}, launched {phrases.place(load.directory)}")
-    rows = [
-        [*_cells(cost), CATEGORIES[name]] for name, cost in bill.categories.items() if any(cost)
-    ]
-    total = [phrases.startup_figure(bill), f"{bill.total.on_demand:,}"]
-    rows.append([*total, f"Total: {bill.status} ({phrases.limits(bill)})"])
-    yield Table(["Startup", "On demand", "Source"], rows, 2)
-    nested = [b for b in breakdown.bills if b.load.agent == load.agent and b is not bill]
-    if branches := import_tree(load):
-        yield Heading("Import tree", 3)
-        yield Tree([(min(b.depth, _MAX_INDENT), b.item.path, _remark(b)) for b in branches])
-    yield from _servers(bill)
-    if nested:
-        yield Heading("Launched in a subdirectory: startup / on demand", 3)
-        yield _directories(nested)
-
-
-def _remark(branch: Branch) -> str:
+def _import_node(branch: Branch) -> Node:
     item = branch.item
     remark = counted(item.tokens, "token")
     if branch.total_tokens != item.tokens:
         remark += f", {branch.total_tokens:,} with its imports"
-    return remark if branch.depth else f"{remark}, {phrases.when(item.when)}"
+    if branch.depth == 0:
+        remark += f", {phrases.when(item.when)}"
+    return Node(min(branch.depth, _MAX_DEPTH), [Code(item.path), ": ", remark])
 
 
-def _servers(bill: Bill) -> Iterator[Block]:
-    rows = []
-    for server in servers(bill.load):
-        rows.append([*_cells(server.cost), Name(server.name)])
-        rows += [
-            [*_cells(cost), Name(f"{server.name}: {tool}")] for tool, cost in server.tools.items()
-        ]
-    rows += [["no snapshot", "", Name(name)] for name in bill.load.unmeasured_servers]
-    if rows:
-        yield Heading("MCP servers", 3)
-        yield Table(["Startup", "On demand", "Server and tool"], rows, 2)
+def _servers(load: Load) -> list[Block]:
+    rows: list[list[Text]] = []
+    for server in servers(load):
+        rows.append([Code(server.name), server.cost.startup, server.cost.on_demand])
+        for tool, cost in server.tools.items():
+            rows.append([Code(f"{server.name}: {tool}"), cost.startup, cost.on_demand])
+    for name in load.unmeasured_servers:
+        rows.append([Code(name), "no snapshot", ""])
+    if not rows:
+        return []
+    table = Table(["Server and tool", *_COST_COLUMNS], rows, names_last=True)
+    return [Heading("MCP servers", 3), table]
 
 
-def _directories(bills: list[Bill]) -> Table:
-    used = [name for name in CATEGORIES if any(any(bill.categories[name]) for bill in bills)]
-    header = [*(CATEGORIES[name].partition(",")[0] for name in used), "Total", "Window"]
-    rows = [
-        [
-            *(" / ".join(_cells(bill.categories[name])) for name in used),
-            f"{phrases.startup_figure(bill)} / {bill.total.on_demand:,}",
-            phrases.percent(bill.window_share),
-            bill.status,
-            Name(f"{bill.load.directory}/"),
-        ]
-        for bill in sorted(bills, key=lambda bill: -bill.total.startup)
+def _subdirectories(breakdown: Breakdown, top: Load) -> list[Block]:
+    nested = []
+    for costs in breakdown.load_costs:
+        if costs.load.agent == top.agent and costs.load is not top:
+            nested.append(costs)
+    if not nested:
+        return []
+    nested.sort(key=lambda costs: -costs.total.startup)
+    categories = [category for category in CATEGORIES if _is_used(category, nested)]
+    header: list[Text | Numbers] = ["Directory"]
+    for category in categories:
+        short_title = CATEGORIES[category].partition(",")[0]
+        header.append(Numbers(short_title))
+    header += [Numbers("Total"), Numbers("Window"), "Status"]
+    rows = [_directory_row(costs, categories) for costs in nested]
+    return [
+        Heading("Launched in a subdirectory: startup / on demand", 3),
+        Table(header, rows, names_last=True),
     ]
-    return Table([*header, "Status", "Directory"], rows, len(header))
 
 
-def _largest_files(breakdown: Breakdown) -> Iterator[Block]:
-    rows = [
-        [f"{file.tokens:,}", phrases.when(file.when), titles(file.agents), Name(file.path)]
-        for file in breakdown.largest_files
-    ]
-    if rows:
-        yield Heading("Largest files")
-        yield Table(["Tokens", "Loads", "For", "File"], rows, 1)
+def _is_used(category: str, load_costs: list[LoadCosts]) -> bool:
+    return any(costs.categories[category].total for costs in load_costs)
 
 
-def _recommendations(breakdown: Breakdown) -> Iterator[Block]:
-    yield Heading("Recommendations")
-    shown = breakdown.recommendations[:_RECOMMENDATIONS_SHOWN]
-    if not shown:
-        yield "Nothing stands out."
-        return
-    yield Advice([(f"{a.path}:{a.line}", phrases.saving(a), a.message) for a in shown])
-    rest = len(breakdown.recommendations) - len(shown)
-    yield f"The JSON and HTML reports have {rest:,} more. " * bool(rest) + phrases.OVERLAP
+def _directory_row(costs: LoadCosts, categories: list[str]) -> list[Text]:
+    row: list[Text] = [Code(f"{costs.load.directory}/")]
+    for category in categories:
+        cost = costs.categories[category]
+        row.append(f"{cost.startup:,} / {cost.on_demand:,}")
+    row.append(f"{startup_figure(costs.load)} / {costs.total.on_demand:,}")
+    row.append(phrases.percent(costs.window_share))
+    row.append(_status(costs))
+    return row
+
+
+def _largest_files(breakdown: Breakdown) -> list[Block]:
+    rows: list[list[Text]] = []
+    for file in breakdown.largest_files:
+        rows.append([Code(file.path), file.tokens, phrases.when(file.when), titles(file.agents)])
+    if not rows:
+        return []
+    table = Table(["File", Numbers("Tokens"), "Loads", "For"], rows, names_last=True)
+    return [Heading("Largest files"), table]
+
+
+def _recommendations(breakdown: Breakdown) -> list[Block]:
+    heading = Heading("Recommendations")
+    if not breakdown.recommendations:
+        return [heading, Paragraph("Nothing stands out.")]
+    entries = []
+    for advice in breakdown.recommendations[:_RECOMMENDATIONS_SHOWN]:
+        place = f"{advice.path}:{advice.line}"
+        entries.append(Entry(place, phrases.saving(advice), Message(advice.message)))
+    closing = phrases.OVERLAP
+    left_out = len(breakdown.recommendations) - len(entries)
+    if left_out:
+        closing = f"The JSON and HTML reports have {left_out:,} more. {closing}"
+    return [heading, Ranking(entries), Paragraph(Message(closing))]

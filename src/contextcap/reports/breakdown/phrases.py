@@ -1,7 +1,7 @@
 """Wording that the formats share."""
 
 from contextcap.agents import STARTUP
-from contextcap.breakdown.load_costs import Bill
+from contextcap.breakdown.load_costs import LoadCosts
 from contextcap.breakdown.model import Breakdown
 from contextcap.breakdown.recommendations import Recommendation
 from contextcap.findings.model import titles
@@ -13,27 +13,31 @@ OVERLAP = "Savings can overlap. `contextcap fit` plans a set of edits and can ma
 
 
 def percent(share: float) -> str:
-    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return f"{share:.1%}"
 
 
 def when(moment: str) -> str:
-    return "at startup" if moment == STARTUP else "on demand"
+    if moment == STARTUP:
+        return "at startup"
+    return "on demand"
 
 
 def place(directory: str) -> str:
-    return "at the root" if directory == paths.ROOT else f"in {directory}/"
+    if directory == paths.ROOT:
+        return "at the root"
+    return f"in {directory}/"
 
 
-def startup_figure(bill: Bill) -> str:
-    return f"{'at least ' * bool(bill.load.unmeasured_servers)}{bill.total.startup:,}"
-
-
-def limits(bill: Bill) -> str:
-    return f"warning over {bill.budget.warn:,}, error over {bill.budget.fail:,}"
+def limits(costs: LoadCosts) -> str:
+    return f"warning over {costs.budget.warn:,}, error over {costs.budget.fail:,}"
 
 
 def reach(advice: Recommendation) -> str:
-    return when(advice.when) + (f" for {titles(advice.agents)}" if advice.agents else "")
+    if not advice.agents:
+        return when(advice.when)
+    return f"{when(advice.when)} for {titles(advice.agents)}"
 
 
 def saving(advice: Recommendation) -> str:
@@ -42,15 +46,17 @@ def saving(advice: Recommendation) -> str:
 
 def nothing_loads(breakdown: Breakdown) -> str:
     survey = breakdown.survey
-    if published := survey.skills.keys() - survey.files.keys():
+    published = survey.skills.keys() - survey.files.keys()
+    if published:
         return (
             f"Nothing loads here. Found {counted(len(published), 'skill')} that no agent loads "
             "from its place."
         )
     if roots(survey):
         return "Nothing loads here. `contextcap mvtt` measures the MVTT workspace."
-    has_files = survey.files or any(agent.notes.faults for agent in survey.agents)
-    return "Nothing loads here." if has_files else "No context files found."
+    if survey.files or any(agent.notes.faults for agent in survey.agents):
+        return "Nothing loads here."
+    return "No context files found."
 
 
 def method(breakdown: Breakdown) -> str:

@@ -11,13 +11,13 @@ SCHEMA_VERSION = 1
 
 
 def render(explanation: Explanation) -> str:
-    subject = explanation.subject
+    asked = explanation.asked
     report = {
         "schema_version": SCHEMA_VERSION,
         "tokenizer": explanation.tokenizer,
-        "path": subject.path,
-        "real_path": subject.real_path,
-        "type": subject.kind,
+        "path": asked.path,
+        "real_path": asked.real_path,
+        "type": asked.kind,
         "loaded": any(answer.loads for answer in explanation.answers),
         "notes": explanation.notes,
         "agents": [_answer(answer) for answer in explanation.answers],

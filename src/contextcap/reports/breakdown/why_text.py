@@ -1,87 +1,143 @@
 """`why` for a terminal."""
 
-from collections.abc import Iterator
-
 from contextcap.agents import STARTUP, TITLES, Item
+from contextcap.blocks import text
+from contextcap.blocks.model import Block, Group, Heading, Numbers, Paragraph, Strong, Table, Text
 from contextcap.blocks.style import Style
 from contextcap.breakdown.why import Answer, Explanation, Route
 from contextcap.findings.model import import_chain
 from contextcap.reports.breakdown import phrases
 from contextcap.repository import paths
 from contextcap.repository.sources import MISSING
-from contextcap.wording import counted, printable
+from contextcap.wording import counted
 
 _ROLES = {"instructions": "instructions", "import": "an import", "mcp": "the MCP server"}
+_PROSE_SUFFIXES = (".md", ".mdc", ".cursorrules")
+_INDENT = 2
 
 
 def render(explanation: Explanation, style: Style) -> str:
-    subject = explanation.subject
-    title = subject.path + "/" * subject.is_folder
-    if subject.real_path != subject.path:
-        title += f" leads to {subject.real_path}"
-    lines = [f"{style.paint(printable(title))} ({explanation.tokenizer} tokens)"]
-    lines += map(printable, explanation.notes)
+    notes = [Paragraph(note) for note in explanation.notes]
+    blocks: list[Block] = [Group([_title(explanation), *notes])]
     for answer in explanation.answers:
-        lines += ["", style.paint(TITLES[answer.agent])]
-        lines += (f"  {printable(line)}" for line in _answer(explanation, answer))
-    return "\n".join(lines) + "\n"
+        if explanation.asked.is_folder:
+            body = _about_folder(answer)
+        else:
+            body = _about_file(explanation, answer)
+        blocks += [Heading(TITLES[answer.agent]), Group(body, _INDENT)]
+    return text.render(blocks, style)
 
 
-def _answer(explanation: Explanation, answer: Answer) -> Iterator[str]:
-    subject = explanation.subject
-    if subject.is_folder:
-        yield from _touch(answer, "a file in it")
-        shown = {item.identity for item in (*answer.at_startup, *answer.on_touch)}
-        shown |= {route.item.identity for route in answer.on_launch}
-        inside = {r.item.identity: r.item for r in answer.loads if r.item.identity not in shown}
-        yield from _rows("Also loads from it", list(inside.values()))
-        return
+def _title(explanation: Explanation) -> Paragraph:
+    asked = explanation.asked
+    title = asked.path
+    if asked.is_folder:
+        title += "/"
+    if asked.real_path != asked.path:
+        title += f" leads to {asked.real_path}"
+    return Paragraph([Strong(title), f" ({explanation.tokenizer} tokens)"])
+
+
+def _about_folder(answer: Answer) -> list[Block]:
+    shown = {item.identity for item in answer.at_startup + answer.on_touch}
+    shown.update(route.item.identity for route in answer.on_launch)
+    others = {}
     for route in answer.loads:
-        yield from _route(route)
-    is_source = not subject.path.lower().endswith((".md", ".mdc", ".cursorrules"))
-    if explanation.is_context or (not is_source and subject.kind != MISSING):
-        yield from (f"Does not load it. {reason}" for reason in answer.why_not[:1])
-        yield from answer.why_not[1:]
-    is_server_list = any(r.item.kind == "mcp" for a in explanation.answers for r in a.loads)
-    if (is_source and not is_server_list) or not explanation.is_context:
-        yield from _touch(answer, "it")
+        if route.item.identity not in shown:
+            others[route.item.identity] = route.item
+    blocks = _on_touching("a file in it", answer)
+    blocks += _item_list("Also loads from it", list(others.values()))
+    return blocks
 
 
-def _route(route: Route) -> Iterator[str]:
+def _about_file(explanation: Explanation, answer: Answer) -> list[Block]:
+    blocks = []
+    for route in answer.loads:
+        blocks += _route(route)
+    asked = explanation.asked
+    is_prose = asked.path.lower().endswith(_PROSE_SUFFIXES)
+    could_load = explanation.is_context or (is_prose and asked.kind != MISSING)
+    if could_load and answer.why_not:
+        first, *others = answer.why_not
+        blocks.append(Paragraph(f"Does not load it. {first}"))
+        blocks += [Paragraph(reason) for reason in others]
+    is_source = not is_prose and not _lists_servers(explanation)
+    if is_source or not explanation.is_context:
+        blocks += _on_touching("it", answer)
+    return blocks
+
+
+def _lists_servers(explanation: Explanation) -> bool:
+    for answer in explanation.answers:
+        if any(route.item.kind == "mcp" for route in answer.loads):
+            return True
+    return False
+
+
+def _route(route: Route) -> list[Block]:
     item = route.item
-    moment = "at startup" if item.when == STARTUP else f"on demand, {item.trigger}"
-    launch = "" if route.directory == paths.ROOT else f", if launched in {route.directory}/"
-    yield f"Loads {counted(item.tokens, 'token')} {moment}{launch}: {_role(item)}."
+    moment = "at startup"
+    if item.when != STARTUP:
+        moment = f"on demand, {item.trigger}"
+    if route.directory != paths.ROOT:
+        moment += f", if launched in {route.directory}/"
+    ways = []
     if item.chain:
-        yield f"  through {import_chain(item)}"
+        ways.append(Paragraph(f"through {import_chain(item)}"))
     if item.link:
-        yield f"  through the link {item.link}"
-    yield from (f"{tokens:>9,}  {name}" for name, tokens in item.parts)
+        ways.append(Paragraph(f"through the link {item.link}"))
+    return [
+        Paragraph(f"Loads {counted(item.tokens, 'token')} {moment}: {_role(item)}."),
+        Group(ways, _INDENT),
+        _token_table([[tokens, name] for name, tokens in item.parts]),
+    ]
 
 
 def _role(item: Item) -> str:
     noun, is_listing, _ = item.kind.partition("-")
-    role = _ROLES.get(noun, f"the {noun}" if item.name else f"a {noun}")
-    role = f"{role} {item.name}" if item.name else role
-    return f"the line that lists {role}" if is_listing else role
+    if item.name:
+        role = _ROLES.get(noun, f"the {noun}") + f" {item.name}"
+    else:
+        role = _ROLES.get(noun, f"a {noun}")
+    if is_listing:
+        return f"the line that lists {role}"
+    return role
 
 
-def _touch(answer: Answer, what: str) -> Iterator[str]:
-    yield from _rows("Has from startup", answer.at_startup)
-    yield from _rows(f"Adds on touching {what}", answer.on_touch)
-    if not answer.on_touch:
-        yield f"Adds nothing on touching {what}."
-    for directory in dict.fromkeys(route.directory for route in answer.on_launch):
-        items = [route.item for route in answer.on_launch if route.directory == directory]
-        yield from _rows(f"Adds only if launched {phrases.place(directory)}", items)
+def _on_touching(what: str, answer: Answer) -> list[Block]:
+    blocks = _item_list("Has from startup", answer.at_startup)
+    if answer.on_touch:
+        blocks += _item_list(f"Adds on touching {what}", answer.on_touch)
+    else:
+        blocks.append(Paragraph(f"Adds nothing on touching {what}."))
+    by_directory: dict[str, list[Item]] = {}
+    for route in answer.on_launch:
+        by_directory.setdefault(route.directory, []).append(route.item)
+    for directory, items in by_directory.items():
+        blocks += _item_list(f"Adds only if launched {phrases.place(directory)}", items)
+    return blocks
 
 
-def _rows(title: str, items: list[Item]) -> Iterator[str]:
-    if items:
-        yield f"{title}: {counted(sum(item.tokens for item in items), 'token')}"
-    for item in items:
-        details = [
-            _role(item) if not item.is_text else "",
-            f"imported by {item.via}" if item.via else item.trigger,
-        ]
-        yield ", ".join(filter(None, (f"{item.tokens:>9,}  {item.path}", *details)))
+def _item_list(title: str, items: list[Item]) -> list[Block]:
+    if not items:
+        return []
+    total = sum(item.tokens for item in items)
+    return [
+        Paragraph(f"{title}: {counted(total, 'token')}"),
+        _token_table([[item.tokens, _describe(item)] for item in items]),
+    ]
+
+
+def _describe(item: Item) -> str:
+    facts = [item.path]
+    if not item.is_text:
+        facts.append(_role(item))
+    if item.via:
+        facts.append(f"imported by {item.via}")
+    elif item.trigger:
+        facts.append(item.trigger)
+    return ", ".join(facts)
+
+
+def _token_table(rows: list[list[Text]]) -> Table:
+    return Table([Numbers("", min_width=9), ""], rows, indent=0)

@@ -1,6 +1,7 @@
 """What lies behind an item's count: its sections, and the count that Claude would give it."""
 
 import json
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -21,7 +22,7 @@ class Section(NamedTuple):
     tokens: int
 
 
-class Texts:
+class ItemTexts:
     def __init__(self, survey: Survey) -> None:
         self._agents = survey.agents
         self._library = survey.library
@@ -34,9 +35,9 @@ class Texts:
         key = (item.identity, item.tokens)
         if key not in self._claude_tokens:
             text = self._loaded_text(item) or self._similar_text(item)
-            self._claude_tokens[key] = round(
-                item.tokens * self._estimate(text) / self._library.count(text)
-            )
+            # The text may only resemble what loads, so its ratio is used and not its count.
+            scaled = item.tokens * self._estimate(text) / self._library.count(text)
+            self._claude_tokens[key] = round(scaled)
         return self._claude_tokens[key]
 
     def _loaded_text(self, item: Item) -> str | None:
@@ -44,8 +45,10 @@ class Texts:
         if not item.is_text:
             return None
         document = self._library.open(item.path)
-        forms = (document.body_without_comments, document.body, document.text)
-        return next((text for text in forms if self._library.count(text) == item.tokens), None)
+        for text in (document.body_without_comments, document.body, document.text):
+            if self._library.count(text) == item.tokens:
+                return text
+        return None
 
     def _similar_text(self, item: Item) -> str:
         """For a listing, an MCP server or a file that is cut short."""
@@ -59,8 +62,11 @@ class Texts:
 
     @cached_property
     def _servers(self) -> dict[Item, Priced]:
-        servers = (server for agent in self._agents for server in agent.mcp.everywhere)
-        return {item: server for server in servers for item in server.items}
+        servers = {}
+        for agent in self._agents:
+            for server in agent.mcp.everywhere:
+                servers.update(dict.fromkeys(server.items, server))
+        return servers
 
     def sections(self, item: Item) -> list[Section]:
         """A Markdown file, split at the highest level of heading that occurs twice."""
@@ -72,17 +78,18 @@ class Texts:
         levels = sorted(heading.detail for heading in headings)
         if len(levels) < 2:
             return []
-        titles = {0: "(opening)"} | {
-            heading.start: structure.source(heading).partition("\n")[0].strip("# \t")
-            for heading in headings
-            if heading.detail <= levels[1]
-        }
-        spans = pairwise([*titles, len(structure.data)])
-        return [
-            Section(shortened(titles[start], _TITLE_CHARACTERS), self._library.count(part))
-            for start, end in spans
-            if (part := structure.data[start:end].decode()).strip()
-        ]
+        titles = {0: "(opening)"}
+        for heading in headings:
+            if heading.detail <= levels[1]:
+                first_line = structure.source(heading).partition("\n")[0]
+                titles[heading.start] = first_line.strip("# \t")
+        sections = []
+        for start, end in pairwise([*titles, len(structure.data)]):
+            part = structure.data[start:end].decode()
+            if part.strip():
+                title = shortened(titles[start], _TITLE_CHARACTERS)
+                sections.append(Section(title, self._library.count(part)))
+        return sections
 
 
 def _server_text(server: Priced, item: Item) -> str:
@@ -93,8 +100,12 @@ def _server_text(server: Priced, item: Item) -> str:
     if item.when == STARTUP and len(server.items) > 1:
         text = "".join(f"mcp__{item.name}__{tool['name']}\n" for tool in tools)
     else:
-        fields = [
-            {k: tool.get(k) for k in ("name", "description", "inputSchema")} for tool in tools
-        ]
-        text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
-    return text + server.recording.instructions * (SERVER_INSTRUCTIONS in names)
+        definitions = [_definition(tool) for tool in tools]
+        text = json.dumps(definitions, ensure_ascii=False, separators=(",", ":"))
+    if SERVER_INSTRUCTIONS in names:
+        text += server.recording.instructions
+    return text
+
+
+def _definition(tool: Mapping[str, object]) -> dict[str, object]:
+    return {key: tool.get(key) for key in ("name", "description", "inputSchema")}
