@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from contextcap.markdown.tree import parse_markdown
-from contextcap.prose.signals import procedures
+from contextcap.prose.procedures import procedures
 
 RELEASE = ("Bump the version.", "Update the changelog.", "Tag the commit.", "Push the tag.")
 ENDPOINT = ("Create the handler.", "Register the route.", "Add a test.", "Update the docs.")

@@ -13,6 +13,7 @@ _OBLIGATION = re.compile(
     | 必ず|絶対に|てはいけ|てはなら|ないこと|なければな | 반드시|절대|금지""",
     re.IGNORECASE | re.VERBOSE,
 )
+# "If you don't", "we never", "don't worry".
 _NOT_A_RULE = re.compile(
     r"(?i)\b(?:(?:if (?:you|we|it|they)|we(?: are|['’]re)) (?:do not|don['’]t|always|never)"
     r"|(?:do not|don['’]t) (?:hesitate|worry|need|have to))\b"
@@ -26,13 +27,18 @@ _DESCRIBES = re.compile(
     | \b(?:that|which)\ (?:do\ not|don['’]t)\b | \b(?:do\ not|don['’]t)\ (?:have|exist)\b""",
     re.VERBOSE,
 )
+# A sentence that opens with a verb such as "prefer", or that says "should" anywhere.
 _ADVICE = re.compile(
     r"""^\W*+(?:prefer|use|keep|avoid|no|only|ensure|make\ sure|follow|favou?r|treat|let)\b
     | \bshould\b | 应该|应当|避免|优先|すること|べき""",
     re.IGNORECASE | re.VERBOSE,
 )
 _CODE_SPAN = re.compile(r"`[^`\n]*+`")
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?] )(?<!e\.g\. )(?<!i\.e\. )(?=[^a-z])|(?<=[。！？])")
+_SENTENCE_BREAK = re.compile(
+    r"""(?<=[.!?][ ]) (?<!e\.g\.[ ]) (?<!i\.e\.[ ]) (?=[^a-z])  # No small letter follows a stop.
+    | (?<=[。！？])""",
+    re.VERBOSE,
+)
 _REFERS_BACK = re.compile(
     r"(?:It|Its|They|This|That|These|Those|So|Then|Therefore|Consequently|Otherwise|Either)\b"
 )
@@ -43,14 +49,19 @@ MAX_WHOLE_CHARACTERS = 600
 
 def binds(text: str) -> bool:
     prose = _CODE_SPAN.sub("", text).replace("_", " ")
-    return bool(_OBLIGATION.search(_NOT_A_RULE.sub("", prose)))
+    prose = _NOT_A_RULE.sub("", prose)
+    return bool(_OBLIGATION.search(prose))
 
 
 def is_emphatic(rule: str) -> bool:
     """Whether a rule commands, unlike "the list never holds secrets", which may only describe."""
-    sentences = _SENTENCE_BREAK.split(_CODE_SPAN.sub("`code`", rule))
-    # Deep inside a sentence as long as a paragraph, "must" is a detail of a reference.
-    return any(binds(_DESCRIBES.sub("", text[:MAX_WHOLE_CHARACTERS])) for text in sentences)
+    prose = _CODE_SPAN.sub("`code`", rule)
+    for sentence in _SENTENCE_BREAK.split(prose):
+        # Deep inside a sentence as long as a paragraph, "must" is a detail of a reference.
+        opening = sentence[:MAX_WHOLE_CHARACTERS]
+        if binds(_DESCRIBES.sub("", opening)):
+            return True
+    return False
 
 
 class Brevity(NamedTuple):
@@ -65,19 +76,39 @@ COMMANDS = Brevity(is_emphatic, 200)
 
 
 def binding_sentences(text: str, is_wanted: Callable[[str], bool]) -> str:
-    sentences = [""]
-    for part in _SENTENCE_BREAK.split(text):
-        sentences[-1] += part
-        if sentences[-1].count("`") % 2 == 0 or len(sentences[-1]) > MAX_WHOLE_CHARACTERS:
-            sentences.append("")
-    kept = {at for at, sentence in enumerate(sentences) if is_wanted(sentence)}
-    kept |= {at - 1 for at in kept if at and _REFERS_BACK.match(sentences[at])}
-    kept |= {
-        at + 1 for at in kept if at + 1 < len(sentences) and _QUALIFIES.match(sentences[at + 1])
-    }
+    """The wanted sentences and those that they depend on, or the whole text if none is wanted."""
+    sentences = _sentences(text)
+    kept = set()
+    for index, sentence in enumerate(sentences):
+        if not is_wanted(sentence):
+            continue
+        kept.add(index)
+        if index > 0 and _REFERS_BACK.match(sentence):
+            kept.add(index - 1)
+        if index + 1 < len(sentences) and _QUALIFIES.match(sentences[index + 1]):
+            kept.add(index + 1)
+    if not kept:
+        return text
+    excerpt = "".join(sentences[index] for index in sorted(kept)).strip()
     label = _BOLD_OPENING.match(text)
-    opening = f"{label[0]} ... " if label and 0 not in kept else ""
-    return opening + "".join(sentences[at] for at in sorted(kept)).strip() if kept else text
+    if label and 0 not in kept:
+        return f"{label[0]} ... {excerpt}"
+    return excerpt
+
+
+def _sentences(text: str) -> list[str]:
+    """A stop inside a code span ends no sentence, unless the span is never closed."""
+    sentences = []
+    sentence = ""
+    for part in _SENTENCE_BREAK.split(text):
+        sentence += part
+        is_inside_code = sentence.count("`") % 2 == 1
+        if not is_inside_code or len(sentence) > MAX_WHOLE_CHARACTERS:
+            sentences.append(sentence)
+            sentence = ""
+    if sentence:
+        sentences.append(sentence)
+    return sentences
 
 
 def advises(text: str) -> bool:

@@ -1,9 +1,8 @@
 """Passages, and the fingerprints by which a reworded copy of one is found."""
 
-import itertools
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 from zlib import crc32
 
@@ -12,7 +11,8 @@ from contextcap.markdown.tree import Block, Structure
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 _WORD = re.compile(f"[{_UNSPACED}]|[^\\W{_UNSPACED}]+")
-_SEPARATORS = bytes(b if chr(b).isalnum() or b == ord("_") else 32 for b in range(256))
+# For ASCII text, a table that turns all but letters, digits and "_" into spaces is quicker.
+_PUNCTUATION_TO_SPACES = re.sub(rb"\W", b" ", bytes(range(256)))
 
 MIN_WORDS = 12
 SKETCH_SIZE = 16
@@ -30,23 +30,37 @@ class Passage(NamedTuple):
 
 def words(text: str) -> list[bytes]:
     if text.isascii():
-        return text.encode().lower().translate(_SEPARATORS).split()
-    return " ".join(_WORD.findall(text.lower())).encode().split()
+        spaced = text.encode().lower().translate(_PUNCTUATION_TO_SPACES)
+    else:
+        spaced = " ".join(_WORD.findall(text.lower())).encode()
+    return spaced.split()
 
 
 def passages(structure: Structure) -> list[Passage]:
     found = []
     for first, last in _candidates(structure.blocks):
-        run = words(structure.data[first.start : last.end].decode(errors="ignore"))
-        if len(run) >= MIN_WORDS:
-            hashes = set(map(crc32, map(b" ".join, zip(run, run[1:], run[2:], strict=False))))
-            sketch = sorted(hashes)[:SKETCH_SIZE]
-            found.append(Passage(first.first_line, last.last_line, first.kind == "code", sketch))
+        text = structure.data[first.start : last.end].decode(errors="ignore")
+        passage_words = words(text)
+        if len(passage_words) >= MIN_WORDS:
+            is_code = first.kind == "code"
+            sketch = _sketch(passage_words)
+            found.append(Passage(first.first_line, last.last_line, is_code, sketch))
     return found
 
 
+def _sketch(passage_words: list[bytes]) -> list[int]:
+    triples = zip(passage_words, passage_words[1:], passage_words[2:], strict=False)
+    phrases = map(b" ".join, triples)
+    hashes = set(map(crc32, phrases))
+    return sorted(hashes)[:SKETCH_SIZE]
+
+
+def _is_short(block: Block) -> bool:
+    return block.end - block.start < _SHORT_BYTES
+
+
 def _is_short_prose(block: Block) -> bool:
-    return block.kind in ("paragraph", "quote", "list") and block.end - block.start < _SHORT_BYTES
+    return block.kind in ("paragraph", "quote", "list") and _is_short(block)
 
 
 def _candidates(blocks: list[Block]) -> Iterator[tuple[Block, Block]]:
@@ -60,9 +74,8 @@ def _candidates(blocks: list[Block]) -> Iterator[tuple[Block, Block]]:
             if block.kind in ("paragraph", "quote", "code", "table", "list"):
                 yield block, block
             if block.kind == "list" and len(block.children) > 1:
-                yield from ((i, i) for i in block.children if i.end - i.start >= _SHORT_BYTES)
+                yield from ((item, item) for item in block.children if not _is_short(item))
 
 
 def word_pairs(text: str) -> set[tuple[bytes, bytes]]:
-    run = words(text)
-    return set(itertools.pairwise(run))
+    return set(pairwise(words(text)))

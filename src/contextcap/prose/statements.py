@@ -15,6 +15,7 @@ PLAIN_LANGUAGES = ("", "text", "txt")
 _SHELLS = frozenset(
     ("bash", "sh", "shell", "zsh", "fish", "console", "powershell", "pwsh", "ps1", "bat", "cmd")
 )
+# Perhaps "first" or "then", perhaps a phrase such as "in the folder", and then the verb.
 _CHINESE_ACTION = re.compile(
     "(?:首先|然后|接着|最后|同时|先|再|请)?(?:(?:在|向|将|把|从|用|使用|通过)[^，。]{1,40}?)?"
     "(?:运行|执行|创建|新建|添加|新增|更新|修改|编辑|检查|提交|推送|部署|安装|发布|发起|构建|编译|"
@@ -24,6 +25,7 @@ _CHINESE_ACTION = re.compile(
     "執行|建立|檢查|發布|發佈|建置|上傳|驗證|確認|測試)"
 )
 _KANA = re.compile("[ぁ-ヿ]")
+# A noun such as "execution" that is made a verb or ends the step, or a native verb.
 _JAPANESE_ACTION = re.compile(
     "(?:実行|作成|追加|確認|更新|編集|修正|変更|削除|公開|生成|検証|起動|停止|通知|告知|報告|記録|登録|"
     "取得|適用|実装|調査|ビルド|テスト|デプロイ|リリース|コミット|プッシュ|マージ|インストール|"
@@ -35,6 +37,7 @@ _RULE_WORDS = re.compile(
     "必须|始终|总是|禁止|不要|不得|永远|避免|必ず|常に|しないこと|してはいけ|べき"
 )
 _CODE_SPAN = re.compile(r"`([^`\n]{1,300})`")
+# A path in scripts/ or bin/, or a shell script anywhere.
 _SCRIPT = re.compile(r"(?:^|/)(?:scripts?|bin)/[\w.-]|\.(?:sh|ps1)$")
 # A whole word of the command, so that `> /dev/null` and `cat test/a.txt` are not.
 _EVERYDAY = re.compile(
@@ -42,17 +45,32 @@ _EVERYDAY = re.compile(
     r"prettier|\w*check|install|ci|sync|dev|start|clean|vet|clippy)(?![\w/.])"
 )
 _FLAG = re.compile(r" --?[a-z]")
+# A leading bullet, number or checkbox, and emphasis anywhere.
 _MARKUP = re.compile(r"^\W*(?:\d[\d.]*[.)、． ]\s*)?(?:\[[ xX]\])?|[*_]")
+# "If the build fails,"
 _CLAUSE = re.compile(r"(?:if|when|once|after|before|for|from|in|on|to|with)\b[^,]{1,80},")
+# "Backend:" or "Backend -"
 _LABEL = re.compile(r"[^:：—]{1,50}?(?:[:：—]| - )")
 _OPENING = re.compile(
-    r"[^\w`]*(?:(?:then|first|next|finally|now|also|please|optionally|manually|"
-    r"actively|carefully|immediately|quickly|simply|systematically|thoroughly),? )*"
-    r"([a-z][a-z-]*)(?![\w:/(])(?! (?:is|are|was|has|have|can|will|of|must|should)\b) ?([a-z]*)"
+    r"""[^\w`]*
+    (?:(?:then|first|next|finally|now|also|please|optionally|manually
+        |actively|carefully|immediately|quickly|simply|systematically|thoroughly),?[ ])*
+    (?P<verb>[a-z][a-z-]*)
+    (?![\w:/(])  # Not a label, a path or a call,
+    (?![ ](?:is|are|was|has|have|can|will|of|must|should)\b)  # and not the sentence's subject.
+    [ ]?(?P<following>[a-z]*)""",
+    re.VERBOSE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z*`])|(?<=[。！？])|\n(?=[-*\d])")
-_TAG = re.compile(r"<!--.*?(?:-->|\Z)|</?\w[^<>]*+>", re.DOTALL)
+_SENTENCE_END = re.compile(
+    r"""(?<=[.!?])\s+(?=[A-Z*`])
+    | (?<=[。！？])
+    | \n(?=[-*\d])  # Before the next item of a list.
+    """,
+    re.VERBOSE,
+)
+_TAG_OR_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|</?\w[^<>]*+>", re.DOTALL)
 _OPENING_CHARACTERS = 160
+_CODE_OPENING_CHARACTERS = 400
 
 
 def is_action(text: str, *, is_numbered: bool = False) -> bool:
@@ -61,16 +79,24 @@ def is_action(text: str, *, is_numbered: bool = False) -> bool:
     "Test suites" is a name and "Test the hook" an order. A numbered step may drop its articles.
     """
     opening = text[:_OPENING_CHARACTERS].partition("\n")[0]
-    bare = _MARKUP.sub("", _CODE_SPAN.sub(_stand_in, opening)).strip().lower()
+    without_code = _CODE_SPAN.sub(_stand_in, opening)
+    bare = _MARKUP.sub("", without_code).strip().lower()
     if not bare.isascii() and _KANA.search(bare):
         return bool(_JAPANESE_ACTION.search(bare))
-    if _opens_with_verb(bare, () if is_numbered else ALSO_NOUNS):
+
+    needing_object = () if is_numbered else ALSO_NOUNS
+    if _opens_with_verb(bare, needing_object):
         return True
     if clause := _CLAUSE.match(bare):
-        return _opens_with_verb(bare[clause.end() :], ALSO_NOUNS)
+        return _opens_with_verb(bare[clause.end() :], needing_object=ALSO_NOUNS)
+    label = _LABEL.match(bare)
+    if label is None:
+        return False
+    after_label = bare[label.end() :]
+    if is_numbered and "`" in opening:
+        return _opens_with_verb(after_label, needing_object=())
     # After a label, a verb mostly tells what the labelled thing does.
-    label, is_concrete = _LABEL.match(bare), is_numbered and "`" in opening
-    return bool(label and _opens_with_verb(bare[label.end() :], () if is_concrete else VERBS))
+    return _opens_with_verb(after_label, needing_object=VERBS)
 
 
 def _stand_in(span: re.Match[str]) -> str:
@@ -79,10 +105,13 @@ def _stand_in(span: re.Match[str]) -> str:
 
 
 def _opens_with_verb(text: str, needing_object: Container[str]) -> bool:
-    if opening := _OPENING.match(text):
-        verb, following = opening.groups()
-        return verb in VERBS and (verb not in needing_object or following in OBJECT_STARTS)
-    return not text.isascii() and bool(_CHINESE_ACTION.match(text.lstrip()))
+    opening = _OPENING.match(text)
+    if opening is None:
+        return not text.isascii() and bool(_CHINESE_ACTION.match(text.lstrip()))
+    verb = opening["verb"]
+    if verb not in VERBS:
+        return False
+    return verb not in needing_object or opening["following"] in OBJECT_STARTS
 
 
 def is_rule(text: str) -> bool:
@@ -91,22 +120,34 @@ def is_rule(text: str) -> bool:
 
 def is_command(code: str) -> bool:
     """Whether a line of code is something to type into a shell."""
-    program, _, arguments = code.strip().lstrip("$! ").partition(" ")
+    without_prompt = code.strip().lstrip("$! ")
+    program, _, arguments = without_prompt.partition(" ")
     if program in PROGRAMS:
+        # `source = 1` and `find (x)` are source code.
         return bool(arguments) and arguments[0] not in "=:("
-    if program.startswith("./") and (arguments or "." not in program[2:]):
-        return not program.endswith("/")
-    is_name = (
-        program[:1].islower()
-        and program[-1] != ":"
-        and program.replace("-", "").replace(":", "").isalnum()
-    )
-    return is_script(program) or bool(is_name and _FLAG.search(code))
+    if program.startswith("./"):
+        has_extension = "." in program.removeprefix("./")
+        if arguments or not has_extension:
+            return not program.endswith("/")
+    if is_script(program):
+        return True
+    return _could_name_a_program(program) and bool(_FLAG.search(code))
+
+
+def _could_name_a_program(word: str) -> bool:
+    if not word[:1].islower() or word.endswith(":"):
+        return False
+    return word.replace("-", "").replace(":", "").isalnum()
 
 
 def is_everyday(command: str) -> bool:
     """Whether it builds, tests or lints: a thing to know, more than a step to take."""
-    return bool(_EVERYDAY.search(command.partition(" #")[0]))
+    without_comment = command.partition(" #")[0]
+    return bool(_EVERYDAY.search(without_comment))
+
+
+def names_everyday_command(text: str) -> bool:
+    return any(map(is_everyday, commands_in(text)))
 
 
 def is_script(word: str) -> bool:
@@ -126,15 +167,18 @@ def is_shell(block: Block, structure: Structure) -> bool:
     """Whether a code block holds commands, by its language or, without one, by its first lines."""
     if language(block) not in PLAIN_LANGUAGES:
         return language(block) in _SHELLS
-    return any(map(is_command, structure.source(block)[:400].split("\n")))
+    opening = structure.source(block)[:_CODE_OPENING_CHARACTERS]
+    return any(map(is_command, opening.split("\n")))
 
 
 def own_text(block: Block, structure: Structure) -> str:
     """What a block says, without the blocks that it holds. A comment says nothing."""
     end = block.children[0].start if block.children else block.end
     text = plain(structure.data[block.start : end])
-    # Prompts often wrap their instructions in tags, which makes an HTML block of them.
-    return _TAG.sub("", text) if block.kind == "html" else text
+    if block.kind == "html":
+        # Prompts often wrap their instructions in tags, which makes an HTML block of them.
+        return _TAG_OR_COMMENT.sub("", text)
+    return text
 
 
 def sentences(text: str) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from contextcap.shrink.classification import evidence as counts
-from contextcap.shrink.classification.verdict import HYBRID, PASSIVE, SKILL, Verdict
+from contextcap.shrink.classification.verdict import HYBRID, PASSIVE, SKILL, Placement, Verdict
 from contextcap.wording import printable
 
 _DESTINATIONS = {"Passive": "Keep in passive context", "Skill": "Put in a skill"}
@@ -14,36 +14,42 @@ def as_json(verdict: Verdict, is_detailed: bool) -> dict[str, Any]:
         "classification": verdict.classification,
         "confidence": verdict.confidence,
         "reasoning": "; ".join(verdict.reasons),
-        "metrics": _metrics(verdict) if is_detailed else None,
-        "recommendations": _recommendations(verdict),
+        "metrics": None,
+        "recommendations": _recommendations(verdict) or None,
     }
     if is_detailed:
-        report["sections"] = [
-            {
-                "title": placement.section.title,
-                "first_line": placement.section.first_line,
-                "last_line": placement.section.last_line,
-                "classification": placement.place,
-                "score": round(placement.lean, 2),
-            }
-            for placement in verdict.placements
-        ]
+        report["metrics"] = _metrics(verdict)
+        report["sections"] = [_section_json(placement) for placement in verdict.placements]
     return report
+
+
+def _section_json(placement: Placement) -> dict[str, Any]:
+    return {
+        "title": placement.section.title,
+        "first_line": placement.section.first_line,
+        "last_line": placement.section.last_line,
+        "classification": placement.place,
+        "score": round(placement.lean, 2),
+    }
 
 
 def as_text(verdict: Verdict, is_detailed: bool) -> str:
     lines = [f"{verdict.classification} (confidence {verdict.confidence})"]
     lines += [f"  - {reason}" for reason in verdict.reasons]
-    for key, parts in (_recommendations(verdict) or {}).items():
-        lines += ["", f"{_DESTINATIONS[key]}:", *(f"  - {part}" for part in parts)]
+    for destination, parts in _recommendations(verdict).items():
+        lines += ["", f"{_DESTINATIONS[destination]}:"]
+        lines += [f"  - {part}" for part in parts]
     if is_detailed:
-        lines += ["", *(f"{name}: {value}" for name, value in _metrics(verdict).items())]
+        lines.append("")
+        lines += [f"{name}: {value}" for name, value in _metrics(verdict).items()]
         lines += ["", f"{'Line':>5}  Score  {'Belongs in':14}  Section"]
-        lines += [
-            f"{p.section.first_line:>5}  {p.lean:+.2f}  {p.place:14}  {p.label}"
-            for p in verdict.placements
-        ]
+        lines += [_section_row(placement) for placement in verdict.placements]
     return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def _section_row(placement: Placement) -> str:
+    line = placement.section.first_line
+    return f"{line:>5}  {placement.lean:+.2f}  {placement.place:14}  {placement.label}"
 
 
 def _metrics(verdict: Verdict) -> dict[str, float]:
@@ -59,11 +65,10 @@ def _metrics(verdict: Verdict) -> dict[str, float]:
     }
 
 
-def _recommendations(verdict: Verdict) -> dict[str, list[str]] | None:
+def _recommendations(verdict: Verdict) -> dict[str, list[str]]:
     if verdict.classification != HYBRID:
-        return None
-    passive, skill = (
-        [placement.label for placement in verdict.placements if placement.place == place]
-        for place in (PASSIVE, SKILL)
-    )
-    return {"Passive": passive, "Skill": skill + [f"Script: {path}" for path in verdict.scripts]}
+        return {}
+    passive = [placement.label for placement in verdict.placements if placement.place == PASSIVE]
+    skill = [placement.label for placement in verdict.placements if placement.place == SKILL]
+    scripts = [f"Script: {path}" for path in verdict.scripts]
+    return {"Passive": passive, "Skill": skill + scripts}

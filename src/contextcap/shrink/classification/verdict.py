@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from contextcap.markdown.sections import Section
 from contextcap.markdown.tree import Structure
-from contextcap.prose import signals, statements
+from contextcap.prose import actions, statements
 from contextcap.shrink.classification.evidence import (
     ACTION_VERBS,
     ALWAYS_NEEDED,
@@ -33,6 +33,14 @@ class Signal(NamedTuple):
     """From this many in 100 words it has its whole weight."""
     reason: str
 
+    def strength(self, count: int, words: int) -> float:
+        """From 0 where it is absent to 1 at its full density."""
+        density = 100 * count / words
+        return min(density / self.full_density, 1)
+
+    def pull(self, count: int, words: int) -> float:
+        return self.weight * self.strength(count, words)
+
 
 _SIGNALS = {
     STEPS: Signal(1.0, 100, "numbered steps make up {share:.0%} of the text"),
@@ -49,7 +57,9 @@ _ON_DEMAND = Signal(0.4, 0.04, "the text presents itself as something to use on 
 _PLAIN_TEXT_LEAN = -0.1
 """A text that asks for nothing is knowledge."""
 _CLEAR_LEAN = 0.45
+_CERTAIN_LEAN = 0.6
 _HYBRID_SHARE = 0.28
+_MIN_PULL_OF_A_REASON = 0.02
 _PATH = re.compile(r"[\w./-]+")
 
 
@@ -62,7 +72,7 @@ class Placement(NamedTuple):
 
     @property
     def place(self) -> str:
-        return SKILL if self.lean > 0 else PASSIVE
+        return _place(self.lean)
 
 
 class Verdict(NamedTuple):
@@ -80,39 +90,52 @@ def classify(structure: Structure) -> Verdict:
     total: Evidence = Counter()
     for _, evidence in judged:
         total.update(evidence)
-    if total[ON_DEMAND] and not signals.has_actions(structure):
+    if total[ON_DEMAND] and not actions.has_actions(structure):
         total[ON_DEMAND] = 0  # Knowledge is no action, whatever it calls itself.
     words = total[WORDS] or 1
-    on_demand = _pull(_ON_DEMAND, total[ON_DEMAND], words)
-    placements = [
-        Placement(section, _label(section, structure), evidence[WORDS], _lean(evidence, on_demand))
-        for section, evidence in judged
-    ]
-    lean = sum(p.lean * p.words for p in placements) / words
-    acting = sum(p.words for p in placements if p.lean >= _CLEAR_LEAN) / words
-    knowing = sum(p.words for p in placements if p.lean <= -_CLEAR_LEAN) / words
-    if min(acting, knowing) >= _HYBRID_SHARE:
-        classification = HYBRID
-        confidence = 50 + 20 * (min(acting, knowing) - _HYBRID_SHARE) / (0.5 - _HYBRID_SHARE)
-        summary = f"{acting:.0%} of the text is clearly action and {knowing:.0%} clearly knowledge"
-    else:
-        classification = SKILL if lean > 0 else PASSIVE
-        confidence = 70 + 20 * min(abs(lean) / 0.6, 1)
-        summary = _summary(classification, placements, words)
+    on_demand = _ON_DEMAND.pull(total[ON_DEMAND], words)
+
+    placements = []
+    for section, evidence in judged:
+        label = _label(section, structure)
+        lean = _lean(evidence, on_demand)
+        placements.append(Placement(section, label, evidence[WORDS], lean))
+
+    classification, confidence, summary = _decide(placements, words)
     reasons = [summary, *_reasons(total, classification)]
-    scripts = list(dict.fromkeys(_scripts(placements, structure)))
+    scripts = _scripts(placements, structure)
     return Verdict(classification, round(confidence), reasons, total, placements, scripts)
 
 
-def _pull(signal: Signal, count: int, words: int) -> float:
-    return signal.weight * min(100 * count / words / signal.full_density, 1)
+def _decide(placements: list[Placement], words: int) -> tuple[str, float, str]:
+    """The classification, its confidence, and a sentence that sums it up."""
+    action = sum(part.words for part in placements if part.lean >= _CLEAR_LEAN) / words
+    knowledge = sum(part.words for part in placements if part.lean <= -_CLEAR_LEAN) / words
+    smaller_share = min(action, knowledge)
+    if smaller_share >= _HYBRID_SHARE:
+        # From 50 at the threshold to 70 at an even split.
+        confidence = 50 + 20 * (smaller_share - _HYBRID_SHARE) / (0.5 - _HYBRID_SHARE)
+        summary = (
+            f"{action:.0%} of the text is clearly action and {knowledge:.0%} clearly knowledge"
+        )
+        return HYBRID, confidence, summary
+    lean = sum(part.lean * part.words for part in placements) / words
+    classification = _place(lean)
+    confidence = 70 + 20 * min(abs(lean) / _CERTAIN_LEAN, 1)
+    return classification, confidence, _summary(classification, placements, words)
+
+
+def _place(lean: float) -> str:
+    return SKILL if lean > 0 else PASSIVE
 
 
 def _lean(evidence: Evidence, on_demand: float) -> float:
-    pulls = {n: _pull(signal, evidence[n], evidence[WORDS]) for n, signal in _SIGNALS.items()}
+    words = evidence[WORDS]
+    pull = sum(signal.pull(evidence[name], words) for name, signal in _SIGNALS.items())
     # A skill's reference material serves the skill, but standing rules are needed without it too.
-    on_demand *= 1 - pulls[ALWAYS_NEEDED] / _SIGNALS[ALWAYS_NEEDED].weight
-    return max(-1.0, min(_PLAIN_TEXT_LEAN + sum(pulls.values()) + on_demand, 1.0))
+    on_demand *= 1 - _SIGNALS[ALWAYS_NEEDED].strength(evidence[ALWAYS_NEEDED], words)
+    lean = _PLAIN_TEXT_LEAN + pull + on_demand
+    return max(-1.0, min(lean, 1.0))
 
 
 def _summary(classification: str, placements: list[Placement], words: int) -> str:
@@ -127,15 +150,20 @@ def _summary(classification: str, placements: list[Placement], words: int) -> st
     )
 
 
-def _reasons(total: Evidence, classification: str) -> Iterator[str]:
+def _reasons(total: Evidence, classification: str) -> list[str]:
     """The signals that support the verdict, the strongest first."""
-    known = _SIGNALS | {ON_DEMAND: _ON_DEMAND}
-    pulls = {n: _pull(signal, total[n], total[WORDS]) for n, signal in known.items() if total[n]}
-    for name in sorted(pulls, key=lambda name: -abs(pulls[name])):
-        is_supporting = classification in (HYBRID, SKILL if pulls[name] > 0 else PASSIVE)
-        if is_supporting and abs(pulls[name]) >= 0.02:
+    signals = _SIGNALS | {ON_DEMAND: _ON_DEMAND}
+    pull_of_reason = {}
+    for name, signal in signals.items():
+        if not total[name]:
+            continue
+        pull = signal.pull(total[name], total[WORDS])
+        is_supporting = classification in (HYBRID, _place(pull))
+        if is_supporting and abs(pull) >= _MIN_PULL_OF_A_REASON:
             share = total[name] / total[WORDS]
-            yield known[name].reason.format(share=share, density=100 * share)
+            reason = signal.reason.format(share=share, density=100 * share)
+            pull_of_reason[reason] = abs(pull)
+    return sorted(pull_of_reason, key=lambda reason: -pull_of_reason[reason])
 
 
 def _label(section: Section, structure: Structure) -> str:
@@ -145,9 +173,18 @@ def _label(section: Section, structure: Structure) -> str:
     return f'The text that starts "{shortened(opening, 50)}"'
 
 
-def _scripts(placements: list[Placement], structure: Structure) -> Iterator[str]:
+def _scripts(placements: list[Placement], structure: Structure) -> list[str]:
+    scripts: list[str] = []
     for placement in placements:
-        for block in placement.section.blocks if placement.place == SKILL else ():
-            for word in _PATH.findall(statements.own_text(block, structure)):
-                if statements.is_script(path := word.rstrip(".")) and not path.startswith("/"):
-                    yield path
+        if placement.place != SKILL:
+            continue
+        for block in placement.section.blocks:
+            scripts.extend(_scripts_in(statements.own_text(block, structure)))
+    return list(dict.fromkeys(scripts))
+
+
+def _scripts_in(text: str) -> Iterator[str]:
+    for word in _PATH.findall(text):
+        path = word.rstrip(".")
+        if statements.is_script(path) and not path.startswith("/"):
+            yield path
