@@ -6,7 +6,7 @@ import os
 import sys
 import tempfile
 from collections.abc import AsyncIterator, Callable
-from typing import Any, TextIO, cast
+from typing import IO, Any, TextIO, cast
 
 import anyio
 import httpx2
@@ -68,10 +68,7 @@ class _Attempt:
                 logging.disable(logging.NOTSET)
             if listing is not None and self.evidence.stray is None:
                 return listing
-            start = stderr.seek(max(stderr.seek(0, os.SEEK_END) - _STDERR_BYTES_KEPT, 0))
-            # Half a line can hold half a secret, which could not be recognised.
-            lines = stderr.read(_STDERR_BYTES_KEPT).decode(errors="replace").split("\n")
-            self.evidence.stderr = "\n".join(lines[bool(start) :])
+            self.evidence.stderr = _last_lines(stderr)
         raise BadReply(explain(self.evidence, self._launch.secrets))
 
     async def _ask(self, stderr: TextIO) -> Listing | None:
@@ -88,7 +85,8 @@ class _Attempt:
             ):
                 try:
                     await self._greet(session)
-                    listing = Listing(session.instructions or "", await self._tools(session))
+                    tools = await self._tools(session)
+                    listing = Listing(session.instructions or "", tools)
                 except Exception as error:  # Kept, since closing may raise another or be cut off.
                     self.evidence.error = self.evidence.error or error
         return listing
@@ -96,21 +94,18 @@ class _Attempt:
     async def _on_message(self, message: object) -> None:
         if not isinstance(message, Exception) or self.evidence.stray is not None:
             return
-        if (line := stray_line(message)) is None or line.strip():
-            self.evidence.stray = message
-            self._deadline.cancel()
+        line = stray_line(message)
+        if line is not None and not line.strip():
+            return  # A blank line does no harm.
+        self.evidence.stray = message
+        self._deadline.cancel()
 
     @contextlib.asynccontextmanager
     async def _connection(self, stderr: TextIO) -> AsyncIterator[Any]:
         launch = self._launch
         async with contextlib.AsyncExitStack() as stack:
             if self._transport == STDIO:
-                wrapper = [sys.executable, "-I", "-S", supervisor.__file__] * (os.name != "nt")
-                command, *arguments = *wrapper, *launch.words
-                process = StdioServerParameters(
-                    command=command, args=arguments, env=launch.environment, cwd=launch.cwd
-                )
-                transport = stdio_client(process, stderr)
+                transport = stdio_client(_process(launch), stderr)
             elif self._transport == SSE:
                 transport = sse_client(launch.words[0], httpx_client_factory=self._http_client)
             else:
@@ -151,10 +146,8 @@ class _Attempt:
                 if error.code == types.METHOD_NOT_FOUND and not has_tools and not cursors:
                     return []
                 raise
-            tools += [
-                tool.model_dump(mode="json", by_alias=True, exclude_unset=True)
-                for tool in page.tools
-            ]
+            for tool in page.tools:
+                tools.append(tool.model_dump(mode="json", by_alias=True, exclude_unset=True))
             if not page.next_cursor:
                 return tools
             if page.next_cursor in cursors or len(tools) > _MAX_TOOLS:
@@ -162,3 +155,25 @@ class _Attempt:
             cursors.add(page.next_cursor)
             parameters = types.PaginatedRequestParams(cursor=page.next_cursor)
             self._on_page(len(tools))
+
+
+def _process(launch: Launch) -> StdioServerParameters:
+    words = list(launch.words)
+    if os.name != "nt":
+        words = [sys.executable, "-I", "-S", supervisor.__file__, *words]
+    command, *arguments = words
+    return StdioServerParameters(
+        command=command, args=arguments, env=launch.environment, cwd=launch.cwd
+    )
+
+
+def _last_lines(file: IO[bytes]) -> str:
+    size = file.seek(0, os.SEEK_END)
+    start = max(size - _STDERR_BYTES_KEPT, 0)
+    file.seek(start)
+    text = file.read(_STDERR_BYTES_KEPT).decode(errors="replace")
+    if start == 0:
+        return text
+    # Half a line can hold half a secret, which could not be recognised.
+    _, _, whole_lines = text.partition("\n")
+    return whole_lines

@@ -25,11 +25,10 @@ class Endpoint(NamedTuple):
     """Where a command runs, from `project`."""
 
     def filled(self, lookup: variables.Lookup) -> "Endpoint":
-        return self._replace(
-            words=tuple(variables.filled(word, lookup) for word in self.words),
-            values=tuple((name, variables.filled(value, lookup)) for name, value in self.values),
-            cwd=variables.filled(self.cwd, lookup),
-        )
+        words = [variables.filled(word, lookup) for word in self.words]
+        values = [(name, variables.filled(value, lookup)) for name, value in self.values]
+        cwd = variables.filled(self.cwd, lookup)
+        return self._replace(words=tuple(words), values=tuple(values), cwd=cwd)
 
     def fingerprint(self) -> str:
         """Equal for configs that reach the same tools. A new credential changes nothing.
@@ -40,15 +39,23 @@ class Endpoint(NamedTuple):
         masker = Masker(only_named=True)
         words = [word.removeprefix("./") for word in masker.words(plain.words)]
         is_local = self.transport == STDIO
-        values = sorted(
-            (name if is_local else name.lower(), MASK if is_credential(name) else masker.text(text))
-            for name, text in plain.values
-        )
-        folder = posixpath.normpath(posixpath.join(self.project, plain.cwd)) if is_local else None
-        return hashlib.sha256(json.dumps([words, values, folder]).encode()).hexdigest()[:16]
+        values = []
+        for name, text in plain.values:
+            masked = MASK if is_credential(name) else masker.text(text)
+            if not is_local:
+                name = name.lower()  # The case of a header's name means nothing.
+            values.append((name, masked))
+        folder = None
+        if is_local:
+            folder = posixpath.normpath(posixpath.join(self.project, plain.cwd))
+        identity = json.dumps([words, sorted(values), folder])
+        return hashlib.sha256(identity.encode()).hexdigest()[:16]
 
 
 def _portable(name: str, default: str | None) -> str:
+    """Text for a variable that is the same on every machine."""
     if name == variables.PROJECT_FOLDER:
         return "."
-    return f"${{{name}:-{default}}}" if default and not is_credential(name) else f"${{{name}}}"
+    if default and not is_credential(name):
+        return variables.reference(name, default)
+    return variables.reference(name)

@@ -28,8 +28,12 @@ class Evidence:
 
 def stray_line(error: Exception) -> str | None:
     """The text that the SDK could not read as JSON, if that is the error."""
-    fault = error.errors()[0] if isinstance(error, ValidationError) else None
-    return str(fault["input"]) if fault and fault["type"] == "json_invalid" else None
+    if not isinstance(error, ValidationError):
+        return None
+    fault = error.errors()[0]
+    if fault["type"] != "json_invalid":
+        return None
+    return str(fault["input"])
 
 
 def explain(evidence: Evidence, secrets: Secrets) -> str:
@@ -41,10 +45,7 @@ def explain(evidence: Evidence, secrets: Secrets) -> str:
 
 
 def _cause(evidence: Evidence, ending: str, secrets: Secrets) -> str:
-    def quote(text: object) -> str:
-        # Masked before it is cut, or the start of a secret would survive.
-        return shortened(" ".join(secrets.out_of_message(str(text)).split()), _WIDTH_QUOTED)
-
+    """`ending` is what the supervisor said of a stdio server's end."""
     if evidence.http_status in (401, 403):
         return (
             f"answered HTTP {evidence.http_status}: it needs a login. Set its credentials, or save "
@@ -53,10 +54,7 @@ def _cause(evidence: Evidence, ending: str, secrets: Secrets) -> str:
     if evidence.http_status >= 400:
         return f"answered HTTP {evidence.http_status}"
     if isinstance(evidence.stray, ValidationError):
-        sent = stray_line(evidence.stray)
-        advice = ". A stdio server must log to standard error" * evidence.is_local
-        text = f": `{quote(sent)}`" if sent else ""
-        return f"printed output that is not an MCP message{text}{advice}"
+        return _describe_stray_output(evidence.stray, evidence.is_local, secrets)
     error = evidence.stray or evidence.error
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
@@ -66,15 +64,38 @@ def _cause(evidence: Evidence, ending: str, secrets: Secrets) -> str:
         if ending.startswith("could not"):
             return ending
         return f"{ending or 'closed the connection'} before it listed its tools"
+    return _describe_error(error, evidence.is_local, secrets)
+
+
+def _describe_stray_output(error: ValidationError, is_local: bool, secrets: Secrets) -> str:
+    sentence = "printed output that is not an MCP message"
+    if line := stray_line(error):
+        sentence += f": `{_quote(line, secrets)}`"
+    if is_local:
+        sentence += ". A stdio server must log to standard error"
+    return sentence
+
+
+def _describe_error(error: BaseException, is_local: bool, secrets: Secrets) -> str:
     if isinstance(error, BadReply):
         return str(error)
     if isinstance(error, MCPError):
-        return f"answered with error {error.code}: {quote(error.message)}"
+        return f"answered with error {error.code}: {_quote(error.message, secrets)}"
     if isinstance(error, ValidationError):
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"]))
-        return f"sent a reply that breaks the protocol: {quote(place)}: {quote(fault['msg'])}"
-    if isinstance(error, OSError) and evidence.is_local:
+        problem = _quote(fault["msg"], secrets)
+        return f"sent a reply that breaks the protocol: {_quote(place, secrets)}: {problem}"
+    if isinstance(error, OSError) and is_local:
         return f"could not be started: {error.strerror}"
-    verb = "could not be reached" if isinstance(error, httpx2.RequestError) else "failed"
-    return f"{verb}: {quote(error) or type(error).__name__}"
+    detail = _quote(str(error), secrets) or type(error).__name__
+    if isinstance(error, httpx2.RequestError):
+        return f"could not be reached: {detail}"
+    return f"failed: {detail}"
+
+
+def _quote(text: str, secrets: Secrets) -> str:
+    # Masked before it is cut, or the start of a secret would survive.
+    masked = secrets.out_of_message(text)
+    one_line = " ".join(masked.split())
+    return shortened(one_line, _WIDTH_QUOTED)

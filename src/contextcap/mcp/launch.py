@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextcap.mcp.endpoint import STDIO, Endpoint
 from contextcap.mcp.redaction import Masker, is_credential
 from contextcap.mcp.secrets import Secrets
-from contextcap.mcp.variables import PROJECT_FOLDER
+from contextcap.mcp.variables import PROJECT_FOLDER, reference
 from contextcap.wording import listed
 
 
@@ -24,8 +24,8 @@ class Launch:
         }
         self._read: dict[str, str] = {}
         self._unset: set[str] = set()
-        self._shown = endpoint.filled(self._to_show)
-        filled = endpoint.filled(self._to_use)
+        self._shown = endpoint.filled(self._value_to_show)
+        filled = endpoint.filled(self._value_to_use)
         self.transport = endpoint.transport
         self.words = filled.words
         self.cwd = os.path.join(project, filled.cwd)
@@ -35,22 +35,24 @@ class Launch:
         values = [*filled.values, *self._read.items()]
         self.secrets = Secrets(filled.words, values, environment.items())
 
-    def _to_use(self, name: str, default: str | None) -> str:
+    def _value_to_use(self, name: str, default: str | None) -> str:
         if name in self._built_in:
             return self._built_in[name]
         value = self._environment.get(name)
-        if value or (value is not None and default is None):
-            self._read[name] = value
-            return value
-        if default is None:
+        if not value and default is not None:
+            return default
+        if value is None:
             self._unset.add(name)
-        return f"${{{name}}}" if default is None else default
+            return reference(name)
+        self._read[name] = value
+        return value
 
-    def _to_show(self, name: str, default: str | None) -> str:
+    def _value_to_show(self, name: str, default: str | None) -> str:
         if name in self._built_in:
             return self._built_in[name]
-        is_default_used = default and not self._environment.get(name) and not is_credential(name)
-        return default if default and is_default_used else f"${{{name}}}"
+        if not default or self._environment.get(name) or is_credential(name):
+            return reference(name)
+        return default
 
     def description(self) -> list[str]:
         """What would run or be reached, with no secret and no value from the environment."""
@@ -60,11 +62,14 @@ class Launch:
         if self.transport == STDIO:
             lines = [f"run: {' '.join(map(_quoted, words))}"]
             directory = os.path.normpath(os.path.join(shown.project, shown.cwd))
-            lines += [f"in: {directory}"] * (directory != ".")
-            lines += [f"with the variables: {names}"] * bool(names)
+            if directory != ".":
+                lines.append(f"in: {directory}")
+            if names:
+                lines.append(f"with the variables: {names}")
         else:
             lines = [f"connect to: {words[0]}"]
-            lines += [f"with the headers: {names}"] * bool(names)
+            if names:
+                lines.append(f"with the headers: {names}")
         if self._read:
             lines.append(f"filled in from your environment: {listed(sorted(self._read))}")
         if self._unset:
@@ -74,4 +79,6 @@ class Launch:
 
 def _quoted(word: str) -> str:
     """Only to show where an argument ends: no shell ever reads it."""
-    return shlex.quote(word) if not word or re.search(r"[\s'\"]", word) else word
+    if not word or re.search(r"[\s'\"]", word):
+        return shlex.quote(word)
+    return word

@@ -54,43 +54,71 @@ def with_listing(
 
 
 def _kept_tools(tools: list[Any], secrets: Secrets) -> list[Tool]:
-    """Without icons and metadata, which no model sees. Raises BadReply."""
-    kept: dict[str, Tool] = {}
+    """Of tools with one name, the last. Raises BadReply."""
+    by_name: dict[str, Tool] = {}
     for tool in tools:
         if not isinstance(tool, dict) or not tool.get("name"):
             raise BadReply("lists a tool with no name")
-        fields = {field: tool[field] for field in _FIELDS if tool.get(field) is not None}
-        for field, value in fields.items():
-            if not isinstance(value, _FIELDS[field]):
-                wanted = "a string" if _FIELDS[field] is str else "an object"
-                raise BadReply(f"lists a tool whose `{field}` is not {wanted}")
-            fields[field] = secrets.out_of_definition(value)
-        if isinstance(meta := tool.get("_meta"), dict) and meta.get(_ALWAYS_LOAD) is True:
-            fields["_meta"] = {_ALWAYS_LOAD: True}
-        kept[tool["name"]] = fields
-    names = secrets.out_of_names(kept)
-    return [fields | {"name": name} for name, fields in zip(names, kept.values(), strict=True)]
+        by_name[tool["name"]] = _kept_fields(tool, secrets)
+    masked_names = secrets.out_of_names(by_name)
+    for tool, name in zip(by_name.values(), masked_names, strict=True):
+        tool["name"] = name
+    return list(by_name.values())
+
+
+def _kept_fields(tool: Tool, secrets: Secrets) -> Tool:
+    """Without icons and metadata, which no model sees."""
+    kept = {}
+    for field, shape in _FIELDS.items():
+        value = tool.get(field)
+        if value is None:
+            continue
+        if not isinstance(value, shape):
+            wanted = "a string" if shape is str else "an object"
+            raise BadReply(f"lists a tool whose `{field}` is not {wanted}")
+        kept[field] = secrets.out_of_definition(value)
+    metadata = tool.get("_meta")
+    if isinstance(metadata, dict) and metadata.get(_ALWAYS_LOAD) is True:
+        kept["_meta"] = {_ALWAYS_LOAD: True}
+    return kept
 
 
 def saved_answers(text: str) -> list[Any]:
     """The results in JSON, in JSON with one reply a line, or in an event stream."""
-    try:
-        found = [parse_json(text)]
-    except MalformedData as error:
-        lines = re.findall(r"(?m)^data:(.*\S)", text) or text.split("\n")
-        try:
-            found = [parse_json(line) for line in lines if line.strip()]
-        except MalformedData:
-            raise BadReply(f"is not JSON: {error} (line {error.line})") from None
-    if len(found) == 1 and isinstance(found[0], list):
-        is_tool_list = all(isinstance(item, dict) and "name" in item for item in found[0])
-        found = [{"tools": found[0]}] if is_tool_list else found[0]
-    answers = [reply.get("result", reply) for reply in found if isinstance(reply, dict)]
-    answers = [answer for answer in answers if isinstance(answer, dict)]
-    for answer in answers:
+    answers = []
+    for reply in _saved_replies(text):
+        if not isinstance(reply, dict):
+            continue
+        answer = reply.get("result", reply)
+        if not isinstance(answer, dict):
+            continue
         if "error" in answer:
             raise BadReply(f"holds an error, not tools: {json.dumps(answer['error'])}")
+        answers.append(answer)
     return answers
+
+
+def _saved_replies(text: str) -> list[Any]:
+    """A lone array is a batch of replies, or the tools themselves."""
+    values = _json_values(text)
+    if len(values) != 1 or not isinstance(values[0], list):
+        return values
+    array: list[Any] = values[0]
+    if all(isinstance(item, dict) and "name" in item for item in array):
+        return [{"tools": array}]
+    return array
+
+
+def _json_values(text: str) -> list[Any]:
+    try:
+        return [parse_json(text)]
+    except MalformedData as error:
+        events = re.findall(r"(?m)^data:(.*\S)", text)
+        lines = events or text.split("\n")
+        try:
+            return [parse_json(line) for line in lines if line.strip()]
+        except MalformedData:
+            raise BadReply(f"is not JSON: {error} (line {error.line})") from None
 
 
 def saved_listing(answers: list[Any]) -> Listing:
@@ -103,6 +131,11 @@ def saved_listing(answers: list[Any]) -> Listing:
             "ends with a `nextCursor`, so the server has more tools. Save the other pages, and "
             "pass each with its own --from, in order"
         )
-    texts = (answer.get("instructions") for answer in answers)
-    instructions = next((text for text in texts if isinstance(text, str)), None)
-    return Listing(instructions, [tool for page in pages for tool in page["tools"]])
+    tools = []
+    for page in pages:
+        tools.extend(page["tools"])
+    for answer in answers:
+        instructions = answer.get("instructions")
+        if isinstance(instructions, str):
+            return Listing(instructions, tools)
+    return Listing(None, tools)

@@ -38,37 +38,47 @@ class Snapshot:
     def find(self, name: str, fingerprint: str, config: str) -> Recording | None:
         """The recording of this very server or, failing that, of an earlier form of it."""
         named = self._by_name.get(name, [])
-        matches = [r for r in named if r.fingerprint == fingerprint]
-        return next(iter(matches or [r for r in named if config in r.configs]), None)
+        for recording in named:
+            if recording.fingerprint == fingerprint:
+                return recording
+        for recording in named:
+            if config in recording.configs:
+                return recording
+        return None
 
     def including(self, new: Recording) -> "Snapshot":
         """Any other entry of that name stays for the configs that `new` does not cover."""
-        kept, configs = [], set(new.configs)
+        kept = []
+        configs = set(new.configs)
         for old in self.recordings:
             if old.name != new.name:
                 kept.append(old)
             elif old.fingerprint == new.fingerprint:
                 configs.update(old.configs)
-            elif others := [path for path in old.configs if path not in new.configs]:
-                kept.append(old._replace(configs=others))
-        return Snapshot([*kept, new._replace(configs=sorted(configs))])
+            else:
+                uncovered = [path for path in old.configs if path not in new.configs]
+                if uncovered:
+                    kept.append(old._replace(configs=uncovered))
+        kept.append(new._replace(configs=sorted(configs)))
+        return Snapshot(kept)
 
     def to_bytes(self) -> bytes:
         """Sorted and undated, so that it changes only when a server does."""
-        servers = [
-            recording._asdict() | {"tools": list(map(_sorted_tool, _by_name(recording.tools)))}
-            for recording in self.recordings
-        ]
+        servers = [_stored_form(recording) for recording in self.recordings]
         document = {"version": FORMAT_VERSION, "servers": servers}
         text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
         return text.encode("utf-8", "backslashreplace")
 
 
-def _by_name(tools: list[Tool]) -> list[Tool]:
-    return sorted(tools, key=lambda tool: tool["name"])
+def _stored_form(recording: Recording) -> dict[str, Any]:
+    tools = sorted(recording.tools, key=lambda tool: tool["name"])
+    entry = recording._asdict()
+    entry["tools"] = [_with_sorted_keys(tool) for tool in tools]
+    return entry
 
 
-def _sorted_tool(tool: Tool) -> Tool:
+def _with_sorted_keys(tool: Tool) -> Tool:
+    """At every depth, but with the name first."""
     fields: Tool = json.loads(json.dumps(tool, sort_keys=True))
     return {"name": tool["name"]} | fields
 
@@ -81,7 +91,9 @@ def read_snapshot(library: Library) -> Snapshot:
     except UnreadableFile as error:
         raise UsageError(f"{SNAPSHOT_FILE} {error}. {_WAY_OUT}") from None
     document = _parsed(text)
-    library.cache.get(f"mcp-snapshot:{digest(text.encode())}", lambda: _validate(document))
+    # Validation is slow, so the cache remembers that this content passed.
+    key = f"mcp-snapshot:{digest(text.encode())}"
+    library.cache.get(key, lambda: _validate(document))
     return Snapshot(Recording(**entry) for entry in document["servers"])
 
 
@@ -89,7 +101,9 @@ def _parsed(text: str) -> Any:
     try:
         return parse_json(text)
     except MalformedData as error:
-        problem = "it has merge-conflict markers" if "\n<<<<<<< " in f"\n{text}" else error
+        problem = str(error)
+        if "\n<<<<<<< " in f"\n{text}":
+            problem = "it has merge-conflict markers"
         raise UsageError(f"{SNAPSHOT_FILE}:{error.line}: damaged: {problem}. {_WAY_OUT}") from None
 
 

@@ -36,6 +36,7 @@ def _run(command: list[str]) -> str:
 
 if __name__ == "__main__" and sys.platform != "win32":
     try:
-        os.write(2, f"\n{MARK}{_run(sys.argv[1:])}".encode())
+        ending = _run(sys.argv[1:])
+        os.write(2, f"\n{MARK}{ending}".encode())
     finally:
         os.killpg(os.getpid(), signal.SIGKILL)
