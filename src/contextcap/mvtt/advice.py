@@ -13,6 +13,7 @@ _STALE_AFTER = timedelta(days=30)
 _JUST_CLEANED = timedelta(hours=1)
 _CLOCK_SKEW = timedelta(minutes=5)
 _COMPLETED_CHANGES_ALLOWED = 3
+_MIN_NEXT_SKILLS = 2
 
 _WHEN_OVER = ("mvt-cleanup", "mvt-manage-context")
 _ANY_TIME = ("mvt-status", "mvt-resume", "mvt-help", "mvt-sync-context")
@@ -26,23 +27,22 @@ class Advice(NamedTuple):
 
 
 def advise(workspace: Workspace, now: datetime) -> Advice:
-    archive = list(_archive(workspace))
-    since_cleanup = _time_since(workspace, "mvt-cleanup", now)
+    recommendations = list(_project_context(workspace, now))
     notes = []
-    if since_cleanup is not None and -_CLOCK_SKEW <= since_cleanup <= _JUST_CLEANED:
-        archive, notes = [], [remark._replace(kind="just-cleaned") for remark in archive]
-    recommendations = [
-        *_project_context(workspace, now),
-        *archive,
-        *(
-            Remark("change-oversized", change.path, {"tokens": change.artifacts.tokens})
-            for change in workspace.changes
-            if change.status == OVERSIZED
-        ),
-        *_shared_knowledge(workspace),
-        *workspace.flaws,
-    ]
+    for remark in _archive(workspace):
+        if _was_just_cleaned(workspace, now):
+            notes.append(remark._replace(kind="just-cleaned"))
+        else:
+            recommendations.append(remark)
+    recommendations.extend(_oversized_changes(workspace))
+    recommendations.extend(_shared_knowledge(workspace))
+    recommendations.extend(workspace.flaws)
     return Advice(recommendations, notes, _next_skills(workspace, recommendations))
+
+
+def _was_just_cleaned(workspace: Workspace, now: datetime) -> bool:
+    age = _time_since(workspace, "mvt-cleanup", now)
+    return age is not None and -_CLOCK_SKEW <= age <= _JUST_CLEANED
 
 
 def _project_context(workspace: Workspace, now: datetime) -> Iterator[Remark]:
@@ -65,6 +65,12 @@ def _archive(workspace: Workspace) -> Iterator[Remark]:
         yield Remark("artifacts-oversized", path, {"tokens": tokens})
 
 
+def _oversized_changes(workspace: Workspace) -> Iterator[Remark]:
+    for change in workspace.changes:
+        if change.status == OVERSIZED:
+            yield Remark("change-oversized", change.path, {"tokens": change.artifacts.tokens})
+
+
 def _shared_knowledge(workspace: Workspace) -> Iterator[Remark]:
     shared = workspace.categories[model.SHARED]
     if workspace.grade("shared_knowledge", shared.tokens) == OVERSIZED:
@@ -83,20 +89,32 @@ def _time_since(workspace: Workspace, skill: str, now: datetime) -> timedelta | 
             moment = datetime.fromisoformat(written)
         except ValueError:
             continue
-        ages.append(now - (moment if moment.tzinfo else moment.replace(tzinfo=UTC)))
+        if moment.tzinfo is None:
+            moment = moment.replace(tzinfo=UTC)
+        ages.append(now - moment)
     return min(ages, default=None)
 
 
 def _next_skills(workspace: Workspace, recommendations: list[Remark]) -> list[str]:
     """Those that fit the status, made up to two from the others that the registry declares."""
-    fitting = ["mvt-status"]
-    if workspace.status != HEALTHY:
-        needs_analysis = any(SKILL_FOR[r.kind] == "/mvt-analyze-code" for r in recommendations)
-        fitting = [*_WHEN_OVER, *["mvt-analyze-code"] * needs_analysis]
+    fitting = _fitting_skills(workspace, recommendations)
     chosen = [skill for skill in fitting if skill in workspace.skills]
-    others = sorted(workspace.skills, key=lambda skill: skill in _WHEN_OVER)
-    for skill in (*_ANY_TIME, *others):
-        is_open = skill in workspace.skills and skill not in (*chosen, "mvt-check-context")
-        if is_open and len(chosen) < 2:
+    remedies_last = sorted(workspace.skills, key=lambda skill: skill in _WHEN_OVER)
+    for skill in (*_ANY_TIME, *remedies_last):
+        if len(chosen) >= _MIN_NEXT_SKILLS:
+            break
+        # That skill would only repeat this report.
+        if skill == "mvt-check-context":
+            continue
+        if skill in workspace.skills and skill not in chosen:
             chosen.append(skill)
     return chosen
+
+
+def _fitting_skills(workspace: Workspace, recommendations: list[Remark]) -> list[str]:
+    if workspace.status == HEALTHY:
+        return ["mvt-status"]
+    skills = list(_WHEN_OVER)
+    if any(SKILL_FOR[remark.kind] == "/mvt-analyze-code" for remark in recommendations):
+        skills.append("mvt-analyze-code")
+    return skills

@@ -40,8 +40,10 @@ def find_workspaces(repository: Repository) -> dict[str, str]:
 
 def belongs_to_mvtt(root: str, path: str) -> bool:
     """MVTT writes these files itself, so advice about them helps nobody."""
-    return (
-        paths.is_within(path, f"{root}/{FRAMEWORK}")
-        or path in (f"{root}/{name}" for name in (CONFIG, SESSION, REGISTRY))
-        or "/" in f"/{path}".partition("/skills/mvt-")[2]
-    )
+    if paths.is_within(path, f"{root}/{FRAMEWORK}"):
+        return True
+    if path in (f"{root}/{CONFIG}", f"{root}/{SESSION}", f"{root}/{REGISTRY}"):
+        return True
+    # Anything inside the folder of a skill whose name starts with "mvt-".
+    _, _, after_prefix = f"/{path}".partition("/skills/mvt-")
+    return "/" in after_prefix

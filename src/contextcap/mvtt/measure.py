@@ -1,18 +1,24 @@
 """From a workspace's files to its measurements."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from contextcap.documents import Library
-from contextcap.mvtt import flaws, layout, model
+from contextcap.mvtt import layout, model
 from contextcap.mvtt.changes import read_artifacts, read_runs
+from contextcap.mvtt.file_meter import FileMeter
+from contextcap.mvtt.flaws import find_flaws
 from contextcap.mvtt.knowledge import Binding, Knowledge
-from contextcap.mvtt.model import EVERY_PROJECT, Change, File, Group, Project, Workspace
-from contextcap.mvtt.preferences import read_preferences, read_version, release
-from contextcap.mvtt.reader import Reader, Scale
-from contextcap.mvtt.registry import Registry, read_registry
+from contextcap.mvtt.model import EVERY_PROJECT, Change, File, Group, Project, Remark, Workspace
+from contextcap.mvtt.preferences import read_preferences
+from contextcap.mvtt.reader import Reader
+from contextcap.mvtt.registry import read_registry
+from contextcap.mvtt.version import (
+    FIRST_WITHOUT_ARTIFACTS,
+    OLDEST_SUPPORTED,
+    read_version,
+    release_of,
+)
 from contextcap.repository import paths
-
-_FIRST_WITHOUT_ARTIFACTS = (3, 2)
 
 
 def measure(
@@ -20,50 +26,35 @@ def measure(
 ) -> Workspace:
     """Counts with the library's tokenizer. With faults, the figures are lower bounds."""
     reader = Reader(library, root, is_excluded)
-    preferences, version = read_preferences(reader), read_version(reader)
-    installed = release(version) or (2, 0)
-    scale = Scale(reader, preferences.thresholds)
-    index = reader.optional_mapping(reader.path(layout.INDEX))
-    projects = list(dict.fromkeys(p.get("name").text for p in index.get("projects").items))
+    preferences = read_preferences(reader)
+    version = read_version(reader)
+    release = release_of(version)
+    project_names = _read_project_names(reader)
     session = reader.optional_mapping(reader.path(layout.SESSION))
-    registry = read_registry(reader, projects, is_v1=installed < (2, 0))
-    skills, entries = registry or Registry([], [])
+    registry = read_registry(reader, project_names, is_v1=release < OLDEST_SUPPORTED)
 
+    meter = FileMeter(reader, preferences.thresholds)
     categories = {
-        model.INDEX: _fixed_file(reader, scale, layout.INDEX, model.INDEX),
-        model.SEMANTIC: _fixed_file(reader, scale, layout.PROJECT_CONTEXT, model.SEMANTIC),
+        model.INDEX: _fixed_file(reader, meter, layout.INDEX, model.INDEX),
+        model.SEMANTIC: _fixed_file(reader, meter, layout.PROJECT_CONTEXT, model.SEMANTIC),
     }
-    knowledge = Knowledge(reader, scale, entries)
-    whole = _project("", knowledge.bindings)
-    categories |= {model.SHARED: whole.knowledge, model.PER_SKILL: whole.per_skill}
+    knowledge = Knowledge(reader, meter, registry.entries)
+    bindings = knowledge.bindings
+    categories[model.SHARED] = _shared_files(bindings)
+    categories[model.PER_SKILL] = _per_skill_files(bindings)
     changes: list[Change] = []
-    if installed >= _FIRST_WITHOUT_ARTIFACTS:
+    if release >= FIRST_WITHOUT_ARTIFACTS:
         reader.note("artifacts-left-out", reader.path(layout.ARTIFACTS), version=version or "")
     else:
-        limits = preferences.thresholds["change_artifacts"]
-        artifacts, changes = read_artifacts(reader, scale, session, limits)
-        categories |= {model.ARTIFACTS: artifacts} if artifacts.files else {}
-    everything = Group.of(file for group in categories.values() for file in group.files)
+        threshold = preferences.thresholds["change_artifacts"]
+        artifacts, changes = read_artifacts(reader, meter, session, threshold)
+        if artifacts.files:
+            categories[model.ARTIFACTS] = artifacts
 
-    by_skill: dict[str | None, list[File]] = {}
-    by_scope: dict[str, list[Binding]] = {}
-    for binding in knowledge.bindings:
-        by_skill.setdefault(binding.skill, []).append(binding.file)
-        by_scope.setdefault(binding.scope, []).append(binding)
-    if sum(len(group.files) for group in categories.values()) > len(everything.files):
-        reader.note("overlap", reader.root)
-    if projects:
-        for scope in sorted(by_scope.keys() - {EVERY_PROJECT, *projects}):
-            reader.note("unknown-project", reader.path(layout.INDEX), key=scope)
+    everything = _merge_categories(reader, categories.values())
+    _note_unknown_projects(reader, bindings, project_names)
     _note_other_root(reader, paths.parent(root))
-    # Where an entry could not be followed, any file might be one that it names.
-    is_complete = not reader.faults
-    found = [
-        *knowledge.missing,
-        *(flaws.unused_files(reader, knowledge) if is_complete else ()),
-        *flaws.identical_files(reader, knowledge),
-        *flaws.repeated_ids(reader, knowledge, entries),
-    ]
+    flaws = find_flaws(reader, knowledge, registry.entries)
     return Workspace(
         root=reader.root,
         tokenizer=library.count.tokenizer,
@@ -71,24 +62,51 @@ def measure(
         preferences=preferences,
         categories=categories,
         everything=everything,
-        skills={name: Group.of(by_skill.get(name, [])) for name in skills},
-        projects=[_project(name, by_scope.get(name, [])) for name in projects if name],
-        common=_project(EVERY_PROJECT, by_scope.get(EVERY_PROJECT, [])),
+        skills=_files_by_skill(registry.skills, bindings),
+        projects=[_project(name, bindings) for name in project_names if name],
+        common=_project(EVERY_PROJECT, bindings),
         changes=changes,
         runs=read_runs(session),
-        flaws=found,
+        flaws=flaws,
         warnings=reader.warnings,
-        notes=list({(n.kind, n.path, repr(n.fields)): n for n in reader.notes}.values()),
+        notes=_distinct(reader.notes),
         faults=list(dict.fromkeys(reader.faults)),
     )
 
 
-def _fixed_file(reader: Reader, scale: Scale, name: str, category: str) -> Group:
+def _read_project_names(reader: Reader) -> list[str]:
+    index = reader.optional_mapping(reader.path(layout.INDEX))
+    names = [project.get("name").text for project in index.get("projects").items]
+    return list(dict.fromkeys(names))
+
+
+def _fixed_file(reader: Reader, meter: FileMeter, name: str, category: str) -> Group:
     path = reader.path(name)
     reader.note_if_ignored(path)
-    is_absent = reader.repository.resolve(path).kind == "missing"
-    file = None if is_absent else scale.weigh(path, category)
-    return Group.of([file] if file else [])
+    if reader.repository.resolve(path).kind == "missing":
+        return Group(())
+    file = meter.measure(path, category)
+    if file is None:
+        return Group(())
+    return Group.of([file])
+
+
+def _merge_categories(reader: Reader, categories: Iterable[Group]) -> Group:
+    files: list[File] = []
+    for category in categories:
+        files.extend(category.files)
+    everything = Group.of(files)
+    if len(everything.files) < len(files):
+        reader.note("overlap", reader.root)
+    return everything
+
+
+def _note_unknown_projects(reader: Reader, bindings: list[Binding], names: list[str]) -> None:
+    if not names:
+        return
+    scopes = {binding.scope for binding in bindings}
+    for scope in sorted(scopes - {EVERY_PROJECT, *names}):
+        reader.note("unknown-project", reader.path(layout.INDEX), key=scope)
 
 
 def _note_other_root(reader: Reader, home: str) -> None:
@@ -99,6 +117,27 @@ def _note_other_root(reader: Reader, home: str) -> None:
 
 
 def _project(name: str, bindings: list[Binding]) -> Project:
-    shared = Group.of(binding.file for binding in bindings if binding.skill is None)
-    own = Group.of(binding.file for binding in bindings if binding.skill is not None)
-    return Project(name, shared, own)
+    in_scope = [binding for binding in bindings if binding.scope == name]
+    return Project(name, _shared_files(in_scope), _per_skill_files(in_scope))
+
+
+def _shared_files(bindings: list[Binding]) -> Group:
+    return Group.of(binding.file for binding in bindings if binding.skill is None)
+
+
+def _per_skill_files(bindings: list[Binding]) -> Group:
+    return Group.of(binding.file for binding in bindings if binding.skill is not None)
+
+
+def _files_by_skill(skills: list[str], bindings: list[Binding]) -> dict[str, Group]:
+    files: dict[str, list[File]] = {skill: [] for skill in skills}
+    for binding in bindings:
+        if binding.skill is not None:
+            files[binding.skill].append(binding.file)
+    return {skill: Group.of(files[skill]) for skill in skills}
+
+
+def _distinct(notes: list[Remark]) -> list[Remark]:
+    # Fields are a mapping, so a note itself cannot be a key.
+    by_content = {(note.kind, note.path, repr(note.fields)): note for note in notes}
+    return list(by_content.values())

@@ -6,9 +6,11 @@ from typing import NamedTuple
 from contextcap.config import Budget
 from contextcap.config.settings import HEALTHY, STATUSES
 
-INDEX, SEMANTIC, SHARED, PER_SKILL, ARTIFACTS = (
-    "Index", "Semantic Context", "Shared Knowledge", "Per-Skill Knowledge", "Artifacts"
-)  # fmt: skip
+INDEX = "Index"
+SEMANTIC = "Semantic Context"
+SHARED = "Shared Knowledge"
+PER_SKILL = "Per-Skill Knowledge"
+ARTIFACTS = "Artifacts"
 
 EVERY_PROJECT = "_all"
 
@@ -32,7 +34,8 @@ class Group(NamedTuple):
 
     @classmethod
     def of(cls, files: Iterable[File]) -> "Group":
-        return cls(tuple(sorted(set(files), key=lambda file: (-file.tokens, file.path))))
+        largest_first = sorted(set(files), key=lambda file: (-file.tokens, file.path))
+        return cls(tuple(largest_first))
 
     @property
     def tokens(self) -> int:
@@ -127,10 +130,12 @@ class Workspace(NamedTuple):
     @property
     def settled(self) -> Group:
         """Everything but the artifacts of work in progress."""
-        live = {f for change in self.changes if change.is_active for f in change.artifacts.files}
-        return Group.of(
-            f for f in self.everything.files if f not in live or f.category != ARTIFACTS
-        )
+        files = set(self.everything.files)
+        for change in self.changes:
+            if change.is_active:
+                # An artifact that is also knowledge stays.
+                files -= {file for file in change.artifacts.files if file.category == ARTIFACTS}
+        return Group.of(files)
 
 
 def _worst(statuses: Iterable[str]) -> str:

@@ -122,14 +122,21 @@ def fill(
     parts = []
     for words, name, _, _ in Formatter().parse(phrase):
         parts.append(words)
-        value = fields[name] if name else []
+        if not name:
+            continue
+        value = fields[name]
         if isinstance(value, int):
-            parts.append(units.get(name or "", ("{}", "{}"))[value != 1].format(f"{value:,}"))
+            singular, plural = units.get(name, ("{}", "{}"))
+            unit = singular if value == 1 else plural
+            parts.append(unit.format(f"{value:,}"))
+        elif isinstance(value, str):
+            parts.append(quoted(value))
         else:
-            parts.append(comma.join(map(quoted, [value] if isinstance(value, str) else value)))
+            parts.append(comma.join(map(quoted, value)))
     return "".join(parts)
 
 
 def in_english(remark: Remark) -> tuple[str, str]:
     claim, sequel = REMARKS[remark.kind]
-    return fill(claim, fields_of(remark)), fill(sequel, fields_of(remark))
+    fields = fields_of(remark)
+    return fill(claim, fields), fill(sequel, fields)

@@ -28,23 +28,29 @@ class Registry(NamedTuple):
     entries: list[Entry]
 
 
-def read_registry(reader: Reader, projects: Collection[str], is_v1: bool) -> Registry | None:
-    """None, with a fault, where it cannot be used."""
+def read_registry(reader: Reader, projects: Collection[str], is_v1: bool) -> Registry:
+    """Empty, with a fault, where it cannot be used."""
+    if is_v1:
+        return _refuse_v1(reader)
     path = reader.path(layout.REGISTRY)
     try:
-        if not is_v1:
-            top = reader.mapping(path, unique_keys=True)
-            if not _has_v1_shape(top):
-                return _registry(top, projects)
+        top = reader.mapping(path, unique_keys=True)
+        if _has_v1_shape(top):
+            return _refuse_v1(reader)
+        return _registry(top, projects)
     except MalformedData as error:
         state = "malformed" if reader.repository.exists(path) else "missing"
         message = f"the MVTT registry is {state}: {error}"
         advice = "Repair it, or restore it from Git: without it the workspace cannot be measured."
         reader.faults.append(Fault(path, error.line, message, advice))
-        return None
+        return Registry([], [])
+
+
+def _refuse_v1(reader: Reader) -> Registry:
+    path = reader.path(layout.REGISTRY)
     message = f"{reader.root} is an MVTT 1.x workspace, a format that contextcap cannot measure"
     reader.faults.append(Fault(path, 1, message, "Upgrade it to MVTT 2.0 or later.", "1.x"))
-    return None
+    return Registry([], [])
 
 
 def _has_v1_shape(top: Node) -> bool:
@@ -68,26 +74,34 @@ def _registry(top: Node, projects: Collection[str]) -> Registry:
 def _entries(
     knowledge: Node, skill: str | None, key: str, projects: Collection[str]
 ) -> Iterator[Entry]:
+    """`knowledge` is one list for every project, or a list for each project by name."""
     if knowledge.items:
         yield from (_entry(item, skill, EVERY_PROJECT, key) for item in knowledge.items)
         return
     for name, node in knowledge.expect(dict, f"`{key}`").pairs.items():
-        scope = EVERY_PROJECT if name == "shared" and name not in projects else name
+        scope = name
+        if name == "shared" and name not in projects:
+            scope = EVERY_PROJECT
         for item in node.expect(list, f"`{key}.{name}`").items:
             yield _entry(item, skill, scope, f"{key}.{name}")
 
 
 def _entry(node: Node, skill: str | None, scope: str, key: str) -> Entry:
     node.expect(dict, f"an entry of `{key}`")
-    source = node.get("source" if node.get("source").value else "path")
     files = node.get("files").expect(list, f"`files` in `{key}`").items
+    source = node.get("source")
+    if not source.value:
+        source = node.get("path")
+    source.expect(str, f"`source` in `{key}`")
+    for name in files:
+        name.expect(str, f"a name under `files` in `{key}`")
     return Entry(
-        skill,
-        scope,
-        node.get("id").text,
-        source.expect(str, f"`source` in `{key}`").text,
-        [name.expect(str, f"a name under `files` in `{key}`") for name in files if name.value],
-        node.get("files_from_manifest").is_true,
-        node.line,
-        key,
+        skill=skill,
+        scope=scope,
+        id=node.get("id").text,
+        source=source.text,
+        files=[name for name in files if name.value],
+        uses_manifest=node.get("files_from_manifest").is_true,
+        line=node.line,
+        key=key,
     )

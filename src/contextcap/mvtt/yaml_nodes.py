@@ -7,6 +7,7 @@ from contextcap.documents import Document
 from contextcap.text.data_files import MalformedData, parse_yaml
 
 _SHAPES: dict[type, str] = {dict: "a mapping", list: "a list", str: "text"}
+# Tried only at the first blank of a stretch, which keeps the search linear.
 _TRAILING_BLANKS = r"(?m)(?<![ \t])[ \t]++$"
 
 
@@ -27,7 +28,9 @@ class Node(NamedTuple):
 
     @property
     def items(self) -> list["Node"]:
-        return [Node(*item) for item in self.value] if isinstance(self.value, list) else []
+        if not isinstance(self.value, list):
+            return []
+        return [Node(*item) for item in self.value]
 
     @property
     def pairs(self) -> dict[str, "Node"]:
@@ -39,7 +42,9 @@ class Node(NamedTuple):
         return isinstance(self.value, dict) and key in self.value
 
     def get(self, key: str) -> "Node":
-        return Node(*self.value[key]) if self.has(key) else Node(self.line, None)
+        if not self.has(key):
+            return Node(self.line, None)
+        return Node(*self.value[key])
 
     def expect(self, shape: type, name: str) -> "Node":
         """Raises MalformedData unless it has this shape or is empty."""
@@ -62,31 +67,49 @@ def read_mapping(document: Document, *, unique_keys: bool = False) -> Node:
 
 
 def _parse(text: str, unique_keys: bool) -> tuple[int, Any, str]:
+    """The line and value of the top node, or the line of a problem and its description."""
     import yaml
 
     if conflict := re.search(r"(?m)^<{7} ", text):
-        return text.count("\n", 0, conflict.start()) + 1, None, "it has merge-conflict markers"
+        line = text.count("\n", 0, conflict.start()) + 1
+        return line, None, "it has merge-conflict markers"
     text = re.sub(_TRAILING_BLANKS, "", text)
     try:
         parse_yaml(text, as_text=True, unique_keys=unique_keys)  # For its limits and its errors.
     except MalformedData as error:
         # The parser puts a fault at the very end on a line that the file does not have.
-        return min(error.line, text.rstrip("\n").count("\n") + 1), None, str(error)
-    top = yaml.compose(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    return 1, None if top is None else _plain(top), ""
+        last_line = text.rstrip("\n").count("\n") + 1
+        return min(error.line, last_line), None, str(error)
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    top = yaml.compose(text, loader)
+    if top is None:
+        return 1, None, ""
+    return 1, _plain(top), ""
 
 
 def _plain(node: Any) -> Any:
-    if node.id == "scalar":
-        return None if node.tag.endswith(":null") else node.value or None
+    if node.id == "mapping":
+        return _plain_mapping(node)
     if node.id == "sequence":
         return [[item.start_mark.line + 1, _plain(item)] for item in node.value]
-    inherited: dict[str, Any] = {}
+    if node.tag.endswith(":null"):
+        return None
+    return node.value or None
+
+
+def _plain_mapping(node: Any) -> dict[str, Any]:
+    """Its own keys win over those merged in with `<<`, and an earlier parent over a later one."""
+    parents = []
     own = {}
     for key, value in node.value:
         if not key.tag.endswith(":merge"):
             own[key.value] = [key.start_mark.line + 1, _plain(value)]
-            continue
-        for parent in value.value if value.id == "sequence" else [value]:
-            inherited = (_plain(parent) if parent.id == "mapping" else {}) | inherited
+        elif value.id == "sequence":
+            parents.extend(value.value)
+        else:
+            parents.append(value)
+    inherited: dict[str, Any] = {}
+    for parent in parents:
+        if parent.id == "mapping":
+            inherited = _plain_mapping(parent) | inherited
     return inherited | own
