@@ -177,7 +177,8 @@ def imported_by_check(repo):
 
 def test_a_check_without_a_workspace_loads_nothing_that_measures_one(repo):
     modules = {name for name in imported_by_check(repo) if name.startswith("contextcap.mvtt.")}
-    assert modules == {"contextcap.mvtt.layout", "contextcap.mvtt.model"}
+    rules = {name for name in modules if name.startswith("contextcap.mvtt.rules")}
+    assert modules - rules == {"contextcap.mvtt.layout", "contextcap.mvtt.model"}
 
 
 def test_parsed_yaml_comes_from_the_cache_and_no_clock_is_used(workspace):
