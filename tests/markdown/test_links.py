@@ -1,5 +1,8 @@
+from contextcap.cache.facts import FactCache
+from contextcap.cache.files import CacheFiles
 from contextcap.documents import Document
 from contextcap.markdown.edit import Edit
+from contextcap.repository import locate
 
 TEXT = """\
 ---
@@ -44,3 +47,16 @@ def test_the_span_of_a_destination_makes_an_edit():
 
 def test_code_spans_have_their_text_and_position():
     assert Document("doc.md", TEXT.encode()).code_spans == [("b", 4, 10), ("h`i", 13, 3)]
+
+
+def test_a_later_run_has_links_and_code_spans_without_parsing(repo):
+    files = CacheFiles(locate(str(repo.path)))
+    cache = FactCache(files)
+    first = Document("doc.md", TEXT.encode(), cache)
+    expected = (first.links, first.code_spans)
+    cache.save()
+
+    later = Document("doc.md", TEXT.encode(), FactCache(files))
+    assert (later.links, later.code_spans) == expected
+    assert later.links[0].destination == "a.md#top"
+    assert "structure" not in vars(later)
