@@ -96,7 +96,7 @@ def test_an_unwritable_report_is_exit_3_after_the_annotations(hub, action):
 
 
 def test_a_crash_is_exit_3_without_a_traceback(hub, action, monkeypatch):
-    monkeypatch.setattr("contextcap.cli.check.judge", lambda *arguments: 1 / 0)
+    monkeypatch.setattr("contextcap.action.step.judge", lambda *arguments: 1 / 0)
     step = action(hub, traceback="")
     assert step.code == 3
     assert step.log.endswith("::a bug in contextcap: ZeroDivisionError: division by zero\n")

@@ -110,9 +110,8 @@ def test_no_cache_writes_nothing(repo):
 
 def test_the_cache_is_bounded(repo):
     for number in range(cache_files.MAX_CACHE_FILES + 4):
-        repo.write({"CLAUDE.md": words(number + 1)}).run(
-            "check", "--output", f"json=../{number}.json"
-        )
+        repo.write({"CLAUDE.md": words(number + 1), f"{number}.yaml": "max_lines: 100\n"})
+        assert repo.run("check", "--config", f"{number}.yaml").code == 0
     assert len(stored(repo)) == cache_files.MAX_CACHE_FILES
 
 

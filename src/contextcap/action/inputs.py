@@ -1,4 +1,4 @@
-"""Turns the Action's inputs into the arguments of `check`."""
+"""Turns the Action's inputs into the options of `check`."""
 
 import argparse
 import os
@@ -7,7 +7,9 @@ import tempfile
 from typing import NamedTuple, NoReturn
 
 from contextcap.action.runner import flag_input, text_input
-from contextcap.cli import check
+from contextcap.cli import check, options
+from contextcap.commands.check import CheckOptions
+from contextcap.commands.surveying import SurveyOptions
 from contextcap.errors import UsageError
 
 _REPORT_NAMES = {"sarif": "contextcap.sarif", "junit": "contextcap.xml", "json": "contextcap.json"}
@@ -15,9 +17,14 @@ _REPORT_NAMES = {"sarif": "contextcap.sarif", "junit": "contextcap.xml", "json":
 
 class Inputs(NamedTuple):
     directory: str
-    arguments: argparse.Namespace
+    scope: str
+    """The directory to report on, from `directory`."""
+    check_options: CheckOptions
+    survey_options: SurveyOptions
     reports: dict[str, str]
     """Each report's path by its format, from `directory`."""
+    further_reports: list[tuple[str, str]]
+    """The format and path of each `--output` in the input `args`."""
     wants_comment: bool
     token: str
     identity: str
@@ -34,23 +41,52 @@ def read_inputs() -> Inputs:
     if not os.path.isdir(directory):
         raise UsageError(f"the working-directory {directory} is not a directory")
     flag_input("upload-sarif")  # action.yml acts on it, and would take a misspelling for false.
+    extra_words = _extra_words()
+    arguments = _parse([*_words_of_inputs(), *extra_words])
+    return Inputs(
+        directory=directory,
+        scope=arguments.directory or os.curdir,
+        check_options=check.check_options(arguments),
+        survey_options=options.survey_options(arguments),
+        reports=_report_paths(),
+        further_reports=arguments.output,
+        wants_comment=flag_input("comment"),
+        token=text_input("token"),
+        identity=shlex.join([os.path.normpath(directory), text_input("config"), *extra_words]),
+    )
+
+
+def _extra_words() -> list[str]:
     try:
-        extra = shlex.split(text_input("args"))
+        return shlex.split(text_input("args"))
     except ValueError as error:
         raise UsageError(f"in the input `args`: {str(error).lower()}") from error
-    named = [f"--{name}={value}" for name in ("config", "base") if (value := text_input(name))]
+
+
+def _words_of_inputs() -> list[str]:
+    """The inputs that stand for a flag of `check`."""
+    words = []
+    for name in ("config", "base"):
+        if value := text_input(name):
+            words.append(f"--{name}={value}")
+    if flag_input("strict"):
+        words.append("--strict")
+    return words
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
     parser = _Parser(add_help=False)
     check.add_arguments(parser)
-    arguments = parser.parse_args([*named, *["--strict"] * flag_input("strict"), *extra])
+    arguments = parser.parse_args(words)
     if arguments.format not in (None, "github"):
         parser.error(f"the Action prints annotations; use `--output {arguments.format}=FILE`")
+    return arguments
+
+
+def _report_paths() -> dict[str, str]:
     # By default reports go outside the checkout, where no later step can commit them.
     folder = tempfile.mkdtemp(prefix="contextcap-reports-", dir=os.environ.get("RUNNER_TEMP"))
-    reports = {
-        format_name: text_input(f"{format_name}-file") or os.path.join(folder, name)
-        for format_name, name in _REPORT_NAMES.items()
-    }
-    identity = shlex.join([os.path.normpath(directory), text_input("config"), *extra])
-    return Inputs(
-        directory, arguments, reports, flag_input("comment"), text_input("token"), identity
-    )
+    paths = {}
+    for format_name, file_name in _REPORT_NAMES.items():
+        paths[format_name] = text_input(f"{format_name}-file") or os.path.join(folder, file_name)
+    return paths

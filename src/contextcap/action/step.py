@@ -12,7 +12,9 @@ from contextcap.action.inputs import Inputs, read_inputs
 from contextcap.action.runner import Event
 from contextcap.blocks.markup import prose
 from contextcap.blocks.style import Style
-from contextcap.cli import check, options, terminal
+from contextcap.cli import terminal
+from contextcap.commands.check import judge, open_view
+from contextcap.commands.surveying import locate_directory, surveyed
 from contextcap.errors import ContextcapError, RunError
 from contextcap.findings.model import SEVERITIES
 from contextcap.gate import Result
@@ -56,14 +58,14 @@ def _unfinished(error: ContextcapError) -> str:
 
 
 def _run(inputs: Inputs, event: Event) -> int:
-    arguments = inputs.arguments
-    location = options.locate_directory(arguments.directory or os.curdir)
-    with options.surveyed(arguments, location, check.open_view(arguments, location)) as survey:
-        arguments.base = _base(inputs, event, location, survey)
-        result = check.judge(arguments, location, survey)
+    options = inputs.check_options
+    location = locate_directory(inputs.scope)
+    with surveyed(location, inputs.survey_options, open_view(location, options)) as survey:
+        options.base = _base(inputs, event, location, survey)
+        result = judge(location, survey, options)
         terminal.emit(render("github", result, Style()))
         runner.add_summary(render("markdown", result, Style()))
-        for format_name, path in (*inputs.reports.items(), *arguments.output):
+        for format_name, path in (*inputs.reports.items(), *inputs.further_reports):
             terminal.write_report(path, render(format_name, result, Style()))
         runner.set_outputs(_outputs(inputs, location, result))
         report = markdown.render(result, Style(), MAX_REPORT_BYTES)
@@ -72,14 +74,17 @@ def _run(inputs: Inputs, event: Event) -> int:
 
 
 def _base(inputs: Inputs, event: Event, location: Location, survey: Survey) -> str | None:
-    named = inputs.arguments.base
+    named = inputs.check_options.base
     if named == "none":
         return None
     try:
         if location.git is None and not named:
             raise GitError(f"{location.root} is not a Git clone; run actions/checkout first")
         clone = Clone(location, inputs.token)
-        commit = named_base(clone, named) if named else event_base(clone, event)
+        if named:
+            commit: str | None = named_base(clone, named)
+        else:
+            commit = event_base(clone, event)
         if commit:
             clone.fill_in(commit)
         return commit
@@ -93,19 +98,32 @@ def _base(inputs: Inputs, event: Event, location: Location, survey: Survey) -> s
 
 
 def _outputs(inputs: Inputs, location: Location, result: Result) -> dict[str, object]:
-    comparison = result.comparison
-    growths = (change.growth for change in result.changes if change.load.directory == result.scope)
-    return {
+    outputs: dict[str, object] = {
         "result": "passed" if result.passed else "failed",
         "status": result.status,
         "startup-tokens": max((load.startup_tokens for load in result.top_loads), default=0),
-        "growth": max(growths, key=lambda n: (n != 0, n), default=0) if comparison else "",
-        "base": comparison.commit if comparison else "",
-        **{f"{severity}s": result.number_of(severity) for severity in SEVERITIES},
-        **{f"{name}-file": os.path.abspath(path) for name, path in inputs.reports.items()},
-        "root": location.root,
-        "category": f"contextcap/{_digest(inputs)}",
+        "growth": "",
+        "base": "",
     }
+    if result.comparison:
+        outputs["growth"] = _largest_growth(result)
+        outputs["base"] = result.comparison.commit
+    for severity in SEVERITIES:
+        outputs[f"{severity}s"] = result.number_of(severity)
+    for format_name, path in inputs.reports.items():
+        outputs[f"{format_name}-file"] = os.path.abspath(path)
+    outputs["root"] = location.root
+    outputs["category"] = f"contextcap/{_digest(inputs)}"
+    return outputs
+
+
+def _largest_growth(result: Result) -> int:
+    """Among the loads that changed, so that an untouched agent does not hide a saving."""
+    growths = []
+    for change in result.changes:
+        if change.load.directory == result.scope and change.growth != 0:
+            growths.append(change.growth)
+    return max(growths, default=0)
 
 
 def _digest(inputs: Inputs) -> str:
@@ -122,7 +140,8 @@ def _is_news(result: Result) -> bool:
 
 
 def _comment(inputs: Inputs, event: Event, report: str, *, may_create: bool) -> None:
-    if not (inputs.wants_comment and (pull_request := event.field("pull_request.number"))):
+    pull_request = event.field("pull_request.number")
+    if not inputs.wants_comment or not pull_request:
         return
     try:
         comment = Comment(inputs.token, pull_request, f"contextcap {_digest(inputs)}")

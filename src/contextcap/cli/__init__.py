@@ -1,7 +1,7 @@
 """The command line: one module per command, each with `add_arguments(parser)` and `run(args)`.
 
-A cached check runs through this file, `check`, `terminal` and `repository` alone. Whatever else
-they need, they import where they use it.
+A command's module parses, calls its namesake in `commands`, and prints. Only the module of the
+command that was asked for is imported.
 """
 
 from __future__ import annotations
@@ -14,8 +14,9 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from contextcap import __version__
+from contextcap.cli.parser import FixedWidthHelp, Parser
 from contextcap.cli.terminal import complain
-from contextcap.errors import ContextcapError
+from contextcap.errors import ContextcapError, RunError, UsageError
 
 COMMANDS = {
     "check": "Fail if the context that agents load is oversized or broken.",
@@ -58,13 +59,13 @@ def run_hook(hook_id: str, group: str | None, argv: Sequence[str] | None = None)
 
 
 def run_command(name: str, words: Sequence[str], program: str, **defaults: object) -> int:
-    crash_code = 3
+    crash_code = RunError.exit_code
     # A run builds many small objects and frees few. Looking for cycles only slows it.
     gc.disable()
     try:
         command = import_module(f"contextcap.cli.{name}")
         crash_code = getattr(command, "CRASH_EXIT_CODE", crash_code)
-        parser = argparse.ArgumentParser(program, description=COMMANDS[name], formatter_class=_Help)
+        parser = Parser(program, description=COMMANDS[name], formatter_class=FixedWidthHelp)
         command.add_arguments(parser)
         parser.set_defaults(**defaults)
         return int(command.run(parser.parse_args(words)))
@@ -77,7 +78,10 @@ def run_command(name: str, words: Sequence[str], program: str, **defaults: objec
         complain(str(error))
         return error.exit_code
     except OSError as error:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        if error.filename:
+            complain(f"{error.filename}: {error.strerror}")
+        else:
+            complain(str(error))
         return crash_code
     except Exception as error:
         if os.environ.get("CONTEXTCAP_TRACEBACK"):
@@ -89,13 +93,6 @@ def run_command(name: str, words: Sequence[str], program: str, **defaults: objec
         return crash_code
     finally:
         gc.enable()
-
-
-class _Help(argparse.HelpFormatter):
-    """With a fixed width, argparse does not import shutil to measure the terminal."""
-
-    def __init__(self, prog: str) -> None:
-        super().__init__(prog, width=88)
 
 
 def _without_command(words: list[str]) -> int:
@@ -113,4 +110,4 @@ def _without_command(words: list[str]) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     parser.print_help(sys.stderr)
-    return 2
+    return UsageError.exit_code

@@ -7,6 +7,7 @@ from contextcap.adoption.files import ignore_warnings, view_with
 from contextcap.adoption.recording import differences
 from contextcap.cli import options
 from contextcap.cli.terminal import show
+from contextcap.commands.surveying import locate_directory, surveyed
 from contextcap.errors import RunError, UsageError
 from contextcap.gate.baseline import BASELINE_FILE, Baseline
 from contextcap.gate.baseline_file import read_baseline, require_tokenizer, to_json
@@ -34,9 +35,11 @@ def run(args: argparse.Namespace) -> int:
             "--tighten with --agent would drop the other agents' findings as fixed. Leave --agent "
             "out, or set `agents` in the config."
         )
-    location = options.locate_directory(args.directory)
+    location = locate_directory(args.directory)
     stored = None
-    with options.surveyed(args, location, view_with(location, [BASELINE_FILE])) as survey:
+    with surveyed(
+        location, options.survey_options(args), view_with(location, [BASELINE_FILE])
+    ) as survey:
         with contextlib.suppress(UsageError):  # This command is the way out of a damaged file.
             stored = read_baseline(survey.library)
         before, after = _tighten(survey) if args.tighten else (stored, todays_baseline(survey))

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from contextcap.blocks.style import Style
 from contextcap.cli import options, terminal
 from contextcap.cli.optimizer_options import find_input, input_base
+from contextcap.commands.surveying import locate_directory, surveyed
 from contextcap.compliance.report import render_json, render_table
 from contextcap.compliance.verdict import CLAUDE_MD, Choice, judge
 from contextcap.errors import RunError, UsageError
@@ -43,13 +44,13 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _run(args: argparse.Namespace) -> int:
-    location = options.locate_directory(None)
+    location = locate_directory(None)
     repository = location.work_tree()
     choice = Choice(
         None if args.path is None else _skills_folder(location, repository, args.path),
         CLAUDE_MD if args.claude_md_path is None else _claude_md(location, args.claude_md_path),
     )
-    with options.surveyed(args, location, repository) as survey:
+    with surveyed(location, options.survey_options(args), repository) as survey:
         result = judge(survey, choice)
     if args.format == "table":
         terminal.show(render_table(result, Style(terminal.wants_colour())))

@@ -5,6 +5,7 @@ import argparse
 from contextcap.blocks.style import Style
 from contextcap.cli import options, terminal
 from contextcap.cli.optimizer_options import emit_json
+from contextcap.commands.surveying import locate_directory, surveyed
 from contextcap.errors import RunError, UnreadableFile, UsageError
 from contextcap.gate.session import survey_another
 from contextcap.repository import Location, paths
@@ -42,9 +43,9 @@ def _tokens(value: str) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
-    location = options.locate_directory(args.directory)
+    location = locate_directory(args.directory)
     folder = None if args.detail_dir is None else resolve_inside(location, args.detail_dir)
-    with options.surveyed(args, location) as survey:
+    with surveyed(location, options.survey_options(args)) as survey:
         if folder:
             _require_usable(folder, survey)
     # Outside the block, so that the cache does not fill with drafts.

@@ -10,6 +10,7 @@ from contextcap.adoption.files import ignore_warnings, read_existing, view_with
 from contextcap.adoption.origin import chosen_origin
 from contextcap.cli import options
 from contextcap.cli.terminal import say, show
+from contextcap.commands.surveying import locate_directory, surveyed
 from contextcap.config import CONFIG_FILE
 from contextcap.errors import RunError, UsageError
 from contextcap.gate import Options, Result, run_gate
@@ -49,9 +50,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    location = options.locate_directory(args.directory)
+    location = locate_directory(args.directory)
     view = view_with(location, [CONFIG_FILE, BASELINE_FILE])
-    with options.surveyed(args, location, view) as survey:
+    with surveyed(location, options.survey_options(args), view) as survey:
         if survey.config.path and (args.agent or args.tokenizer):
             _require_same_settings(args, location, survey.config.values)
         result = run_gate(with_mvtts_estimate(survey), Options())
@@ -84,7 +85,9 @@ def _require_same_settings(
 ) -> None:
     """Or the baseline would be recorded with settings that no later check has."""
     plain = argparse.Namespace(**vars(args) | {"agent": [], "tokenizer": None})
-    with options.surveyed(plain, location, view_with(location, [CONFIG_FILE])) as survey:
+    with surveyed(
+        location, options.survey_options(plain), view_with(location, [CONFIG_FILE])
+    ) as survey:
         for key in ("agents", "tokenizer"):
             if key in wanted and wanted[key] != getattr(survey.config, key):
                 raise UsageError(f"init keeps the existing config: set {survey.config.where(key)}")

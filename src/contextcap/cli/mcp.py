@@ -8,6 +8,7 @@ from functools import partial
 
 from contextcap.cli import options
 from contextcap.cli.terminal import complain, say, show
+from contextcap.commands.surveying import locate_directory, read_chosen_config
 from contextcap.errors import RunError, UnreadableFile, UsageError
 from contextcap.gate import open_survey
 from contextcap.mcp import SNAPSHOT_FILE
@@ -66,8 +67,8 @@ def _seconds(value: str) -> float:
 
 
 def run(args: argparse.Namespace) -> int:
-    location = options.locate_directory(None)
-    config_file = options.chosen_config(args, location)
+    location = locate_directory(None)
+    config_file = read_chosen_config(location, args.config)
     # Nothing is priced here, so no vocabulary needs to load.
     survey = open_survey(
         location.work_tree(), config_file=config_file, tokenizer="chars", agents=args.agent

@@ -8,7 +8,8 @@ from importlib import import_module
 from pathlib import Path
 
 from contextcap.cache.facts import FactCache
-from contextcap.cli import options, terminal
+from contextcap.cli import terminal
+from contextcap.commands.surveying import locate_directory
 from contextcap.config.settings import OVERSIZED
 from contextcap.documents import Library
 from contextcap.errors import UsageError
@@ -70,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
 def _locate(path: str | None) -> Location:
     """Accepts a file too. Outside Git, a path in a workspace means the folder that holds that."""
     start = Path(os.path.abspath(path or os.curdir))
-    location = options.locate_directory(str(start.parent) if start.is_file() else path)
+    location = locate_directory(str(start.parent) if start.is_file() else path)
     if location.git is None:
         for folder in (start, *start.parents):
             if folder.name in layout.ROOTS:

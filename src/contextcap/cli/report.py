@@ -8,6 +8,7 @@ from contextcap.blocks.model import Page
 from contextcap.blocks.style import Style
 from contextcap.breakdown.model import break_down
 from contextcap.cli import options, terminal
+from contextcap.commands.surveying import locate_directory, surveyed
 from contextcap.gate.session import survey_another
 from contextcap.reports.breakdown import FORMATS
 
@@ -37,11 +38,11 @@ def _window(value: str) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
-    location = options.locate_directory(args.directory)
+    location = locate_directory(args.directory)
     suffix = os.path.splitext(args.output or "")[1].lower()
     format_name = args.format or _FORMAT_OF_SUFFIX.get(suffix, "text")
     style = Style(has_colour=args.output is None and terminal.wants_colour())
-    with options.surveyed(args, location) as survey:
+    with surveyed(location, options.survey_options(args)) as survey:
         if args.context_window:
             # The window also sets the budgets of the listings.
             config = survey.config.replace(context_window=args.context_window)

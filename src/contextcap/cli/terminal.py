@@ -12,8 +12,19 @@ from contextcap.wording import printable, without_workflow_commands
 def wants_colour() -> bool:
     if os.environ.get("NO_COLOR"):
         return False
-    is_capable = sys.stdout is not None and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
-    return is_capable or os.environ.get("FORCE_COLOR", "0") not in ("", "0")
+    if os.environ.get("FORCE_COLOR", "0") not in ("", "0"):
+        return True
+    return is_terminal() and os.environ.get("TERM") != "dumb"
+
+
+def is_terminal() -> bool:
+    """Whether a person reads standard output."""
+    return sys.stdout is not None and sys.stdout.isatty()
+
+
+def has_keyboard() -> bool:
+    """Whether a person could answer a question."""
+    return sys.stdin is not None and sys.stdin.isatty()
 
 
 def in_github_actions() -> bool:
@@ -34,6 +45,13 @@ def say(*lines: str) -> None:
 def emit(document: str) -> None:
     """A document for a program: always UTF-8, with LF line endings."""
     _write(document.encode("utf-8", "backslashreplace"))
+
+
+def print_report(format_name: str, report: str) -> None:
+    if format_name == "text":
+        show(report)
+    else:
+        emit(report)
 
 
 def complain(message: str) -> None:

@@ -8,6 +8,7 @@ from contextcap.blocks.style import Style
 from contextcap.breakdown.subject import Subject
 from contextcap.breakdown.why import explain
 from contextcap.cli import options, terminal
+from contextcap.commands.surveying import surveyed
 from contextcap.errors import UsageError
 from contextcap.reports.breakdown import why_json, why_text
 from contextcap.repository import Location, locate
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     location, path = _find(args.path)
-    with options.surveyed(args, location) as survey:
+    with surveyed(location, options.survey_options(args)) as survey:
         as_folder = args.path.endswith(("/", os.sep)) or os.path.isdir(args.path)
         subject = Subject.at(survey.repository, path, as_folder=as_folder)
         explanation = explain(survey, subject)

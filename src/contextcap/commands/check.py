@@ -1,0 +1,134 @@
+"""Runs the gate, or repeats its last answer while nothing that it read has changed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from contextcap.cache import replay
+from contextcap.cache.files import CacheFiles
+from contextcap.commands.surveying import (
+    SurveyOptions,
+    locate_directory,
+    read_chosen_config,
+    surveyed,
+)
+from contextcap.repository import Location, Repository
+
+TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
+if TYPE_CHECKING:
+    from contextcap.gate import Result
+    from contextcap.survey import Survey
+
+
+class CheckOptions:
+    """Every attribute is part of the key under which a run is remembered."""
+
+    def __init__(
+        self,
+        *,
+        select: Sequence[str] = (),
+        ignore: Sequence[str] = (),
+        strict: bool = False,
+        staged: bool = False,
+        base: str | None = None,
+        no_baseline: bool = False,
+        is_hook: bool = False,
+        group: str | None = None,
+    ) -> None:
+        self.select = select
+        self.ignore = ignore
+        self.strict = strict
+        self.staged = staged
+        self.base = base
+        self.no_baseline = no_baseline
+        self.is_hook = is_hook
+        """A hook leaves out the files that Git does not track."""
+        self.group = group
+        """A hook's share of the rules."""
+
+
+class ReportRequest:
+    def __init__(
+        self, format_name: str, *, has_colour: bool = False, is_hook: bool = False
+    ) -> None:
+        self.format_name = format_name
+        self.has_colour = has_colour
+        self.is_hook = is_hook
+
+
+class Checked:
+    def __init__(self, passed: bool, reports: list[str]) -> None:
+        self.passed = passed
+        self.reports = reports
+        """One for each request, in their order."""
+
+
+def check(
+    directory: str | None,
+    options: CheckOptions,
+    survey_options: SurveyOptions,
+    requests: Sequence[ReportRequest],
+) -> Checked:
+    """Gives rendered reports, since those can be remembered and repeated without a survey."""
+    location = locate_directory(directory)
+    repository = open_view(location, options)
+    # What a base holds is not among the things that a remembered run compares.
+    if survey_options.no_cache or options.base is not None:
+        return _evaluate(location, repository, options, survey_options, requests)
+
+    config = read_chosen_config(location, survey_options.config)
+    choices = [vars(choice) for choice in (options, survey_options, *requests)]
+    key = ascii((choices, location.scope, config))
+    files = CacheFiles(location)
+    remembered = replay.recall(files, key, repository)
+    if isinstance(remembered, dict):
+        return Checked(**remembered)
+    checked = _evaluate(location, repository, options, survey_options, requests)
+    replay.remember(files, key, repository, vars(checked))
+    return checked
+
+
+def open_view(location: Location, options: CheckOptions) -> Repository:
+    if options.staged:
+        return location.index()
+    return location.work_tree(untracked=not options.is_hook)
+
+
+def judge(location: Location, survey: Survey, options: CheckOptions) -> Result:
+    from contextcap.gate import Options, run_gate
+    from contextcap.gate.base import resolve_base
+    from contextcap.gate.run import Base
+
+    base = None
+    if options.base is not None:
+        commit = resolve_base(location, options.base)
+        base = Base(options.base, commit, location.commit(commit))
+    gate_options = Options(
+        select=options.select,
+        ignore=options.ignore,
+        group=options.group,
+        is_strict=options.strict,
+        uses_baseline=not options.no_baseline,
+        scope=location.scope,
+        base=base,
+    )
+    return run_gate(survey, gate_options)
+
+
+def _evaluate(
+    location: Location,
+    repository: Repository,
+    options: CheckOptions,
+    survey_options: SurveyOptions,
+    requests: Sequence[ReportRequest],
+) -> Checked:
+    from contextcap.blocks.style import Style
+    from contextcap.reports import render
+
+    with surveyed(location, survey_options, repository) as survey:
+        result = judge(location, survey, options)
+        reports = []
+        for request in requests:
+            style = Style(request.has_colour, request.is_hook)
+            reports.append(render(request.format_name, result, style))
+        return Checked(result.passed, reports)

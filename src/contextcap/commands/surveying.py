@@ -1,0 +1,75 @@
+"""Opens the survey that most commands start from."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
+
+from contextcap.cache.files import CacheFiles
+from contextcap.errors import UnreadableFile, UsageError
+from contextcap.repository import Location, Repository, locate, paths
+from contextcap.repository.files import read_bounded
+
+TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
+if TYPE_CHECKING:
+    from contextcap.survey import Survey
+
+
+class SurveyOptions:
+    """What wins over the repository's config. Not a NamedTuple, which would import typing."""
+
+    def __init__(
+        self,
+        *,
+        agents: Sequence[str] = (),
+        tokenizer: str | None = None,
+        config: str | None = None,
+        no_cache: bool = False,
+    ) -> None:
+        self.agents = agents
+        self.tokenizer = tokenizer
+        self.config = config
+        self.no_cache = no_cache
+
+
+def locate_directory(directory: str | None) -> Location:
+    """Without a directory the whole repository is meant, wherever in it the command runs."""
+    location = locate(directory)
+    if directory is None:
+        location.scope = paths.ROOT
+    return location
+
+
+def read_chosen_config(location: Location, config: str | None) -> tuple[str, bytes] | None:
+    """The name and content of --config. One inside the repository is named from its root."""
+    if config is None:
+        return None
+    try:
+        data = read_bounded(config)
+    except UnreadableFile as error:
+        raise UsageError(f"the config {config} {error}") from None
+    real_path = os.path.realpath(config)
+    root = os.path.join(location.root, "")
+    if not real_path.startswith(root):
+        return config, data
+    return real_path.removeprefix(root).replace(os.sep, "/"), data
+
+
+@contextlib.contextmanager
+def surveyed(
+    location: Location, options: SurveyOptions, repository: Repository | None = None
+) -> Iterator[Survey]:
+    """A survey, by default of the work tree. What the block learns is cached as it ends."""
+    from contextcap.cache.facts import FactCache
+    from contextcap.gate import open_survey
+
+    cache = FactCache(None if options.no_cache else CacheFiles(location))
+    yield open_survey(
+        repository or location.work_tree(),
+        cache,
+        config_file=read_chosen_config(location, options.config),
+        tokenizer=options.tokenizer,
+        agents=options.agents,
+    )
+    cache.save()

@@ -1,0 +1,1 @@
+"""What the api returns: one module for each command, typed after that command's JSON."""

@@ -1,0 +1,74 @@
+"""The result of `contextcap.check`. schemas/check.schema.json describes each field."""
+
+from contextcap.results.record import Record
+
+
+class Related(Record):
+    path: str
+    line: int
+    message: str
+
+
+class Finding(Record):
+    rule: str
+    severity: str
+    confidence: str
+    path: str
+    line: int
+    column: int | None = None
+    message: str
+    help: str
+    related: list[Related]
+    agents: list[str]
+    new: bool | None = None
+
+
+class Item(Record):
+    path: str
+    kind: str
+    when: str
+    tokens: int
+    via: str | None
+    name: str | None = None
+
+
+class Change(Record):
+    path: str
+    before: int
+    after: int
+    renamed_from: str | None
+
+
+class Load(Record):
+    agent: str
+    directory: str
+    startup_tokens: int
+    status: str
+    unmeasured_servers: list[str] | None = None
+    base_startup_tokens: int | None = None
+    changes: list[Change] | None = None
+    items: list[Item]
+
+
+class Summary(Record):
+    errors: int
+    warnings: int
+    notes: int
+    baselined: int
+    suppressed: int
+
+
+class Base(Record):
+    ref: str
+    commit: str
+
+
+class CheckResult(Record):
+    schema_version: int
+    tokenizer: str
+    status: str
+    passed: bool
+    summary: Summary
+    base: Base | None = None
+    loads: list[Load]
+    findings: list[Finding]
