@@ -47,3 +47,20 @@ def corpus(tmp_path):
         return Repo(tmp_path / "corpus" / name)
 
     return unpack
+
+
+def pytest_unconfigure(config):
+    """Says last of all what a missing ../shared left out. Under xdist, the controller does."""
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter is None or hasattr(config, "workerinput"):
+        return
+    skipped = reporter.stats.get("skipped", [])
+    count = sum("not in ../shared" in report.longrepr[2] for report in skipped)
+    if not count:
+        return
+    reporter.write_line(
+        f"{count} of the tests did not run: they read a corpus of public repositories or the\n"
+        "official SARIF and JUnit schemas from ../shared, which is not part of this project.\n"
+        "tests/realistic/ checks the same behaviour on input of our own.",
+        yellow=True,
+    )
