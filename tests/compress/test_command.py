@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from contextcap.cli import compress as command
 from contextcap.cli import main
+from contextcap.shrink import compress as engine
 from support import needs_posix, needs_symlinks
 
 TEXT = "# Café\n\n\n**Always** run the tests in order to ship.\n"
@@ -133,7 +133,7 @@ def test_a_link_s_target_is_edited(repo):
 
 
 def test_a_damaged_result_is_never_written(repo, monkeypatch):
-    monkeypatch.setattr(command, "compress", lambda text, *_: text.replace("**Always** ", ""))
+    monkeypatch.setattr(engine, "compress", lambda text, *_: text.replace("**Always** ", ""))
     run = repo.run("compress", "-i", "a.md", "-o", "a.md")
     assert (run.code, run.out, repo.read("a.md")) == (3, "", TEXT)
     assert "words of obligation: 'Always' became nothing" in run.err

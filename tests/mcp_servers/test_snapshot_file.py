@@ -95,7 +95,7 @@ def test_a_snapshot_too_large_to_read_back_is_not_written(repo):
         (["off"], "the MCP server `off` of .cursor/mcp.json is disabled"),
         (["--from", "x"], "--from records one server"),
         (["demo", "--from", "x"], "x does not exist"),
-        (["demo", "--from", "."], ". is not a regular file"),
+        (["demo", "--from", "."], ". is a folder"),
     ],
 )
 def test_bad_usage(repo, arguments, message):

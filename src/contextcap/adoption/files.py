@@ -1,7 +1,7 @@
 """The files that adoption writes, read from the disk so that an ignored one is not overwritten."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from contextcap.errors import UnreadableFile, UsageError
 from contextcap.repository import Location, Repository
@@ -32,6 +32,10 @@ def ignored(location: Location, names: Iterable[str]) -> list[str]:
     return [name for name in names if not view.exists(name) and view.is_ignored(name)]
 
 
-def ignore_warnings(location: Location, names: Iterable[str]) -> Iterator[str]:
-    for name in ignored(location, names) if location.git else ():
-        yield f"Git ignores {name}, so it has no effect until: git add -f {name}"
+def ignore_warnings(location: Location, names: Iterable[str]) -> list[str]:
+    if location.git is None:
+        return []
+    return [
+        f"Git ignores {name}, so it has no effect until: git add -f {name}"
+        for name in ignored(location, names)
+    ]

@@ -1,20 +1,11 @@
 """`contextcap compress`, with the flags, JSON and exit codes of compress_markdown_content.py."""
 
 import argparse
-import importlib.util
-import sys
 
-from contextcap.cli import optimizer_options as shared
-from contextcap.cli.terminal import complain, emit, show
-from contextcap.markdown.edit import Edit
-from contextcap.repository import locate
-from contextcap.repository.writing import resolve_inside, write_all
-from contextcap.shrink.compress import LEVELS, compress, verify
-from contextcap.shrink.compress.outcome import Outcome, advice
-from contextcap.tokens.counter import TokenCounter
+from contextcap.cli import optimizer_options, terminal
+from contextcap.commands.compress import compress
+from contextcap.shrink.compress import LEVELS
 from contextcap.wording import printable
-
-EXIT_NO_TIKTOKEN = 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,48 +24,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--force", action="store_true", help="never needed: only the file that -o names is written"
     )
-    shared.add_format(parser)
-    shared.add_tokenizer(parser)
+    optimizer_options.add_format(parser)
+    optimizer_options.add_tokenizer(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    location = locate()
-    document = shared.open_input(location, args.input, to_rewrite=True)
-    output = None
-    if args.output is not None:
-        with shared.exit_code(shared.EXIT_WRITE_FAILED):
-            output = resolve_inside(location, args.output, shared.input_base(location, args.input))
-    repository = location.work_tree()
-    config = shared.repository_config(repository)
-    count = TokenCounter(args.tokenizer or config.tokenizer)
-    if count.tokenizer.endswith("_base") and importlib.util.find_spec("tiktoken") is None:
-        complain("tiktoken is not installed. Install it with: pip install tiktoken")
-        return EXIT_NO_TIKTOKEN
-
-    text = compress(
-        document.text, args.level, count, config.for_path(document.path).max_line_length
+    compressed = compress(
+        args.input, level=args.level, output=args.output, tokenizer=args.tokenizer
     )
-    verify(document.text, text, args.level, count)
-    outcome = Outcome(document.text, text, count(document.text), count(text), args.level)
-    notes = advice(document, outcome, repository, count)
-
-    if output is not None:
-        rewrite = Edit(0, len(document.text), text)
-        write_all(location, {output: document.saved.with_edits([rewrite])})
-    elif shared.wants_json(args):
-        shared.emit_json(outcome.as_json(count.tokenizer, notes))
+    wants_json = optimizer_options.wants_json(args.format)
+    summary = f"{compressed.path}: {compressed.outcome.summary()}"
+    if compressed.written_to is not None:
+        summary += f" Wrote {compressed.written_to}."
+    elif wants_json:
+        terminal.emit_json(compressed.json_fields())
     else:
-        _print(text)
-    if args.verbose or not shared.wants_json(args):
-        complain(f"{document.path}: {outcome.summary()}" + (f" Wrote {output}." if output else ""))
-        for note in notes:
-            complain(note)
+        _print(compressed.outcome.compressed)
+    if args.verbose or not wants_json:
+        for remark in (summary, *compressed.notes):
+            terminal.complain(remark)
     return 0
 
 
 def _print(text: str) -> None:
     """Exactly, unless a terminal would obey what is in it."""
-    if sys.stdout is not None and sys.stdout.isatty():
-        show("\n".join(printable(line.expandtabs(4)) for line in text.split("\n")))
+    if terminal.is_terminal():
+        terminal.show("\n".join(printable(line.expandtabs(4)) for line in text.split("\n")))
     else:
-        emit(text)
+        terminal.emit(text)

@@ -2,14 +2,9 @@
 
 import argparse
 import os
-from importlib import import_module
 
-from contextcap.blocks.model import Page
-from contextcap.blocks.style import Style
-from contextcap.breakdown.model import break_down
 from contextcap.cli import options, terminal
-from contextcap.commands.surveying import locate_directory, surveyed
-from contextcap.gate.session import survey_another
+from contextcap.commands.report import report
 from contextcap.reports.breakdown import FORMATS
 
 _FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".htm": "html"}
@@ -38,21 +33,17 @@ def _window(value: str) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
-    location = locate_directory(args.directory)
     suffix = os.path.splitext(args.output or "")[1].lower()
     format_name = args.format or _FORMAT_OF_SUFFIX.get(suffix, "text")
-    style = Style(has_colour=args.output is None and terminal.wants_colour())
-    with surveyed(location, options.survey_options(args)) as survey:
-        if args.context_window:
-            # The window also sets the budgets of the listings.
-            config = survey.config.replace(context_window=args.context_window)
-            survey = survey_another(survey, survey.repository, config)
-        page = Page(os.path.basename(location.root), style)
-        report = import_module(FORMATS[format_name]).render(
-            break_down(survey, location.scope), page
-        )
-    if args.output is not None:
-        terminal.write_report(args.output, report)
+    rendered = report(
+        args.directory,
+        options.survey_options(args),
+        format_name=format_name,
+        context_window=args.context_window,
+        has_colour=args.output is None and terminal.wants_colour(),
+    )
+    if args.output is None:
+        terminal.print_report(format_name, rendered)
     else:
-        (terminal.show if format_name == "text" else terminal.emit)(report)
+        terminal.write_report(args.output, rendered)
     return 0

@@ -3,8 +3,8 @@
 import argparse
 
 from contextcap.cli.terminal import show
-from contextcap.gate.selection import matching_rules
-from contextcap.rules import RULES
+from contextcap.commands.rule import find_rules
+from contextcap.findings.model import Rule
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,15 +14,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    rules = find_rules(args.id)
     if args.id is None:
-        width = max(map(len, RULES))
-        show("".join(f"{rule.id:<{width}}  {rule.summary}\n" for rule in RULES.values()))
-        return 0
-    wanted = matching_rules([args.id])
-    pages = (
-        f"{rule.id}: {rule.summary}\nDefault: {rule.default}.\n\n{rule.documentation}"
-        for rule in RULES.values()
-        if rule.id in wanted
-    )
-    show("\n".join(pages))
+        width = max(len(rule.id) for rule in rules)
+        show("".join(f"{rule.id:<{width}}  {rule.summary}\n" for rule in rules))
+    else:
+        show("\n".join(_page(rule) for rule in rules))
     return 0
+
+
+def _page(rule: Rule) -> str:
+    return f"{rule.id}: {rule.summary}\nDefault: {rule.default}.\n\n{rule.documentation}"

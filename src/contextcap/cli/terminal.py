@@ -6,7 +6,7 @@ import os
 import sys
 
 from contextcap.errors import RunError
-from contextcap.wording import printable, without_workflow_commands
+from contextcap.wording import as_json, printable, without_workflow_commands
 
 
 def wants_colour() -> bool:
@@ -45,6 +45,10 @@ def say(*lines: str) -> None:
 def emit(document: str) -> None:
     """A document for a program: always UTF-8, with LF line endings."""
     _write(document.encode("utf-8", "backslashreplace"))
+
+
+def emit_json(document: object) -> None:
+    emit(as_json(document))
 
 
 def print_report(format_name: str, report: str) -> None:

@@ -1,0 +1,74 @@
+"""Records today's findings as accepted, or lowers what was accepted before."""
+
+from typing import NamedTuple
+
+from contextcap.adoption.files import ignore_warnings, view_with
+from contextcap.adoption.recording import differences
+from contextcap.commands.surveying import SurveyOptions, locate_directory, surveyed
+from contextcap.errors import RunError, UsageError
+from contextcap.gate.baseline import BASELINE_FILE, Baseline
+from contextcap.gate.baseline_file import read_baseline, require_tokenizer, to_json
+from contextcap.gate.run import todays_baseline
+from contextcap.repository.writing import write_all
+from contextcap.survey import Survey
+
+
+class Recorded(NamedTuple):
+    path: str
+    is_changed: bool
+    """Whether the file was written, or would be without `dry_run`."""
+    is_empty: bool
+    differences: list[str]
+    warnings: list[str]
+
+
+def baseline(
+    directory: str | None, survey_options: SurveyOptions, *, tighten: bool, dry_run: bool
+) -> Recorded:
+    if tighten and survey_options.agents:
+        raise UsageError(
+            "--tighten with --agent would drop the other agents' findings as fixed. Leave --agent "
+            "out, or set `agents` in the config."
+        )
+    location = locate_directory(directory)
+    with surveyed(location, survey_options, view_with(location, [BASELINE_FILE])) as survey:
+        stored = _stored(survey)
+        before = stored
+        if tighten:
+            before, after = _tightened(survey)
+        else:
+            after = todays_baseline(survey)
+    is_changed = after != stored
+    if is_changed and not dry_run:
+        write_all(location, {BASELINE_FILE: to_json(after).encode()})
+    return Recorded(
+        path=BASELINE_FILE,
+        is_changed=is_changed,
+        is_empty=not after.entries,
+        differences=differences(before, after),
+        warnings=ignore_warnings(location, [BASELINE_FILE]),
+    )
+
+
+def _stored(survey: Survey) -> Baseline | None:
+    try:
+        return read_baseline(survey.library)
+    except UsageError:  # This command is the way out of a damaged file.
+        return None
+
+
+def _tightened(survey: Survey) -> tuple[Baseline, Baseline]:
+    before = read_baseline(survey.library, joins_conflict=True)
+    if before is None:
+        raise UsageError(
+            f"there is no {BASELINE_FILE} to tighten. Record one with `contextcap baseline`."
+        )
+    require_tokenizer(before, survey.config.tokenizer)
+    today = todays_baseline(survey)
+    for rule, path, _ in sorted(today.entries.keys() - before.entries.keys()):
+        if rule == "file-unreadable":
+            raise RunError(
+                f"{path} cannot be measured, so the ceilings would come out too low. "
+                "`contextcap check` names the cause."
+            )
+    return before, before.tightened(today)

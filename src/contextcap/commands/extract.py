@@ -1,0 +1,169 @@
+"""Splits a document into an index and detail files."""
+
+import os
+from typing import NamedTuple
+
+from contextcap.commands.input_files import (
+    EXIT_BAD_INPUT,
+    WorkingDirectory,
+    exit_code,
+    repository_config,
+)
+from contextcap.documents import Document
+from contextcap.errors import RunError, UnreadableFile
+from contextcap.repository import Location, Repository, paths
+from contextcap.repository.writing import read_inside, resolve_inside, write_all
+from contextcap.shrink import extraction
+from contextcap.shrink.extraction import Destination, Extraction
+from contextcap.tokens.counter import TokenCounter
+from contextcap.wording import counted, listed
+
+_FILES_NAMED = 3
+
+
+class ExtractOptions(NamedTuple):
+    input: str
+    detail_dir: str
+    detail_ref: str | None = None
+    output: str | None = None
+    keep_constraints: bool = False
+    force: bool = False
+    tokenizer: str | None = None
+
+
+class Extracted(NamedTuple):
+    extraction: Extraction
+    detail_dir: str
+    tokenizer: str
+    original_tokens: int
+    index_tokens: int
+    notes: list[str]
+    written: list[str]
+
+    @property
+    def reduction_percent(self) -> float:
+        if not self.original_tokens:
+            return 0.0
+        return round(100 * (self.original_tokens - self.index_tokens) / self.original_tokens, 1)
+
+    def json_fields(self) -> dict[str, object]:
+        details = self.extraction.details
+        return {
+            "success": True,
+            "index_content": self.extraction.index_text,
+            "detail_dir": self.detail_dir,
+            "metrics": {
+                "original_tokens": self.original_tokens,
+                "index_tokens": self.index_tokens,
+                "reduction_percent": self.reduction_percent,
+                "sections_extracted": len(details),
+                "detail_files_written": len(details),
+                "constraints_kept": self.extraction.constraints_kept,
+                "constraints_moved": self.extraction.constraints_moved,
+            },
+            "detail_files": [detail.path for detail in details],
+            "notes": self.notes,
+        }
+
+
+def extract(options: ExtractOptions, directory: str | None = None) -> Extracted:
+    here = WorkingDirectory(directory)
+    document = here.open_to_rewrite(options.input)
+    repository = here.location.work_tree()
+    count = TokenCounter(options.tokenizer or repository_config(repository).tokenizer)
+    destination = _destination(here, document, options)
+    result = extraction.extract(
+        document, repository, destination, keeps_constraints=options.keep_constraints
+    )
+
+    changes = _not_yet_written(here.location, result)
+    if not options.force:
+        _require_free(here.location, list(changes))
+    if options.output is not None:
+        changes[destination.index_path] = _index_bytes(document, result, destination)
+    write_all(here.location, changes)
+
+    return Extracted(
+        extraction=result,
+        detail_dir=destination.folder,
+        tokenizer=count.tokenizer,
+        original_tokens=count(document.text),
+        index_tokens=count(result.index_text),
+        notes=_notes(result, repository),
+        written=list(changes),
+    )
+
+
+def _destination(
+    here: WorkingDirectory, document: Document, options: ExtractOptions
+) -> Destination:
+    with exit_code(EXIT_BAD_INPUT):
+        folder = resolve_inside(here.location, options.detail_dir, here.base_for(options.input))
+        for step in paths.lineage(folder):
+            on_disk = os.path.join(here.location.root, step)
+            if os.path.lexists(on_disk) and not os.path.isdir(on_disk):
+                raise RunError(f"cannot put detail files in {folder}: {step} is not a folder")
+    index_path = document.path
+    if options.output is not None:
+        index_path = here.find_output(options.output, options.input)
+    shown_as = folder
+    if options.detail_ref is not None:
+        shown_as = options.detail_ref.rstrip("/") or paths.ROOT
+    return Destination(folder, shown_as, index_path)
+
+
+def _not_yet_written(location: Location, result: Extraction) -> dict[str, bytes]:
+    changes = {}
+    for detail in result.details:
+        data = detail.text.encode()
+        if not _holds(location, detail.path, data):
+            changes[detail.path] = data
+    return changes
+
+
+def _holds(location: Location, path: str, data: bytes) -> bool:
+    try:
+        return read_inside(location, path) == data
+    except UnreadableFile:
+        return False
+
+
+def _require_free(location: Location, files: list[str]) -> None:
+    in_the_way = [path for path in files if os.path.lexists(os.path.join(location.root, path))]
+    if not in_the_way:
+        return
+    names = in_the_way[:_FILES_NAMED]
+    if len(in_the_way) > _FILES_NAMED:
+        names.append(f"{len(in_the_way) - _FILES_NAMED:,} more")
+    raise RunError(
+        f"{listed(names)} would be replaced. Choose another --detail-dir, or pass --force. "
+        "No file was changed."
+    )
+
+
+def _index_bytes(document: Document, result: Extraction, destination: Destination) -> bytes:
+    """An index that replaces the document keeps its encoding. A new file is UTF-8."""
+    index = document.saved.new_lines(result.index_text)
+    if destination.index_path == document.path:
+        return document.saved.encode(index)
+    return index.encode()
+
+
+def _notes(result: Extraction, repository: Repository) -> list[str]:
+    notes = []
+    if result.index_text and not result.details:
+        notes.append("The input is an index already, with no section left to extract.")
+    if result.constraints_moved:
+        notes.append(
+            f"{counted(result.constraints_moved, 'must/never rule')} moved out of the index; "
+            "--keep-constraints keeps constraints in it."
+        )
+    if result.imports_moved:
+        notes.append(
+            f"The index no longer loads {counted(result.imports_moved, 'imported file')}; "
+            "the imports are in the detail files."
+        )
+    ignored = [detail.path for detail in result.details if repository.is_ignored(detail.path)]
+    if ignored:
+        notes.append(f"Git ignores {ignored[0]}, so other checkouts will lack it.")
+    return notes

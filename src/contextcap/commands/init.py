@@ -1,0 +1,78 @@
+"""Sets up the config, the baseline, the pre-commit hook and a workflow, in two steps."""
+
+from typing import NamedTuple
+
+from contextcap.adoption import plan
+from contextcap.adoption.files import ignore_warnings, read_existing, view_with
+from contextcap.adoption.origin import chosen_origin
+from contextcap.commands.surveying import SurveyOptions, locate_directory, surveyed
+from contextcap.config import CONFIG_FILE
+from contextcap.errors import RunError, UsageError
+from contextcap.gate import Options, Result, run_gate
+from contextcap.gate.baseline import BASELINE_FILE
+from contextcap.mvtt.rules.workspaces import with_mvtts_estimate
+from contextcap.repository import Location
+from contextcap.repository.writing import write_all
+
+
+class InitOptions(NamedTuple):
+    no_pre_commit: bool = False
+    no_workflow: bool = False
+    repo: str | None = None
+    rev: str | None = None
+    package: str | None = None
+
+
+class Setup(NamedTuple):
+    location: Location
+    result: Result
+    """Of a check of today's files."""
+    writes: list[plan.Step]
+    kept: list[plan.Step]
+
+
+def plan_setup(directory: str | None, options: InitOptions, survey_options: SurveyOptions) -> Setup:
+    """Writes nothing, so that the caller can show the plan and ask first."""
+    location = locate_directory(directory)
+    view = view_with(location, [CONFIG_FILE, BASELINE_FILE])
+    with surveyed(location, survey_options, view) as survey:
+        if survey.config.path and (survey_options.agents or survey_options.tokenizer):
+            _require_same_settings(location, survey.config.values)
+        result = run_gate(with_mvtts_estimate(survey), Options())
+        steps = _steps(location, result, options)
+    writes = [step for step in steps if step.after is not None]
+    kept = [step for step in steps if step.after is None]
+    return Setup(location, result, writes, kept)
+
+
+def write_setup(setup: Setup) -> list[str]:
+    """Gives a warning for each file that Git ignores."""
+    for step in setup.writes:
+        if read_existing(setup.location, step.path) != step.before:
+            raise RunError(f"{step.path} changed while init was running. No file was changed.")
+    files = {step.path: step.after for step in setup.writes}
+    write_all(setup.location, files)
+    return ignore_warnings(setup.location, files)
+
+
+def _require_same_settings(location: Location, wanted: dict[str, object]) -> None:
+    """Or the baseline would be recorded with settings that no later check has."""
+    with surveyed(location, SurveyOptions(), view_with(location, [CONFIG_FILE])) as survey:
+        for key in ("agents", "tokenizer"):
+            if key in wanted and wanted[key] != getattr(survey.config, key):
+                raise UsageError(f"init keeps the existing config: set {survey.config.where(key)}")
+
+
+def _steps(location: Location, result: Result, options: InitOptions) -> list[plan.Step]:
+    config = result.survey.config
+    origin = chosen_origin(options.repo, options.rev, options.package)
+    steps = [plan.config_step(config)]
+    if baseline_step := plan.baseline_step(result):
+        steps.append(baseline_step)
+    if gitignore_step := plan.gitignore_step(location, steps):
+        steps.append(gitignore_step)
+    if location.git and not options.no_pre_commit:
+        steps.append(plan.hook_step(location, origin, config))
+    if location.git and not options.no_workflow:
+        steps.append(plan.workflow_step(location, origin, config))
+    return steps

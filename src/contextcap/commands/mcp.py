@@ -1,0 +1,183 @@
+"""Records the tools of MCP servers: the only command that starts what a repository names."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
+from contextcap.commands.surveying import locate_directory, read_chosen_config
+from contextcap.errors import RunError, UnreadableFile, UsageError
+from contextcap.gate import open_survey
+from contextcap.mcp import SNAPSHOT_FILE
+from contextcap.mcp.launch import Launch
+from contextcap.mcp.replies import BadReply, Listing, saved_answers, saved_listing, with_listing
+from contextcap.mcp.snapshot import Snapshot, read_snapshot
+from contextcap.repository import Location, Repository
+from contextcap.repository.files import read_bounded
+from contextcap.repository.writing import write_all
+from contextcap.survey import Survey
+from contextcap.survey.mcp_targets import Target, choose_targets, without_removed
+from contextcap.text.decoding import decode
+from contextcap.wording import counted, listed, shortened
+
+STANDARD_INPUT = "-"
+
+
+class SnapshotOptions(NamedTuple):
+    servers: Sequence[str]
+    saved_replies: Sequence[str]
+    """Files to read in place of starting a server."""
+    timeout: float
+    agents: Sequence[str]
+    config: str | None
+
+
+class Dialogue(NamedTuple):
+    """Servers are slow and need consent, so the caller hears of each step as it happens."""
+
+    say: Callable[[str], None]
+    warn: Callable[[str], None]
+    confirm: Callable[[int], None]
+    """Gets the number of servers about to start, and raises to refuse."""
+    read_standard_input: Callable[[], bytes]
+
+
+class _Server(NamedTuple):
+    target: Target
+    launch: Launch
+
+
+def record_snapshot(options: SnapshotOptions, dialogue: Dialogue) -> None:
+    location = locate_directory(None)
+    config_file = read_chosen_config(location, options.config)
+    # Nothing is priced here, so no vocabulary needs to load.
+    survey = open_survey(
+        location.work_tree(), config_file=config_file, tokenizer="chars", agents=options.agents
+    )
+    _require_not_ignored(survey.repository)
+    targets = choose_targets(survey, options.servers)
+    before = after = read_snapshot(survey.library)
+    servers = [_Server(one, Launch(one.endpoint, location.root, os.environ)) for one in targets]
+    failed: list[str] = []
+    if options.saved_replies:
+        after = _from_files(options.saved_replies, servers, before, dialogue)
+    else:
+        if not options.servers:
+            _mention_skipped(survey, dialogue)
+            after = without_removed(before, survey)
+        if servers:
+            after, failed = _from_servers(servers, after, options.timeout, dialogue)
+        else:
+            dialogue.say("No MCP server is enabled here. A config that Git ignores is not read.")
+    if after.recordings != before.recordings or (servers and not failed):
+        _save(location, before, after, dialogue)
+    if failed:
+        pronoun = "it" if len(failed) == 1 else "them"
+        raise RunError(
+            f"could not record {listed(failed)}. Whatever {SNAPSHOT_FILE} held for "
+            f"{pronoun} is kept."
+        )
+
+
+def _require_not_ignored(repository: Repository) -> None:
+    will_be_ignored = repository.is_ignored(SNAPSHOT_FILE) and not repository.exists(SNAPSHOT_FILE)
+    if will_be_ignored or repository.is_unlisted_on_disk(SNAPSHOT_FILE):
+        raise UsageError(
+            f"Git ignores {SNAPSHOT_FILE}, so no check would see it. "
+            f"Add `!{SNAPSHOT_FILE}` to .gitignore."
+        )
+
+
+def _mention_skipped(survey: Survey, dialogue: Dialogue) -> None:
+    skipped = chain.from_iterable(agent.mcp.skipped for agent in survey.agents)
+    for one in dict.fromkeys(skipped):  # Several agents may read one config.
+        dialogue.warn(f"{one.path}:{one.line}: skipping {one.name or 'this file'}: {one.cause}")
+
+
+def _from_files(
+    names: Sequence[str], servers: list[_Server], snapshot: Snapshot, dialogue: Dialogue
+) -> Snapshot:
+    if len({server.target.name for server in servers}) != 1:
+        raise UsageError(
+            "--from records one server, which a config must define. Name it: "
+            "contextcap mcp snapshot SERVER --from FILE"
+        )
+    name = ""
+    answers = []
+    try:
+        for name in names:
+            data = dialogue.read_standard_input() if name == STANDARD_INPUT else read_bounded(name)
+            answers += saved_answers(decode(data).text)
+        for server in servers:
+            snapshot = _record(snapshot, server, saved_listing(answers), dialogue)
+    except (BadReply, UnreadableFile) as error:
+        problem = str(error)
+        for server in servers:
+            problem = server.launch.secrets.out_of_message(problem)
+        subject = "standard input" if name == STANDARD_INPUT else name
+        raise UsageError(f"{subject} {shortened(problem, 400)}") from None
+    return snapshot
+
+
+def _from_servers(
+    servers: list[_Server], snapshot: Snapshot, timeout: float, dialogue: Dialogue
+) -> tuple[Snapshot, list[str]]:
+    """The new snapshot, and the servers that failed."""
+    list_tools = _client()
+    for target, launch in servers:
+        dialogue.say(f"{target.name} ({listed(target.configs)})")
+        for line in launch.description():
+            dialogue.say(f"  {line}")
+    dialogue.confirm(len(servers))
+    failed = []
+    for number, server in enumerate(servers, 1):
+        label = server.target.label
+        dialogue.say(f"[{number}/{len(servers)}] {label}: waiting up to {timeout:g} s")
+        try:
+            listing = list_tools(server.launch, timeout, partial(_mention_page, dialogue, label))
+            snapshot = _record(snapshot, server, listing, dialogue)
+        except BadReply as error:
+            failed.append(label)
+            first, *quoted = str(error).split("\n")
+            dialogue.warn(f"{label} {first}")
+            for line in quoted:
+                dialogue.warn(f"  {line}")
+    return snapshot, failed
+
+
+def _client() -> Callable[[Launch, float, Callable[[int], None]], Listing]:
+    try:
+        from contextcap.mcp.client import list_tools
+    except ImportError:
+        raise UsageError(
+            "talking to a server needs version 2 of the MCP SDK. Install it with: "
+            'pip install "mcp>=2.4,<3" (the extra contextcap[mcp]). --from FILE works without it.'
+        ) from None
+    return list_tools
+
+
+def _mention_page(dialogue: Dialogue, label: str, tools: int) -> None:
+    dialogue.say(f"{label}: {counted(tools, 'tool')} so far")
+
+
+def _record(snapshot: Snapshot, server: _Server, listing: Listing, dialogue: Dialogue) -> Snapshot:
+    blank = server.target.blank_recording()
+    snapshot, recording = with_listing(snapshot, blank, listing, server.launch.secrets)
+    dialogue.say(f"{server.target.label}: {counted(len(recording.tools), 'tool')}")
+    return snapshot
+
+
+def _save(location: Location, before: Snapshot, after: Snapshot, dialogue: Dialogue) -> None:
+    old_names = {recording.name for recording in before.recordings}
+    new_names = {recording.name for recording in after.recordings}
+    for name in sorted(old_names - new_names):
+        dialogue.say(f"{name}: removed, since no config defines it now")
+    data = after.to_bytes()
+    if data == before.to_bytes():
+        dialogue.say(f"{SNAPSHOT_FILE} is up to date.")
+        return
+    write_all(location, {SNAPSHOT_FILE: data})
+    dialogue.say(
+        f"Wrote {SNAPSHOT_FILE}. Commit it; `contextcap report` shows what the tools cost."
+    )

@@ -1,0 +1,67 @@
+"""Explains which agents load a file, when, and at what cost."""
+
+import os
+from pathlib import Path
+
+from contextcap.breakdown.subject import Subject
+from contextcap.breakdown.why import Explanation, explain
+from contextcap.commands.surveying import SurveyOptions, surveyed
+from contextcap.errors import UsageError
+from contextcap.repository import Location, locate
+from contextcap.repository.sources import MISSING
+
+
+def why(typed: str, survey_options: SurveyOptions) -> Explanation:
+    location, path = _find(typed)
+    with surveyed(location, survey_options) as survey:
+        as_folder = typed.endswith(("/", os.sep)) or os.path.isdir(typed)
+        subject = Subject.at(survey.repository, path, as_folder=as_folder)
+        explanation = explain(survey, subject)
+        # Reports spell paths from the root, and people paste them wherever they are.
+        if subject.kind == MISSING and survey.repository.is_file(typed):
+            meant = os.path.relpath(os.path.join(location.root, typed))
+            explanation.notes.append(f"PATH is relative to this directory. Did you mean {meant}?")
+    return explanation
+
+
+def _find(typed: str) -> tuple[Location, str]:
+    """The repository that holds a typed path, and the path from its root."""
+    if not typed:
+        raise UsageError("PATH is empty")
+    path = _absolute(typed)
+    here = locate()
+    inside = _from_root(here, path)
+    if here.git and inside:
+        return here, inside
+    for spelling in (path, Path(os.path.realpath(path))):
+        there = locate(_nearest_folder(spelling))
+        if there.git and (found := _from_root(there, spelling)):
+            return there, found
+    if inside is None:
+        raise UsageError(f"{typed} is outside {here.root}, and in no Git repository")
+    return here, inside
+
+
+def _absolute(typed: str) -> Path:
+    """After a symlink, `..` leads to the parent of its target. Later links keep their names."""
+    path = Path(typed).absolute()
+    for ancestor in (path, *path.parents):
+        if ancestor.name == os.pardir:
+            return Path(os.path.realpath(ancestor)) / path.relative_to(ancestor)
+    return path
+
+
+def _nearest_folder(path: Path) -> str:
+    for ancestor in (path, *path.parents):
+        if os.path.isdir(ancestor):
+            return str(ancestor)
+    return os.curdir
+
+
+def _from_root(location: Location, path: Path) -> str | None:
+    """Follows the links on the way into the repository, and keeps those inside it."""
+    for entrance in (*reversed(path.parents), path):
+        real = Path(os.path.realpath(entrance))
+        if real.is_relative_to(location.root):
+            return (real / path.relative_to(entrance)).relative_to(location.root).as_posix()
+    return None
