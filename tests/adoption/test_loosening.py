@@ -2,9 +2,6 @@ import json
 
 import pytest
 
-from contextcap.config import Config
-from contextcap.config.schema import load_schema
-from contextcap.gate.loosening import _agent_limits
 from support import words
 
 CONFIG, BASELINE = ".contextcap.yaml", ".contextcap-baseline.json"
@@ -49,18 +46,6 @@ def test_a_looser_config_is_reported_and_a_stricter_one_is_not(repo, strict, loo
     assert loosenings(repo.write({CONFIG: loose})) == [expected]
     repo.commit()
     assert loosenings(repo.write({CONFIG: strict})) == []
-
-
-def test_the_default_limits_are_the_documented_ones():
-    agents = load_schema("config")["properties"]["limits"]["properties"]
-    documented = {
-        (a, n): s["description"] for a in agents for n, s in agents[a]["properties"].items()
-    }
-    defaults = _agent_limits(Config())
-    assert defaults.keys() == documented.keys()
-    assert [k for k in defaults if f"Default: {defaults[k]}" not in documented[k]] == [
-        ("claude", "listing_characters")
-    ]
 
 
 def test_it_points_at_the_changed_line_of_pyproject(repo):

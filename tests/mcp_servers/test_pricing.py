@@ -188,10 +188,10 @@ def test_a_check_imports_no_more_than_it_needs(repo):
         return {line.rpartition("|")[2].strip() for line in log.splitlines()}
 
     repo.write({"CLAUDE.md": "Hello.\n"})
-    assert "contextcap.agents.mcp_files" not in imported()
+    assert "contextcap.mcp.config_files" not in imported()
     given(repo).run("check")
     modules = imported()
-    assert "contextcap.agents.mcp_files" in modules
+    assert "contextcap.mcp.config_files" in modules
     assert modules.isdisjoint({"mcp", "jsonschema"})
 
 

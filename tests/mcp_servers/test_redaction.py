@@ -1,7 +1,10 @@
 import pytest
 
-from contextcap.agents.mcp_entries import read_endpoint
-from contextcap.agents.mcp_formats import CLAUDE, CODEX, GEMINI, VS_CODE
+from contextcap.agents.claude.mcp import FORMAT as CLAUDE
+from contextcap.agents.codex.mcp import FORMAT as CODEX
+from contextcap.agents.copilot.mcp import VS_CODE_FORMAT as VS_CODE
+from contextcap.agents.gemini.mcp import FORMAT as GEMINI
+from contextcap.mcp.entries import read_endpoint
 from contextcap.mcp.launch import Launch
 from contextcap.mcp.redaction import Masker
 from contextcap.mcp.secrets import Secrets

@@ -178,7 +178,8 @@ def imported_by_check(repo):
 def test_a_check_without_a_workspace_loads_nothing_that_measures_one(repo):
     modules = {name for name in imported_by_check(repo) if name.startswith("contextcap.mvtt.")}
     rules = {name for name in modules if name.startswith("contextcap.mvtt.rules")}
-    assert modules - rules == {"contextcap.mvtt.layout", "contextcap.mvtt.model"}
+    light = {f"contextcap.mvtt.{name}" for name in ("installed_skills", "layout", "model")}
+    assert modules - rules == light
 
 
 def test_parsed_yaml_comes_from_the_cache_and_no_clock_is_used(workspace):

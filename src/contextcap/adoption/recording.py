@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from contextcap.agents import TITLES
-from contextcap.gate.baseline import Baseline, Entry, label
+from contextcap.gate.baseline import Baseline, Entry, label, measure_title
 from contextcap.wording import counted, printable
 
 
@@ -22,7 +21,7 @@ def differences(before: Baseline | None, after: Baseline) -> list[str]:
 def _contents(entry: Entry) -> Iterator[str]:
     yield entry.severity if entry.times == 1 else counted(entry.times, entry.severity)
     for measure, ceiling in sorted(entry.ceilings.items()):
-        yield f"{TITLES.get(measure, measure)} up to {ceiling:,}"
+        yield f"{measure_title(measure)} up to {ceiling:,}"
 
 
 def _changes(old: Entry, new: Entry) -> Iterator[str]:
@@ -33,4 +32,4 @@ def _changes(old: Entry, new: Entry) -> Iterator[str]:
             f"{e.ceilings[measure]:,}" if measure in e.ceilings else "none" for e in (old, new)
         )
         if was != now:
-            yield f"{TITLES.get(measure, measure)} {was} -> {now}"
+            yield f"{measure_title(measure)} {was} -> {now}"

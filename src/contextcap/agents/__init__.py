@@ -1,5 +1,5 @@
-"""One module per agent: a repository goes in, and the items that the agent loads come out."""
+"""What each agent loads: the machinery that they share, and one folder for each agent."""
 
-from contextcap.agents.model import ON_DEMAND, STARTUP, TITLES, Item, Load
+from contextcap.agents.model import ON_DEMAND, STARTUP, Item, Load
 
-__all__ = ["ON_DEMAND", "STARTUP", "TITLES", "Item", "Load"]
+__all__ = ["ON_DEMAND", "STARTUP", "Item", "Load"]

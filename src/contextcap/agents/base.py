@@ -1,16 +1,18 @@
-"""What all agents have in common: each directory adds a layer to those above it."""
+"""What an agent declares, and what all have in common: a directory adds a layer to those above."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property, partial
 from typing import Any, ClassVar, NamedTuple
 
-from contextcap.agents.finder import AGENT_FOLDERS, Finder
+from contextcap.agents.finder import Finder
 from contextcap.agents.mcp_servers import McpServers
-from contextcap.agents.model import ON_DEMAND, STARTUP, TITLES, Item, Load, distinct
+from contextcap.agents.model import STARTUP, Item, Load, distinct
 from contextcap.agents.notes import Notes
-from contextcap.config import Config
+from contextcap.config import Config, Limit
 from contextcap.documents import Document, Library
+from contextcap.mcp.formats import Format
+from contextcap.mcp.policy import Policy
 from contextcap.repository import paths
 
 
@@ -22,25 +24,58 @@ class Layer(NamedTuple):
     def of(cls, items: Iterable[Item]) -> "Layer":
         layer = cls([], [])
         for item in items:
-            (layer.startup if item.when == STARTUP else layer.on_demand).append(item)
+            if item.when == STARTUP:
+                layer.startup.append(item)
+            else:
+                layer.on_demand.append(item)
         return layer
 
 
 class Agent(ABC):
+    """A subclass sets the attributes that have no default, and writes the two abstract methods."""
+
     name: ClassVar[str]
+    """As in `--agent`, the config and JSON."""
+    title: ClassVar[str]
     own_files: ClassVar[tuple[str, ...]]
     """Any of these, in any directory, shows that the repository uses the agent."""
+    looks_for: ClassVar[str]
+    """For `why`. Completes "<title> looks for ..."."""
+
     main_file: ClassVar[str | None] = None
     """The name to warn about when it is written in another letter case."""
+    settings_folders: ClassVar[tuple[str, ...]] = ()
+    """Folders that hold its skills and settings. Nobody launches any agent inside one."""
+    limits: ClassVar[Mapping[str, Limit]] = {}
+    """What the config can set under `limits.<name>`."""
     loads_deeper_files: ClassVar[bool] = True
+    """Whether touching a file loads the instructions of the directories above it."""
+    follows_imports: ClassVar[bool] = False
+    sees_comments: ClassVar[bool] = True
+    """Whether an HTML comment on lines of its own reaches the model."""
+    scope_field: ClassVar[str | None] = None
+    """The frontmatter field that limits a rule to some files."""
+    always_field: ClassVar[str | None] = None
+    """The frontmatter field that makes a rule load whatever its scope."""
+    skill_folder: ClassVar[str | None] = None
+    """Where `fit` puts a new skill."""
+    finds_nested_skills: ClassVar[bool] = False
+    """Whether `skill_folder` also works below the root."""
+    mcp_formats: ClassVar[tuple[Format, ...]] = ()
+    """Where two of these files define a name, the later one wins."""
+    mcp_policy: ClassVar[type[Policy]] = Policy
 
-    def __init__(self, library: Library, config: Config) -> None:
+    def __init__(self, library: Library, config: Config, unlaunched: frozenset[str]) -> None:
+        """`unlaunched` has the `settings_folders` of all agents."""
         self.library = library
         self.repository = library.repository
         self.config = config
         self.notes = Notes()
         self.finder = Finder(library, config, self.notes)
+        self._unlaunched = unlaunched
         self._layers: dict[tuple[str, Hashable], Layer] = {}
+
+    # What a subclass writes or overrides.
 
     @abstractmethod
     def directories(self) -> set[str]:
@@ -65,36 +100,102 @@ class Agent(ABC):
     def price(self, document: Document) -> int:
         return self.library.count(document.text)
 
-    @property
-    def title(self) -> str:
-        return TITLES[self.name]
+    def strict_files(self) -> tuple[str, ...]:
+        """The root files for which the vendor states a limit on lines."""
+        return ()
+
+    def why_skipped(self, path: str, document: Document) -> Iterable[str]:
+        """For `why`: sentences on a file that it passes over without leaving a note."""
+        return ()
+
+    # What a subclass builds with.
+
+    def limit(self, name: str, own_setting: int | None = None) -> int:
+        """Our config wins over the agent's own setting, and that over the default."""
+        if own_setting is None:
+            own_setting = self.limits[name].default_for(self.config)
+        return self.config.limit(self.name, name, own_setting)
+
+    def item(self, found_at: str, document: Document, kind: str) -> Item:
+        """The whole file, at startup."""
+        link = found_at if found_at != document.path else None
+        return Item(document.path, kind, STARTUP, self.price(document), link=link)
+
+    def instructions(self, directory: str, *names: str) -> list[Item]:
+        items = []
+        for name in names:
+            path = paths.join(directory, name)
+            if document := self.finder.open(path):
+                items.append(self.item(path, document, "instructions"))
+        return distinct(items)
+
+    # What the rest of the program asks.
 
     def is_used(self) -> bool:
         return bool(self.finder.holders(*self.own_files) or self._miscased())
 
-    def _miscased(self) -> list[str]:
-        return self.finder.miscased(self.main_file) if self.main_file else []
-
-    def item(self, found_at: str, document: Document, kind: str, trigger: str = "") -> Item:
-        """With a `trigger`, the item is on demand."""
-        link = found_at if found_at != document.path else None
-        when = ON_DEMAND if trigger else STARTUP
-        return Item(document.path, kind, when, self.price(document), link=link, trigger=trigger)
-
-    def instructions(self, directory: str, *names: str) -> list[Item]:
-        places = (paths.join(directory, name) for name in names)
-        return distinct(
-            self.item(place, document, "instructions")
-            for place in places
-            if (document := self.finder.open(place))
+    @cached_property
+    def mcp(self) -> McpServers:
+        return McpServers(
+            self.finder, self.mcp_formats, self._unlaunched, self._mcp_policy_at, self.variant
         )
+
+    @cached_property
+    def loads(self) -> list[Load]:
+        """The root, then each directory that adds to the startup context."""
+        for path in self._miscased():
+            cause = f"its name is not {self.main_file}, and on Linux letter case matters"
+            self.finder.shadow(path, cause, f"Rename it to {self.main_file} with `git mv`.")
+        nested = filter(self._is_launch_directory, self._below.get(paths.ROOT, []))
+        launches = sorted({*nested, *self.mcp.directories})
+        return [self.load(directory) for directory in (paths.ROOT, *launches)]
+
+    def load(self, launch: str) -> Load:
+        layers = [self.layer(directory, launch) for directory in paths.lineage(launch)]
+        startup = []
+        for layer in layers:
+            startup += layer.startup
+        startup = self.combine(startup, launch)
+
+        servers = self.mcp.at(launch)
+        for server in servers:
+            tools = Layer.of(server.items)
+            layers.append(tools)
+            startup += tools.startup
+
+        find_on_demand = partial(self._on_demand, launch, layers, startup)
+        load = Load(self.name, self.title, launch, startup, find_on_demand)
+        load.unmeasured_servers = [one.server.name for one in servers if one.recording is None]
+        return load
 
     def layer(self, directory: str, launch: str) -> Layer:
         key = (directory, self.variant(launch))
         if key not in self._layers:
-            has_any = directory == paths.ROOT or directory in self._directories
-            self._layers[key] = Layer.of(self.items_in(directory, launch) if has_any else ())
+            items: Iterable[Item] = ()
+            if directory == paths.ROOT or directory in self._directories:
+                items = self.items_in(directory, launch)
+            self._layers[key] = Layer.of(items)
         return self._layers[key]
+
+    @cached_property
+    def every_item(self) -> list[Item]:
+        """Each thing that can load, once. It is "startup" only if it loads at the root."""
+        root, *nested = self.loads
+        items = root.items
+        for load in nested:
+            own = self.layer(load.directory, load.directory)
+            trigger = f"when {self.title} is launched in {load.directory}/"
+            items += [item.deferred(trigger) for item in own.startup]
+            items += own.on_demand
+        return distinct(items)
+
+    def _mcp_policy_at(self, launch: str) -> Policy:
+        return self.mcp_policy(self.config, self.settings(launch))
+
+    def _miscased(self) -> list[str]:
+        if self.main_file is None:
+            return []
+        return self.finder.miscased(self.main_file)
 
     @cached_property
     def _directories(self) -> set[str]:
@@ -108,69 +209,27 @@ class Agent(ABC):
                 below.setdefault(ancestor, []).append(directory)
         return below
 
-    @cached_property
-    def mcp(self) -> McpServers:
-        return McpServers(self)
-
-    @cached_property
-    def loads(self) -> list[Load]:
-        """The root, then each directory that adds to the startup context."""
-        for path in self._miscased():
-            cause = f"its name is not {self.main_file}, and on Linux letter case matters"
-            self.finder.shadow(path, cause, f"Rename it to {self.main_file} with `git mv`.")
-        nested = filter(self._is_launch_directory, self._below.get(paths.ROOT, []))
-        launches = sorted({*nested, *self.mcp.directories})
-        return [self.load(directory) for directory in (paths.ROOT, *launches)]
-
     def _is_launch_directory(self, directory: str) -> bool:
         """Nobody starts an agent inside a skill or a settings folder."""
         folders = directory.split("/")
-        is_skill = "skills" in folders and self.repository.exists(paths.join(directory, "SKILL.md"))
-        return (
-            AGENT_FOLDERS.isdisjoint(folders)
-            and not is_skill
-            and bool(self.layer(directory, directory).startup)
-        )
-
-    def load(self, launch: str) -> Load:
-        layers = [self.layer(directory, launch) for directory in paths.lineage(launch)]
-        startup = self.combine([item for layer in layers for item in layer.startup], launch)
-        servers = self.mcp.at(launch)
-        layers.append(tools := Layer.of(item for server in servers for item in server.items))
-        startup = [*startup, *tools.startup]
-        load = Load(self.name, launch, startup, partial(self._on_demand, launch, layers, startup))
-        load.unmeasured_servers = [one.server.name for one in servers if one.recording is None]
-        return load
+        if not self._unlaunched.isdisjoint(folders):
+            return False
+        if "skills" in folders and self.repository.exists(paths.join(directory, "SKILL.md")):
+            return False
+        return bool(self.layer(directory, directory).startup)
 
     def _on_demand(self, launch: str, layers: list[Layer], startup: list[Item]) -> list[Item]:
-        items = [item for layer in layers for item in layer.on_demand]
-        for directory in self._below.get(launch, []) if self.loads_deeper_files else []:
-            deeper = self.layer(directory, launch)
-            trigger = f"when a file under {directory}/ is touched"
-            items += [
-                item._replace(when=ON_DEMAND, trigger=trigger, scope=directory)
-                for item in deeper.startup
-            ]
-            items += deeper.on_demand
+        items = []
+        for layer in layers:
+            items += layer.on_demand
+        if self.loads_deeper_files:
+            for directory in self._below.get(launch, []):
+                items += self._on_touch(directory, launch)
         loaded = {item.identity for item in startup}
         return [item for item in distinct(items) if item.identity not in loaded]
 
-    @cached_property
-    def every_item(self) -> list[Item]:
-        """Each thing that can load, once. It is "startup" only if it loads at the root."""
-        root, *nested = self.loads
-        items = root.items
-        for load in nested:
-            own = self.layer(load.directory, load.directory)
-            trigger = f"when {self.title} is launched in {load.directory}/"
-            items += [item._replace(when=ON_DEMAND, trigger=trigger) for item in own.startup]
-            items += own.on_demand
-        return distinct(items)
-
-    def without_identical_copies(self, items: list[Item]) -> list[Item]:
-        """For agents that load instruction files with the same content once."""
-        first: dict[object, Item] = {}
-        for item in distinct(items):
-            is_file = item.kind == "instructions"
-            first.setdefault(self.library.open(item.path).text if is_file else item.identity, item)
-        return list(first.values())
+    def _on_touch(self, directory: str, launch: str) -> list[Item]:
+        layer = self.layer(directory, launch)
+        trigger = f"when a file under {directory}/ is touched"
+        waiting = [item.deferred(trigger)._replace(scope=directory) for item in layer.startup]
+        return waiting + layer.on_demand

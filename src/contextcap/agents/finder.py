@@ -18,8 +18,6 @@ from contextcap.text.data_files import (
     parse_toml,
 )
 
-AGENT_FOLDERS = frozenset({".claude", ".agents", ".codex", ".cursor", ".gemini"})
-
 
 class Finder:
     def __init__(self, library: Library, config: Config, notes: Notes) -> None:
@@ -43,7 +41,9 @@ class Finder:
         """A file that the agent looks for by name."""
         if self.config.is_excluded(path) or not self.leads_somewhere(path):
             return None
-        return None if self.repository.is_folder(path) else self.open_existing(path)
+        if self.repository.is_folder(path):
+            return None
+        return self.open_existing(path)
 
     def open_existing(self, path: str) -> Document | None:
         try:
@@ -115,14 +115,15 @@ class Finder:
     def miscased(self, name: str) -> list[str]:
         """Files that load on macOS and Windows only. A page like docs/agents.md is not one."""
         stem = name.rpartition(".")[0]
-        return [
-            path
-            for path in self.repository.named(name)
-            if paths.basename(path) != name
-            and (paths.parent(path) in (paths.ROOT, ".claude") or stem in paths.basename(path))
-            and not self.repository.exists(paths.join(paths.parent(path), name))
-            and not self.config.is_excluded(path)
-        ]
+        found = []
+        for path in self.repository.named(name):
+            directory, actual = paths.parent(path), paths.basename(path)
+            if actual == name or self.config.is_excluded(path):
+                continue
+            looks_meant = directory in (paths.ROOT, ".claude") or stem in actual
+            if looks_meant and not self.repository.exists(paths.join(directory, name)):
+                found.append(path)
+        return found
 
     def settings(self, path: str) -> dict[str, Any]:
         """An agent's JSON or TOML settings; empty where there are none that can be read."""
@@ -142,26 +143,3 @@ class Finder:
                 return values
             self.fault(Fault(path, "malformed", "does not hold a JSON object"))
         return {}
-
-
-def setting(settings: object, *keys: str) -> Any:
-    """The value at a path of keys, or None where the shape is different."""
-    for key in keys:
-        settings = settings.get(key) if isinstance(settings, dict) else None
-    return settings
-
-
-def strings(value: object) -> list[str]:
-    """A setting that is one string or a list of them."""
-    return [
-        item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
-    ]
-
-
-def number(value: object, default: float) -> float:
-    """A setting that is a count or a fraction, perhaps written as text."""
-    try:
-        parsed = float(value) if isinstance(value, int | float | str) else default
-    except (ValueError, OverflowError):
-        return default
-    return parsed if 0 <= parsed < 1e15 and not isinstance(value, bool) else default

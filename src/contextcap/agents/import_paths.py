@@ -22,6 +22,7 @@ _PATH = re.compile(
 _DOTFILE = re.compile(r"\.[a-z][\w-]+")
 _EXTENSION = re.compile(r"\.([A-Za-z][A-Za-z0-9]{0,9})$")
 _MAX_SIBLINGS_COMPARED = 500
+_MAX_NAMESAKES = 3
 
 
 def without_punctuation(written: str) -> str:
@@ -48,7 +49,8 @@ def is_meant_as_file(
         return True
     if written.startswith(("./", "../")):
         return bool(extension) or mention.stands_alone
-    is_data, is_source = extension in _DATA_EXTENSIONS, _SOURCE_EXTENSION.fullmatch(extension)
+    is_data = extension in _DATA_EXTENSIONS
+    is_source = bool(_SOURCE_EXTENSION.fullmatch(extension))
     # A list item or a sentence can name a package, such as @types/chart.js or @next.js.
     fills_line = mention.stands_alone and mention.column == 1
     if extension == "js" and written.count("/") <= 1 and not fills_line:
@@ -57,10 +59,13 @@ def is_meant_as_file(
     if not first:  # `@/components/Button.tsx` is a bundler's alias.
         return fills_line and is_data
     if not (is_data or is_source):
-        pages = (paths.join(folder, f"{written}.md") for folder in folders)
-        return bool(slash) and mention.stands_alone and any(map(repository.is_file, pages))
-    if fills_line or not slash:
-        return fills_line or is_data
+        if not (slash and mention.stands_alone):
+            return False
+        return any(repository.is_file(paths.join(folder, f"{written}.md")) for folder in folders)
+    if fills_line:
+        return True
+    if not slash:
+        return is_data
     return any(repository.is_folder(paths.join(folder, first)) for folder in folders)
 
 
@@ -83,12 +88,15 @@ class Spellings:
         found = paths.ROOT
         for name in path.split("/"):
             exact = paths.join(found, name)
-            found = (
-                exact if self._repository.exists(exact) else self._in(found).get(_fold(name), "")
-            )
-            if not found:
+            if self._repository.exists(exact):
+                found = exact
+            elif _fold(name) in self._in(found):
+                found = self._in(found)[_fold(name)]
+            else:
                 return None
-        return found if found != path and self._repository.is_file(found) else None
+        if found != path and self._repository.is_file(found):
+            return found
+        return None
 
     def _in(self, folder: str) -> dict[str, str]:
         if folder not in self._by_folder:
@@ -106,10 +114,13 @@ def likely_target(written: str, directory: str, repository: Repository) -> str |
         if guess and repository.is_file(guess):
             return guess
     name = paths.basename(written)
-    siblings = repository.children(paths.parent(sought))[:_MAX_SIBLINGS_COMPARED]
-    names = [paths.basename(path) for path in siblings if repository.is_file(path)]
     moved = [path for path in repository.named(name) if repository.is_file(path)]
-    if 0 < len(moved) <= 3:
+    if 0 < len(moved) <= _MAX_NAMESAKES:
         return max(moved, key=lambda path: len(posixpath.commonpath([path, sought])))
+    folder = paths.parent(sought)
+    siblings = repository.children(folder)[:_MAX_SIBLINGS_COMPARED]
+    names = [paths.basename(path) for path in siblings if repository.is_file(path)]
     close = get_close_matches(name[:255], names, n=1, cutoff=0.8)
-    return paths.join(paths.parent(sought), close[0]) if close else None
+    if close:
+        return paths.join(folder, close[0])
+    return None

@@ -13,6 +13,8 @@ from contextcap.repository import paths
 from contextcap.repository.sources import FILE, SPECIAL
 
 MAX_IMPORTS = 5_000
+_TOO_MANY = f"leads to more than {MAX_IMPORTS:,} imports, the most that are followed"
+_MAX_CYCLES = 100
 
 
 class Importer:
@@ -34,22 +36,21 @@ class Importer:
         while pending:
             item = pending.popleft()
             chain = (*item.chain, item.path)
-            graph[item.path] = self._working_references(item)
+            graph[item.path] = self.working_references(item)
+            not_again = chain if repeats else seen
             for reference in graph[item.path]:
-                if reference.target in (chain if repeats else seen):
+                if reference.target in not_again:
                     continue
                 if hops is not None and len(chain) > hops:
                     self._finder.notes.too_deep.append(TooDeep(reference, chain, hops, directory))
                     continue
                 if len(items) - len(roots) == MAX_IMPORTS:
-                    cause = (
-                        f"leads to more than {MAX_IMPORTS:,} imports, the most that are followed"
-                    )
-                    self._finder.fault(Fault(chain[0], "unreadable", cause))
+                    self._finder.fault(Fault(chain[0], "unreadable", _TOO_MANY))
                     return items
                 seen.add(reference.target)
-                items.append(self._imported(item, reference.target))
-                pending.append(items[-1])
+                imported = self._imported(item, reference.target)
+                items.append(imported)
+                pending.append(imported)
         self._finder.notes.cycles += _cycles(graph)
         return items
 
@@ -66,18 +67,21 @@ class Importer:
             path=path, kind="import", tokens=tokens, chain=chain, link=None, name=""
         )
 
-    def _working_references(self, item: Item) -> list[Reference]:
+    def working_references(self, item: Item) -> list[Reference]:
         document = self._finder.library.open(item.path)
-        references = self._reader.references(document, paths.parent(item.link or item.path))
+        references = self._reader.references(document, paths.parent(item.found_at))
         # In imported code or data, an unresolved @ is that language's syntax.
         if item.kind != "import" or is_document(item.path) or "." not in paths.basename(item.path):
             self._finder.notes.references |= dict.fromkeys(references)
         for reference in references:
-            if reference.outcome == "missing" and self._finder.repository.resolve(
-                reference.target
-            ).kind in (FILE, SPECIAL):
-                self._finder.open_existing(reference.target)  # Notes that the total lacks it.
+            if reference.outcome == "missing":
+                self._note_if_unreadable(reference.target)
         return [reference for reference in references if reference.outcome == "loaded"]
+
+    def _note_if_unreadable(self, path: str) -> None:
+        """The total lacks a file that is there and cannot be opened."""
+        if self._finder.repository.resolve(path).kind in (FILE, SPECIAL):
+            self._finder.open_existing(path)
 
 
 def _cycles(graph: dict[str, list[Reference]]) -> list[Cycle]:
@@ -85,12 +89,17 @@ def _cycles(graph: dict[str, list[Reference]]) -> list[Cycle]:
     cycles: list[Cycle] = []
     finished: set[str] = set()
     for start in graph:
-        trail = {} if start in finished else {start: iter(graph[start])}
+        if start in finished:
+            continue
+        # The files on the way, each with the imports that are still to be followed.
+        trail = {start: iter(graph[start])}
         while trail:
-            reference = next(trail[next(reversed(trail))], None)
+            current = next(reversed(trail))
+            reference = next(trail[current], None)
             if reference is None:
-                finished.add(trail.popitem()[0])
-            elif reference.target in trail and len(cycles) < 100:
+                del trail[current]
+                finished.add(current)
+            elif reference.target in trail and len(cycles) < _MAX_CYCLES:
                 files = list(trail)
                 cycles.append(Cycle(reference, tuple(files[files.index(reference.target) :])))
             elif reference.target in graph and reference.target not in finished:

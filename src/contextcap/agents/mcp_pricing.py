@@ -4,10 +4,9 @@ import json
 from collections.abc import Callable
 from typing import NamedTuple
 
-from contextcap.agents.mcp_files import Server
-from contextcap.agents.mcp_formats import VS_CODE
-from contextcap.agents.mcp_policies import Policy
-from contextcap.agents.model import ON_DEMAND, SERVER_INSTRUCTIONS, STARTUP, Item
+from contextcap.agents.model import SERVER_INSTRUCTIONS, STARTUP, Item
+from contextcap.mcp.policy import Policy
+from contextcap.mcp.server import Server
 from contextcap.mcp.snapshot import Recording, Snapshot, Tool
 
 
@@ -26,65 +25,72 @@ class Priced(NamedTuple):
         return sum(item.tokens for item in self.items)
 
 
-def price(
-    servers: list[Server], snapshot: Snapshot, policy: Policy, count: Callable[[str], int]
-) -> list[Priced]:
-    measured = []
-    for server in servers:
-        fingerprint = server.endpoint.fingerprint()
-        recording = snapshot.find(server.name, fingerprint, server.path)
-        tools = [
-            (tool, count(_definition(server, tool, policy)))
-            for tool in (recording.tools if recording else [])
-            if policy.offers(server, tool["name"])
-        ]
-        measured.append((Priced(server, fingerprint, recording, []), tools))
-    sizes = [n for one, tools in measured if one.server.format is not VS_CODE for _, n in tools]
-    choice = policy.config.mcp_schemas
-    defers = policy.defers(len(sizes), sum(sizes)) if choice == "auto" else choice == "deferred"
-    return [
-        one._replace(items=_items(one.server, one.recording, tools, policy, defers, count))
-        if one.recording
-        else one
-        for one, tools in measured
-    ]
+class Pricing:
+    def __init__(self, policy: Policy, count: Callable[[str], int]) -> None:
+        self._policy = policy
+        self._count = count
+
+    def price(self, servers: list[Server], snapshot: Snapshot) -> list[Priced]:
+        unpriced = []
+        for server in servers:
+            fingerprint = server.endpoint.fingerprint()
+            recording = snapshot.find(server.name, fingerprint, server.path)
+            unpriced.append(Priced(server, fingerprint, recording, []))
+        defers = self._defers(unpriced)
+        priced = []
+        for one in unpriced:
+            if one.recording:
+                one = one._replace(items=self._items(one.server, one.recording, defers))
+            priced.append(one)
+        return priced
+
+    def _defers(self, servers: list[Priced]) -> bool:
+        choice = self._policy.config.mcp_schemas
+        if choice != "auto":
+            return choice == "deferred"
+        sizes = []
+        for server, _, recording, _ in servers:
+            if recording and not server.format.trigger:
+                sizes += [self._size(server, tool) for tool in self._offered(server, recording)]
+        return self._policy.defers(len(sizes), sum(sizes))
+
+    def _offered(self, server: Server, recording: Recording) -> list[Tool]:
+        return [tool for tool in recording.tools if self._policy.offers(server, tool["name"])]
+
+    def _size(self, server: Server, tool: Tool) -> int:
+        """The three fields that reach the model. Each vendor adds a little framing of its own."""
+        fields = {
+            "name": self._policy.qualified(server.name, tool["name"]),
+            "description": self._policy.cut(tool.get("description", "")),
+            "input_schema": tool.get("inputSchema", {}),
+        }
+        return self._count(json.dumps(fields, ensure_ascii=False, separators=(",", ":")))
+
+    def _items(self, server: Server, recording: Recording, defers: bool) -> list[Item]:
+        policy = self._policy
+        waits_whole = bool(server.format.trigger) and policy.config.mcp_schemas == "auto"
+        upfront = [(SERVER_INSTRUCTIONS, self._count(policy.cut(recording.instructions)))]
+        later = []
+        for tool in self._offered(server, recording):
+            name, tokens = tool["name"], self._size(server, tool)
+            if defers and not waits_whole and not policy.always_loads(server, tool):
+                listed = self._count(policy.qualified(server.name, name) + "\n")
+                upfront.append((name, listed))
+                later.append((name, tokens - listed))
+            else:
+                upfront.append((name, tokens))
+
+        first = _item(server, upfront)
+        if waits_whole:
+            return [first.deferred(server.format.trigger)]
+        rest = _item(server, later).deferred("when the model looks a tool up")
+        if rest.tokens:
+            return [first, rest]
+        return [first]
 
 
-def _definition(server: Server, tool: Tool, policy: Policy) -> str:
-    """The three fields that reach the model. Each vendor adds a little framing of its own."""
-    fields = {
-        "name": policy.qualified(server.name, tool["name"]),
-        "description": policy.cut(tool.get("description", "")),
-        "input_schema": tool.get("inputSchema", {}),
-    }
-    return json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
-
-
-def _items(
-    server: Server,
-    recording: Recording,
-    tools: list[tuple[Tool, int]],
-    policy: Policy,
-    defers: bool,
-    count: Callable[[str], int],
-) -> list[Item]:
-    upfront = [(SERVER_INSTRUCTIONS, count(policy.cut(recording.instructions)))]
-    later = []
-    for tool, tokens in tools:
-        listed = tokens
-        if defers and not policy.always_loads(server, tool):
-            listed = count(policy.qualified(server.name, tool["name"]) + "\n")
-        upfront.append((tool["name"], listed))
-        later.append((tool["name"], tokens - listed))
-    if server.format is VS_CODE and policy.config.mcp_schemas == "auto":
-        whole = [upfront[0], *((tool["name"], tokens) for tool, tokens in tools)]
-        return [_item(server, whole, "when Copilot runs in VS Code")]
-    rest = _item(server, later, "when the model looks a tool up")
-    return [_item(server, upfront), rest] if rest.tokens else [_item(server, upfront)]
-
-
-def _item(server: Server, parts: list[tuple[str, int]], trigger: str = "") -> Item:
-    kept = tuple(sorted((part for part in parts if part[1] > 0), key=lambda p: (-p[1], p[0])))
-    when = ON_DEMAND if trigger else STARTUP
-    tokens = sum(tokens for _, tokens in kept)
-    return Item(server.path, "mcp", when, tokens, name=server.name, trigger=trigger, parts=kept)
+def _item(server: Server, parts: list[tuple[str, int]]) -> Item:
+    kept = [(name, tokens) for name, tokens in parts if tokens > 0]
+    kept.sort(key=lambda part: (-part[1], part[0]))
+    total = sum(tokens for _, tokens in kept)
+    return Item(server.path, "mcp", STARTUP, total, name=server.name, parts=tuple(kept))

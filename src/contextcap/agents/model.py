@@ -7,14 +7,9 @@ from typing import NamedTuple
 from contextcap.repository.paths import ROOT
 
 STARTUP, ON_DEMAND = "startup", "on-demand"
-TITLES = {
-    "claude": "Claude",
-    "codex": "Codex",
-    "gemini": "Gemini",
-    "cursor": "Cursor",
-    "copilot": "Copilot",
-}
+
 TEXT_KINDS = frozenset({"instructions", "import", "rule", "skill", "command", "subagent"})
+
 SERVER_INSTRUCTIONS = "(server instructions)"
 """The name of the one entry in `Item.parts` that is not a tool."""
 
@@ -45,35 +40,55 @@ class Item(NamedTuple):
         return self.chain[-1] if self.chain else None
 
     @property
+    def found_at(self) -> str:
+        return self.link or self.path
+
+    @property
     def is_text(self) -> bool:
         """Whether the file's own text loads, and not a line about it."""
         return self.kind in TEXT_KINDS
 
     @property
+    def is_listing(self) -> bool:
+        """Whether it is the line by which the model learns of a skill or the like."""
+        return self.kind.endswith("-listing")
+
+    @property
     def identity(self) -> tuple[str, ...]:
         """Equal for items that put the same text into the context."""
+        if self.kind in TEXT_KINDS:
+            return (self.path,)
         if self.kind == "mcp":  # A server with deferred schemas is two items.
             return (self.path, self.kind, self.name, self.when)
-        return (self.path,) if self.kind in TEXT_KINDS else (self.path, self.kind, self.name)
+        return (self.path, self.kind, self.name)
+
+    def deferred(self, trigger: str) -> "Item":
+        return self._replace(when=ON_DEMAND, trigger=trigger)
 
 
 class Load:
     """One agent launched in one directory."""
 
     def __init__(
-        self, agent: str, directory: str, startup: list[Item], on_demand: Callable[[], list[Item]]
+        self,
+        agent: str,
+        agent_title: str,
+        directory: str,
+        startup: list[Item],
+        find_on_demand: Callable[[], list[Item]],
     ) -> None:
         self.agent = agent
+        self.agent_title = agent_title
         self.directory = directory
         self.startup = startup
         self.startup_tokens = sum(item.tokens for item in startup)
         self.unmeasured_servers: list[str] = []
         """MCP servers with no snapshot. With any, `startup_tokens` is a lower bound."""
-        self._on_demand = on_demand
+        self._find_on_demand = find_on_demand
 
     @cached_property
     def on_demand(self) -> list[Item]:
-        return self._on_demand()
+        return self._find_on_demand()
 
     @property
     def items(self) -> list[Item]:
@@ -81,8 +96,9 @@ class Load:
 
     @property
     def title(self) -> str:
-        name = TITLES[self.agent]
-        return name if self.directory == ROOT else f"{name} in {self.directory}/"
+        if self.directory == ROOT:
+            return self.agent_title
+        return f"{self.agent_title} in {self.directory}/"
 
 
 def distinct(items: Iterable[Item]) -> list[Item]:

@@ -50,6 +50,8 @@ class Shadowed(NamedTuple):
 
 
 class Unscoped(NamedTuple):
+    """A rule that is meant for some files, and loads for all."""
+
     path: str
     line: int
     cause: str
@@ -57,14 +59,19 @@ class Unscoped(NamedTuple):
 
 
 class SkillReading(NamedTuple):
+    """What an agent made of a skill's frontmatter."""
+
     path: str
     folder_name: str
-    is_dropped: bool = False
+    dropped_because: str = ""
+    """Completes "<agent> ...". Empty where the agent offers the skill."""
     description_characters: int = 0
     description_limit: int | None = None
 
 
 class Overflow(NamedTuple):
+    """A listing of skills that is past the agent's budget for it."""
+
     directory: str
     characters: int
     limit: int
@@ -84,9 +91,14 @@ class Cut(NamedTuple):
     earlier: tuple[str, ...]
     later: tuple[str, ...]
     is_certain: bool
+    """Whether the repository is known to use the agent."""
+    setting: str
+    """The agent's own setting that raises the limit, and where it goes."""
 
 
 class Notes:
+    """The dictionaries are sets that keep their order."""
+
     def __init__(self) -> None:
         self.references: dict[Reference, None] = {}
         self.too_deep: list[TooDeep] = []
@@ -94,6 +106,8 @@ class Notes:
         self.faults: dict[Fault, None] = {}
         self.shadowed: dict[Shadowed, None] = {}
         self.unscoped: dict[Unscoped, None] = {}
+        self.scoped_imports: dict[Reference, None] = {}
+        """Imports in a scoped rule that may load whatever its scope."""
         self.skills: dict[SkillReading, None] = {}
         self.overflows: list[Overflow] = []
         self.cuts: list[Cut] = []

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from contextcap.agents.finder import Finder
+from contextcap.agents.model import STARTUP, Item
 from contextcap.agents.notes import Fault
 from contextcap.documents import Document
 from contextcap.repository import globs
@@ -31,3 +32,16 @@ def within_limits(
 
 def covers_everything(found: tuple[str, ...]) -> bool:
     return any(pattern in _EVERYTHING for pattern in found)
+
+
+def scoped(items: list[Item], directory: str, found: tuple[str, ...]) -> list[Item]:
+    """`items`, with their startup ones waiting for a matching file if there are patterns."""
+    if not found:
+        return items
+    trigger = f"when a file matching {', '.join(found)} is touched"
+    waiting = []
+    for item in items:
+        if item.when == STARTUP:
+            item = item.deferred(trigger)._replace(scope=directory, globs=found)
+        waiting.append(item)
+    return waiting

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from contextcap.agents import Load
 from contextcap.breakdown.item_texts import ItemTexts
 from contextcap.breakdown.load_costs import LargeFile, LoadCosts, add_up, largest_files
-from contextcap.breakdown.recommendations import RULES_CONSULTED, Recommendation, recommend
+from contextcap.breakdown.recommendations import Recommendation, recommend, rules_consulted
 from contextcap.gate import Options, run_gate
 from contextcap.survey import Survey
 from contextcap.wording import listed
@@ -50,7 +50,7 @@ class Breakdown(NamedTuple):
 
 def break_down(survey: Survey, scope: str) -> Breakdown:
     # A finding in the baseline still costs its tokens.
-    result = run_gate(survey, Options(RULES_CONSULTED, uses_baseline=False, scope=scope))
+    result = run_gate(survey, Options(rules_consulted(), uses_baseline=False, scope=scope))
     item_texts = ItemTexts(survey)
     return Breakdown(
         survey=survey,

@@ -7,20 +7,16 @@ from contextcap.agents import ON_DEMAND, STARTUP, Item, Load
 from contextcap.agents.base import Agent
 from contextcap.agents.model import SERVER_INSTRUCTIONS
 from contextcap.breakdown.import_savings import ImportGraph
-from contextcap.findings.model import Finding
 from contextcap.gate import Result
-from contextcap.rules.passive_has_actions import LISTING_TOKENS
+from contextcap.rules import RULES
 from contextcap.survey import Survey
 from contextcap.wording import counted, listed
-
-RULES_CONSULTED = ("duplicate-content", "passive-has-actions", "rule-unscoped", "file-budget")
 
 # Advice that no rule backs is a matter of judgement, and worth a reader's time only from here up.
 _MIN_SAVING = 200
 _LISTING_ENTRY_TOKENS = 100
 """What the Agent Skills specification allows for a name and description."""
 _TOOLS_NAMED = 3
-_SCOPE_FIELDS = {"claude": "`paths:`", "cursor": "`globs:`", "copilot": "`applyTo:`"}
 
 
 class Recommendation(NamedTuple):
@@ -35,58 +31,40 @@ class Recommendation(NamedTuple):
     """Tells it from others with the same id and place."""
 
 
+def rules_consulted() -> list[str]:
+    return [rule.id for rule in RULES.values() if rule.saving]
+
+
 def recommend(result: Result) -> list[Recommendation]:
     """The largest saving first."""
-    at_startup = {item.path for load in result.loads for item in load.startup if item.is_text}
-    found = [
-        advice._replace(
-            agents=finding.agents, when=STARTUP if finding.path in at_startup else ON_DEMAND
-        )
-        for finding in result.findings
-        if (advice := _from_finding(result.survey, finding))
-    ]
+    found = list(_from_findings(result))
     unscoped = {advice.path for advice in found if advice.id == "scope-rule"}
-    found += [
-        advice
-        for advice in _from_loads(result)
-        if advice.id != "scope-rule" or advice.path not in unscoped
-    ]
+    for advice in _from_loads(result):
+        if advice.id != "scope-rule" or advice.path not in unscoped:
+            found.append(advice)
+
     # Nobody should shorten a README for the sake of an import that can go.
     dropped = {advice.subject for advice in found if advice.id == "drop-import"}
-    found = [
-        a for a in found if a.tokens_saved > 0 and (a.id != "shrink-file" or a.path not in dropped)
-    ]
-    return sorted(found, key=lambda advice: (-advice.tokens_saved, advice.path, advice.line))
+    worthwhile = []
+    for advice in found:
+        is_needless = advice.id == "shrink-file" and advice.path in dropped
+        if advice.tokens_saved > 0 and not is_needless:
+            worthwhile.append(advice)
+    return sorted(worthwhile, key=lambda advice: (-advice.tokens_saved, advice.path, advice.line))
 
 
-def _from_finding(survey: Survey, finding: Finding) -> Recommendation | None:
-    tokens = finding.sizes.get("tokens", 0)
-    if finding.rule == "duplicate-content":
-        name, message = "remove-duplicate", f"Keep one copy: {finding.message}."
-    elif finding.rule == "passive-has-actions":
-        name, message = (
-            "move-to-skill",
-            "Move this procedure to a skill, unless every task uses it.",
-        )
-        tokens -= LISTING_TOKENS
-    elif finding.path not in survey.files:
-        return None  # A published skill, which costs this repository's agents nothing.
-    elif finding.rule == "file-budget":
-        settings = survey.config.for_path(finding.path)
-        limit = (
-            settings.file if survey.files[finding.path].at_startup else settings.on_demand
-        ).warn
-        name, tokens = "shrink-file", tokens - limit
-        message = (
-            f"Cut it to its budget of {limit:,} tokens; `contextcap extract` moves details to "
-            "files that are read when needed."
-        )
-    elif finding.columns is None:
-        name, tokens = "scope-rule", survey.files[finding.path].items["claude"].tokens
-        message = f"This rule is meant for some files, but always loads. {finding.help}"
-    else:
-        return None  # A scoped rule's import, which is counted as on demand already.
-    return Recommendation(name, tokens, finding.path, finding.line, message)
+def _from_findings(result: Result) -> Iterator[Recommendation]:
+    at_startup = set()
+    for load in result.loads:
+        at_startup |= {item.path for item in load.startup if item.is_text}
+    for finding in result.findings:
+        find_saving = RULES[finding.rule].saving
+        if find_saving and (saving := find_saving(result.survey, finding)):
+            when = STARTUP if finding.path in at_startup else ON_DEMAND
+            place = (finding.path, finding.line)
+            yield Recommendation(
+                saving.id, saving.tokens, *place, saving.message, finding.agents, when
+            )
 
 
 def _from_loads(result: Result) -> Iterator[Recommendation]:
@@ -99,7 +77,7 @@ def _from_loads(result: Result) -> Iterator[Recommendation]:
         inherited = {item.identity for item in parent.startup} if parent else set()
         own = [item for item in load.startup if item.identity not in inherited]
         agent, graph = agents[load.agent]
-        candidates = (*_imports(graph, load, own), *_rules(load, own), *_listing(survey, own))
+        candidates = (*_imports(graph, load, own), *_rules(agent, own), *_listing(survey, own))
         for advice in (*candidates, *_servers(agent, load, own)):
             if advice.tokens_saved >= _MIN_SAVING:
                 cause = (advice.id, advice.path, advice.line, advice.subject)
@@ -121,17 +99,19 @@ def _imports(graph: ImportGraph, load: Load, own: list[Item]) -> Iterator[Recomm
         )
 
 
-def _rules(load: Load, own: list[Item]) -> Iterator[Recommendation]:
-    for item in (item for item in own if item.kind == "rule"):
-        message = (
-            f"If this rule is about some files only, scope it with {_SCOPE_FIELDS[load.agent]}"
-        )
-        message += " in place of `alwaysApply:`." if load.agent == "cursor" else "."
-        yield Recommendation("scope-rule", item.tokens, item.path, 1, message)
+def _rules(agent: Agent, own: list[Item]) -> Iterator[Recommendation]:
+    if agent.scope_field is None:
+        return
+    message = f"If this rule is about some files only, scope it with `{agent.scope_field}:`"
+    if agent.always_field:
+        message += f" in place of `{agent.always_field}:`"
+    for item in own:
+        if item.kind == "rule":
+            yield Recommendation("scope-rule", item.tokens, item.path, 1, f"{message}.")
 
 
 def _listing(survey: Survey, own: list[Item]) -> Iterator[Recommendation]:
-    long = [i for i in own if i.kind.endswith("-listing") and i.tokens > _LISTING_ENTRY_TOKENS]
+    long = [item for item in own if item.is_listing and item.tokens > _LISTING_ENTRY_TOKENS]
     if long:
         path = max(long, key=lambda item: item.tokens).path
         others = f" and {counted(len(long) - 1, 'other')}" if len(long) > 1 else ""

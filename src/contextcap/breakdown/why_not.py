@@ -3,15 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from contextcap.agents import TITLES
 from contextcap.agents.base import Agent
-from contextcap.agents.finder import AGENT_FOLDERS
 from contextcap.agents.import_paths import Spellings, is_document
+from contextcap.agents.registry import AGENTS, settings_folders
 from contextcap.agents.skills import SKILL_FILE
-from contextcap.breakdown import habits
 from contextcap.breakdown.subject import Subject
 from contextcap.errors import UnreadableFile
-from contextcap.findings.model import titles
+from contextcap.findings.phrases import titles
 from contextcap.repository import paths
 from contextcap.repository.sources import FILE, FOLDER, MISSING
 from contextcap.survey import Survey
@@ -26,7 +24,7 @@ def looks_meant(survey: Survey, subject: Subject) -> bool:
         return True
     if any(_is_mcp_config(agent, subject) for agent in survey.agents):
         return True
-    if is_document(name) and not AGENT_FOLDERS.isdisjoint(subject.path.split("/")):
+    if is_document(name) and not settings_folders().isdisjoint(subject.path.split("/")):
         return True
     return any(next(_noticed(agent, subject), None) for agent in survey.agents)
 
@@ -57,8 +55,8 @@ def about_path(survey: Survey, subject: Subject, is_loaded: bool) -> Iterator[st
 
 
 def other_agents(survey: Survey, subject: Subject) -> Iterator[str]:
-    if len(survey.agents) < len(TITLES):
-        everyone = Survey(survey.library, survey.config, also=TITLES)
+    if len(survey.agents) < len(AGENTS):
+        everyone = Survey(survey.library, survey.config, also=AGENTS)
         if file := everyone.files.get(subject.real_path):
             yield (
                 f"{titles(file.items)} would load it, but this run does not cover "
@@ -76,8 +74,15 @@ def reasons(survey: Survey, agent: Agent, subject: Subject) -> list[str]:
     if deduced := next(_deduced(survey, agent, subject), None):
         return [deduced]
     if looks_meant(survey, subject):
-        return [habits.looks_for(agent)]
+        return [_what_it_looks_for(agent)]
     return [f"It is not one of {agent.title}'s instructions, rules or skills, nor imported by one."]
+
+
+def _what_it_looks_for(agent: Agent) -> str:
+    sentence = f"{agent.title} looks for {agent.looks_for}."
+    if agent.follows_imports:
+        return f"{sentence} None of those imports this file."
+    return sentence
 
 
 def _noticed(agent: Agent, subject: Subject) -> Iterator[str]:
@@ -94,9 +99,8 @@ def _noticed(agent: Agent, subject: Subject) -> Iterator[str]:
         if shadowed.path == path:
             yield f"It is skipped: {shadowed.cause}. {shadowed.advice}"
     for skill in notes.skills:
-        if skill.path == path and skill.is_dropped:
-            needs = "a `name` and a `description`" if agent.name == "gemini" else "a `description`"
-            yield f"The skill is dropped: {agent.title} needs valid frontmatter with {needs}."
+        if skill.path == path and skill.dropped_because:
+            yield f"The skill is dropped: {agent.title} {skill.dropped_because}."
     for deep in notes.too_deep:
         if deep.reference.target == path:
             chain = " -> ".join((*deep.chain, path))
@@ -119,7 +123,8 @@ def _deduced(survey: Survey, agent: Agent, subject: Subject) -> Iterator[str]:
         yield "The file is an MCP config, and none of its servers is both enabled and measured."
     if any(_is_mcp_config(other, subject) for other in survey.agents):
         yield f"It is not an MCP config that {agent.title} reads."
-    yield from habits.passed_over(agent, subject)
+    if document := agent.library.find(subject.path):
+        yield from agent.why_skipped(subject.path, document)
     loaded = {item.path: item for item in agent.every_item if item.is_text}
     for folder in paths.lineage(paths.parent(subject.real_path))[1:]:
         skill = survey.repository.resolve(paths.join(folder, SKILL_FILE)).path
@@ -127,11 +132,13 @@ def _deduced(survey: Survey, agent: Agent, subject: Subject) -> Iterator[str]:
             yield f"It belongs to the skill {skill}, and is read only if the model opens it."
     for other in survey.agents:
         for item in other.every_item:
-            if item.path == subject.real_path and item.via and not habits.follows_imports(agent):
+            if item.path == subject.real_path and item.via and not agent.follows_imports:
                 yield f"{item.via} imports it, but {agent.title} follows no imports."
             elif item.path == subject.real_path and item.via and item.via not in loaded:
                 yield f"{item.via} imports it, but {agent.title} does not load that file."
-    for path in loaded if is_document(subject.path) and not looks_meant(survey, subject) else ():
+    if not is_document(subject.path) or looks_meant(survey, subject):
+        return
+    for path in loaded:
         text = survey.library.open(path).text
         spelling = re.escape(paths.relative(subject.path, paths.parent(path)))
         if found := re.search(rf"(?<![\w./-])(?:\./)?{spelling}\b", text, re.ASCII):

@@ -2,12 +2,12 @@
 
 import argparse
 
+from contextcap.agents.claude.chosen_files import CLAUDE_MD
 from contextcap.blocks.style import Style
 from contextcap.cli import options, terminal
 from contextcap.commands.compliance import DEFAULT_PATH, compliance
 from contextcap.commands.input_files import exit_code
 from contextcap.compliance.report import render_table
-from contextcap.compliance.verdict import CLAUDE_MD
 from contextcap.errors import RunError
 
 CRASH_EXIT_CODE = 1

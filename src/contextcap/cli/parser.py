@@ -25,11 +25,11 @@ class FixedWidthHelp(argparse.HelpFormatter):
 
 
 def _registered_names() -> dict[str, str]:
-    from contextcap.agents import TITLES
+    from contextcap.agents.registry import AGENTS
     from contextcap.tokens.counter import TOKENIZERS
 
     default, *others = TOKENIZERS
     return {
-        "{agents}": listed(TITLES, "or"),
+        "{agents}": listed(AGENTS, "or"),
         "{tokenizers}": listed([f"{default} (default)", *others], "or"),
     }

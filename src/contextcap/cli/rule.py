@@ -4,7 +4,7 @@ import argparse
 
 from contextcap.cli.terminal import show
 from contextcap.commands.rule import find_rules
-from contextcap.findings.model import Rule
+from contextcap.findings.rule import Rule
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,6 +10,7 @@ from contextcap.gate.baseline import BASELINE_FILE, Baseline
 from contextcap.gate.baseline_file import read_baseline, require_tokenizer, to_json
 from contextcap.gate.run import todays_baseline
 from contextcap.repository.writing import write_all
+from contextcap.rules import RULES
 from contextcap.survey import Survey
 
 
@@ -66,7 +67,7 @@ def _tightened(survey: Survey) -> tuple[Baseline, Baseline]:
     require_tokenizer(before, survey.config.tokenizer)
     today = todays_baseline(survey)
     for rule, path, _ in sorted(today.entries.keys() - before.entries.keys()):
-        if rule == "file-unreadable":
+        if RULES[rule].blocks_tightening:
             raise RunError(
                 f"{path} cannot be measured, so the ceilings would come out too low. "
                 "`contextcap check` names the cause."

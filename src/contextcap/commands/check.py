@@ -96,8 +96,7 @@ def open_view(location: Location, options: CheckOptions) -> Repository:
 
 def judge(location: Location, survey: Survey, options: CheckOptions) -> Result:
     from contextcap.gate import Options, run_gate
-    from contextcap.gate.base import resolve_base
-    from contextcap.gate.run import Base
+    from contextcap.gate.base import Base, resolve_base
 
     base = None
     if options.base is not None:

@@ -4,10 +4,11 @@ import os
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from contextcap.agents.claude.chosen_files import CLAUDE_MD
 from contextcap.commands.input_files import WorkingDirectory
 from contextcap.commands.surveying import SurveyOptions, surveyed
 from contextcap.compliance.report import render_json
-from contextcap.compliance.verdict import CLAUDE_MD, Choice, judge
+from contextcap.compliance.verdict import Choice, judge
 from contextcap.errors import UsageError
 from contextcap.gate import Result
 from contextcap.repository import Repository, paths

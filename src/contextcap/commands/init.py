@@ -10,7 +10,6 @@ from contextcap.config import CONFIG_FILE
 from contextcap.errors import RunError, UsageError
 from contextcap.gate import Options, Result, run_gate
 from contextcap.gate.baseline import BASELINE_FILE
-from contextcap.mvtt.rules.workspaces import with_mvtts_estimate
 from contextcap.repository import Location
 from contextcap.repository.writing import write_all
 
@@ -38,7 +37,7 @@ def plan_setup(directory: str | None, options: InitOptions, survey_options: Surv
     with surveyed(location, survey_options, view) as survey:
         if survey.config.path and (survey_options.agents or survey_options.tokenizer):
             _require_same_settings(location, survey.config.values)
-        result = run_gate(with_mvtts_estimate(survey), Options())
+        result = run_gate(survey, Options(is_for_baseline=True))
         steps = _steps(location, result, options)
     writes = [step for step in steps if step.after is not None]
     kept = [step for step in steps if step.after is None]

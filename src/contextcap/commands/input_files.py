@@ -63,9 +63,9 @@ class WorkingDirectory:
 
 
 def repository_config(repository: Repository) -> Config:
-    from contextcap.rules import RULES
+    from contextcap.gate.session import known_names
 
-    return load_config(repository, FactCache(), RULES)
+    return load_config(repository, FactCache(), known_names())
 
 
 @contextlib.contextmanager

@@ -1,6 +1,6 @@
 """Looks rules up."""
 
-from contextcap.findings.model import Rule
+from contextcap.findings.rule import Rule
 from contextcap.gate.selection import matching_rules
 from contextcap.rules import RULES
 

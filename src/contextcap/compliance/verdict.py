@@ -1,12 +1,13 @@
 """The six compliance rules, over a chosen folder of skills and a chosen CLAUDE.md."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from contextcap.agents import Item
-from contextcap.agents.claude import Claude
+from contextcap.agents.base import Agent
+from contextcap.agents.claude.chosen_files import CLAUDE_MD, ClaudeWithChosenFiles
 from contextcap.agents.finder import Finder
 from contextcap.agents.notes import Notes
+from contextcap.agents.registry import settings_folders
 from contextcap.agents.skills import SKILL_FILE, Skill, find_skills
 from contextcap.errors import UnreadableFile
 from contextcap.findings.model import ERROR, Finding
@@ -15,9 +16,6 @@ from contextcap.gate.run import Options, run_gate
 from contextcap.repository import paths
 from contextcap.repository.view import MAX_FOLDER_DEPTH
 from contextcap.survey import Survey
-
-CLAUDE_MD = "CLAUDE.md"
-_REPLACED_FILES = (CLAUDE_MD, "AGENTS.md", ".claude/AGENTS.md")
 
 
 class Choice(NamedTuple):
@@ -42,17 +40,23 @@ class _ChosenSurvey(Survey):
     """What the agents would load if Claude read the chosen file and the chosen skills."""
 
     def __init__(self, usual: Survey, choice: Choice) -> None:
-        super().__init__(usual.library, usual.config)
-        skills = []
+        self._choice = choice
+        self._chosen_skills: dict[str, Skill] = {}
+        notes = Notes()
         if choice.skills_folder is not None:
-            self.own_notes = Notes()
-            finder = Finder(self.library, self.config, self.own_notes)
-            self.skills = _skills_under(choice.skills_folder, finder, usual)
-            skills = list(self.skills.values())
-        others = [agent for agent in self.agents if agent.name != Claude.name]
-        self.agents = [_claude_reading(usual, choice.claude_md, skills), *others]
-        self.loads = [load for agent in self.agents for load in agent.loads]
-        self.files = self._context_files()
+            finder = Finder(usual.library, usual.config, notes)
+            self._chosen_skills = _skills_under(choice.skills_folder, finder, usual)
+        super().__init__(usual.library, usual.config)
+        if choice.skills_folder is not None:
+            self.own_notes = notes
+            self.skills = self._chosen_skills
+
+    def _choose_agents(self, also: Collection[str]) -> list[Agent]:
+        reader = ClaudeWithChosenFiles(self.library, self.config, settings_folders())
+        reader.root_file = self._choice.claude_md
+        reader.chosen_skills = list(self._chosen_skills.values())
+        others = [agent for agent in super()._choose_agents(also) if agent.name != reader.name]
+        return [reader, *others]
 
 
 def _skills_under(folder: str, finder: Finder, usual: Survey) -> dict[str, Skill]:
@@ -64,26 +68,6 @@ def _skills_under(folder: str, finder: Finder, usual: Survey) -> dict[str, Skill
     else:
         found += find_skills(finder, folder, MAX_FOLDER_DEPTH)
     return dict(sorted({skill.document.path: skill for skill in reversed(found)}.items()))
-
-
-def _claude_reading(survey: Survey, claude_md: str, skills: list[Skill]) -> Claude:
-    class ChosenClaude(Claude):
-        main_file = claude_md
-
-        def instructions(self, directory: str, *names: str) -> list[Item]:
-            if directory != paths.ROOT or claude_md == CLAUDE_MD:
-                return super().instructions(directory, *names)
-            rest = super().instructions(directory, *(n for n in names if n not in _REPLACED_FILES))
-            # Opened past `exclude`: a file that is named on the command line is wanted.
-            document = self.library.find(claude_md)
-            return [self.item(claude_md, document, "instructions"), *rest] if document else rest
-
-        def items_in(self, directory: str, launch: str) -> Iterator[Item]:
-            yield from super().items_in(directory, launch)
-            for skill in skills if directory == paths.ROOT else ():
-                yield self.item(skill.found_at, skill.document, "skill", "when the skill is used")
-
-    return ChosenClaude(survey.library, survey.config)
 
 
 def _unreadable_choice(survey: Survey, choice: Choice) -> Iterator[Finding]:

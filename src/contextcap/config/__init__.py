@@ -1,6 +1,7 @@
 """The user's settings: found, validated, and resolved for each file."""
 
 from contextcap.config.loading import CONFIG_FILE, load_config
+from contextcap.config.names import KnownNames, Limit
 from contextcap.config.settings import Budget, Config, FileSettings
 
-__all__ = ["CONFIG_FILE", "Budget", "Config", "FileSettings", "load_config"]
+__all__ = ["CONFIG_FILE", "Budget", "Config", "FileSettings", "KnownNames", "Limit", "load_config"]

@@ -21,10 +21,13 @@ class Fault(NamedTuple):
     keys: tuple[Any, ...]
     problem: str
 
-    @property
-    def place(self) -> str:
-        steps = (f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.keys)
-        return "".join(steps).removeprefix(".")
+
+def _spelled(keys: tuple[Any, ...]) -> str:
+    """`overrides[0].files`."""
+    text = ""
+    for key in keys:
+        text += f"[{key}]" if isinstance(key, int) else f".{key}"
+    return text.removeprefix(".")
 
 
 def load_schema(name: str) -> dict[str, Any]:
@@ -42,30 +45,46 @@ def nearest(word: str, choices: Iterable[str]) -> str:
 
 
 def first_fault(schema_name: str, value: object) -> Fault | None:
+    return fault_against(load_schema(schema_name), value)
+
+
+def fault_against(schema: dict[str, Any], value: object) -> Fault | None:
     """Imports jsonschema, which is slow: call it behind the cache on the path of a check."""
     from jsonschema import Draft202012Validator
 
-    error: Any = next(Draft202012Validator(load_schema(schema_name)).iter_errors(value), None)
+    error: Any = next(Draft202012Validator(schema).iter_errors(value), None)
     if error is None:
         return None
-    keys, wanted = tuple(error.absolute_path), error.validator_value
-    subject = f"`{Fault(keys, '').place}`" if keys else "the top level"
-    actual = shortened(repr(error.instance), 60) if error.instance is not None else "empty"
+    keys = tuple(error.absolute_path)
     if error.validator == "additionalProperties":
-        known = error.schema.get("properties", {})
-        key = str(next(key for key in error.instance if key not in known))
-        advice = f"; did you mean `{nearest(key, known)}`?" if known else ""
-        return Fault((*keys, key), f"unknown key `{key}`{advice}")
+        return _unknown_key(keys, error)
+    subject = f"`{_spelled(keys)}`" if keys else "the top level"
+    return Fault(keys, subject + _what_is_wrong(error))
+
+
+def _unknown_key(keys: tuple[Any, ...], error: Any) -> Fault:
+    known = error.schema.get("properties", {})
+    key = str(next(key for key in error.instance if key not in known))
+    problem = f"unknown key `{key}`"
+    if known:
+        problem += f"; did you mean `{nearest(key, known)}`?"
+    return Fault((*keys, key), problem)
+
+
+def _what_is_wrong(error: Any) -> str:
+    """Follows the name of the value."""
+    wanted = error.validator_value
+    actual = "empty" if error.instance is None else shortened(repr(error.instance), 60)
     if error.validator == "type":
         types = [wanted] if isinstance(wanted, str) else wanted
-        names = listed((_TYPE_NAMES.get(name, name) for name in types), "or")
-        return Fault(keys, f"{subject} must be {names}, not {actual}")
+        names = [_TYPE_NAMES.get(name, name) for name in types]
+        return f" must be {listed(names, 'or')}, not {actual}"
     if error.validator == "enum":
-        names = listed((choice for choice in wanted if isinstance(choice, str)), "or")
-        return Fault(keys, f"{subject} must be {names}, not {actual}")
+        names = [choice for choice in wanted if isinstance(choice, str)]
+        return f" must be {listed(names, 'or')}, not {actual}"
     if error.validator == "pattern" and "description" in error.schema:
-        return Fault(keys, f"{subject} cannot be {actual}. {error.schema['description']}")
-    return Fault(keys, f"{subject}: {shortened(error.message, 200)}")
+        return f" cannot be {actual}. {error.schema['description']}"
+    return f": {shortened(error.message, 200)}"
 
 
 def require_format(
@@ -79,5 +98,5 @@ def require_format(
             f"Otherwise: {way_out}"
         )
     if fault := first_fault(schema_name, document):
-        stop = "." * (not fault.problem.endswith("?"))
+        stop = "" if fault.problem.endswith("?") else "."
         raise UsageError(f"{path} is damaged: {fault.problem}{stop} {way_out}")

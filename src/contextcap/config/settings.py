@@ -85,6 +85,9 @@ class Config:
     def limit(self, agent: str, name: str, default: int) -> int:
         return int(self.values.get("limits", {}).get(agent, {}).get(name, default))
 
+    def sets_limit(self, agent: str, name: str) -> bool:
+        return name in self.values.get("limits", {}).get(agent, {})
+
     def is_excluded(self, path: str) -> bool:
         return bool(self.exclude) and _names(self.exclude, path)
 
@@ -115,7 +118,9 @@ def _names(patterns: list[str], path: str) -> bool:
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in changes.items():
-        merged[key] = _merged(base.get(key, {}), value) if isinstance(value, dict) else value
+        if isinstance(value, dict):
+            value = _merged(base.get(key, {}), value)
+        merged[key] = value
     return merged
 
 

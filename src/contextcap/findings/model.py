@@ -1,25 +1,32 @@
-"""Findings, and the rules that yield them."""
+"""What a rule yields."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from contextcap.agents import TITLES, Item
-from contextcap.repository import paths
-from contextcap.survey import Survey
-from contextcap.survey.comparison import Comparison
-from contextcap.wording import listed
+from contextcap.markdown.edit import Edit
 
 ERROR, WARNING, NOTE = "error", "warning", "note"
 SEVERITIES = (ERROR, WARNING, NOTE)
 """The worst first."""
 SEVERITY_OF_STATUS = {"oversized": ERROR, "borderline": WARNING}
 
+Identity = tuple[str, str, str]
+"""Rule, place and subject. It has no line, so it survives moved text."""
+
 
 class Related(NamedTuple):
     path: str
     line: int
     message: str
+
+
+class Fix(NamedTuple):
+    """The one right answer to a finding."""
+
+    description: str
+    edits: Mapping[str, Sequence[Edit]]
+    """By path."""
 
 
 class Finding(NamedTuple):
@@ -41,8 +48,13 @@ class Finding(NamedTuple):
     """For a finding about a whole load: identifies it in place of `path`."""
     sizes: Mapping[str, int] = MappingProxyType({})
     """Measures that a baseline holds as ceilings."""
+    severity_by_size: Mapping[str, str] = MappingProxyType({})
+    """How severe it is when only that one of `sizes` passes its ceiling."""
+    is_promoted: bool = False
+    """Whether this run may rate it worse than the `baseline` command did."""
     cause: str = ""
     """A broken file that several rules notice. The first rule to report it speaks for the rest."""
+    fix: Fix | None = None
 
     # The gate fills in the rest.
     rule: str = ""
@@ -52,52 +64,17 @@ class Finding(NamedTuple):
     """With --base: whether the base lacks it, or has it at a milder severity."""
 
     @property
-    def identity(self) -> tuple[str, str, str]:
-        return self.rule, self.directory or self.path, self.subject
+    def place(self) -> str:
+        return self.directory or self.path
 
-
-class Loosening(NamedTuple):
-    path: str
-    description: str
-
-
-class Context(NamedTuple):
-    survey: Survey
-    is_compliance: bool = False
-    comparison: Comparison | None = None
-    loosenings: tuple[Loosening, ...] = ()
-
-
-class Rule(NamedTuple):
-    id: str
-    summary: str
-    default: str
-    """When it fires and how severely, in a phrase."""
-    documentation: str
-    """Markdown: what it finds, why that matters, and the way out."""
-    check: Callable[[Context], Iterable[Finding]]
-    groups: tuple[str, ...] = ()
-    """The hooks that run it: compliance, line-length, imports, duplicates, tokens."""
-    needs_base: bool = False
+    @property
+    def identity(self) -> Identity:
+        return self.rule, self.place, self.subject
 
 
 def worst(severities: Iterable[str]) -> str:
     return min(severities, key=SEVERITIES.index)
 
 
-def titles(agents: Iterable[str]) -> str:
-    return listed(TITLES[agent] for agent in agents)
-
-
-def verb(agents: tuple[str, ...] | list[str], plural: str) -> str:
-    """`Claude loads`, `Claude and Codex load`."""
-    return f"{titles(agents)} {plural}{'s' * (len(agents) == 1)}"
-
-
-def in_directory(directory: str) -> str:
-    """` in pkg/`, or nothing for the root."""
-    return "" if directory == paths.ROOT else f" in {directory}/"
-
-
-def import_chain(item: Item) -> str:
-    return " -> ".join((*item.chain, item.path))
+def is_worse(severity: str, than: str) -> bool:
+    return SEVERITIES.index(severity) < SEVERITIES.index(than)

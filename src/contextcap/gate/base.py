@@ -1,14 +1,18 @@
-"""Finds the base commit, and judges findings against it."""
+"""Finds the base commit, and says how to fetch one that is missing."""
 
 import re
 import shlex
+from typing import NamedTuple
 
 from contextcap.errors import UnreadableFile, UsageError
-from contextcap.findings.model import Finding
-from contextcap.gate.baseline import Identity, is_worse, stable
 from contextcap.repository import Location, Repository
 from contextcap.repository.git import Git
-from contextcap.survey.comparison import Comparison
+
+
+class Base(NamedTuple):
+    ref: str
+    commit: str
+    repository: Repository
 
 
 def resolve_base(location: Location, ref: str) -> str:
@@ -21,17 +25,19 @@ def resolve_base(location: Location, ref: str) -> str:
     if not commit:
         raise UsageError(_unknown(git, ref))
     # During a merge, the files already hold the work of both parents.
-    parents = ["HEAD", *filter(None, [_commit(git, "MERGE_HEAD")])]
+    parents = ["HEAD"]
+    if merged := _commit(git, "MERGE_HEAD"):
+        parents.append(merged)
     commit = git.ask("merge-base", commit, *parents) or commit
     if git.ask("ls-tree", "-r", "-d", commit) is None:
         raise _incomplete(commit)
     return commit
 
 
-def require_objects(commit: str, base: Repository, head: Repository) -> None:
+def require_objects(base: Base, head: Repository) -> None:
     """A file that a partial clone lacks would count as empty, and all of it as growth."""
-    if _not_fetched(base) - _not_fetched(head):
-        raise _incomplete(commit)
+    if _not_fetched(base.repository) - _not_fetched(head):
+        raise _incomplete(base.commit)
 
 
 def _not_fetched(repository: Repository) -> set[str]:
@@ -72,8 +78,9 @@ def _unknown(git: Git, ref: str) -> str:
         steps = sum(int(step or 1) for step in re.findall(r"[~^](\d{0,6})", ref))
         arguments = [f"--deepen={max(steps, 1)}", remote]
     else:
-        # Without the history, there is no telling where HEAD left the base.
-        arguments = [*["--unshallow"] * is_shallow, *_source(name, remote, remotes)]
+        arguments = _source(name, remote, remotes)
+        if is_shallow:  # Without the history, there is no telling where HEAD left the base.
+            arguments.insert(0, "--unshallow")
     tracking = f"{remote}/{ref}"
     advice = f"Use `--base {tracking}`, or fetch" if _commit(git, tracking) else "Fetch"
     command = shlex.join(["git", "fetch", *arguments])
@@ -93,36 +100,3 @@ def _source(name: str, remote: str, remotes: list[str]) -> list[str]:
     if re.match(r"v?\d+(\.\d|$)", name) and not name.endswith(".x"):
         return [remote, "tag", name]
     return [remote, f"{name}:{name}"]
-
-
-def identity_in_base(identity: Identity, comparison: Comparison) -> Identity:
-    rule, place, subject = identity
-    place = comparison.renames.get(place) or comparison.old_directory(place)
-    return stable((rule, place, comparison.renames.get(subject, subject)))
-
-
-def marked_new(
-    findings: list[Finding], earlier: list[Finding], comparison: Comparison
-) -> list[Finding]:
-    known: dict[Identity, list[Finding]] = {}
-    for finding in earlier:
-        known.setdefault(stable(finding.identity), []).append(finding)
-    unchanged = {(stable(finding.identity), finding.source) for finding in earlier}
-    identities = [identity_in_base(finding.identity, comparison) for finding in findings]
-    marked = list(findings)
-    # Of several alike, those on a line that the base has too are the old ones.
-    for at in sorted(
-        range(len(findings)), key=lambda at: (identities[at], findings[at].source) not in unchanged
-    ):
-        finding, candidates = findings[at], known.get(identities[at], [])
-        match = next((old for old in candidates if _covers(old, finding)), None)
-        if match and finding.directory is None:
-            candidates.remove(match)
-        marked[at] = finding._replace(is_new=match is None)
-    return marked
-
-
-def _covers(old: Finding, finding: Finding) -> bool:
-    """A finding about a directory is as old as that of its first and worst agent."""
-    is_same_agent = finding.directory is None or set(finding.agents[:1]) <= set(old.agents)
-    return is_same_agent and not is_worse(finding.severity, old.severity)

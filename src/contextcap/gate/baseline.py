@@ -4,41 +4,37 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from contextcap.agents import TITLES
-from contextcap.findings.model import (
-    NOTE,
-    SEVERITIES,
-    SEVERITY_OF_STATUS,
-    Context,
-    Finding,
-    worst,
-)
+from contextcap.agents.registry import AGENTS
+from contextcap.findings.model import NOTE, SEVERITIES, Finding, Identity, is_worse, worst
 from contextcap.repository import paths
 from contextcap.rules import RULES
-from contextcap.survey import Survey
 from contextcap.wording import counted
 
 BASELINE_FILE = ".contextcap-baseline.json"
 
-Identity = tuple[str, str, str]
-"""Rule, place and subject. It has no line, so it survives moved text."""
-
 
 def stable(identity: Identity) -> Identity:
-    """Which of two files holds the copy depends on the order of their imports."""
+    """The same for both ways round of a symmetric rule's finding."""
     rule, place, subject = identity
-    is_swapped = rule == "duplicate-content" and subject and subject < place
-    return (rule, subject, place) if is_swapped else identity
+    is_symmetric = rule in RULES and RULES[rule].is_symmetric
+    if is_symmetric and subject and subject < place:
+        return rule, subject, place
+    return identity
 
 
 def label(identity: Identity) -> str:
     rule, place, subject = identity
     name = f"{rule} at the root" if place == paths.ROOT else f"{rule} in {place}"
-    return name + f" ({subject})" * (subject not in ("", place))
+    if subject in ("", place):
+        return name
+    return f"{name} ({subject})"
 
 
-def is_worse(severity: str, than: str) -> bool:
-    return SEVERITIES.index(severity) < SEVERITIES.index(than)
+def measure_title(measure: str) -> str:
+    """A size is named after an agent or after its unit."""
+    if measure in AGENTS:
+        return AGENTS[measure].title
+    return measure
 
 
 class Entry(NamedTuple):
@@ -64,6 +60,13 @@ class Entry(NamedTuple):
         severity = other.severity if is_worse(self.severity, other.severity) else self.severity
         return Entry(severity, min(self.times, other.times), ceilings)
 
+    def outgrown_by(self, finding: Finding) -> str | None:
+        """The first of the finding's sizes that is past its ceiling, or has none."""
+        for measure, size in finding.sizes.items():
+            if size > self.ceilings.get(measure, 0):
+                return measure
+        return None
+
 
 class Baseline(NamedTuple):
     tokenizer: str
@@ -72,19 +75,22 @@ class Baseline(NamedTuple):
     @classmethod
     def of_entries(cls, rows: Iterable[tuple[Identity, Entry]], tokenizer: str) -> "Baseline":
         entries: dict[Identity, Entry] = {}
-        for identity, entry in ((stable(identity), entry) for identity, entry in rows):
+        for identity, entry in rows:
+            identity = stable(identity)
             entries[identity] = entry.widened(entries.get(identity, entry))
-        return cls(tokenizer, dict(sorted(entries.items(), key=lambda row: (row[0][1], row[0]))))
+        by_place = sorted(entries, key=lambda identity: (identity[1], identity))
+        return cls(tokenizer, {identity: entries[identity] for identity in by_place})
 
     @classmethod
     def of(cls, findings: list[Finding], hidden: list[Finding], tokenizer: str) -> "Baseline":
         # A directory's findings regroup as its files change, so their number means nothing.
-        times = Counter(stable(f.identity) for f in findings if f.directory is None)
-        rows = (
-            (f.identity, Entry(f.severity, times[stable(f.identity)] or 1, dict(f.sizes)))
-            for f in (*findings, *hidden)
-            if f.severity != NOTE and not RULES[f.rule].needs_base
-        )
+        about_files = [finding for finding in findings if finding.directory is None]
+        times = Counter(stable(finding.identity) for finding in about_files)
+        rows = []
+        for finding in (*findings, *hidden):
+            if finding.severity != NOTE and not RULES[finding.rule].needs_base:
+                count = times[stable(finding.identity)] or 1
+                rows.append((finding.identity, Entry(finding.severity, count, dict(finding.sizes))))
         return cls.of_entries(rows, tokenizer)
 
     def tightened(self, current: "Baseline") -> "Baseline":
@@ -104,45 +110,40 @@ class Baseline(NamedTuple):
             return None
         return max(finding.sizes[measure] - entry.ceilings[measure], 0)
 
-    def split(
-        self, findings: Iterable[Finding], context: Context
-    ) -> tuple[list[Finding], list[Finding]]:
+    def split(self, findings: Iterable[Finding]) -> tuple[list[Finding], list[Finding]]:
         """The findings that still count, the most severe first, and those that are recorded."""
         active, recorded = [], []
         used: Counter[Identity] = Counter()
         for finding in findings:
             identity = stable(finding.identity)
             entry = self.entries.get(identity)
-            # The compliance hook makes an error of what `baseline` recorded as a warning.
-            is_promoted = context.is_compliance and finding.rule == "skill-frontmatter"
             if entry is None or RULES[finding.rule].needs_base:
                 active.append(finding)
-            elif grown := [n for n, v in finding.sizes.items() if v > entry.ceilings.get(n, 0)]:
-                active.append(_past_ceiling(finding, grown, entry, context.survey))
-            elif (is_worse(finding.severity, entry.severity) and not is_promoted) or (
-                used[identity] >= entry.times and finding.directory is None
-            ):
+                continue
+            has_worsened = is_worse(finding.severity, entry.severity) and not finding.is_promoted
+            is_one_too_many = finding.directory is None and used[identity] >= entry.times
+            if measure := entry.outgrown_by(finding):
+                active.append(_past_ceiling(finding, measure, entry))
+            elif has_worsened or is_one_too_many:
                 active.append(finding)
             else:
                 used[identity] += 1
                 recorded.append(finding)
-        return sorted(active, key=lambda finding: SEVERITIES.index(finding.severity)), recorded
+        active.sort(key=lambda finding: SEVERITIES.index(finding.severity))
+        return active, recorded
 
 
-def _past_ceiling(finding: Finding, grown: list[str], entry: Entry, survey: Survey) -> Finding:
-    measure = grown[0]
-    if finding.rule == "startup-budget":
-        finding = finding._replace(severity=_severity_for(measure, finding, survey))
+def _past_ceiling(finding: Finding, measure: str, entry: Entry) -> Finding:
+    finding = finding._replace(severity=finding.severity_by_size.get(measure, finding.severity))
     if measure not in entry.ceilings:
-        note = f"; the baseline does not cover {TITLES.get(measure, measure)}"
-        return finding._replace(message=finding.message + note)
+        note = f"the baseline does not cover {measure_title(measure)}"
+        return finding._replace(message=f"{finding.message}; {note}")
     ceiling = entry.ceilings[measure]
     excess = finding.sizes[measure] - ceiling
-    claim = (
-        f"{TITLES[measure]} is {excess:,}"
-        if measure in TITLES
-        else f"that is {counted(excess, measure.removesuffix('s'))}"
-    )
+    if measure in AGENTS:
+        claim = f"{measure_title(measure)} is {excess:,}"
+    else:
+        claim = f"that is {counted(excess, measure.removesuffix('s'))}"
     return finding._replace(
         message=f"{finding.message}; {claim} over the baseline's ceiling of {ceiling:,}",
         help=(
@@ -150,11 +151,3 @@ def _past_ceiling(finding: Finding, grown: list[str], entry: Entry, survey: Surv
             f"{finding.help}"
         ),
     )
-
-
-def _severity_for(agent: str, finding: Finding, survey: Survey) -> str:
-    """Agents share a finding. One that is only borderline does not revive another's error."""
-    load = survey.nearest_load(agent, finding.identity[1])
-    if load is None or finding.rule in survey.config.for_path(finding.path).rules:
-        return finding.severity
-    return SEVERITY_OF_STATUS[survey.status(load)]

@@ -9,7 +9,8 @@ from contextcap.config.schema import require_format
 from contextcap.documents import Library
 from contextcap.documents.library import read_text
 from contextcap.errors import UnreadableFile, UsageError
-from contextcap.gate.baseline import BASELINE_FILE, Baseline, Entry, Identity
+from contextcap.findings.model import Identity
+from contextcap.gate.baseline import BASELINE_FILE, Baseline, Entry
 from contextcap.text.data_files import MalformedData, parse_json
 
 FORMAT_VERSION = 1
@@ -73,7 +74,11 @@ def _sides(text: str) -> list[str]:
     """The file as it would be if every conflict were settled for us, and then for them."""
     pieces = _CONFLICT_MARKER.split(text)
     sections = list(zip([">", *pieces[1::2]], pieces[::2], strict=True))
-    return ["".join(body for opener, body in sections if opener in (">", side)) for side in "<="]
+    sides = []
+    for marker in "<=":
+        bodies = [body for opener, body in sections if opener in (">", marker)]
+        sides.append("".join(bodies))
+    return sides
 
 
 def _validated(text: str) -> dict[str, Any]:

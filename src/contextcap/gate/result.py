@@ -4,16 +4,14 @@ from typing import NamedTuple
 
 from contextcap.agents import Load
 from contextcap.config.settings import STATUSES
-from contextcap.findings.model import ERROR, WARNING, Finding, Rule
-from contextcap.mvtt.model import Workspace
-from contextcap.mvtt.rules.workspaces import workspaces
-from contextcap.repository import paths
+from contextcap.findings.model import ERROR, WARNING, Finding
+from contextcap.findings.rule import Context, Rule, Total
 from contextcap.survey import Survey
 from contextcap.survey.comparison import Comparison, LoadChange
 
 
 class Result(NamedTuple):
-    survey: Survey
+    context: Context
     loads: list[Load]
     rules: list[Rule]
     """Those that ran."""
@@ -23,7 +21,14 @@ class Result(NamedTuple):
     suppressed: list[Finding]
     is_strict: bool
     scope: str
-    comparison: Comparison | None = None
+
+    @property
+    def survey(self) -> Survey:
+        return self.context.survey
+
+    @property
+    def comparison(self) -> Comparison | None:
+        return self.context.comparison
 
     @property
     def tokenizer(self) -> str:
@@ -31,20 +36,18 @@ class Result(NamedTuple):
 
     @property
     def status(self) -> str:
-        """The worst of the loads and the MVTT workspaces."""
-        statuses = [*map(self.survey.status, self.loads)]
-        statuses += ["invalid" if w.faults else w.status for w in self.workspaces]
+        """The worst of the loads and the other totals."""
+        statuses = [self.survey.status(load) for load in self.loads]
+        statuses += [total.status for total in self.other_totals]
         return max(statuses, key=(*STATUSES, "invalid").index, default="healthy")
 
     @property
-    def workspaces(self) -> list[Workspace]:
-        if not any(rule.id == "mvtt-total-budget" for rule in self.rules):
-            return []
-        return [
-            workspace
-            for home, workspace in workspaces(self.survey).items()
-            if paths.is_within(home, self.scope) or paths.is_within(self.scope, home)
-        ]
+    def other_totals(self) -> list[Total]:
+        totals: list[Total] = []
+        for rule in self.rules:
+            if rule.totals:
+                totals += rule.totals(self.context, self.scope)
+        return totals
 
     @property
     def top_loads(self) -> list[Load]:
@@ -56,13 +59,13 @@ class Result(NamedTuple):
         """With a base: the top loads, and each other that changed differently from its parent."""
         if self.comparison is None:
             return []
-        change = self.comparison.change
-        return [
-            change(load)
-            for load in self.loads
-            if load.directory == self.scope
-            or change(load).files != change(self.survey.parent_of(load) or load).files
-        ]
+        changes = []
+        for load in self.loads:
+            change = self.comparison.change(load)
+            parent = self.survey.parent_of(load) or load
+            if load.directory == self.scope or change.files != self.comparison.change(parent).files:
+                changes.append(change)
+        return changes
 
     def number_of(self, severity: str) -> int:
         return sum(finding.severity == severity for finding in self.findings)

@@ -1,16 +1,15 @@
 """Which rules run, and which part of their findings is reported."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from contextcap.agents import Load
 from contextcap.config.schema import nearest
-from contextcap.config.settings import STATUSES
 from contextcap.errors import UsageError
-from contextcap.findings.model import Finding, Rule
+from contextcap.findings.model import Finding
+from contextcap.findings.rule import Rule
 from contextcap.repository import paths
 from contextcap.rules import RULES
-from contextcap.survey import Survey
+from contextcap.survey.scope import Scope
 
 
 def matching_rules(patterns: Sequence[str]) -> set[str]:
@@ -26,51 +25,27 @@ def matching_rules(patterns: Sequence[str]) -> set[str]:
 
 def choose_rules(group: str | None, select: Sequence[str], ignore: Sequence[str]) -> list[Rule]:
     wanted = (matching_rules(select) or set(RULES)) - matching_rules(ignore)
-    return [r for r in RULES.values() if r.id in wanted and (group is None or group in r.groups)]
+    rules = [rule for rule in RULES.values() if rule.id in wanted]
+    if group is None:
+        return rules
+    return [rule for rule in rules if group in rule.groups]
 
 
-def loads_within(survey: Survey, scope: str) -> list[Load]:
-    """Each agent's load when launched in `scope`, and those below it."""
-    if scope == paths.ROOT:
-        return survey.loads
-    loads = []
-    for agent in survey.agents:
-        within = [load for load in agent.loads if paths.is_within(load.directory, scope)]
-        loads += within if within and within[0].directory == scope else [agent.load(scope), *within]
-    return loads
-
-
-def concerns(survey: Survey, scope: str, loads: list[Load]) -> Callable[[Finding], bool]:
-    """Whether a finding is about something that lies under `scope` or loads there."""
-    if scope == paths.ROOT:
-        return lambda finding: True
-    loaded = {item.path for load in loads for item in load.items}
-    at_startup = {item.path for load in loads for item in load.startup}
-    launched = [load for load in loads if load.directory == scope]
-    above = paths.lineage(scope)
-
-    def test(finding: Finding) -> bool:
-        if finding.directory is None:
-            if finding.path in loaded or paths.is_within(finding.path, scope):
-                return True
-            # A broken link or a settings file loads nowhere, but would have loaded here.
-            return finding.path not in survey.documents and paths.home(finding.path) in above
-        if paths.is_within(finding.directory, scope):
-            return True
-        if finding.rule == "startup-growth":  # One finding stands for every load that grew.
-            return finding.path in at_startup
-        return finding.directory in above and (
-            not finding.agents or any(_inherits(survey, load, finding) for load in launched)
-        )
-
-    return test
-
-
-def _inherits(survey: Survey, load: Load, finding: Finding) -> bool:
-    """A directory can have another budget than one above it, and need not load all its files."""
-    if load.agent not in finding.agents or all(item.path != finding.path for item in load.startup):
-        return False
-    worst = survey.nearest_load(finding.agents[0], finding.identity[1])
-    if finding.rule != "startup-budget" or worst is None:
+def concerns(scope: Scope, finding: Finding) -> bool:
+    """Whether a finding is about something that lies in the scope or loads there."""
+    if scope.is_everything or scope.holds(finding.place):
         return True
-    return STATUSES.index(survey.status(load)) >= STATUSES.index(survey.status(worst))
+    if finding.directory is None:
+        return _concerns_file(scope, finding.path)
+    if reaches := RULES[finding.rule].reaches:
+        return reaches(scope, finding)
+    if not finding.agents:
+        return finding.directory in scope.lineage
+    return bool(scope.heirs(finding.directory, finding.path, finding.agents))
+
+
+def _concerns_file(scope: Scope, path: str) -> bool:
+    if path in scope.loaded_paths:
+        return True
+    # A broken link or a settings file loads nowhere, but would have loaded here.
+    return path not in scope.survey.documents and paths.home(path) in scope.lineage

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from contextcap.agents import TITLES
+from contextcap.agents.registry import AGENTS
 from contextcap.cache.facts import FactCache
-from contextcap.config import Config, load_config
+from contextcap.config import Config, KnownNames, load_config
 from contextcap.config.schema import nearest
 from contextcap.documents import Library
 from contextcap.errors import UsageError
@@ -29,11 +29,11 @@ def open_survey(
 ) -> Survey:
     """The keyword arguments are flags, which win over the config."""
     cache = cache or FactCache()
-    config = load_config(repository, cache, RULES, config_file)
+    config = load_config(repository, cache, known_names(), config_file)
     if tokenizer:
         config = config.replace(tokenizer=_known("tokenizer", tokenizer, TOKENIZERS))
     if agents:
-        config = config.replace(agents=[_known("agent", agent, TITLES) for agent in agents])
+        config = config.replace(agents=[_known("agent", agent, AGENTS) for agent in agents])
     count = TokenCounter(config.tokenizer, cache)
     if sum(len(repository.named(name)) for name in _COMMON_NAMES) >= _MANY_FILES:
         count.expect_bulk()
@@ -44,6 +44,10 @@ def survey_another(survey: Survey, repository: Repository, config: Config | None
     """Another view, such as a base commit or a preview, measured the same way."""
     library = Library(repository, survey.library.count, survey.library.cache)
     return Survey(library, config or survey.config, [agent.name for agent in survey.agents])
+
+
+def known_names() -> KnownNames:
+    return KnownNames(RULES, {name: agent.limits for name, agent in AGENTS.items()})
 
 
 def _known(what: str, name: str, choices: Collection[str]) -> str:

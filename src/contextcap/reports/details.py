@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
-from contextcap.findings.model import Finding, Related, titles
+from contextcap.findings.model import Finding, Related
+from contextcap.findings.phrases import titles
 from contextcap.wording import printable
 
 

@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 from contextcap import __version__
 from contextcap.blocks.style import Style
-from contextcap.findings.model import Finding, Related, Rule
+from contextcap.findings.model import Finding, Related
+from contextcap.findings.rule import Rule
 from contextcap.gate import Result
 from contextcap.reports.details import fingerprinted, with_advice
 from contextcap.wording import as_json, counted, printable, shortened

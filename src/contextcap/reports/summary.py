@@ -1,9 +1,9 @@
 """The sentences that close a report, in whatever format."""
 
-from contextcap.agents import TITLES, Load
-from contextcap.findings.model import SEVERITIES, in_directory
+from contextcap.agents import Load
+from contextcap.findings.model import SEVERITIES
+from contextcap.findings.phrases import in_directory
 from contextcap.gate import Result
-from contextcap.mvtt.model import Workspace
 from contextcap.mvtt.rules.workspaces import roots
 from contextcap.wording import counted
 
@@ -24,9 +24,7 @@ def tally(result: Result) -> str:
 
 def totals(result: Result) -> str:
     sentences = [_startup(result)]
-    for workspace in result.workspaces:
-        if not workspace.faults:
-            sentences.append(_workspace(workspace))
+    sentences += [total.sentence for total in result.other_totals if total.sentence]
     return " ".join(sentences)
 
 
@@ -35,13 +33,6 @@ def startup_figure(load: Load) -> str:
     if load.unmeasured_servers:
         return f"at least {load.startup_tokens:,}"
     return f"{load.startup_tokens:,}"
-
-
-def _workspace(workspace: Workspace) -> str:
-    size = f"{counted(workspace.everything.tokens, 'token')} ({workspace.tokenizer})"
-    if any(note.kind == "artifacts-left-out" for note in workspace.notes):
-        size += ", artifacts left out"
-    return f"MVTT workspace {workspace.root}: {size}."
 
 
 def _startup(result: Result) -> str:
@@ -60,7 +51,7 @@ def _has_context(load: Load) -> bool:
 
 
 def _agent_figure(result: Result, load: Load) -> str:
-    figure = f"{TITLES[load.agent]} {startup_figure(load)}"
+    figure = f"{load.agent_title} {startup_figure(load)}"
     if result.comparison:
         figure += f" ({result.comparison.change(load).growth:+,})"
     return figure

@@ -1,6 +1,6 @@
 """One module per rule, with its documentation. Rules yield findings and never print."""
 
-from contextcap.findings.model import Rule
+from contextcap.findings.rule import Rule
 from contextcap.mvtt import rules as mvtt
 from contextcap.rules import (
     duplicate_content,

@@ -1,7 +1,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from contextcap.findings.model import WARNING, Context, Finding, Related, Rule, import_chain, verb
+from contextcap.findings.model import WARNING, Finding, Related
+from contextcap.findings.phrases import import_chain, verb
+from contextcap.findings.rule import Context, Rule, Saving
+from contextcap.mvtt.installed_skills import is_mvtts_own
 from contextcap.survey import Survey
 from contextcap.survey.duplicates import Duplicate, DuplicateSearch
 from contextcap.wording import counted
@@ -32,7 +35,7 @@ def check(context: Context) -> Iterator[Finding]:
             survey.documents[place.path].suppresses(_ID, place.first_line)
             for place in (copy, original)
         )
-        if not is_suppressed and not survey.is_vendored(copy.path):
+        if not is_suppressed and not is_mvtts_own(survey.repository, copy.path):
             by_files.setdefault((copy.path, original.path), []).append(duplicate)
     yield from map(_finding, by_files.values())
     yield from _loaded_repeatedly(survey)
@@ -42,34 +45,31 @@ def _finding(duplicates: list[Duplicate]) -> Finding:
     first = duplicates[0]
     tokens = sum(duplicate.tokens for duplicate in duplicates)
     is_exact = all(duplicate.is_exact for duplicate in duplicates)
-    what = "this passage repeats" if len(duplicates) == 1 else f"{len(duplicates)} passages repeat"
-    where = (
-        f"{first.original.path}:{first.original.first_line}"
-        if len(duplicates) == 1
-        else first.original.path
-    )
-    if len(duplicates) > 1 and first.copy.path == first.original.path:
-        where = "others in this file"
+    if len(duplicates) == 1:
+        repeat = f"this passage repeats {first.original.path}:{first.original.first_line}"
+    elif first.copy.path == first.original.path:
+        repeat = f"{len(duplicates)} passages repeat others in this file"
+    else:
+        repeat = f"{len(duplicates)} passages repeat {first.original.path}"
+    if not is_exact:
+        repeat += ", reworded or in part"
     return Finding(
         WARNING,
         first.copy.path,
         first.copy.first_line,
-        f"{what} {where}{'' if is_exact else ', reworded or in part'}; "
-        f"{verb(first.agents, 'load')} both, which wastes {counted(tokens, 'token')}",
+        f"{repeat}; {verb(first.agents, 'load')} both, which wastes {counted(tokens, 'token')}",
         "Keep one copy and delete the other.",
         "high" if is_exact else "medium",
-        related=tuple(
-            Related(
-                d.original.path,
-                d.original.first_line,
-                f"{counted(d.tokens, 'token')}, repeated at line {d.copy.first_line}",
-            )
-            for d in duplicates[:_PLACES_SHOWN]
-        ),
+        related=tuple(map(_original, duplicates[:_PLACES_SHOWN])),
         agents=first.agents,
         subject=first.original.path,
         sizes={"tokens": tokens},
     )
+
+
+def _original(duplicate: Duplicate) -> Related:
+    message = f"{counted(duplicate.tokens, 'token')}, repeated at line {duplicate.copy.first_line}"
+    return Related(duplicate.original.path, duplicate.original.first_line, message)
 
 
 def _loaded_repeatedly(survey: Survey) -> Iterator[Finding]:
@@ -100,6 +100,10 @@ def _loaded_repeatedly(survey: Survey) -> Iterator[Finding]:
             )
 
 
+def saving(survey: Survey, finding: Finding) -> Saving:
+    return Saving("remove-duplicate", finding.sizes["tokens"], f"Keep one copy: {finding.message}.")
+
+
 RULE = Rule(
     id=_ID,
     summary="An agent loads the same passage twice.",
@@ -107,4 +111,6 @@ RULE = Rule(
     documentation=DOCUMENTATION,
     check=check,
     groups=("compliance", "duplicates"),
+    is_symmetric=True,
+    saving=saving,
 )

@@ -2,16 +2,10 @@ from collections.abc import Iterator
 
 from contextcap.config import Budget
 from contextcap.config.settings import OVERSIZED
-from contextcap.findings.budgets import fit_command, overage
-from contextcap.findings.model import (
-    SEVERITY_OF_STATUS,
-    Context,
-    Finding,
-    Related,
-    Rule,
-    import_chain,
-    verb,
-)
+from contextcap.findings.model import ERROR, SEVERITY_OF_STATUS, WARNING, Finding, Related
+from contextcap.findings.phrases import fit_command, import_chain, overage, verb
+from contextcap.findings.rule import Context, Rule, Saving
+from contextcap.mvtt.installed_skills import is_mvtts_own
 from contextcap.survey import ContextFile, Survey
 from contextcap.wording import counted
 
@@ -30,7 +24,8 @@ The limits are `budgets.file` and `budgets.on_demand`; `overrides` sets them for
 def check(context: Context) -> Iterator[Finding]:
     survey = context.survey
     for file in survey.files.values():
-        if finding := _at_startup(survey, file) if file.at_startup else _on_demand(survey, file):
+        judge = _at_startup if file.at_startup else _on_demand
+        if finding := judge(survey, file):
             yield finding
     for path, skill in survey.skills.items():
         if path not in survey.files:
@@ -41,11 +36,14 @@ def check(context: Context) -> Iterator[Finding]:
 
 def _at_startup(survey: Survey, file: ContextFile) -> Finding | None:
     budget = survey.config.for_path(file.path).file
-    over = {a: i for a, i in file.at_startup.items() if budget.status(i.tokens) != "healthy"}
+    over = {}
+    for agent, item in file.at_startup.items():
+        if budget.status(item.tokens) != "healthy":
+            over[agent] = item
     if not over:
         return None
     item = max(over.values(), key=lambda item: item.tokens)
-    chains = {i.chain[-1]: import_chain(i) for i in over.values() if i.chain}
+    chains = {one.chain[-1]: import_chain(one) for one in over.values() if one.chain}
     command = fit_command(budget.status(item.tokens) == OVERSIZED)
     advice = f"Run {command} for a plan that shrinks it"
     finding = _finding(survey, file.path, item.tokens, budget, "file", advice)
@@ -72,7 +70,7 @@ def _too_large_later(
     survey: Survey, path: str, tokens: int, agents: tuple[str, ...]
 ) -> Finding | None:
     budget = survey.config.for_path(path).on_demand
-    if budget.status(tokens) == "healthy" or survey.is_vendored(path):
+    if budget.status(tokens) == "healthy" or is_mvtts_own(survey.repository, path):
         return None
     advice = "Move details to files that it points to (`contextcap extract` does that)"
     finding = _finding(survey, path, tokens, budget, "on_demand", advice)
@@ -96,6 +94,19 @@ def _finding(
     )
 
 
+def saving(survey: Survey, finding: Finding) -> Saving | None:
+    file = survey.files.get(finding.path)
+    if file is None:
+        return None  # A published skill, which costs this repository's agents nothing.
+    settings = survey.config.for_path(file.path)
+    budget = settings.file if file.at_startup else settings.on_demand
+    message = (
+        f"Cut it to its budget of {budget.warn:,} tokens; `contextcap extract` moves details to "
+        "files that are read when needed."
+    )
+    return Saving("shrink-file", finding.sizes["tokens"] - budget.warn, message)
+
+
 RULE = Rule(
     id="file-budget",
     summary="One context file is too large.",
@@ -105,5 +116,7 @@ RULE = Rule(
     ),
     documentation=DOCUMENTATION,
     check=check,
+    severities=(ERROR, WARNING),
     groups=("tokens",),
+    saving=saving,
 )

@@ -3,7 +3,8 @@ import re
 from collections.abc import Iterator
 
 from contextcap.documents import Document
-from contextcap.findings.model import WARNING, Context, Finding, Rule
+from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.rule import Context, Rule
 from contextcap.rules.notes import faults
 from contextcap.text.decoding import UTF_8
 

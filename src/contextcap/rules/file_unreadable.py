@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
-from contextcap.findings.model import ERROR, Context, Finding, Rule
+from contextcap.findings.model import ERROR, Finding
+from contextcap.findings.rule import Context, Rule
 from contextcap.rules.notes import faults
 
 DOCUMENTATION = """\
@@ -47,6 +48,8 @@ RULE = Rule(
     default="error",
     documentation=DOCUMENTATION,
     check=check,
+    severities=(ERROR,),
     # Whatever a hook checks, it must not pass a file that it could not read.
     groups=("compliance", "line-length", "imports", "duplicates", "tokens"),
+    blocks_tightening=True,
 )

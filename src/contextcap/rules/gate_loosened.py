@@ -1,7 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from contextcap.findings.model import WARNING, Context, Finding, Rule
+from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.rule import Context, Rule
 from contextcap.survey.comparison import Comparison
 
 DOCUMENTATION = """\
@@ -32,8 +33,12 @@ def _line_of(description: str, path: str, comparison: Comparison) -> int:
     if path.endswith((".md", ".mdc")) and (document := comparison.head.library.find(path)):
         comments = [(s.line, document.lines[s.line - 1]) for s in document.suppressions]
         lines = sorted(set(comments) & set(lines)) or comments
-    shared = {n: len(words & _words(line)) for n, line in lines}
-    return max((n for n in shared if shared[n]), key=shared.__getitem__, default=1)
+    best_line, most_shared = 1, 0
+    for number, line in lines:
+        shared = len(words & _words(line))
+        if shared > most_shared:
+            best_line, most_shared = number, shared
+    return best_line
 
 
 def _words(text: str) -> set[str]:
@@ -47,4 +52,5 @@ RULE = Rule(
     documentation=DOCUMENTATION,
     check=check,
     needs_base=True,
+    guards_gate=True,
 )

@@ -1,7 +1,9 @@
 from collections.abc import Iterator
 
 from contextcap.agents.notes import TooDeep
-from contextcap.findings.model import ERROR, Context, Finding, Related, Rule, titles
+from contextcap.findings.model import ERROR, Finding, Related
+from contextcap.findings.phrases import titles
+from contextcap.findings.rule import Context, Rule
 from contextcap.rules.notes import at_import, place
 from contextcap.survey import Survey
 
@@ -47,5 +49,6 @@ RULE = Rule(
     default="error",
     documentation=DOCUMENTATION,
     check=check,
+    severities=(ERROR,),
     groups=("imports",),
 )

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
-from contextcap.findings.model import NOTE, Context, Finding, Rule
+from contextcap.findings.model import NOTE, Finding
+from contextcap.findings.rule import Context, Rule
 from contextcap.rules.notes import at_import, faults, references
 
 DOCUMENTATION = """\
@@ -29,5 +30,6 @@ RULE = Rule(
     default="note",
     documentation=DOCUMENTATION,
     check=check,
+    severities=(NOTE,),
     groups=("imports",),
 )

@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 
-from contextcap.findings.model import ERROR, WARNING, Context, Finding, Rule
+from contextcap.findings.model import ERROR, WARNING, Finding
+from contextcap.findings.phrases import verb
+from contextcap.findings.rule import Context, Rule
 from contextcap.rules.notes import at_import, references
 
 DOCUMENTATION = """\
@@ -27,7 +29,8 @@ def check(context: Context) -> Iterator[Finding]:
         else:
             yield at_import(reference, agents, WARNING, message, reference.advice, "medium")
     for reference, agents in references(context.survey, "prose"):
-        message = f"Gemini reads @{reference.target} as an import, and replaces it with an error"
+        reading = f"{verb(agents, 'read')} @{reference.target} as an import"
+        message = f"{reading}, and replaces it with an error"
         yield at_import(reference, agents, WARNING, message, "Put it in backticks.")
 
 
@@ -37,5 +40,6 @@ RULE = Rule(
     default="error",
     documentation=DOCUMENTATION,
     check=check,
+    severities=(ERROR,),
     groups=("compliance", "imports"),
 )

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
-from contextcap.findings.model import WARNING, Context, Finding, Rule
+from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.rule import Context, Rule
 from contextcap.rules.notes import at_import, references
 
 DOCUMENTATION = """\

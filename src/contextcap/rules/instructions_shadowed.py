@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 
-from contextcap.findings.model import WARNING, Context, Finding, Rule, verb
+from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.phrases import verb
+from contextcap.findings.rule import Context, Rule
 from contextcap.rules.notes import gathered
 
 DOCUMENTATION = """\

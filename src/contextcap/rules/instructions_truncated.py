@@ -1,7 +1,10 @@
 from collections.abc import Iterator
 
+from contextcap.agents.base import Agent
 from contextcap.agents.notes import Cut
-from contextcap.findings.model import ERROR, WARNING, Context, Finding, Related, Rule, in_directory
+from contextcap.findings.model import ERROR, WARNING, Finding, Related
+from contextcap.findings.phrases import in_directory
+from contextcap.findings.rule import Context, Rule
 
 DOCUMENTATION = """\
 Codex reads the AGENTS.md files from the root down to its launch directory, and stops after 32,768
@@ -21,28 +24,47 @@ _FILES_SHOWN = 5
 
 
 def check(context: Context) -> Iterator[Finding]:
-    by_file: dict[str, list[Cut]] = {}
     for agent in context.survey.agents:
+        by_file: dict[str, list[Cut]] = {}
         for cut in agent.notes.cuts:
             by_file.setdefault(cut.path, []).append(cut)
-    for path, cuts in by_file.items():
-        cut = cuts[0]
-        place = in_directory(cut.directory)
-        never_read = dict.fromkeys(later for one in cuts for later in one.later)
-        related = [Related(earlier, 1, "is read first") for earlier in cut.earlier]
-        related += [Related(later, 1, "is never read") for later in list(never_read)[:_FILES_SHOWN]]
-        yield Finding(
-            ERROR if cut.is_certain else WARNING,
-            path,
-            cut.line,
-            f"Codex stops reading here: its instructions{place} are {cut.chain_bytes:,} bytes, "
-            f"{cut.chain_bytes - cut.limit:,} over its limit of {cut.limit:,}",
-            "Shorten them (`contextcap fit --agent codex`), or raise `project_doc_max_bytes` in "
-            ".codex/config.toml.",
-            related=tuple(related),
-            agents=("codex",),
-            sizes={"bytes": cut.chain_bytes},
-        )
+        for cuts in by_file.values():
+            yield _finding(agent, cuts)
+
+
+def _finding(agent: Agent, cuts: list[Cut]) -> Finding:
+    """The cuts are in one file, and the first is that of the highest launch directory."""
+    cut = cuts[0]
+    never_read: dict[str, None] = {}
+    for one in cuts:
+        never_read |= dict.fromkeys(one.later)
+    related = [Related(earlier, 1, "is read first") for earlier in cut.earlier]
+    related += [Related(later, 1, "is never read") for later in list(never_read)[:_FILES_SHOWN]]
+    return Finding(
+        _severity(cut),
+        cut.path,
+        cut.line,
+        f"{agent.title} stops reading here: its instructions{in_directory(cut.directory)} are "
+        f"{cut.chain_bytes:,} bytes, {cut.chain_bytes - cut.limit:,} over its limit of "
+        f"{cut.limit:,}",
+        f"Shorten them (`contextcap fit --agent {agent.name}`), or raise {cut.setting}.",
+        related=tuple(related),
+        agents=(agent.name,),
+        sizes={"bytes": cut.chain_bytes},
+    )
+
+
+def _severity(cut: Cut) -> str:
+    return ERROR if cut.is_certain else WARNING
+
+
+def later_cuts(context: Context) -> Iterator[Finding]:
+    """As the earlier files shrink, the cut moves to the last one of the chain."""
+    for agent in context.survey.agents:
+        for cut in agent.notes.cuts:
+            if cut.later:
+                sizes = {"bytes": cut.chain_bytes}
+                yield Finding(_severity(cut), cut.later[-1], 1, "", "", sizes=sizes)
 
 
 RULE = Rule(
@@ -51,5 +73,7 @@ RULE = Rule(
     default="over 32,768 bytes: error where Codex is in use, otherwise warning",
     documentation=DOCUMENTATION,
     check=check,
+    severities=(ERROR, WARNING),
     groups=("tokens",),
+    hidden=later_cuts,
 )

@@ -1,8 +1,10 @@
 from collections.abc import Iterator
 
 from contextcap.agents.import_paths import is_document
-from contextcap.findings.budgets import fit_command
-from contextcap.findings.model import ERROR, WARNING, Context, Finding, Rule
+from contextcap.findings.model import ERROR, WARNING, Finding
+from contextcap.findings.phrases import fit_command
+from contextcap.findings.rule import Context, Rule
+from contextcap.mvtt.installed_skills import is_mvtts_own
 from contextcap.survey import ContextFile, Survey
 
 DOCUMENTATION = """\
@@ -20,32 +22,33 @@ _BRIDGE_WORDS = 20
 def check(context: Context) -> Iterator[Finding]:
     survey = context.survey
     strict = main_files(survey)
-    instructions = {
-        stand_in(survey, file).path
-        for file in survey.files.values()
-        if any(item.kind == "instructions" for item in file.items.values())
-    }
-    for path in sorted(instructions | strict.keys()):
+    instructions = set(strict)
+    for file in survey.files.values():
+        if any(item.kind == "instructions" for item in file.items.values()):
+            instructions.add(stand_in(survey, file).path)
+    for path in sorted(instructions):
         limit = survey.config.for_path(path).max_lines
-        if finding := _too_long(survey, path, limit, "max_lines", path in strict):
-            yield _as_main_file(finding, strict[path]) if path in strict else finding
+        finding = _too_long(survey, path, limit, "max_lines", path in strict)
+        if finding and path in strict:
+            yield _as_main_file(finding, strict[path])
+        elif finding:
+            yield finding
     for path in survey.skills:
+        if is_mvtts_own(survey.repository, path):
+            continue
         limit = survey.config.for_path(path).max_skill_lines
-        if not survey.is_vendored(path) and (
-            finding := _too_long(survey, path, limit, "max_skill_lines")
-        ):
+        if finding := _too_long(survey, path, limit, "max_skill_lines"):
             yield finding
 
 
 def main_files(survey: Survey) -> dict[str, str]:
-    """The name of each root CLAUDE.md, by the file that is measured for it."""
+    """The name of each file that its vendor limits in lines, by the file that is measured."""
     found = {}
-    # `compliance` can give Claude a main file of another name.
-    names = [agent.main_file for agent in survey.agents if agent.name == "claude"]
-    for name in filter(None, (*names, ".claude/CLAUDE.md")):
-        file = survey.files.get(survey.repository.resolve(name).path)
-        if file and "claude" in file.at_startup:
-            found[stand_in(survey, file).path] = name
+    for agent in survey.agents:
+        for name in agent.strict_files():
+            file = survey.files.get(survey.repository.resolve(name).path)
+            if file and agent.name in file.at_startup:
+                found[stand_in(survey, file).path] = name
     return found
 
 
@@ -54,11 +57,19 @@ def stand_in(survey: Survey, file: ContextFile) -> ContextFile:
     seen = set()
     while file.path not in seen and _is_one_short_line(file.document.body_without_comments):
         seen.add(file.path)
-        references = (r for agent in survey.agents for r in agent.notes.references)
-        targets = {r.target for r in references if r.source == file.path and r.outcome == "loaded"}
+        targets = _imported_by(survey, file.path)
         if len(targets) == 1 and all(map(is_document, targets)):
             file = survey.files.get(targets.pop(), file)
     return file
+
+
+def _imported_by(survey: Survey, path: str) -> set[str]:
+    targets = set()
+    for agent in survey.agents:
+        for reference in agent.notes.references:
+            if reference.source == path and reference.outcome == "loaded":
+                targets.add(reference.target)
+    return targets
 
 
 def _is_one_short_line(text: str) -> bool:
@@ -71,12 +82,10 @@ def _too_long(
     lines = len(survey.documents[path].lines)
     if lines <= limit:
         return None
-    is_startup = path in survey.files and survey.files[path].at_startup
-    advice = (
-        f"Run {fit_command(is_main)} for a plan that shortens it"
-        if is_startup
-        else "Move details to files that it points to (`contextcap extract` does that)"
-    )
+    if path in survey.files and survey.files[path].at_startup:
+        advice = f"Run {fit_command(is_main)} for a plan that shortens it"
+    else:
+        advice = "Move details to files that it points to (`contextcap extract` does that)"
     return Finding(
         WARNING,
         path,
@@ -103,5 +112,6 @@ RULE = Rule(
     ),
     documentation=DOCUMENTATION,
     check=check,
+    severities=(ERROR, WARNING),
     groups=("compliance", "line-length"),
 )

@@ -2,7 +2,8 @@ import re
 from collections.abc import Iterator
 
 from contextcap.documents import Document
-from contextcap.findings.model import WARNING, Context, Finding, Rule
+from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.rule import Context, Rule
 from contextcap.rules.passive_has_actions import passive_files
 
 DOCUMENTATION = """\
@@ -24,7 +25,9 @@ def check(context: Context) -> Iterator[Finding]:
         limit = survey.config.for_path(file.path).max_line_length
         if long_lines := _long_lines(file.document, limit):
             number, length = long_lines[0]
-            more = f"; {len(long_lines):,} lines in this file are too long" * (len(long_lines) > 1)
+            more = ""
+            if len(long_lines) > 1:
+                more = f"; {len(long_lines):,} lines in this file are too long"
             yield Finding(
                 WARNING,
                 file.path,

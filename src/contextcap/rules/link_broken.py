@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
-from contextcap.findings.model import ERROR, Context, Finding, Rule
+from contextcap.findings.model import ERROR, Finding
+from contextcap.findings.rule import Context, Rule
 from contextcap.rules.notes import faults
 
 DOCUMENTATION = """\
@@ -34,5 +35,6 @@ RULE = Rule(
     default="error",
     documentation=DOCUMENTATION,
     check=check,
+    severities=(ERROR,),
     groups=("imports",),
 )

@@ -1,7 +1,9 @@
 from collections.abc import Iterator
 
 from contextcap.agents.notes import Overflow
-from contextcap.findings.model import WARNING, Context, Finding, Related, Rule, in_directory, titles
+from contextcap.findings.model import WARNING, Finding, Related
+from contextcap.findings.phrases import in_directory, titles
+from contextcap.findings.rule import Context, Rule
 from contextcap.repository import paths
 from contextcap.wording import counted
 
@@ -28,9 +30,9 @@ def check(context: Context) -> Iterator[Finding]:
         for overflow in agent.notes.overflows:
             if reported.isdisjoint(paths.lineage(overflow.directory)):
                 reported.add(overflow.directory)
-                by_cause.setdefault((overflow.directory, overflow.entries[0][0]), {})[
-                    agent.name
-                ] = overflow
+                longest, _ = overflow.entries[0]
+                overflows = by_cause.setdefault((overflow.directory, longest), {})
+                overflows[agent.name] = overflow
     for (directory, path), overflows in by_cause.items():
         place = in_directory(directory)
         first = next(iter(overflows.values()))
@@ -53,6 +55,25 @@ def check(context: Context) -> Iterator[Finding]:
         )
 
 
+def every_overflow(context: Context) -> Iterator[Finding]:
+    """One for each listing that is over its budget, also below another that is."""
+    for agent in context.survey.agents:
+        for overflow in agent.notes.overflows:
+            longest, _ = overflow.entries[0]
+            listing = f"{agent.title}'s skill listing{in_directory(overflow.directory)}"
+            yield Finding(
+                WARNING,
+                longest,
+                1,
+                f"{listing} is {overflow.characters:,} characters",
+                "Shorten the longest descriptions or unlist some skills.",
+                agents=(agent.name,),
+                is_about_line=False,
+                directory=overflow.directory,
+                sizes={agent.name: overflow.characters},
+            )
+
+
 def _describe(agent: str, overflow: Overflow, place: str) -> str:
     return (
         f"{titles([agent])}'s skill listing{place} is {overflow.characters:,} characters, "
@@ -68,4 +89,6 @@ RULE = Rule(
     documentation=DOCUMENTATION,
     check=check,
     groups=("tokens",),
+    merges_loads=True,
+    hidden=every_overflow,
 )

@@ -16,12 +16,16 @@ def gathered(
     cause: Callable[[Note], Hashable] = lambda note: note,
 ) -> Iterator[tuple[Note, tuple[str, ...]]]:
     """The first note for each cause, and the agents that share the cause."""
-    groups: dict[Hashable, tuple[Note, dict[str, None]]] = {}
-    for name, notes in [*((a.name, a.notes) for a in survey.agents), ("", survey.own_notes)]:
-        for note in pick(notes):
-            groups.setdefault(cause(note), (note, {}))[1][name] = None
-    for note, agents in groups.values():
-        yield note, tuple(filter(None, agents))
+    first_notes: dict[Hashable, Note] = {}
+    agents: dict[Hashable, dict[str, None]] = {}
+    for agent in survey.agents:
+        for note in pick(agent.notes):
+            first_notes.setdefault(cause(note), note)
+            agents.setdefault(cause(note), {})[agent.name] = None
+    for note in pick(survey.own_notes):
+        first_notes.setdefault(cause(note), note)
+    for key, note in first_notes.items():
+        yield note, tuple(agents.get(key, ()))
 
 
 def faults(survey: Survey, kind: str) -> Iterator[tuple[Fault, tuple[str, ...]]]:

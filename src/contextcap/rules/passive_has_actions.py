@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
 from contextcap.agents.import_paths import is_document
-from contextcap.findings.model import WARNING, Context, Finding, Rule
+from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.rule import Context, Rule, Saving
 from contextcap.survey import ContextFile, Survey
 from contextcap.wording import counted, shortened
 
@@ -32,13 +33,13 @@ def check(context: Context) -> Iterator[Finding]:
             tokens = survey.library.count(text)
             if tokens < survey.config.min_procedure_tokens:
                 continue
-            saving = max(tokens - LISTING_TOKENS, 0)
+            saved = max(tokens - LISTING_TOKENS, 0)
             yield Finding(
                 WARNING,
                 file.path,
                 procedure.first_line,
                 f"a procedure of {procedure.steps} steps loads at startup; as a skill it would "
-                f"save about {counted(saving, 'token')}",
+                f"save about {counted(saved, 'token')}",
                 "Move it to a skill, unless every task follows it.",
                 "medium",
                 agents=tuple(file.at_startup),
@@ -54,6 +55,11 @@ def passive_files(survey: Survey) -> Iterator[ContextFile]:
             yield file
 
 
+def saving(survey: Survey, finding: Finding) -> Saving:
+    message = "Move this procedure to a skill, unless every task uses it."
+    return Saving("move-to-skill", finding.sizes["tokens"] - LISTING_TOKENS, message)
+
+
 RULE = Rule(
     id="passive-has-actions",
     summary="A procedure loads at startup.",
@@ -61,4 +67,5 @@ RULE = Rule(
     documentation=DOCUMENTATION,
     check=check,
     groups=("compliance",),
+    saving=saving,
 )

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from contextcap.agents import STARTUP
-from contextcap.findings.model import WARNING, Context, Finding, Rule
+from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.rule import Context, Rule, Saving
 from contextcap.rules.notes import at_import, gathered
 from contextcap.survey import Survey
 from contextcap.wording import counted
@@ -20,29 +20,33 @@ it when the rule applies.
 def check(context: Context) -> Iterator[Finding]:
     survey = context.survey
     for note, agents in gathered(survey, lambda notes: notes.unscoped):
-        if note.path in survey.files and (item := survey.files[note.path].items.get("claude")):
-            message = f"this rule's {counted(item.tokens, 'token')} always load: {note.cause}"
+        if tokens := _tokens(survey, note.path, agents[0]):
+            message = f"this rule's {counted(tokens, 'token')} always load: {note.cause}"
             yield Finding(WARNING, note.path, note.line, message, note.advice, agents=agents)
     yield from _escaping_imports(survey)
 
 
+def _tokens(survey: Survey, path: str, agent: str) -> int:
+    if agent not in survey.agents_loading(path):
+        return 0
+    return survey.files[path].items[agent].tokens
+
+
 def _escaping_imports(survey: Survey) -> Iterator[Finding]:
-    for agent in (agent for agent in survey.agents if agent.name == "claude"):
-        for reference in agent.notes.references:
-            if (
-                reference.outcome != "loaded"
-                or not {reference.source, reference.target} <= survey.files.keys()
-            ):
-                continue
-            rule = survey.files[reference.source].items.get("claude")
-            target = survey.files[reference.target].items.get("claude")
-            if rule and target and rule.kind == "rule" and rule.globs and target.when != STARTUP:
-                size = counted(target.tokens, "token")
-                message = (
-                    f"{target.path} ({size}) may load at startup, although this rule is scoped"
-                )
-                advice = "Put the text in the rule, or name the file in backticks without the @."
-                yield at_import(reference, ("claude",), WARNING, message, advice, "medium")
+    advice = "Put the text in the rule, or name the file in backticks without the @."
+    for reference, agents in gathered(survey, lambda notes: notes.scoped_imports):
+        file = survey.files.get(reference.target)
+        if file and agents[0] in file.items and agents[0] not in file.at_startup:
+            size = counted(file.items[agents[0]].tokens, "token")
+            message = f"{file.path} ({size}) may load at startup, although this rule is scoped"
+            yield at_import(reference, agents, WARNING, message, advice, "medium")
+
+
+def saving(survey: Survey, finding: Finding) -> Saving | None:
+    if finding.columns:
+        return None  # A scoped rule's import, which is counted as on demand already.
+    message = f"This rule is meant for some files, but always loads. {finding.help}"
+    return Saving("scope-rule", _tokens(survey, finding.path, finding.agents[0]), message)
 
 
 RULE = Rule(
@@ -51,4 +55,5 @@ RULE = Rule(
     default="warning",
     documentation=DOCUMENTATION,
     check=check,
+    saving=saving,
 )

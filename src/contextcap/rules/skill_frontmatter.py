@@ -3,8 +3,11 @@ from collections.abc import Iterator
 
 from contextcap.agents.notes import SkillReading
 from contextcap.agents.skills import MAX_NAME_CHARACTERS, Skill
-from contextcap.findings.model import ERROR, WARNING, Context, Finding, Rule, verb
+from contextcap.findings.model import ERROR, WARNING, Finding
+from contextcap.findings.phrases import verb
+from contextcap.findings.rule import Context, Rule
 from contextcap.markdown.frontmatter import Frontmatter
+from contextcap.mvtt.installed_skills import is_mvtts_own
 
 DOCUMENTATION = """\
 An agent chooses a skill by the `name` and `description` in its frontmatter. Claude Code makes do
@@ -36,15 +39,17 @@ def check(context: Context) -> Iterator[Finding]:
         readers = readings.get(path, [])
         agents = tuple(dict.fromkeys(agent for agent, _ in readers))
         for finding in _findings(skill, readers, context.is_compliance):
-            if finding.severity == ERROR or not survey.is_vendored(path):
-                yield finding._replace(agents=finding.agents or agents)
+            if finding.severity == ERROR or not is_mvtts_own(survey.repository, path):
+                yield finding._replace(
+                    agents=finding.agents or agents, is_promoted=context.is_compliance
+                )
 
 
 def _findings(skill: Skill, readers: Readings, is_compliance: bool) -> Iterator[Finding]:
     path, frontmatter = skill.document.path, skill.document.frontmatter
     if frontmatter.status == "past-limit":
         return
-    dropping = tuple(dict.fromkeys(agent for agent, reading in readers if reading.is_dropped))
+    dropping = tuple(dict.fromkeys(agent for agent, reading in readers if reading.dropped_because))
     consequence = f", so {verb(dropping, 'drop')} it" if dropping else ""
     if lack := _what_is_missing(frontmatter):
         severity = ERROR if dropping or is_compliance else WARNING
@@ -77,10 +82,10 @@ def _findings(skill: Skill, readers: Readings, is_compliance: bool) -> Iterator[
 
 
 def _what_is_missing(frontmatter: Frontmatter) -> str:
+    if frontmatter.status == "absent" and frontmatter.problem:
+        return f"no frontmatter ({frontmatter.problem})"
     if frontmatter.status == "absent":
-        return (
-            f"no frontmatter ({frontmatter.problem})" if frontmatter.problem else "no frontmatter"
-        )
+        return "no frontmatter"
     missing = [f"`{field}`" for field in ("name", "description") if not frontmatter.text(field)]
     return f"no {' and no '.join(missing)}" if missing else ""
 
@@ -88,18 +93,18 @@ def _what_is_missing(frontmatter: Frontmatter) -> str:
 def _invalid_yaml(
     path: str, frontmatter: Frontmatter, dropping: tuple[str, ...], consequence: str
 ) -> Finding:
-    is_repairable = frontmatter.status == "repaired"
-    effect = (
-        ", so strict loaders skip the skill" if is_repairable else ", so agents may lose its fields"
-    )
+    if frontmatter.status == "repaired":
+        effect = ", so strict loaders skip the skill"
+        advice = "To fix it, quote the value."
+    else:
+        effect = ", so agents may lose its fields"
+        advice = "Fix the YAML: quote the value, or indent the lines that continue it."
     return Finding(
         ERROR if dropping else WARNING,
         path,
         frontmatter.problem_line,
         f"the frontmatter is not valid YAML ({frontmatter.problem}){consequence or effect}",
-        "To fix it, quote the value."
-        if is_repairable
-        else "Fix the YAML: quote the value, or indent the lines that continue it.",
+        advice,
         agents=dropping,
         subject="yaml",
     )
@@ -149,5 +154,6 @@ RULE = Rule(
     default="error where an agent drops the skill, otherwise warning",
     documentation=DOCUMENTATION,
     check=check,
+    severities=(ERROR, WARNING),
     groups=("compliance",),
 )

@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 
-from contextcap.findings.model import WARNING, Context, Finding, Rule
+from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.rule import Context, Rule
+from contextcap.mvtt.installed_skills import is_mvtts_own
 from contextcap.repository import Repository, paths
 
 DOCUMENTATION = """\
@@ -24,7 +26,7 @@ def check(context: Context) -> Iterator[Finding]:
     survey = context.survey
     for path, skill in survey.skills.items():
         if (
-            survey.is_vendored(path)
+            is_mvtts_own(survey.repository, path)
             or skill.document.has_actions
             or _has_scripts(survey.repository, path)
         ):

@@ -2,18 +2,11 @@ from collections.abc import Iterator
 
 from contextcap.agents import Item, Load
 from contextcap.config.settings import STATUSES
-from contextcap.findings.budgets import overage
-from contextcap.findings.model import (
-    SEVERITY_OF_STATUS,
-    Context,
-    Finding,
-    Related,
-    Rule,
-    import_chain,
-    in_directory,
-    titles,
-)
+from contextcap.findings.model import ERROR, SEVERITY_OF_STATUS, WARNING, Finding, Related
+from contextcap.findings.phrases import import_chain, in_directory, overage, titles
+from contextcap.findings.rule import Context, Rule
 from contextcap.survey import Survey
+from contextcap.survey.scope import Scope
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -53,6 +46,17 @@ def every_overrun(context: Context) -> Iterator[Finding]:
             yield _finding(survey, _culprit(load, survey.parent_of(load)).path, [load])
 
 
+def reaches(scope: Scope, finding: Finding) -> bool:
+    """A directory can have another budget than one above it, and need not load all its files."""
+    survey = scope.survey
+    heirs = scope.heirs(finding.place, finding.path, finding.agents)
+    worst = survey.nearest_load(finding.agents[0], finding.place)
+    if worst is None:
+        return bool(heirs)
+    rank = STATUSES.index
+    return any(rank(survey.status(heir)) >= rank(survey.status(worst)) for heir in heirs)
+
+
 def _culprit(load: Load, parent: Load | None) -> Item:
     """The largest item that this directory adds."""
     inherited = {item.identity for item in parent.startup} if parent else set()
@@ -80,6 +84,8 @@ def _finding(survey: Survey, path: str, loads: list[Load]) -> Finding:
         is_about_line=False,
         directory=largest.directory,
         sizes={load.agent: load.startup_tokens for load in loads},
+        # An agent that is only borderline does not revive another's error.
+        severity_by_size={load.agent: SEVERITY_OF_STATUS[survey.status(load)] for load in loads},
     )
 
 
@@ -91,12 +97,8 @@ def _advice(load: Load, path: str) -> str:
 
 
 def _contributors(load: Load) -> tuple[Related, ...]:
-    listings = [item for item in load.startup if item.kind.endswith("-listing")]
-    sized = [
-        (item.tokens, item.path, _role(item))
-        for item in load.startup
-        if not item.kind.endswith("-listing")
-    ]
+    listings = [item for item in load.startup if item.is_listing]
+    sized = [(item.tokens, item.path, _role(item)) for item in load.startup if not item.is_listing]
     if listings:
         longest = max(listings, key=lambda item: item.tokens)
         role = f"{counted(len(listings), 'listing line')}, of which this is the longest"
@@ -120,5 +122,9 @@ RULE = Rule(
     default="warning over 12,000 tokens, error over 25,000",
     documentation=DOCUMENTATION,
     check=check,
+    severities=(ERROR, WARNING),
     groups=("tokens",),
+    merges_loads=True,
+    hidden=every_overrun,
+    reaches=reaches,
 )

@@ -1,9 +1,12 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from contextcap.findings.model import ERROR, Context, Finding, Related, Rule, in_directory, titles
+from contextcap.findings.model import ERROR, Finding, Related
+from contextcap.findings.phrases import in_directory, titles
+from contextcap.findings.rule import Context, Rule
 from contextcap.repository import paths
 from contextcap.survey.comparison import Cause, Comparison, LoadChange
+from contextcap.survey.scope import Scope
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -31,7 +34,9 @@ def describe(changes: list[LoadChange], cause: Cause) -> str:
     """For loads in one directory that grew through the same edit, the most grown first."""
     growth, directory = changes[0].growth, changes[0].load.directory
     agents = titles(change.load.agent for change in changes)
-    amount = "up to " * (changes[-1].growth != growth) + counted(growth, "token")
+    amount = counted(growth, "token")
+    if changes[-1].growth != growth:
+        amount = f"up to {amount}"
     place = in_directory(directory)
     return (
         f"this change adds {amount} to every {agents} conversation{place}, through {cause.through}"
@@ -59,7 +64,9 @@ def check(context: Context) -> Iterator[Finding]:
     for cause, group in by_cause(context.comparison, too_much).items():
         largest = group[0]
         allowed = allowance(config.max_growth, largest.before)
-        limit = f"{allowed:,}" + f" ({config.max_growth})" * isinstance(config.max_growth, str)
+        limit = f"{allowed:,}"
+        if isinstance(config.max_growth, str):
+            limit += f" ({config.max_growth})"
         yield Finding(
             ERROR,
             cause.path,
@@ -78,12 +85,19 @@ def check(context: Context) -> Iterator[Finding]:
         )
 
 
+def reaches(scope: Scope, finding: Finding) -> bool:
+    """One finding stands for every load that grew."""
+    return finding.path in scope.startup_paths
+
+
 RULE = Rule(
     id="startup-growth",
     summary="A change adds too much to the startup context.",
     default="with --base, error over `max_growth`, which is unset",
     documentation=DOCUMENTATION,
     check=check,
+    severities=(ERROR,),
     groups=("tokens",),
     needs_base=True,
+    reaches=reaches,
 )

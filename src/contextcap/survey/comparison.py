@@ -74,11 +74,9 @@ class Comparison:
             return earlier.startup
         from contextcap.survey.mcp_comparison import comparable_items
 
-        base, head = (
-            next(agent.mcp for agent in survey.agents if agent.name == load.agent)
-            for survey in (self.base, self.head)
-        )
-        servers = comparable_items(base, earlier.directory, head.at(load.directory), self.renames)
+        base_servers = self.base.agent(load.agent).mcp
+        todays_servers = self.head.agent(load.agent).mcp.at(load.directory)
+        servers = comparable_items(base_servers, earlier.directory, todays_servers, self.renames)
         return [*(item for item in earlier.startup if item.kind != "mcp"), *servers]
 
     def _file_changes(self, earlier: list[Item], later: list[Item]) -> list[FileChange]:
@@ -88,9 +86,8 @@ class Comparison:
         for path, tokens in after.items():
             old = self.renames.get(path)
             changes.append(FileChange(path, before.pop(old or path, 0), tokens, old, chains[path]))
-        changes += [
-            FileChange(path, tokens, 0, None, chains[path]) for path, tokens in before.items()
-        ]
+        for path, tokens in before.items():
+            changes.append(FileChange(path, tokens, 0, None, chains[path]))
         changed = [change for change in changes if change.growth or change.renamed_from]
         return sorted(changed, key=lambda change: (-change.growth, change.path))
 
@@ -98,15 +95,16 @@ class Comparison:
         """For a load that grew. An untouched file is charged to the edit that imports it."""
         loaded_before = {item.path for item in self._earlier_items(change.load)}
         charged: dict[str, list[FileChange]] = {}
-        for file in (file for file in change.files if file.growth > 0):
-            charged.setdefault(self._responsible(file, loaded_before), []).append(file)
+        for file in change.files:
+            if file.growth > 0:
+                charged.setdefault(self._responsible(file, loaded_before), []).append(file)
         path = max(charged, key=lambda edited: sum(file.growth for file in charged[edited]))
         largest = charged[path][0]
         if path != largest.path:
             route = (*largest.chain, largest.path)
             line = self.head.import_line(path, route[route.index(path) + 1])
             return Cause(path, line, largest.path)
-        is_listed = all(i.kind.endswith("-listing") for i in change.load.startup if i.path == path)
+        is_listed = all(item.is_listing for item in change.load.startup if item.path == path)
         if is_listed and (document := self.head.library.find(path)):
             return Cause(path, document.frontmatter.line_of("description"), path)
         return Cause(path, self._largest_addition(path), path)
@@ -115,8 +113,10 @@ class Comparison:
         if file.before or self._old_text(file.path) is None:
             return file.path
         # It was there and did not load. The new import is in or after the last file that did.
-        known = (at for at, p in enumerate(file.chain) if self.renames.get(p, p) in loaded_before)
-        suspects = file.chain[max(known, default=0) :]
+        suspects = file.chain
+        for position, importer in enumerate(file.chain):
+            if self.renames.get(importer, importer) in loaded_before:
+                suspects = file.chain[position:]
         return next(filter(self._is_edited, suspects), file.path)
 
     def added_lines(self, path: str) -> list[tuple[int, str]]:

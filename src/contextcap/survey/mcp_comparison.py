@@ -11,24 +11,30 @@ def comparable_items(
 ) -> list[Item]:
     """The base's startup items. A server with a snapshot on one side costs what it does today."""
     earlier = base.at(launch)
-    stand_ins = {
-        old.server.name: new
-        for old, new in _pairs(earlier, today)
-        if (old.recording is None) != (new.recording is None)
-    }
-    # The other servers are priced again, because deferral can depend on the size of them all.
-    snapshot = Snapshot(
-        recording._replace(name=old.server.name, fingerprint=old.fingerprint)
-        for old in earlier
-        if (recording := stand_ins.get(old.server.name, old).recording)
-    )
+    stand_ins = {}
+    for old, new in _pairs(earlier, today):
+        if (old.recording is None) != (new.recording is None):
+            stand_ins[old.server.name] = new
+    if stand_ins:
+        # The others are priced again, because deferral can depend on the size of them all.
+        earlier = base.priced_with(_snapshot_with(stand_ins, earlier), launch)
+
     items = []
-    for old in base.priced_with(snapshot, launch) if stand_ins else earlier:
-        if new := stand_ins.get(old.server.name):
-            items += [item._replace(path=renames.get(item.path, item.path)) for item in new.items]
+    for old in earlier:
+        if stand_in := stand_ins.get(old.server.name):
+            for item in stand_in.items:
+                items.append(item._replace(path=renames.get(item.path, item.path)))
         else:
             items += old.items
     return [item for item in items if item.when == STARTUP]
+
+
+def _snapshot_with(stand_ins: dict[str, Priced], earlier: list[Priced]) -> Snapshot:
+    recordings = []
+    for old in earlier:
+        if recording := stand_ins.get(old.server.name, old).recording:
+            recordings.append(recording._replace(name=old.server.name, fingerprint=old.fingerprint))
+    return Snapshot(recordings)
 
 
 def _pairs(earlier: list[Priced], today: list[Priced]) -> list[tuple[Priced, Priced]]:
@@ -36,8 +42,8 @@ def _pairs(earlier: list[Priced], today: list[Priced]) -> list[tuple[Priced, Pri
     names = {old.server.name for old in earlier}
     by_name = {new.server.name: new for new in today}
     renamed = {new.fingerprint: new for new in today if new.server.name not in names}
-    return [
-        (old, new)
-        for old in earlier
-        if (new := by_name.get(old.server.name) or renamed.pop(old.fingerprint, None))
-    ]
+    pairs = []
+    for old in earlier:
+        if new := by_name.get(old.server.name) or renamed.pop(old.fingerprint, None):
+            pairs.append((old, new))
+    return pairs

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from contextcap.agents.mcp_servers import distinct_servers
 from contextcap.config.schema import nearest
 from contextcap.errors import UsageError
 from contextcap.mcp.endpoint import Endpoint
 from contextcap.mcp.snapshot import Recording, Snapshot
+from contextcap.survey.mcp_uses import distinct_servers
 from contextcap.survey.survey import Survey
 from contextcap.wording import listed
 

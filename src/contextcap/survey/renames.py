@@ -1,5 +1,7 @@
 """Renames, matched by content: Git cannot see one to a file that is not yet staged."""
 
+from itertools import product
+
 from contextcap.repository import paths
 from contextcap.survey.survey import Survey
 
@@ -29,7 +31,9 @@ def renamed_files(base: Survey, head: Survey) -> dict[str, str]:
             if equals := waiting.get((pieces, name_of(new))):
                 pair(new, equals.pop())
     if len(gone) * len(added) <= _MAX_PAIRS:
-        scored = [(_similarity(added[n], gone[o]), n, o) for n in added for o in gone]
+        scored = []
+        for new, old in product(added, gone):
+            scored.append((_similarity(added[new], gone[old]), new, old))
         for similarity, new, old in sorted(scored, reverse=True):
             if similarity >= _MIN_SIMILARITY and new in added and old in gone:
                 pair(new, old)
@@ -49,16 +53,21 @@ def renamed_directories(renames: dict[str, str], base: Survey, head: Survey) -> 
 
 
 def _only_in(one: Survey, other: Survey) -> dict[str, Pieces]:
-    return {
-        path: frozenset(
-            line[at : at + _PIECE_CHARACTERS]
-            for line in document.lines
-            for at in range(0, len(line), _PIECE_CHARACTERS)
-        )
-        for path, document in sorted(one.documents.items())
-        if (found := other.repository.resolve(path)).path != path or not found.is_file
-        if document.text.strip()
-    }
+    pieces_by_path = {}
+    for path, document in sorted(one.documents.items()):
+        found = other.repository.resolve(path)
+        is_in_other = found.is_file and found.path == path
+        if not is_in_other and document.text.strip():
+            pieces_by_path[path] = _pieces(document.lines)
+    return pieces_by_path
+
+
+def _pieces(lines: list[str]) -> Pieces:
+    pieces = set()
+    for line in lines:
+        for start in range(0, len(line), _PIECE_CHARACTERS):
+            pieces.add(line[start : start + _PIECE_CHARACTERS])
+    return frozenset(pieces)
 
 
 def _similarity(one: Pieces, other: Pieces) -> float:

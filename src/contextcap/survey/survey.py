@@ -1,23 +1,20 @@
 """Everything that the chosen agents load from one view of a repository."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Hashable
 from functools import cached_property
+from typing import Any, TypeVar
 
 from contextcap.agents.base import Agent
-from contextcap.agents.claude import Claude
-from contextcap.agents.codex import Codex
-from contextcap.agents.copilot import Copilot
-from contextcap.agents.cursor import Cursor
 from contextcap.agents.finder import Finder
-from contextcap.agents.gemini import Gemini
 from contextcap.agents.model import STARTUP, Item, Load
 from contextcap.agents.notes import Notes
+from contextcap.agents.registry import AGENTS, settings_folders
 from contextcap.agents.skills import Skill, published_skills
 from contextcap.config import Config
 from contextcap.documents import Document, Library
 from contextcap.repository import paths
 
-AGENTS: tuple[type[Agent], ...] = (Claude, Codex, Gemini, Cursor, Copilot)
+Value = TypeVar("Value")
 
 
 class ContextFile:
@@ -34,43 +31,63 @@ class ContextFile:
         return {agent: item for agent, item in self.items.items() if item.when == STARTUP}
 
 
+def every_agent(library: Library, config: Config) -> list[Agent]:
+    return [agent(library, config, settings_folders()) for agent in AGENTS.values()]
+
+
 class Survey:
     def __init__(self, library: Library, config: Config, also: Collection[str] = ()) -> None:
         """`also` names agents to survey even if this view has no files for them."""
         self.library = library
         self.repository = library.repository
         self.config = config
-        everyone = [agent(library, config) for agent in AGENTS]
-        self.agents = [
-            agent
-            for agent in everyone
-            if agent.name in (*config.agents, *also) or (not config.agents and agent.is_used())
-        ]
+        self._remembered: dict[Hashable, Any] = {}
+        self.own_notes = Notes()
+        """What was noticed outside any agent's load."""
+        self.agents = self._choose_agents(also)
         for agent in self.agents:
             agent.layer(paths.ROOT, paths.ROOT)  # So that a shared cause is told from the root.
         self.loads = [load for agent in self.agents for load in agent.loads]
         self.files = self._context_files()
-        self.own_notes = Notes()
-        """What was noticed outside any agent's load."""
-        self.skills = self._skills()
+        self.skills = self._find_skills()
         """Every skill that is loaded or published, by its real path."""
+
+    def _choose_agents(self, also: Collection[str]) -> list[Agent]:
+        everyone = every_agent(self.library, self.config)
+        named = {*self.config.agents, *also}
+        if self.config.agents:
+            return [agent for agent in everyone if agent.name in named]
+        return [agent for agent in everyone if agent.name in named or agent.is_used()]
 
     def _context_files(self) -> dict[str, ContextFile]:
         files: dict[str, ContextFile] = {}
         for agent in self.agents:
             for item in agent.every_item:
-                if item.is_text:
-                    if item.path not in files:
-                        files[item.path] = ContextFile(self.library.open(item.path))
-                    files[item.path].items[agent.name] = item
+                if not item.is_text:
+                    continue
+                if item.path not in files:
+                    files[item.path] = ContextFile(self.library.open(item.path))
+                files[item.path].items[agent.name] = item
         return files
 
-    def _skills(self) -> dict[str, Skill]:
+    def _find_skills(self) -> dict[str, Skill]:
         finder = Finder(self.library, self.config, self.own_notes)
         skills = {skill.document.path: skill for skill in published_skills(finder)}
-        for reading in (reading for agent in self.agents for reading in agent.notes.skills):
-            skills.setdefault(reading.path, Skill(reading.path, self.library.open(reading.path)))
+        for agent in self.agents:
+            for reading in agent.notes.skills:
+                if reading.path not in skills:
+                    skills[reading.path] = Skill(reading.path, self.library.open(reading.path))
         return dict(sorted(skills.items()))
+
+    def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """For what several rules derive from this survey."""
+        if key not in self._remembered:
+            self._remembered[key] = compute()
+        value: Value = self._remembered[key]
+        return value
+
+    def agent(self, name: str) -> Agent:
+        return next(agent for agent in self.agents if agent.name == name)
 
     @cached_property
     def documents(self) -> dict[str, Document]:
@@ -82,15 +99,11 @@ class Survey:
         return tuple(self.files[path].items) if path in self.files else ()
 
     def import_line(self, source: str, target: str) -> int:
-        references = (r for agent in self.agents for r in agent.notes.references)
-        matching = (r.mention.line for r in references if (r.source, r.target) == (source, target))
-        return next(matching, 1)
-
-    def is_vendored(self, path: str) -> bool:
-        """MVTT installs and updates its own skills, so advice on their style helps nobody."""
-        return paths.basename(paths.parent(path)).startswith("mvt-") and any(
-            self.repository.is_folder(root) for root in (".mvtt", ".ai-agents")
-        )
+        for agent in self.agents:
+            for reference in agent.notes.references:
+                if reference.source == source and reference.target == target:
+                    return reference.mention.line
+        return 1
 
     @cached_property
     def _by_place(self) -> dict[tuple[str, str], Load]:
@@ -98,8 +111,10 @@ class Survey:
 
     def nearest_load(self, agent: str, directory: str) -> Load | None:
         """What the agent loads when launched in any directory, or None if it is not checked."""
-        places = ((agent, above) for above in reversed(paths.lineage(directory)))
-        return next(filter(None, map(self._by_place.get, places)), None)
+        for above in reversed(paths.lineage(directory)):
+            if load := self._by_place.get((agent, above)):
+                return load
+        return None
 
     def parent_of(self, load: Load) -> Load | None:
         if load.directory == paths.ROOT:

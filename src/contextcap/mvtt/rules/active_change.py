@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
-from contextcap.findings.budgets import overage
-from contextcap.findings.model import WARNING, Finding, Rule
+from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.phrases import overage
+from contextcap.findings.rule import Rule
 from contextcap.mvtt.model import Change, Group, Workspace
 from contextcap.mvtt.rules.workspaces import about_group, in_each_workspace
 

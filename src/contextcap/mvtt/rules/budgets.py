@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
-from contextcap.findings.budgets import overage
-from contextcap.findings.model import SEVERITY_OF_STATUS, Finding, Rule
+from contextcap.findings.model import ERROR, SEVERITY_OF_STATUS, WARNING, Finding
+from contextcap.findings.phrases import overage
+from contextcap.findings.rule import Rule
 from contextcap.mvtt import layout, model
 from contextcap.mvtt.model import Group, Workspace
+from contextcap.mvtt.rules.loosening import workspace_loosenings
+from contextcap.mvtt.rules.totals import workspace_totals
 from contextcap.mvtt.rules.workspaces import about_group, in_each_workspace
 
 TOTAL = """\
@@ -110,7 +113,10 @@ RULES = (
         default="warning over 12,000 tokens, error over 25,000",
         documentation=TOTAL,
         check=in_each_workspace(_total),
+        severities=(ERROR, WARNING),
         groups=("tokens",),
+        loosenings=workspace_loosenings,
+        totals=workspace_totals,
     ),
     Rule(
         id="mvtt-file-budget",
@@ -120,6 +126,7 @@ RULES = (
         ),
         documentation=FILE,
         check=in_each_workspace(_files),
+        severities=(ERROR, WARNING),
         groups=("tokens",),
     ),
     Rule(
@@ -128,6 +135,7 @@ RULES = (
         default="warning over 6,000 tokens, error over 12,000",
         documentation=SHARED,
         check=in_each_workspace(_shared),
+        severities=(ERROR, WARNING),
         groups=("tokens",),
     ),
     Rule(
@@ -136,6 +144,7 @@ RULES = (
         default="warning over 3,000 tokens, error over 8,000",
         documentation=CHANGE,
         check=in_each_workspace(_changes),
+        severities=(ERROR, WARNING),
         groups=("tokens",),
     ),
 )

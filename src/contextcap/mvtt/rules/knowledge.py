@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from contextcap.findings.model import NOTE, WARNING, Finding, Rule
+from contextcap.findings.model import NOTE, WARNING, Finding
+from contextcap.findings.rule import Rule
 from contextcap.mvtt.model import Workspace
 from contextcap.mvtt.rules.workspaces import from_remark, in_each_workspace
 
@@ -60,6 +61,7 @@ RULES = (
         default="note",
         documentation=UNUSED,
         check=in_each_workspace(_unused),
+        severities=(NOTE,),
     ),
     Rule(
         id="mvtt-duplicate",
@@ -67,5 +69,6 @@ RULES = (
         default="warning for the same content, note for the same id",
         documentation=DUPLICATE,
         check=in_each_workspace(_duplicate),
+        severities=(WARNING, NOTE),
     ),
 )

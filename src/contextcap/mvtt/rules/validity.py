@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from contextcap.findings.model import ERROR, WARNING, Finding, Rule
+from contextcap.findings.model import ERROR, WARNING, Finding
+from contextcap.findings.rule import Rule
 from contextcap.mvtt.model import Workspace
 from contextcap.mvtt.rules.workspaces import from_remark, in_each_workspace
 from contextcap.repository import paths
@@ -46,6 +47,7 @@ RULES = (
         default="error; warning for a file of the active change",
         documentation=INVALID,
         check=in_each_workspace(_invalid),
+        severities=(ERROR, WARNING),
         groups=("tokens",),
     ),
     Rule(

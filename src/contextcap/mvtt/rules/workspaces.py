@@ -1,11 +1,11 @@
 """What the MVTT rules share. A repository with no workspace imports nothing that measures one."""
 
-import copy
 from collections.abc import Callable, Iterable, Iterator
-from weakref import WeakKeyDictionary
+from functools import partial
 
 from contextcap.documents import Library
-from contextcap.findings.model import Context, Finding, Related
+from contextcap.findings.model import Finding, Related
+from contextcap.findings.rule import Check, Context
 from contextcap.mvtt.layout import find_workspaces
 from contextcap.mvtt.model import Group, Remark, Workspace
 from contextcap.survey import Survey
@@ -14,46 +14,35 @@ from contextcap.wording import counted
 
 _CONTRIBUTORS_SHOWN = 5
 
-_measured: WeakKeyDictionary[Survey, dict[str, Workspace]] = WeakKeyDictionary()
-
 
 def roots(survey: Survey) -> dict[str, str]:
     found = find_workspaces(survey.repository)
     return {home: root for home, root in found.items() if not survey.config.is_excluded(root)}
 
 
-def workspaces(survey: Survey) -> dict[str, Workspace]:
+def workspaces(context: Context) -> dict[str, Workspace]:
     """By the directory that holds each, measured once for all the rules."""
-    if survey not in _measured:
-        _measured[survey] = {home: _measure(survey, root) for home, root in roots(survey).items()}
-    return _measured[survey]
+    survey = context.survey
+    # MVTT's limits and ceilings are in its own estimate. The config's tokenizer is for the agents.
+    uses_flag = "tokenizer" in survey.config.flags and not context.is_for_baseline
+    return survey.remember((Workspace, uses_flag), partial(_measure_all, survey, uses_flag))
 
 
-def with_mvtts_estimate(survey: Survey) -> Survey:
-    """The same survey, with `--tokenizer` taken as the config's and so kept from the workspaces."""
-    if "tokenizer" not in survey.config.flags:
-        return survey
-    survey = copy.copy(survey)
-    survey.config = survey.config.replace()
-    del survey.config.flags["tokenizer"]
-    return survey
-
-
-def _measure(survey: Survey, root: str) -> Workspace:
+def _measure_all(survey: Survey, uses_flag: bool) -> dict[str, Workspace]:
+    found = roots(survey)
+    if not found:
+        return {}
     from contextcap.mvtt.measure import measure
 
-    # MVTT's limits are in its own estimate. The config's tokenizer is for the agents' budgets.
     library = survey.library
-    if "tokenizer" not in survey.config.flags:
+    if not uses_flag:
         library = Library(survey.repository, TokenCounter("chars"), library.cache)
-    return measure(library, root, survey.config.is_excluded)
+    return {home: measure(library, root, survey.config.is_excluded) for home, root in found.items()}
 
 
-def in_each_workspace(
-    check: Callable[[Workspace, str], Iterable[Finding]],
-) -> Callable[[Context], Iterator[Finding]]:
+def in_each_workspace(check: Callable[[Workspace, str], Iterable[Finding]]) -> Check:
     def check_all(context: Context) -> Iterator[Finding]:
-        for home, workspace in workspaces(context.survey).items():
+        for home, workspace in workspaces(context).items():
             yield from check(workspace, home)
 
     return check_all

@@ -8,7 +8,8 @@ from typing import Any
 
 import jinja2
 
-from contextcap.agents import TITLES, Item
+from contextcap.agents import Item
+from contextcap.agents.registry import AGENTS
 from contextcap.blocks.model import Page
 from contextcap.breakdown.import_tree import import_tree
 from contextcap.breakdown.load_costs import (
@@ -69,7 +70,7 @@ def _data(breakdown: Breakdown) -> dict[str, Any]:
         load["items"] = [numbers.setdefault(item, len(numbers)) for item in costs.load.items]
         loads.append(load)
     return {
-        "agents": TITLES,
+        "agents": {name: agent.title for name, agent in AGENTS.items()},
         "categories": CATEGORIES,
         "loads": loads,
         "items": [_item(breakdown, item) for item in numbers],

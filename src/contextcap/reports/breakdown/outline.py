@@ -1,6 +1,6 @@
 """What the text and Markdown reports say, and in what order."""
 
-from contextcap.agents import TITLES, Load
+from contextcap.agents import Load
 from contextcap.blocks.model import (
     Block,
     Bullets,
@@ -21,7 +21,7 @@ from contextcap.blocks.style import Colour
 from contextcap.breakdown.import_tree import Branch, import_tree
 from contextcap.breakdown.load_costs import CATEGORIES, LoadCosts, servers
 from contextcap.breakdown.model import Breakdown
-from contextcap.findings.model import titles
+from contextcap.findings.phrases import titles
 from contextcap.reports.breakdown import phrases
 from contextcap.reports.summary import startup_figure
 from contextcap.wording import counted
@@ -87,7 +87,7 @@ def _sources(costs: LoadCosts) -> list[Block]:
     total = f"Total: {costs.status} ({phrases.limits(costs)})"
     rows.append([total, startup_figure(load), costs.total.on_demand])
     return [
-        Heading(f"{TITLES[load.agent]}, launched {phrases.place(load.directory)}"),
+        Heading(f"{load.agent_title}, launched {phrases.place(load.directory)}"),
         Table(["Source", *_COST_COLUMNS], rows, names_last=True),
     ]
 

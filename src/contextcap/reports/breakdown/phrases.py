@@ -4,7 +4,7 @@ from contextcap.agents import STARTUP
 from contextcap.breakdown.load_costs import LoadCosts
 from contextcap.breakdown.model import Breakdown
 from contextcap.breakdown.recommendations import Recommendation
-from contextcap.findings.model import titles
+from contextcap.findings.phrases import titles
 from contextcap.mvtt.rules.workspaces import roots
 from contextcap.repository import paths
 from contextcap.wording import counted

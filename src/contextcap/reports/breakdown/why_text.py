@@ -1,11 +1,12 @@
 """`why` for a terminal."""
 
-from contextcap.agents import STARTUP, TITLES, Item
+from contextcap.agents import STARTUP, Item
+from contextcap.agents.registry import title_of
 from contextcap.blocks import text
 from contextcap.blocks.model import Block, Group, Heading, Numbers, Paragraph, Strong, Table, Text
 from contextcap.blocks.style import Style
 from contextcap.breakdown.why import Answer, Explanation, Route
-from contextcap.findings.model import import_chain
+from contextcap.findings.phrases import import_chain
 from contextcap.reports.breakdown import phrases
 from contextcap.repository import paths
 from contextcap.repository.sources import MISSING
@@ -24,7 +25,7 @@ def render(explanation: Explanation, style: Style) -> str:
             body = _about_folder(answer)
         else:
             body = _about_file(explanation, answer)
-        blocks += [Heading(TITLES[answer.agent]), Group(body, _INDENT)]
+        blocks += [Heading(title_of(answer.agent)), Group(body, _INDENT)]
     return text.render(blocks, style)
 
 

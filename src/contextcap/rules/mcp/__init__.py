@@ -1,6 +1,6 @@
 """Rules about MCP servers."""
 
-from contextcap.findings.model import Rule
+from contextcap.findings.rule import Rule
 from contextcap.rules.mcp import budget, invalid, stale, unmeasured
 
 RULES: tuple[Rule, ...] = (invalid.RULE, unmeasured.RULE, stale.RULE, budget.RULE)

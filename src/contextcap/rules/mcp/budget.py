@@ -1,13 +1,15 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from contextcap.agents import STARTUP, TITLES
-from contextcap.agents.mcp_servers import Use, distinct_servers
+from contextcap.agents import STARTUP
 from contextcap.agents.model import SERVER_INSTRUCTIONS
+from contextcap.agents.registry import AGENTS, title_of
 from contextcap.config import Budget, Config
-from contextcap.findings.budgets import overage
-from contextcap.findings.model import SEVERITY_OF_STATUS, Context, Finding, Rule
+from contextcap.findings.model import SEVERITY_OF_STATUS, Finding
+from contextcap.findings.phrases import overage
+from contextcap.findings.rule import Context, Rule
 from contextcap.rules.mcp.server_findings import about_server, agents_of
+from contextcap.survey.mcp_uses import Use, distinct_servers
 from contextcap.wording import listed
 
 DOCUMENTATION = """\
@@ -47,11 +49,11 @@ def _finding(config: Config, uses: list[Use]) -> Finding:
     upfront = sum(item.tokens for item in worst.priced.items if item.when == STARTUP)
     message = f"is {overage(tokens, budget, config.tokenizer)}"
     if upfront != tokens:
-        message += f"; {TITLES[worst.agent]} loads {upfront:,} of them at startup"
+        message += f"; {title_of(worst.agent)} loads {upfront:,} of them at startup"
     message += f"; heaviest: {listed(f'{name} ({size:,})' for name, size in heaviest)}"
     example = next((name for name, _ in heaviest if name != SERVER_INSTRUCTIONS), "TOOL")
     filters = "; ".join(
-        f"for {TITLES[agent]}, {_how_to_filter(agent, worst.priced.server.name, example)}"
+        f"for {title_of(agent)}, {_how_to_filter(agent, worst.priced.server.name, example)}"
         for agent in agents_of(uses)
     )
     setting = config.where(f"budgets.mcp_server.{budget.level_passed(tokens)[0]}")
@@ -61,9 +63,7 @@ def _finding(config: Config, uses: list[Use]) -> Finding:
 
 
 def _how_to_filter(agent: str, server: str, tool: str) -> str:
-    from contextcap.agents.mcp_policies import POLICIES
-
-    policy = POLICIES[agent]
+    policy = AGENTS[agent].mcp_policy
     return policy.how_to_filter.format(qualified=policy.qualified(server, tool))
 
 

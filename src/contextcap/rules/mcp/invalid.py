@@ -1,6 +1,12 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from contextcap.findings.model import WARNING, Context, Finding, Rule, verb
+from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.phrases import verb
+from contextcap.findings.rule import Context, Rule
+
+if TYPE_CHECKING:
+    from contextcap.mcp.config_files import Skipped
 
 DOCUMENTATION = """\
 An agent skips an MCP config that it cannot parse and an entry that it cannot use, so the tools
@@ -16,13 +22,15 @@ Fix the entry or remove it. A disabled server and the config of a published plug
 
 
 def check(context: Context) -> Iterator[Finding]:
-    skips = [(one, agent.name) for agent in context.survey.agents for one in agent.mcp.skipped]
-    first = {(one.path, one.name): one for one, _ in reversed(skips)}
-    by_place: dict[tuple[str, str | None], dict[str, None]] = {}
-    for one, agent in skips:
-        by_place.setdefault((one.path, one.name), {})[agent] = None
-    for (path, name), names in by_place.items():
-        skipped, agents = first[path, name], tuple(names)
+    first: dict[tuple[str, str | None], Skipped] = {}
+    agents_by_place: dict[tuple[str, str | None], dict[str, None]] = {}
+    for agent in context.survey.agents:
+        for skipped in agent.mcp.skipped:
+            place = (skipped.path, skipped.name)
+            first.setdefault(place, skipped)
+            agents_by_place.setdefault(place, {})[agent.name] = None
+    for (path, name), skipped in first.items():
+        agents = tuple(agents_by_place[path, name])
         subject = path if name is None else f"MCP server `{name}`"
         yield Finding(
             WARNING,

@@ -2,8 +2,8 @@
 
 import shlex
 
-from contextcap.agents.mcp_servers import Use
 from contextcap.findings.model import Finding, Related
+from contextcap.survey.mcp_uses import Use
 
 
 def agents_of(uses: list[Use]) -> tuple[str, ...]:
@@ -27,4 +27,7 @@ def about_server(uses: list[Use], severity: str, message: str, help: str) -> Fin
 
 def snapshot_command(uses: list[Use]) -> str:
     name = uses[0].priced.server.name
-    return f"`contextcap mcp snapshot {'-- ' * name.startswith('-')}{shlex.quote(name)}`"
+    words = ["contextcap", "mcp", "snapshot"]
+    if name.startswith("-"):
+        words.append("--")
+    return f"`{shlex.join([*words, name])}`"

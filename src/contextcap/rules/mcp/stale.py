@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 
-from contextcap.agents.mcp_servers import distinct_servers
-from contextcap.findings.model import WARNING, Context, Finding, Rule
+from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.rule import Context, Rule
 from contextcap.mcp import SNAPSHOT_FILE
 from contextcap.rules.mcp.server_findings import about_server, snapshot_command
+from contextcap.survey.mcp_uses import distinct_servers
 
 DOCUMENTATION = """\
 The server's command, arguments, directory, URL, environment or headers changed after its tools

@@ -1,9 +1,11 @@
 from collections.abc import Iterator
 
-from contextcap.agents.mcp_servers import distinct_servers
-from contextcap.findings.model import NOTE, Context, Finding, Rule, titles
+from contextcap.findings.model import NOTE, Finding
+from contextcap.findings.phrases import titles
+from contextcap.findings.rule import Context, Rule
 from contextcap.mcp import SNAPSHOT_FILE
 from contextcap.rules.mcp.server_findings import about_server, agents_of, snapshot_command
+from contextcap.survey.mcp_uses import distinct_servers
 
 DOCUMENTATION = """\
 An MCP config says how to reach a server, not which tools it has, and a check starts nothing. So a
@@ -32,5 +34,6 @@ RULE = Rule(
     default="note",
     documentation=DOCUMENTATION,
     check=check,
+    severities=(NOTE,),
     groups=("tokens",),
 )

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from contextcap.agents import Load
-from contextcap.findings.model import ERROR, Finding, in_directory
+from contextcap.findings.model import ERROR, Finding
+from contextcap.findings.phrases import in_directory
 from contextcap.gate import Options, run_gate
 from contextcap.shrink.fit.model import Goal, Need
 from contextcap.survey import Survey

@@ -1,6 +1,7 @@
 """Where new files go: never over an existing one, and never where Git would ignore them."""
 
 from contextcap.agents import Item
+from contextcap.agents.registry import AGENTS
 from contextcap.agents.skills import SKILL_FILE
 from contextcap.repository import paths
 from contextcap.shrink.file_names import Names, slug
@@ -11,13 +12,6 @@ from contextcap.shrink.fit.source import Source, Sources
 MAIN_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _GENERIC_TITLES = ("procedure", "process", "steps", "workflow", "instructions")
 _DETAIL_FOLDERS = ("agent-docs", "agent_docs", "docs/agent-docs")
-_SKILL_FOLDERS = {
-    "claude": ".claude/skills",
-    "codex": ".agents/skills",
-    "gemini": ".gemini/skills",
-    "cursor": ".cursor/skills",
-    "copilot": ".github/skills",
-}
 
 
 class Places:
@@ -39,7 +33,8 @@ class Places:
     def _choose_folder(self, source: Source, kind: str) -> str | None:
         if kind == "skill":
             readers = [agent for agent in self._agents if agent in source.items]
-            return self._best([_skill_folder(agent, source.items[agent]) for agent in readers])
+            folders = [_skill_folder(agent, source.items[agent]) for agent in readers]
+            return self._best([folder for folder in folders if folder])
         name = paths.basename(source.path)
         if name == SKILL_FILE and self._detail_folder is None:
             return self._best([paths.join(paths.parent(source.path), "references")])
@@ -96,12 +91,12 @@ class Places:
         return is_listed or self._repository.is_unlisted_on_disk(path)
 
 
-def _skill_folder(agent: str, item: Item) -> str:
-    """Only Claude and Codex look for skills below the root."""
-    owner = item.chain[0] if item.chain else item.link or item.path
-    return paths.join(
-        paths.home(owner) if agent in ("claude", "codex") else paths.ROOT, _SKILL_FOLDERS[agent]
-    )
+def _skill_folder(name: str, item: Item) -> str | None:
+    agent = AGENTS[name]
+    if agent.skill_folder is None or not agent.finds_nested_skills:
+        return agent.skill_folder
+    owner = item.chain[0] if item.chain else item.found_at
+    return paths.join(paths.home(owner), agent.skill_folder)
 
 
 def _skill_name(title: str, source: Source) -> str:

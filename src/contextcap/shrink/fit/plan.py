@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from contextcap.agents import Load
-from contextcap.gate.selection import loads_within
 from contextcap.shrink.fit.model import Goal, Move, Need, Outcome
 from contextcap.shrink.fit.needs import SIZE_RULES, budget_of, needs
 from contextcap.shrink.fit.planner import Planner
@@ -15,6 +14,7 @@ from contextcap.shrink.fit.verification import (
     moved_constraints,
 )
 from contextcap.survey import Survey
+from contextcap.survey.scope import Scope
 
 STEP_TITLES = {
     "duplicate": "Remove duplicates",
@@ -72,7 +72,7 @@ def make_plan(survey: Survey, goal: Goal) -> Plan:
     outcome, after = planner.preview(moves)
     loads = [
         load
-        for load in loads_within(survey, goal.scope)
+        for load in Scope(survey, goal.scope).loads
         if load.directory == goal.scope
         or load.startup_tokens > budget_of(load, survey, goal)
         or any(need.unit == "byte" and need.subject == load.title for need in planner.pursued)
@@ -112,7 +112,7 @@ def _uncut(survey: Survey, load: Load) -> int:
 
 def _steps(planner: Planner) -> Iterator[Step]:
     so_far: list[Move] = []
-    previous, loads = planner.before, loads_within(planner.before, planner.goal.scope)
+    previous, loads = planner.before, Scope(planner.before, planner.goal.scope).loads
     for kind in STEP_TITLES:
         moves = [
             m for m in planner.moves if ("constraints" if m.moves_constraints else m.kind) == kind

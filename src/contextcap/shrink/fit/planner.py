@@ -14,7 +14,7 @@ from contextcap.shrink.fit.scoping import scoping_moves
 from contextcap.shrink.fit.sections import SectionMoves, section_moves
 from contextcap.shrink.fit.source import Sources
 from contextcap.survey import Survey
-from contextcap.survey.survey import AGENTS
+from contextcap.survey.survey import every_agent
 
 # Each trial measures the whole repository again.
 _MAX_UNDO_TRIALS = 30
@@ -25,7 +25,8 @@ class Planner:
         """`survey` has the agents whose limits must hold."""
         self.before = self.after = survey
         self.goal = goal
-        in_use = [a.name for a in AGENTS if a(survey.library, survey.config).is_used()]
+        everyone = every_agent(survey.library, survey.config)
+        in_use = [agent.name for agent in everyone if agent.is_used()]
         chosen = [agent.name for agent in survey.agents]
         self.sources = Sources(Survey(survey.library, survey.config, [*in_use, *chosen]))
         self.places = Places(self.sources, chosen, goal.detail_folder)

@@ -14,9 +14,12 @@ _PARSED = ("valid", "repaired")
 
 
 def scoping_moves(need: Need, sources: Sources) -> Iterator[Move]:
-    unscoped = {note.path for agent in sources.survey.agents for note in agent.notes.unscoped}
-    if need.unit != "token" or (need.load and need.load.agent != "claude"):
+    if need.unit != "token":
         return
+    unscoped = set()
+    for agent in sources.survey.agents:
+        if need.load is None or need.load.agent == agent.name:
+            unscoped |= {note.path for note in agent.notes.unscoped}
     for source in sources.editable(tuple(path for path in need.files if path in unscoped)):
         if not source.document.suppresses("rule-unscoped", 1) and (move := _scoped(source)):
             yield move
@@ -34,8 +37,7 @@ def _scoped(source: Source) -> Move | None:
         return None
     old = text.lstrip()[: frontmatter.length].removesuffix("\n").split("\n")
     # Cursor or Copilot may read the same file through a link, and needs its own field.
-    is_shared = source.items["claude"].link is not None or "cursor" in source.items
-    is_shared |= any(item.link for item in source.items.values())
+    is_shared = len(source.items) > 1 or any(item.link for item in source.items.values())
     replaced = {"paths"} if is_shared else {"paths", field}
     for rewritten in (replaced, set(frontmatter.fields)):
         new = _rewritten(old, frontmatter, patterns, replaced, rewritten)

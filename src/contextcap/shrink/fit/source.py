@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from contextcap.agents.import_paths import is_document
 from contextcap.agents.notes import Reference
+from contextcap.agents.registry import AGENTS
 from contextcap.shrink.constraints import Constraint, constraints
 from contextcap.shrink.fit.model import Size
 from contextcap.shrink.fit.protection import Protection, is_record
@@ -65,10 +66,11 @@ class Source:
 
     @cached_property
     def _running_tokens(self) -> list[int]:
+        sees_comments = any(AGENTS[agent].sees_comments for agent in self.items)
         unseen = {
             line
             for block in self.document.structure.blocks
-            if set(self.items) == {"claude"} and self.line(block.first_line).startswith("<!--")
+            if self.items and not sees_comments and self.line(block.first_line).startswith("<!--")
             for line in range(block.first_line, block.last_line + 1)
         }
         counts = (

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from contextcap.agents.finder import strings
-from contextcap.agents.mcp_formats import CODEX, GEMINI, Format
 from contextcap.mcp import variables
 from contextcap.mcp.endpoint import HTTP, SSE, STDIO, WEBSOCKET, Endpoint
+from contextcap.mcp.formats import Format
+from contextcap.text.settings import strings
 from contextcap.wording import listed
 
 _TRANSPORTS = {
@@ -33,25 +33,42 @@ def read_endpoint(format: Format, name: str, entry: object, project: str) -> End
         raise Unusable("its name is reserved", "Rename it.")
     if not isinstance(entry, dict):
         raise Unusable("its entry is not a mapping", _EXAMPLE)
-    url_field = next((field for field in format.url_fields if field in entry), "url")
+    url_fields = [field for field in format.url_fields if field in entry]
+    url_field = url_fields[0] if url_fields else "url"
     transport = _transport(format, entry, url_field)
-    field = "command" if transport == STDIO else url_field
-    target = entry.get(field)
-    if not isinstance(target, str) or not target.strip():
-        if field not in entry:
-            raise Unusable(f"it has no `{field}`", _EXAMPLE)
-        raise Unusable(f"its `{field}` is empty or not a string", f"Make `{field}` one string.")
-    words = (variables.template(target, format.variables),)
-    if transport != STDIO:
-        if "://" not in target and "${" not in words[0]:
-            raise Unusable(f"its `{field}` is not a URL", "Begin it with https:// or http://.")
-        return Endpoint(transport, words, tuple(_headers(format, entry).items()), project)
+    if transport == STDIO:
+        return _local_endpoint(format, entry, project)
+    url = _required_template(format, entry, url_field)
+    if "://" not in entry[url_field] and "${" not in url:
+        raise Unusable(f"its `{url_field}` is not a URL", "Begin it with https:// or http://.")
+    return Endpoint(transport, (url,), tuple(_headers(format, entry).items()), project)
+
+
+def _local_endpoint(format: Format, entry: dict[str, Any], project: str) -> Endpoint:
+    command = _required_template(format, entry, "command")
     arguments = _templates(format, entry, "args", list).values()
-    environment = _templates(format, entry, "env", dict)
-    if format is CODEX:
-        environment = {n: f"${{{n}:-}}" for n in strings(entry.get("env_vars"))} | environment
-    cwd = variables.template(next(iter(strings(entry.get("cwd"))), "."), format.variables)
-    return Endpoint(STDIO, (*words, *arguments), tuple(environment.items()), project, cwd)
+    environment = {}
+    for name in _variable_names(entry, format.passed_variables_field):
+        environment[name] = f"${{{name}:-}}"
+    environment |= _templates(format, entry, "env", dict)
+    folders = strings(entry.get("cwd")) or ["."]
+    cwd = variables.template(folders[0], format.variables)
+    return Endpoint(STDIO, (command, *arguments), tuple(environment.items()), project, cwd)
+
+
+def _required_template(format: Format, entry: dict[str, Any], field: str) -> str:
+    if field not in entry:
+        raise Unusable(f"it has no `{field}`", _EXAMPLE)
+    value = entry[field]
+    if not isinstance(value, str) or not value.strip():
+        raise Unusable(f"its `{field}` is empty or not a string", f"Make `{field}` one string.")
+    return variables.template(value, format.variables)
+
+
+def _variable_names(entry: dict[str, Any], field: str | None) -> list[str]:
+    if field is None:
+        return []
+    return strings(entry.get(field))
 
 
 def _transport(format: Format, entry: dict[str, Any], url_field: str) -> str:
@@ -60,9 +77,11 @@ def _transport(format: Format, entry: dict[str, Any], url_field: str) -> str:
         if declared not in format.types:
             raise Unusable("its `type` is unknown", f"Use {listed(format.types, 'or')}.")
         return _TRANSPORTS[declared]
-    if format is CODEX and "command" in entry and "url" in entry:
+    if url_field not in entry:
+        return STDIO
+    if "command" in entry and format.with_command_and_url == "neither":
         raise Unusable("it has both `command` and `url`", "Keep one of them.")
-    if url_field not in entry or ("command" in entry and format is not GEMINI):
+    if "command" in entry and format.with_command_and_url == "command":
         return STDIO
     if format.url_needs_type:
         raise Unusable("it has a `url` but no `type`", 'Add "type": "http".')
@@ -70,12 +89,12 @@ def _transport(format: Format, entry: dict[str, Any], url_field: str) -> str:
 
 
 def _headers(format: Format, entry: dict[str, Any]) -> dict[str, str]:
-    if format is not CODEX:
-        return _templates(format, entry, "headers", dict)
-    headers = _templates(format, entry, "http_headers", dict)
-    for header, variable in _templates(format, entry, "env_http_headers", dict).items():
-        headers[header] = f"${{{variable}:-}}"
-    for variable in strings(entry.get("bearer_token_env_var")):
+    headers = _templates(format, entry, format.headers_field, dict)
+    if format.header_variables_field:
+        by_header = _templates(format, entry, format.header_variables_field, dict)
+        for header, variable in by_header.items():
+            headers[header] = f"${{{variable}:-}}"
+    for variable in _variable_names(entry, format.token_variable_field):
         headers["Authorization"] = f"Bearer ${{{variable}}}"
     return headers
 

@@ -1,0 +1,147 @@
+"""What Codex CLI loads."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from contextcap.agents.base import Agent
+from contextcap.agents.codex import mcp
+from contextcap.agents.codex.skills import LISTING_CHARACTERS, SKILL_FOLDERS, CodexSkills
+from contextcap.agents.model import Item, distinct
+from contextcap.agents.notes import Cut
+from contextcap.config import Limit
+from contextcap.documents import Document
+from contextcap.repository import paths
+from contextcap.text.settings import number, strings
+
+_OVERRIDE = "AGENTS.override.md"
+_SETTINGS_FILE = ".codex/config.toml"
+_INSTRUCTION_BYTES = 32_768
+
+_LIMITS = {
+    "instruction_bytes": Limit(_INSTRUCTION_BYTES, minimum=0),
+    "description_characters": Limit(1024),
+    "listing_characters": Limit(
+        LISTING_CHARACTERS, f"Default: {LISTING_CHARACTERS}, or 2% of a known window."
+    ),
+}
+
+
+class Codex(Agent):
+    name = "codex"
+    title = "Codex"
+    own_files = ("AGENTS.md", _OVERRIDE, ".codex", ".agents/skills")
+    looks_for = "AGENTS.md, and skills in .agents/skills/ and .codex/skills/"
+    main_file = "AGENTS.md"
+    settings_folders = (".codex", ".agents")
+    limits = _LIMITS
+    loads_deeper_files = False
+    skill_folder = ".agents/skills"
+    finds_nested_skills = True
+    mcp_formats = (mcp.FORMAT,)
+    mcp_policy = mcp.CodexPolicy
+
+    @cached_property
+    def _skills(self) -> CodexSkills:
+        return CodexSkills(self)
+
+    @cached_property
+    def _settings(self) -> dict[str, dict[str, Any]]:
+        """By the directory that holds them."""
+        homes = sorted(self.finder.holders(_SETTINGS_FILE))
+        return {home: self.finder.settings(paths.join(home, _SETTINGS_FILE)) for home in homes}
+
+    def variant(self, launch: str) -> tuple[str, ...]:
+        """The directories whose settings apply."""
+        return tuple(home for home in paths.lineage(launch) if home in self._settings)
+
+    def settings(self, launch: str) -> dict[str, Any]:
+        """The nearest wins."""
+        settings: dict[str, Any] = {}
+        for home in self.variant(launch):
+            settings |= self._settings[home]
+        return settings
+
+    def directories(self) -> set[str]:
+        names = set(_file_names({}))
+        for settings in self._settings.values():
+            names.update(_file_names(settings))
+        return self.finder.holders(*sorted(names), *SKILL_FOLDERS)
+
+    def items_in(self, directory: str, launch: str) -> Iterator[Item]:
+        yield from self._instruction_file(directory, launch)
+        yield from self._skills.items_in(directory)
+
+    def _instruction_file(self, directory: str, launch: str) -> list[Item]:
+        """The first name that exists wins, even if that file is empty."""
+        for name in _file_names(self.settings(launch)):
+            path = paths.join(directory, name)
+            if not self.finder.leads_somewhere(path) or self.repository.is_folder(path):
+                continue
+            items = self.instructions(directory, name)
+            if not items or self.library.open(path).text.strip():
+                return items
+            if name == _OVERRIDE:
+                masked = paths.join(directory, "AGENTS.md")
+                self.finder.shadow(masked, f"the empty {path} masks it", f"Delete {path}.")
+            break
+        return []
+
+    def combine(self, items: list[Item], launch: str) -> list[Item]:
+        files = [item for item in items if item.kind == "instructions"]
+        others = distinct(item for item in items if item.kind != "instructions")
+        return self._within_byte_limit(files, launch) + self._skills.within_budget(others, launch)
+
+    def _within_byte_limit(self, files: list[Item], launch: str) -> list[Item]:
+        chosen = number(self.settings(launch).get("project_doc_max_bytes"), _INSTRUCTION_BYTES)
+        limit = self.limit("instruction_bytes", int(chosen))
+        if limit == 0:
+            return []
+        sizes = [len(self.repository.committed_bytes(item.path)) for item in files]
+        if sum(sizes) <= limit:
+            return files
+
+        room, whole_files = limit, 0
+        while sizes[whole_files] <= room:
+            room -= sizes[whole_files]
+            whole_files += 1
+        earlier, (crossing, *later) = files[:whole_files], files[whole_files:]
+        kept = self._beginning(crossing.path, room)
+        cut = Cut(
+            path=crossing.path,
+            line=kept.count("\n") + 1,
+            directory=launch,
+            chain_bytes=sum(sizes),
+            limit=limit,
+            earlier=tuple(item.path for item in earlier),
+            later=tuple(item.path for item in later),
+            is_certain=self.name in self.config.agents or bool(self.finder.holders(".codex")),
+            setting=f"`project_doc_max_bytes` in {_SETTINGS_FILE}",
+        )
+        self.notes.cuts.append(cut)
+        if not kept:
+            return earlier
+        return [*earlier, crossing._replace(tokens=self.library.count(kept))]
+
+    def _beginning(self, path: str, size: int) -> str:
+        """The text in a file's first bytes."""
+        data = self.repository.committed_bytes(path)[:size]
+        text = data.decode(self.library.open(path).decoded.encoding, "ignore")
+        return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+    def why_skipped(self, path: str, document: Document) -> Iterator[str]:
+        name = paths.basename(path)
+        if name not in ("AGENTS.md", _OVERRIDE):
+            return
+        override = paths.join(paths.parent(path), _OVERRIDE)
+        if not document.text.strip():
+            yield "It is empty."
+        elif name == "AGENTS.md" and self.repository.is_file(override):
+            yield f"{override} takes its place."
+        else:
+            yield "Codex would have to be launched in a skill or a settings folder to load it."
+
+
+def _file_names(settings: dict[str, Any]) -> list[str]:
+    fallbacks = strings(settings.get("project_doc_fallback_filenames"))
+    return [_OVERRIDE, "AGENTS.md", *filter(None, fallbacks)]

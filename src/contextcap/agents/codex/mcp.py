@@ -1,0 +1,29 @@
+"""Codex's MCP config, and what it does with a server's tools."""
+
+from contextcap.mcp import variables
+from contextcap.mcp.formats import Format
+from contextcap.mcp.policy import Policy, passes_filter
+from contextcap.mcp.server import Server
+
+FORMAT = Format(
+    ".codex/config.toml",
+    "mcp_servers",
+    variables.NONE,
+    needs_strings=True,
+    is_settings=True,
+    with_command_and_url="neither",
+    headers_field="http_headers",
+    header_variables_field="env_http_headers",
+    token_variable_field="bearer_token_env_var",
+    passed_variables_field="env_vars",
+    switch_field="enabled",
+)
+
+
+class CodexPolicy(Policy):
+    tool_name = "mcp__{server}__{tool}"
+    how_to_filter = "set `enabled_tools` or `disabled_tools` in its table"
+
+    def offers(self, server: Server, tool: str) -> bool:
+        entry = server.entry
+        return passes_filter(tool, entry.get("enabled_tools"), entry.get("disabled_tools"))

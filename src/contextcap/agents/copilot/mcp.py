@@ -1,0 +1,48 @@
+"""Copilot's MCP configs, and what it does with a server's tools."""
+
+from typing import Any
+
+from contextcap.mcp import variables
+from contextcap.mcp.formats import Format
+from contextcap.mcp.policy import Policy, passes_filter
+from contextcap.mcp.server import Server
+from contextcap.text.settings import strings
+
+IN_VS_CODE = "when Copilot runs in VS Code"
+
+VS_CODE_FORMAT = Format(
+    ".vscode/mcp.json",
+    "servers",
+    variables.EDITOR,
+    types=("stdio", "http", "sse"),
+    trigger=IN_VS_CODE,
+)
+OWN_FORMAT = Format(
+    ".github/mcp.json",
+    "mcpServers",
+    variables.SHELL,
+    types=("stdio", "local", "http", "streamable-http", "sse"),
+    may_be_bare=True,
+    is_nested=True,
+)
+# With Claude's variables, so that an entry which both read is one server.
+SHARED_FORMAT = OWN_FORMAT._replace(file=".mcp.json", variables=variables.BRACED)
+
+_DEFERRING_FROM_TOOLS = 30
+
+
+class CopilotPolicy(Policy):
+    tool_name = "{server}-{tool}"
+    how_to_filter = "list the tools to keep under `tools` in its entry (VS Code has a tool picker)"
+
+    def offers(self, server: Server, tool: str) -> bool:
+        if server.format is VS_CODE_FORMAT:
+            return True
+        chosen = server.entry.get("tools")
+        return "*" in strings(chosen) or passes_filter(tool, chosen, None)
+
+    def defers(self, tools: int, tokens: int) -> bool:
+        return tools >= _DEFERRING_FROM_TOOLS
+
+    def always_loads(self, server: Server, tool: dict[str, Any]) -> bool:
+        return server.entry.get("deferTools") == "never"

@@ -1,0 +1,93 @@
+"""What Cursor loads."""
+
+from collections.abc import Iterator
+
+from contextcap.agents import rule_files
+from contextcap.agents.base import Agent
+from contextcap.agents.cursor import mcp
+from contextcap.agents.identical_copies import explain_identical_copy, without_identical_copies
+from contextcap.agents.listing import Listing
+from contextcap.agents.model import Item
+from contextcap.agents.skills import find_skills
+from contextcap.documents import Document
+from contextcap.repository import paths
+
+_SKILL_FOLDERS = (".cursor/skills", ".agents/skills", ".claude/skills", ".codex/skills")
+_SKILL_SCAN_DEPTH = 16
+
+
+class Cursor(Agent):
+    name = "cursor"
+    title = "Cursor"
+    own_files = (
+        ".cursor/rules",
+        ".cursor/rules.mdc",
+        ".cursor/skills",
+        ".cursor/mcp.json",
+        ".cursorrules",
+    )
+    looks_for = (
+        "AGENTS.md, the root's CLAUDE.md and .cursorrules, .cursor/rules/, and skills in the "
+        "root's .cursor/, .agents/, .claude/ and .codex/"
+    )
+    settings_folders = (".cursor", ".agents")
+    scope_field = "globs"
+    always_field = "alwaysApply"
+    skill_folder = ".cursor/skills"
+    mcp_formats = (mcp.FORMAT,)
+    mcp_policy = mcp.CursorPolicy
+
+    def directories(self) -> set[str]:
+        return self.finder.holders("AGENTS.md", ".cursor")
+
+    def items_in(self, directory: str, launch: str) -> Iterator[Item]:
+        names = ["AGENTS.md"]
+        if directory == paths.ROOT:
+            names += ["CLAUDE.md", ".cursorrules"]
+        yield from self.instructions(directory, *names)
+        home = paths.join(directory, ".cursor")
+        for found_at, document in self.finder.documents_under(f"{home}/rules", ".mdc", (".md",)):
+            yield from self._rule(directory, found_at, document)
+        self._note_misplaced_rules(home)
+        if directory == paths.ROOT:
+            yield from self._skills()
+
+    def _note_misplaced_rules(self, home: str) -> None:
+        for path in self.repository.children(home):
+            looks_like_rule = path.endswith(".mdc") or path == f"{home}/rules"
+            if looks_like_rule and not self.config.is_excluded(path):
+                cause = f"rules are read only from inside the folder {home}/rules/"
+                self.finder.shadow(path, cause, "Move it there, as a .mdc file.")
+
+    def _rule(self, directory: str, found_at: str, document: Document) -> list[Item]:
+        frontmatter = document.frontmatter
+        rule = self.item(found_at, document, "rule")
+        rule = rule._replace(tokens=self.library.count(document.body))
+        if frontmatter.text("alwaysApply").lower() == "true":
+            return [rule]
+        if patterns := rule_files.patterns(self.finder, document, "globs"):
+            return rule_files.scoped([rule], directory, patterns)
+        description = frontmatter.text("description")
+        if not description:
+            return [rule.deferred("when it is mentioned by name")]
+        entry_tokens = self.library.count(f"- {found_at}: {description}\n")
+        entry = rule._replace(kind="rule-listing", tokens=entry_tokens)
+        return [entry, rule.deferred("when the model picks it by its description")]
+
+    def _skills(self) -> Iterator[Item]:
+        listing = Listing(self)
+        for folder in _SKILL_FOLDERS:
+            for skill in find_skills(self.finder, folder, _SKILL_SCAN_DEPTH):
+                listing.note(skill)
+                entry = None
+                if not skill.document.frontmatter.is_on("disable-model-invocation"):
+                    entry = f"- {skill.name}: {skill.description} ({skill.found_at})\n"
+                items = listing.items(skill, skill.name, entry)
+                patterns = rule_files.patterns(self.finder, skill.document, "paths")
+                yield from rule_files.scoped(items, paths.ROOT, patterns)
+
+    def combine(self, items: list[Item], launch: str) -> list[Item]:
+        return without_identical_copies(items, self.library)
+
+    def why_skipped(self, path: str, document: Document) -> Iterator[str]:
+        return explain_identical_copy(self, document)

@@ -1,0 +1,17 @@
+"""Cursor's MCP config, and what it does with a server's tools."""
+
+from typing import Any
+
+from contextcap.mcp import variables
+from contextcap.mcp.formats import Format
+from contextcap.mcp.policy import Policy
+
+FORMAT = Format(".cursor/mcp.json", "mcpServers", variables.EDITOR)
+
+
+class CursorPolicy(Policy):
+    def is_enabled(self, name: str, entry: dict[str, Any]) -> bool:
+        return entry.get("disabled") is not True
+
+    def defers(self, tools: int, tokens: int) -> bool:
+        return True

@@ -1,0 +1,31 @@
+"""Gemini CLI's MCP config, and what it does with a server's tools."""
+
+from typing import Any
+
+from contextcap.mcp import variables
+from contextcap.mcp.formats import Format
+from contextcap.mcp.policy import Policy, passes_filter
+from contextcap.mcp.server import Server
+from contextcap.text.settings import setting
+
+FORMAT = Format(
+    ".gemini/settings.json",
+    "mcpServers",
+    variables.SHELL,
+    url_fields=("httpUrl", "url"),
+    is_settings=True,
+    with_command_and_url="url",
+)
+
+
+class GeminiPolicy(Policy):
+    tool_name = "mcp_{server}_{tool}"
+    how_to_filter = "set `includeTools` or `excludeTools` in its entry"
+
+    def is_enabled(self, name: str, entry: dict[str, Any]) -> bool:
+        allowed = setting(self.settings, "mcp", "allowed") or None
+        return passes_filter(name, allowed, setting(self.settings, "mcp", "excluded"))
+
+    def offers(self, server: Server, tool: str) -> bool:
+        entry = server.entry
+        return passes_filter(tool, entry.get("includeTools"), entry.get("excludeTools"))

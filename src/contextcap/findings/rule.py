@@ -1,0 +1,81 @@
+"""What a rule declares, and what it is given. The gate knows a rule by these fields alone."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from contextcap.findings.model import WARNING, Finding
+from contextcap.survey import Survey
+from contextcap.survey.comparison import Comparison
+from contextcap.survey.scope import Scope
+
+
+class Loosening(NamedTuple):
+    """Something that a change does to make the gate easier to pass."""
+
+    path: str
+    description: str
+
+
+class Context(NamedTuple):
+    survey: Survey
+    is_compliance: bool = False
+    is_for_baseline: bool = False
+    """Whether sizes are held to ceilings or recorded, so that no flag may change their unit."""
+    comparison: Comparison | None = None
+    """With --base."""
+    loosenings: tuple[Loosening, ...] = ()
+    """For a rule that guards the gate."""
+
+
+class Total(NamedTuple):
+    """Something with a budget that is no agent's load."""
+
+    status: str
+    sentence: str
+    """For the last line of a report. It may be empty."""
+
+
+class Saving(NamedTuple):
+    """What `report` recommends for a finding."""
+
+    id: str
+    tokens: int
+    message: str
+
+
+Check = Callable[[Context], Iterable[Finding]]
+
+
+class Rule(NamedTuple):
+    id: str
+    summary: str
+    default: str
+    """When it fires and how severely, in a phrase."""
+    documentation: str
+    """Markdown: what it finds, why that matters, and the way out."""
+    check: Check
+    severities: tuple[str, ...] = (WARNING,)
+    """Those of `default`, the worst first. A config that sets a milder one loosens the gate."""
+    groups: tuple[str, ...] = ()
+    """The hooks that run it: compliance, line-length, imports, duplicates, tokens."""
+    needs_base: bool = False
+    """Whether it judges a change. It then runs only with a base, and no baseline holds it."""
+
+    # Few rules need any of the rest.
+    merges_loads: bool = False
+    """Whether findings about several launch directories are shown as one if they name one file."""
+    is_symmetric: bool = False
+    """Whether a finding stays the same when its path and its subject change places."""
+    blocks_tightening: bool = False
+    """Whether a finding means that sizes are too low to become ceilings."""
+    guards_gate: bool = False
+    """Whether it runs last, with the base's config, and no inline comment suppresses it."""
+    hidden: Check | None = None
+    """Yields the overruns that `check` keeps back while it reports a worse one."""
+    reaches: Callable[[Scope, Finding], bool] | None = None
+    """Whether a finding about a launch directory outside the scope is reported all the same."""
+    loosenings: Callable[[Comparison], Iterable[Loosening]] | None = None
+    """For a rule whose limits are kept outside the config."""
+    totals: Callable[[Context, str], Iterable[Total]] | None = None
+    """What it measured in or above a directory."""
+    saving: Callable[[Survey, Finding], Saving | None] | None = None

@@ -1,0 +1,41 @@
+"""Tells the findings that a change introduces from those that its base had."""
+
+from contextcap.findings.model import Finding, Identity, is_worse
+from contextcap.gate.baseline import stable
+from contextcap.survey.comparison import Comparison
+
+
+def identity_in_base(identity: Identity, comparison: Comparison) -> Identity:
+    rule, place, subject = identity
+    place = comparison.renames.get(place) or comparison.old_directory(place)
+    return stable((rule, place, comparison.renames.get(subject, subject)))
+
+
+def marked_new(
+    findings: list[Finding], earlier: list[Finding], comparison: Comparison
+) -> list[Finding]:
+    unmatched: dict[Identity, list[Finding]] = {}
+    for old in earlier:
+        unmatched.setdefault(stable(old.identity), []).append(old)
+    old_lines = {(stable(old.identity), old.source) for old in earlier}
+    identities = [identity_in_base(finding.identity, comparison) for finding in findings]
+
+    def is_on_new_line(index: int) -> bool:
+        return (identities[index], findings[index].source) not in old_lines
+
+    marked = list(findings)
+    # Of several alike, those on a line that the base has too are the old ones.
+    for index in sorted(range(len(findings)), key=is_on_new_line):
+        finding = findings[index]
+        candidates = unmatched.get(identities[index], [])
+        match = next((old for old in candidates if _covers(old, finding)), None)
+        if match and finding.directory is None:
+            candidates.remove(match)
+        marked[index] = finding._replace(is_new=match is None)
+    return marked
+
+
+def _covers(old: Finding, finding: Finding) -> bool:
+    """A finding about a directory is as old as that of its first and worst agent."""
+    is_same_agent = finding.directory is None or set(finding.agents[:1]) <= set(old.agents)
+    return is_same_agent and not is_worse(finding.severity, old.severity)
