@@ -29,8 +29,10 @@ WEIGHTS = {
 
 
 def measure(text: str, cl100k_tokens: int) -> dict[str, int]:
-    found = {name: re.subn(pattern, "", text)[1] for name, pattern in _PATTERNS.items()}
-    return {"cl100k_base": cl100k_tokens} | found
+    measures = {"cl100k_base": cl100k_tokens}
+    for name, pattern in _PATTERNS.items():
+        _, measures[name] = re.subn(pattern, "", text)  # Counts without keeping the matches.
+    return measures
 
 
 def weigh(measures: Mapping[str, int], weights: Mapping[str, float] = WEIGHTS) -> float:
@@ -41,9 +43,14 @@ class ClaudeEstimator:
     def __init__(self, count: TokenCounter, cache: FactCache) -> None:
         """`count` is the configured tokenizer, which has no bearing on the estimate."""
         self._cache = cache
-        is_same = count.tokenizer == "cl100k_base"
-        self._cl100k = count if is_same else TokenCounter("cl100k_base", cache)
+        self._cl100k = count
+        if count.tokenizer != "cl100k_base":
+            self._cl100k = TokenCounter("cl100k_base", cache)
 
     def __call__(self, text: str) -> int:
         key = f"claude-estimate:{digest(text.encode('utf-8', 'replace'))}"
-        return self._cache.get(key, lambda: round(weigh(measure(text, self._cl100k(text)))))
+        return self._cache.get(key, lambda: self._estimate(text))
+
+    def _estimate(self, text: str) -> int:
+        measures = measure(text, self._cl100k(text))
+        return round(weigh(measures))

@@ -1,7 +1,9 @@
 """Token counts. No vocabulary is loaded until a text turns up that the cache has not seen."""
 
 import importlib.util
+import math
 import re
+from collections.abc import Iterator
 
 from contextcap.cache.facts import FactCache
 from contextcap.cache.files import digest
@@ -9,15 +11,16 @@ from contextcap.errors import UsageError
 
 TOKENIZERS = ("cl100k_base", "o200k_base", "chars", "claude")
 
-# tiktoken's regular expression overflows its stack on a very long run of whitespace.
-_LONG_BLANK_RUN = re.compile(r"(?<!\s)\s{20000}")
+# tiktoken's regular expression overflows its stack on a run of about a million blanks.
+_MAX_BLANKS = 2**19
+_LONG_BLANK_RUN = re.compile(rf"(?<!\s)\s{{{_MAX_BLANKS},}}")
 _BULK_CHARACTERS = 200_000
 _CLAUDE_VERSION = "4.8"
 
 
 class TokenCounter:
     def __init__(self, tokenizer: str, cache: FactCache | None = None) -> None:
-        if tokenizer == "claude" and importlib.util.find_spec("ctok") is None:
+        if tokenizer == "claude" and not _is_installed("ctok"):
             raise UsageError(
                 "the claude tokenizer needs the ctok package and Python 3.12 or later. "
                 'Install it with: pip install "ctok>=1.3,<2" (the extra contextcap[claude])'
@@ -26,10 +29,11 @@ class TokenCounter:
         self._cache = cache or FactCache()
         self._counts: dict[str, int] = {"": 0}
         self._is_bulk = False
+        self._has_toktok = _is_installed("toktok")
 
     def __call__(self, text: str) -> int:
         if self.tokenizer == "chars":
-            return -(-len(text) // 4)
+            return math.ceil(len(text) / 4)
         if text not in self._counts:
             data = text.encode("utf-8", "replace")
             key = f"{self.tokenizer}:{digest(data)}"
@@ -37,21 +41,36 @@ class TokenCounter:
         return self._counts[text]
 
     def expect_bulk(self) -> None:
-        """Switches to toktok, which gives tiktoken's counts several times as fast."""
+        """Switches to toktok, if it is installed: it gives tiktoken's counts much faster."""
         self._is_bulk = True
 
     def _count(self, text: str) -> int:
         if self.tokenizer == "claude":
             return count_for_claude(text)
-        if self._is_bulk or len(text) >= _BULK_CHARACTERS or _LONG_BLANK_RUN.search(text):
+        is_bulk = self._is_bulk or len(text) >= _BULK_CHARACTERS
+        if is_bulk and self._has_toktok:
             return count_with_toktok(text, self.tokenizer)
         return count_with_tiktoken(text, self.tokenizer)
+
+
+def _is_installed(package: str) -> bool:
+    return importlib.util.find_spec(package) is not None
 
 
 def count_with_tiktoken(text: str, encoding: str) -> int:
     from contextcap.tokens.vocabulary import load_encoding
 
-    return len(load_encoding(encoding).encode_ordinary(text))
+    encode = load_encoding(encoding).encode_ordinary
+    return sum(len(encode(part)) for part in _cut_long_blank_runs(text))
+
+
+def _cut_long_blank_runs(text: str) -> Iterator[str]:
+    start = 0
+    for run in _LONG_BLANK_RUN.finditer(text):
+        for cut in range(run.start() + _MAX_BLANKS, run.end(), _MAX_BLANKS):
+            yield text[start:cut]
+            start = cut
+    yield text[start:]
 
 
 def count_with_toktok(text: str, encoding: str) -> int:
