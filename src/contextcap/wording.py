@@ -12,13 +12,17 @@ _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-
 
 def counted(number: int, noun: str) -> str:
     """`1 error`, `1,200 tokens`."""
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}s"
 
 
 def listed(words: Iterable[str], conjunction: str = "and") -> str:
     """`a`, `a and b`, `a, b and c`."""
     *leading, last = list(words) or [""]
-    return f"{', '.join(leading)} {conjunction} {last}" if leading else last
+    if not leading:
+        return last
+    return f"{', '.join(leading)} {conjunction} {last}"
 
 
 def printable(text: str) -> str:
@@ -29,11 +33,15 @@ def printable(text: str) -> str:
 def _spell(character: str) -> str:
     if "\udc80" <= character <= "\udcff":
         return f"\\x{ord(character) - 0xDC00:02x}"
-    return " " if character == "\t" else character.encode("unicode_escape").decode()
+    if character == "\t":
+        return " "
+    return character.encode("unicode_escape").decode()
 
 
 def shortened(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 3] + "..."
+    if len(text) <= width:
+        return text
+    return text[: width - 3] + "..."
 
 
 def without_workflow_commands(text: str) -> str:
@@ -42,11 +50,12 @@ def without_workflow_commands(text: str) -> str:
 
 
 def cell_width(text: str) -> int:
-    """Terminal cells."""
-    import unicodedata
+    """The terminal cells that printable text takes."""
+    if text.isascii():  # Spares most runs the import, which takes as long as a cached check.
+        return len(text)
+    from wcwidth import wcswidth
 
-    visible = (character for character in text if not unicodedata.combining(character))
-    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in visible)
+    return wcswidth(printable(text))
 
 
 def as_json(document: object, indent: int | None = 2) -> str:

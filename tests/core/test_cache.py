@@ -34,7 +34,8 @@ def stored(repo):
 def test_a_cached_run_loads_no_parser_or_vocabulary(repo):
     assert imported(repo.write(FILES)) >= SLOW_MODULES - {"toktok"}
     assert not imported(repo, "--strict") & SLOW_MODULES
-    assert "contextcap.rules" not in imported(repo.write({"main.py": "edited", "new.py": ""}))
+    replayed = imported(repo.write({"main.py": "edited", "new.py": ""}))
+    assert not replayed & {"contextcap.rules", "charset_normalizer", "platformdirs", "wcwidth"}
 
 
 def test_an_edit_that_keeps_size_and_timestamp_is_seen(repo):

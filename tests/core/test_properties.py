@@ -12,7 +12,7 @@ from contextcap.markdown.frontmatter import parse_frontmatter
 from contextcap.markdown.mentions import mentions_outside_backticks
 from contextcap.repository import globs
 from contextcap.repository.ignores import Ignores
-from contextcap.text.data_files import parse_json
+from contextcap.text.data_files import parse_settings_json
 from contextcap.tokens.counter import count_with_tiktoken, count_with_toktok
 from support import Repo
 
@@ -129,9 +129,9 @@ def test_globs_across_folders(pattern, expected):
     assert globs.matches("docs/.a.md", [pattern]) == expected
 
 
-def test_comments_are_blanked_only_outside_strings():
+def test_comments_count_only_outside_strings():
     text = '{"a": "//x/*y*/,]", /* b */ "c": [1,], // d\n}'
-    assert parse_json(text, comments=True) == {"a": "//x/*y*/,]", "c": [1]}
+    assert parse_settings_json(text) == {"a": "//x/*y*/,]", "c": [1]}
 
 
 @pytest.mark.parametrize("encoding", ["cl100k_base", "o200k_base"])

@@ -140,7 +140,7 @@ def test_each_agent_judges_its_own_entries(repo, agent, entry, cause):
 @pytest.mark.parametrize(
     ("path", "text", "line", "cause"),
     [
-        (".mcp.json", '{\n"mcpServers": {\n"a" 1}}', 3, "it cannot be parsed: Expecting ':'"),
+        (".mcp.json", '{\n"mcpServers": {\n"a" 1}}', 3, "cannot be parsed: Missing a colon"),
         (".mcp.json", "[]", 1, "it does not hold a JSON object"),
         (".mcp.json", "\0\0\0\1\2", 1, "it is binary"),
         (".mcp.json", "[" * 5000, 1, "nested more than 64 levels"),

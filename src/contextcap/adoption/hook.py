@@ -62,7 +62,7 @@ def with_entry(data: bytes, entry: dict[str, Any], stopgap: dict[str, Any]) -> b
     try:
         decoded = decode(data)
         if decoded.is_lossy:
-            raise MalformedData(f"it is not valid {decoded.encoding.upper()}")
+            raise MalformedData("it is not valid UTF-8")
         # Decoded again, so that mixed line endings survive.
         text = data.decode(decoded.encoding).removeprefix("\ufeff")
         if not _has_hook(yaml_list.parse(text)):

@@ -23,16 +23,13 @@ class CacheFiles:
     """Named blobs of plain data, sealed with a checksum. Each installation has its own."""
 
     def __init__(self, location: Location) -> None:
-        base = location.git_dir or _user_cache_folder()
-        self._folder = os.path.join(base, "contextcap")
+        self._folder = _cache_folder(location)
         self._owner = location.root
         self._code = _code_fingerprint()
 
     def _path(self, name: str) -> str:
-        return os.path.join(self._folder, digest(self._code + ascii((self._owner, name)).encode()))
-
-    def _seal(self, payload: bytes) -> bytes:
-        return digest(payload).encode()
+        identity = self._code + ascii((self._owner, name)).encode()
+        return os.path.join(self._folder, digest(identity))
 
     def load(self, name: str) -> bytes | None:
         path = self._path(name)
@@ -40,10 +37,13 @@ class CacheFiles:
             if not os.path.isfile(path):
                 return None
             with open(path, "rb") as file:
-                seal, payload = file.readline(64), file.read(MAX_CACHE_FILE_BYTES)
+                seal = file.readline(64)
+                payload = file.read(MAX_CACHE_FILE_BYTES)
         except OSError:
             return None
-        return payload if seal[:-1] == self._seal(payload) else None
+        if seal != _seal(payload):
+            return None
+        return payload
 
     def store(self, name: str, payload: bytes) -> None:
         if len(payload) > MAX_CACHE_FILE_BYTES:
@@ -53,24 +53,32 @@ class CacheFiles:
         with contextlib.suppress(OSError):
             os.makedirs(self._folder, exist_ok=True)
             with open(draft, "xb") as file:
-                file.write(self._seal(payload) + b"\n" + payload)
+                file.write(_seal(payload) + payload)
             os.replace(draft, path)  # Atomic, so a parallel run sees all of it or none.
             self._evict()
         with contextlib.suppress(OSError):
             os.unlink(draft)
 
     def _evict(self) -> None:
-        entries = sorted(os.scandir(self._folder), key=lambda entry: -entry.stat().st_mtime_ns)
+        newest_first = sorted(os.scandir(self._folder), key=lambda entry: -entry.stat().st_mtime_ns)
         size = 0
-        for rank, entry in enumerate(entries):
+        for rank, entry in enumerate(newest_first):
             size += entry.stat().st_size
             if rank >= MAX_CACHE_FILES or size > MAX_CACHE_BYTES:
                 os.unlink(entry.path)
 
 
-def _user_cache_folder() -> str:
-    chosen = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
-    return chosen or os.path.expanduser("~/.cache")
+def _seal(payload: bytes) -> bytes:
+    """A cache file's first line."""
+    return f"{digest(payload)}\n".encode()
+
+
+def _cache_folder(location: Location) -> str:
+    if location.git_dir:
+        return os.path.join(location.git_dir, "contextcap")
+    from platformdirs import user_cache_dir
+
+    return user_cache_dir("contextcap", appauthor=False)
 
 
 def _code_fingerprint() -> bytes:

@@ -11,11 +11,15 @@ from contextcap.repository.view import Repository
 def _fingerprint(answer: object) -> object:
     if isinstance(answer, bytes):
         return digest(answer)
-    return f"!{answer}" if isinstance(answer, Exception) else answer
+    if isinstance(answer, Exception):
+        return f"!{answer}"
+    return answer
 
 
 def remember(files: CacheFiles, key: str, repository: Repository, outcome: object) -> None:
-    seen = [[*asked, _fingerprint(answer)] for asked, answer in repository.observations.items()]
+    seen = []
+    for (question, subject), answer in repository.observations.items():
+        seen.append([question, subject, _fingerprint(answer)])
     files.store(key, json.dumps([seen, outcome]).encode())
 
 

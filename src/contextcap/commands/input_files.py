@@ -56,7 +56,7 @@ class WorkingDirectory:
             document = self.open(self.find(written))
             if document.decoded.is_lossy:
                 raise UnreadableFile(
-                    f"{document.path} has bytes that are not valid {document.decoded.encoding}, "
+                    f"{document.path} has bytes that are not valid utf-8, "
                     "which a rewrite would lose. Save it as UTF-8 first."
                 )
             return document

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from contextcap.mcp import SNAPSHOT_FILE
 from contextcap.mcp.secrets import Secrets
 from contextcap.mcp.snapshot import Recording, Snapshot, Tool
-from contextcap.repository.git import MAX_FILE_BYTES, TOO_LARGE
+from contextcap.repository.files import MAX_FILE_BYTES, TOO_LARGE
 from contextcap.text.data_files import MalformedData, parse_json
 
 _FIELDS = {

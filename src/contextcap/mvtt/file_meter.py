@@ -4,7 +4,7 @@ from contextcap.config import Budget
 from contextcap.errors import UnreadableFile
 from contextcap.mvtt.model import ARTIFACTS, SEMANTIC, File
 from contextcap.mvtt.reader import LEADS_OUTSIDE, Reader
-from contextcap.repository.git import TOO_LARGE
+from contextcap.repository.files import TOO_LARGE
 from contextcap.text.decoding import BinaryFile
 
 _LFS_POINTER = "version https://git-lfs.github.com/spec/"

@@ -13,7 +13,9 @@ from contextcap.repository.sources import FILE, NESTED_CHECKOUT, UNTRACKED, Disk
 def list_folder(root: str) -> dict[str, str]:
     def read_if_present(path: str) -> bytes | None:
         source = DiskSource({path: UNTRACKED}, None, root)
-        return source.read(path) if source.kind(path) == FILE else None
+        if source.kind(path) != FILE:
+            return None
+        return source.read(path)
 
     ignores = Ignores(read_if_present)
     entries = {}

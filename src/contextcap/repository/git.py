@@ -8,8 +8,7 @@ import subprocess
 from collections.abc import Callable, Mapping
 
 from contextcap.errors import RunError, UnreadableFile
-from contextcap.repository.files import MAX_FILE_BYTES as MAX_FILE_BYTES
-from contextcap.repository.files import TOO_LARGE as TOO_LARGE
+from contextcap.repository.files import MAX_FILE_BYTES, TOO_LARGE
 
 # A partial clone would otherwise download a missing object as soon as it is named.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
@@ -76,13 +75,15 @@ class Git:
         requests, replies = self._reader.stdin, self._reader.stdout
         assert requests and replies
         os.write(requests.fileno(), f"{object_id}\n".encode())
-        header = replies.readline().split()
-        if len(header) == 3 and int(header[2]) <= MAX_FILE_BYTES:
-            return replies.read(int(header[2]) + 1)[:-1]
-        self.close()
-        if len(header) == 3:
+        header = replies.readline().split()  # The object, its type and its size.
+        if len(header) != 3:
+            self.close()
+            raise UnreadableFile("is not in this partial clone, and contextcap never fetches")
+        size = int(header[2])
+        if size > MAX_FILE_BYTES:
+            self.close()
             raise UnreadableFile(TOO_LARGE)
-        raise UnreadableFile("is not in this partial clone, and contextcap never fetches")
+        return replies.read(size + 1).removesuffix(b"\n")
 
     def close(self) -> None:
         if self._reader is not None:

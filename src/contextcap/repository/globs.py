@@ -22,11 +22,14 @@ def _alternatives(pattern: str) -> list[list[str]]:
     """Each pattern that the braces stand for, split at its slashes."""
     if len(pattern) > MAX_PATTERN_CHARACTERS:
         raise GlobTooLarge(f"is longer than {MAX_PATTERN_CHARACTERS:,} characters")
-    expanded = _expand_braces(pattern) if "{" in pattern else [pattern]
-    return [_in_fnmatch_syntax(one).removeprefix("./").split("/") for one in expanded]
+    return [
+        _in_fnmatch_syntax(one).removeprefix("./").split("/") for one in _expand_braces(pattern)
+    ]
 
 
 def _expand_braces(pattern: str) -> list[str]:
+    if "{" not in pattern:
+        return [pattern]
     import bracex
 
     try:
@@ -37,21 +40,27 @@ def _expand_braces(pattern: str) -> list[str]:
 
 def _in_fnmatch_syntax(pattern: str) -> str:
     def respell(found: re.Match[str]) -> str:
-        return "[!" if found[1] is None else f"[{found[1]}]" if found[1] in "*?[" else found[1]
+        escaped = found[1]
+        if escaped is None:
+            return "[!"
+        if escaped in "*?[":
+            return f"[{escaped}]"
+        return escaped
 
     return re.sub(r"\\(.)|\[\^", respell, pattern)
 
 
 def _fits(names: list[str], parts: list[str]) -> bool:
-    consumed = {0}
+    consumed = {0}  # How many of the names the parts so far can stand for.
     for number, part in enumerate(parts, 1):
         if part == "**":
-            # At the end it means what is inside a folder, so it needs a name of its own.
-            consumed = set(range(min(consumed) + (number == len(parts)), len(names) + 1))
+            fewest = min(consumed)
+            if number == len(parts):
+                fewest += 1  # At the end it means what is inside a folder, so it needs a name.
+            consumed = set(range(fewest, len(names) + 1))
         else:
-            consumed = {
-                at + 1 for at in consumed if at < len(names) and fnmatchcase(names[at], part)
-            }
+            consumed.discard(len(names))
+            consumed = {at + 1 for at in consumed if fnmatchcase(names[at], part)}
         if not consumed:
             return False
     return len(names) in consumed

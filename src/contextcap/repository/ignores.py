@@ -19,19 +19,21 @@ class _Pattern(NamedTuple):
     needs_folder: bool
 
     def names(self, path: str, is_folder: bool) -> bool:
+        if self.needs_folder and not is_folder:
+            return False
         # pathspec also matches what lies inside a named folder, and marks that with a group.
-        found = self.expression.search(path) if is_folder or not self.needs_folder else None
+        found = self.expression.search(path)
         return found is not None and not any(found.groupdict().values())
 
 
 def _patterns(text: str) -> Iterator[_Pattern]:
     for line in text.removeprefix("\ufeff").splitlines():
         needs_folder = line.rstrip(" ").endswith("/")
+        if needs_folder:
+            line = line.rstrip(" ").removesuffix("/")
         # Git skips a malformed pattern too.
         with contextlib.suppress(ValueError, re.error):
-            expression, ignores = GitIgnoreSpecPattern.pattern_to_regex(
-                line.rstrip(" ")[:-1] if needs_folder else line
-            )
+            expression, ignores = GitIgnoreSpecPattern.pattern_to_regex(line)
             if expression is not None:
                 yield _Pattern(re.compile(expression), bool(ignores), needs_folder)
 
@@ -50,7 +52,7 @@ class Ignores:
     def names(self, path: str, *, is_folder: bool) -> bool:
         """Whether this very path is ignored. The last pattern of the nearest file decides."""
         for directory in reversed(paths.lineage(paths.parent(path))):
-            inside = path if directory == paths.ROOT else path[len(directory) + 1 :]
+            inside = path.removeprefix(paths.prefix(directory))
             for pattern in reversed(self._in(directory)):
                 if pattern.names(inside, is_folder):
                     return pattern.ignores

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 
 from contextcap.repository.git import decode, encode
-from contextcap.repository.paths import ROOT
+from contextcap.repository.paths import prefix as folder_prefix
 
 _MARKDOWN = (".md", ".MD", ".Md", ".mD")
 
@@ -22,14 +22,17 @@ class Listing:
         return at < len(self.paths) and self.paths[at].startswith(prefix)
 
     def children(self, folder: str) -> list[str]:
-        prefix = "" if folder == ROOT else f"{folder}/"
+        prefix = folder_prefix(folder)
         names = set()
         at = bisect_left(self.paths, prefix)
         while at < len(self.paths) and self.paths[at].startswith(prefix):
             name, slash, _ = self.paths[at][len(prefix) :].partition("/")
             names.add(name)
-            # "0" follows "/", so this steps over everything inside a subfolder.
-            at = bisect_left(self.paths, f"{prefix}{name}0", at) if slash else at + 1
+            if slash:
+                # "0" follows "/", so this steps over everything inside a subfolder.
+                at = bisect_left(self.paths, f"{prefix}{name}0", at)
+            else:
+                at += 1
         return sorted(names)
 
     def named(self, name: str) -> list[str]:
@@ -37,12 +40,18 @@ class Listing:
         # Agents' files are hidden or Markdown, and those are few among a repository's paths.
         is_usual = name.startswith(".") or name.endswith(_MARKDOWN)
         if is_usual not in self._searches:
-            usual = (p for p in self.paths if p.endswith(_MARKDOWN) or "/." in p or p[0] == ".")
-            self._searches[is_usual] = _NameSearch(usual if is_usual else self.paths)
+            searched = self.paths
+            if is_usual:
+                searched = [
+                    p for p in searched if p.endswith(_MARKDOWN) or "/." in p or p[0] == "."
+                ]
+            self._searches[is_usual] = _NameSearch(searched)
         return self._searches[is_usual].find(name)
 
 
 class _NameSearch:
+    """The paths as one string, `/a/b/<NUL>/c/<NUL>`, which is far quicker to search than a list."""
+
     def __init__(self, paths: Iterable[str]) -> None:
         self._joined = encode("/" + "/\0/".join(paths) + "/\0")
         self._folded = self._joined.lower()
@@ -53,6 +62,7 @@ class _NameSearch:
         at = self._folded.find(needle)
         while at >= 0:
             end = at + len(needle) - 1
-            found.add(self._joined[self._joined.rfind(b"\0", 0, at) + 2 : end])
+            start = self._joined.rfind(b"\0", 0, at) + 2
+            found.add(self._joined[start:end])
             at = self._folded.find(needle, end)
         return sorted(map(decode, found))

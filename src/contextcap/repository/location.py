@@ -35,7 +35,10 @@ class Location:
             from contextcap.repository.folder import list_folder
 
             return Repository(DiskSource(list_folder(self.root), None, self.root))
-        entries = _list_with_untracked(self.git) if untracked else _list_index(self.git)
+        if untracked:
+            entries = _list_with_untracked(self.git)
+        else:
+            entries = _list_index(self.git)
         return Repository(DiskSource(entries, self.git, self.root))
 
     def index(self) -> Repository:
@@ -59,7 +62,9 @@ class Location:
 
 def _list_index(git: Git) -> dict[str, str]:
     records = git.run("ls-files", "-z", "-t", "--stage").split("\0")[:-1]
-    width = records[0].index("\t") if records else 0  # The same in every record.
+    if not records:
+        return {}
+    width = records[0].index("\t")  # The same in every record.
     return {record[width + 1 :]: record for record in records}
 
 
@@ -71,21 +76,25 @@ def _list_with_untracked(git: Git) -> dict[str, str]:
     finally:
         untracked = walk().split("\0")[:-1]
     for path in untracked:
-        entries[path.removesuffix("/")] = NESTED_CHECKOUT if path.endswith("/") else UNTRACKED
+        if path.endswith("/"):
+            entries[path.removesuffix("/")] = NESTED_CHECKOUT
+        else:
+            entries[path] = UNTRACKED
     return entries
 
 
 def locate(directory: str | None = None) -> Location:
     start = os.path.realpath(directory or os.curdir)
+    if not os.path.exists(start):
+        raise UsageError(f"{directory} does not exist")
     if not os.path.isdir(start):
-        problem = "is not a directory" if os.path.exists(start) else "does not exist"
-        raise UsageError(f"{directory} {problem}")
+        raise UsageError(f"{directory} is not a directory")
     environment = {key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES}
     found = _discover(start, environment)
     if found is None and directory is None and "GIT_DIR" in os.environ:
         found = _discover(start, dict(os.environ))
         if found:
-            environment |= {"GIT_WORK_TREE": found[0], "GIT_DIR": found[1]}
+            environment["GIT_WORK_TREE"], environment["GIT_DIR"] = found
     if found is None:
         return Location(start, ROOT, None, None)
     root, git_dir = found

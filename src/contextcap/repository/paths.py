@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import posixpath
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 ROOT = "."
 
 
+def prefix(directory: str) -> str:
+    """What every path inside the directory starts with."""
+    if directory == ROOT:
+        return ""
+    return f"{directory}/"
+
+
 def join(directory: str, name: str) -> str:
-    return name if directory == ROOT else f"{directory}/{name}"
+    return prefix(directory) + name
 
 
 def parent(path: str) -> str:
@@ -28,8 +35,10 @@ def home(path: str) -> str:
 
 def lineage(directory: str) -> list[str]:
     """The root, then each folder down to `directory`."""
-    parts = [] if directory == ROOT else directory.split("/")
-    return [ROOT, *("/".join(parts[: depth + 1]) for depth in range(len(parts)))]
+    folders = [ROOT]
+    if directory != ROOT:
+        folders += accumulate(directory.split("/"), "{}/{}".format)
+    return folders
 
 
 def is_within(path: str, directory: str) -> bool:
@@ -46,7 +55,9 @@ def follow(directory: str, written: str) -> str | None:
     if is_absolute(written):
         return None
     path = posixpath.normpath(join(directory, written))
-    return None if path == ".." or path.startswith("../") else path
+    if path == ".." or path.startswith("../"):
+        return None
+    return path
 
 
 def is_absolute(written: str) -> bool:

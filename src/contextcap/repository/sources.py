@@ -10,14 +10,20 @@ from contextcap.errors import UnreadableFile
 from contextcap.repository.files import read_bounded
 from contextcap.repository.git import Git, decode
 from contextcap.repository.listing import Listing
+from contextcap.repository.paths import ROOT
 
-FILE, FOLDER, LINK, SUBMODULE, SPECIAL, MISSING = (
-    "file", "folder", "link", "submodule", "special", "missing"
-)  # fmt: skip
+FILE = "file"
+FOLDER = "folder"
+LINK = "link"
+SUBMODULE = "submodule"
+SPECIAL = "special"
+MISSING = "missing"
 
 # An entry starts with Git's "TAG MODE OBJECT". A file that Git does not track has no object.
 UNTRACKED = "? 100644"
 NESTED_CHECKOUT = "? 160000"
+_MODE = slice(2, 8)
+_FROM_OBJECT = slice(9, None)
 _EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # In SHA-1 and in SHA-256.
 _MAX_LINK_BYTES = 4096
 _KIND_OF_MODE = {"120000": LINK, "160000": SUBMODULE}
@@ -34,8 +40,10 @@ class Source:
 
     def kind(self, path: str) -> str:
         if entry := self.entries.get(path):
-            return _KIND_OF_MODE.get(entry[2:8], FILE)
-        return FOLDER if self.listing.has_folder(path) else MISSING
+            return _KIND_OF_MODE.get(entry[_MODE], FILE)
+        if self.listing.has_folder(path):
+            return FOLDER
+        return MISSING
 
     def children(self, folder: str) -> list[str]:
         return self.listing.children(folder)
@@ -61,10 +69,14 @@ class Source:
 
     def is_staged(self, path: str) -> bool:
         """Whether the next commit changes this path or, for `.`, any path."""
+        if self.git is None:
+            return False
         if self._staged is None:
             command = ("diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z")
-            self._staged = set((self.git.run(*command) if self.git else "").split("\0")[:-1])
-        return bool(self._staged) if path == "." else path in self._staged
+            self._staged = set(self.git.run(*command).split("\0")[:-1])
+        if path == ROOT:
+            return bool(self._staged)
+        return path in self._staged
 
 
 class IndexSource(Source):
@@ -73,7 +85,7 @@ class IndexSource(Source):
     _intended: set[str] | None = None
 
     def kind(self, path: str) -> str:
-        if self.git and self.entries.get(path, "")[9:].startswith(_EMPTY_BLOBS):
+        if self.git and self.entries.get(path, "")[_FROM_OBJECT].startswith(_EMPTY_BLOBS):
             if self._intended is None:
                 added = self.git.run("diff-files", "--name-only", "--diff-filter=A", "-z")
                 self._intended = set(added.split("\0"))
@@ -99,7 +111,9 @@ class DiskSource(Source):
         try:
             status = os.lstat(self._prefix + path)
         except (FileNotFoundError, NotADirectoryError):
-            return listed if listed == FOLDER or self._is_sparse(path) else MISSING
+            if listed == FOLDER or self._is_sparse(path):
+                return listed
+            return MISSING
         except OSError:
             return listed  # Reading it will name the cause.
         if stat.S_ISLNK(status.st_mode):
@@ -108,10 +122,12 @@ class DiskSource(Source):
             return FOLDER
         if not stat.S_ISREG(status.st_mode):
             return SPECIAL
-        if listed == FOLDER:
-            return FILE if path in self.entries else MISSING
+        if listed == FOLDER:  # A file has taken the place of a tracked folder.
+            return MISSING
         could_be_link = listed == LINK and status.st_size < _MAX_LINK_BYTES
-        return LINK if could_be_link and self._is_link_written_as_file(path) else FILE
+        if could_be_link and self._is_link_written_as_file(path):
+            return LINK
+        return FILE
 
     def _is_link_written_as_file(self, path: str) -> bool:
         """With core.symlinks=false, Git writes a link as a file that holds only its target."""
@@ -168,7 +184,9 @@ class EditedSource(Source):
 
     def read(self, path: str) -> bytes:
         changed = self._changes.get(path)
-        return self._original.read(path) if changed is None else changed
+        if changed is None:
+            return self._original.read(path)
+        return changed
 
     def link_target(self, path: str) -> str:
         return self._original.link_target(path)

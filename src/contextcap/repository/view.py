@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
     from contextcap.repository.ignores import Ignores
 
-OUTSIDE, LOOP = "outside", "loop"
+OUTSIDE = "outside"
+LOOP = "loop"
 MAX_LINK_HOPS = 40
 MAX_FOLDER_DEPTH = 64
 
@@ -85,7 +86,9 @@ class Repository:
         if paths.is_absolute(path):
             return Resolved(OUTSIDE, path, None)
         pending = path.split("/")[::-1]
-        real, kind, link = paths.ROOT, FOLDER, None
+        real = paths.ROOT
+        kind = FOLDER
+        link = None
         followed: list[str] = []
         while pending:
             name = pending.pop()
@@ -93,7 +96,9 @@ class Repository:
                 continue
             if kind != FOLDER:
                 sought = "/".join([real, name, *pending[::-1]])
-                return Resolved(SUBMODULE if kind == SUBMODULE else MISSING, sought, link)
+                if kind == SUBMODULE:
+                    return Resolved(SUBMODULE, sought, link)
+                return Resolved(MISSING, sought, link)
             if name == "..":
                 if real == paths.ROOT:
                     return Resolved(OUTSIDE, path, link)
@@ -104,7 +109,8 @@ class Repository:
             if kind != LINK:
                 real = step
                 continue
-            link, target = step, self.observe("link_target", step)
+            link = step
+            target = self.observe("link_target", step)
             followed.append(step)
             if isinstance(target, UnreadableFile):
                 return Resolved(SPECIAL, step, link)
@@ -115,7 +121,9 @@ class Repository:
                 return Resolved(OUTSIDE, path, link)
             pending += target.split("/")[::-1]
             kind = FOLDER
-        return Resolved(SPECIAL if isinstance(kind, UnreadableFile) else kind, real, link)
+        if isinstance(kind, UnreadableFile):
+            return Resolved(SPECIAL, real, link)
+        return Resolved(kind, real, link)
 
     def is_file(self, path: str) -> bool:
         return self.resolve(path).is_file
@@ -160,8 +168,9 @@ class Repository:
         """The paths directly in a folder, spelled through `folder` even if it is a link."""
         if folder not in self._children:
             resolved = self.resolve(folder)
-            names = self.observe("children", resolved.path) if resolved.is_folder else ()
-            inside = (paths.join(folder, name) for name in names)
+            if not resolved.is_folder:
+                return []
+            inside = [paths.join(folder, name) for name in self.observe("children", resolved.path)]
             self._children[folder] = tuple(filter(self.exists, inside))
         return list(self._children[folder])
 

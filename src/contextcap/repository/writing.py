@@ -87,9 +87,8 @@ def write_all(location: Location, changes: Mapping[str, bytes | None]) -> None:
             with contextlib.ExitStack() as undo:
                 drafts: dict[str, str | None] = {}
                 for path, data in targets.items():
-                    _make_folders(
-                        location.root, paths.parent(path) if data is not None else ".", undo
-                    )
+                    if data is not None:
+                        _make_folders(location.root, paths.parent(path), undo)
                     drafts[path] = _draft(os.path.join(location.root, path), data, undo)
                 for path, draft in drafts.items():
                     _swap_in(os.path.join(location.root, path), draft, undo, leftovers)
@@ -147,7 +146,9 @@ def _make_folders(root: str, folder: str, undo: contextlib.ExitStack) -> None:
 
 def _draft(target: str, data: bytes | None, undo: contextlib.ExitStack) -> str | None:
     """The new content under a spare name in the target's folder, ready to be renamed."""
-    before = os.lstat(target) if os.path.lexists(target) else None
+    before = None
+    if os.path.lexists(target):
+        before = os.lstat(target)
     if before and not stat.S_ISREG(before.st_mode):
         raise OSError(errno.EINVAL, "it is not a regular file")
     if before and not os.access(target, os.W_OK):
@@ -203,4 +204,7 @@ def _spare_name(target: str) -> str:
 
 def _discard(name: str) -> None:
     with contextlib.suppress(OSError):
-        (os.rmdir if os.path.isdir(name) else os.unlink)(name)
+        if os.path.isdir(name):
+            os.rmdir(name)
+        else:
+            os.unlink(name)

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from itertools import accumulate
 from typing import Any
 
 MAX_NESTING = 64
@@ -11,8 +10,6 @@ MAX_YAML_VALUES = 200_000
 
 _TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 _JSON_STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?'
-_JSON_COMMENT = re.compile(rf"({_JSON_STRING})|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
-_JSON_TRAILING_COMMA = re.compile(rf"({_JSON_STRING})|,(?=\s*+[\]}}])")
 
 
 class MalformedData(ValueError):
@@ -29,8 +26,11 @@ def parse_yaml(text: str, *, as_text: bool = False, unique_keys: bool = False) -
     """With `as_text`, every scalar stays the string that was written."""
     import yaml
 
-    name = "BaseLoader" if as_text else "SafeLoader"
-    loader = getattr(yaml, f"C{name}", None) or getattr(yaml, name)
+    # The loaders written in C are much faster, but not every build of PyYAML has them.
+    if as_text:
+        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    else:
+        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
         _check_yaml_size(yaml.parse(text, loader))
         if unique_keys:
@@ -39,21 +39,25 @@ def parse_yaml(text: str, *, as_text: bool = False, unique_keys: bool = False) -
     except MalformedData:
         raise
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark or error.context_mark
-        if "nesting depth" in str(error.problem):  # libyaml's own limit, met as it looks ahead.
-            raise PastLimit(_TOO_DEEP, mark.line + 1 if mark else 1) from None
-        problem = error.problem or "invalid YAML"
-        if mark and "cannot start any token" in problem:
-            character = text.split("\n", mark.line)[-1][mark.column : mark.column + 1]
-            problem = (
-                "a tab cannot indent YAML"
-                if character == "\t"
-                else f"a YAML value cannot start with {character}"
-            )
-        raise MalformedData(problem, mark.line + 1 if mark else 1) from None
+        raise _explain_yaml_error(error, text) from None
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError) as error:
         # PyYAML lets the errors of its value constructors through, as for the date 2026-13-01.
         raise MalformedData(str(error).partition("\n")[0]) from None
+
+
+def _explain_yaml_error(error: Any, text: str) -> MalformedData:
+    problem = error.problem or "invalid YAML"
+    mark = error.problem_mark or error.context_mark
+    line = mark.line + 1 if mark else 1
+    if "nesting depth" in problem:  # libyaml's own limit, met as it looks ahead.
+        return PastLimit(_TOO_DEEP, line)
+    if mark and "cannot start any token" in problem:
+        from_line = text.split("\n", mark.line)[-1]
+        character = from_line[mark.column : mark.column + 1]
+        if character == "\t":
+            return MalformedData("a tab cannot indent YAML", line)
+        return MalformedData(f"a YAML value cannot start with {character}", line)
+    return MalformedData(problem, line)
 
 
 def _check_yaml_size(events: Any) -> None:
@@ -87,54 +91,73 @@ def _check_unique_keys(node: Any) -> None:
     """YAML keeps the last of two equal keys, which would drop settings in silence."""
     if node is None or node.id == "scalar":
         return
+    if node.id == "sequence":
+        for item in node.value:
+            _check_unique_keys(item)
+        return
     seen = set()
-    for key, value in node.value if node.id == "mapping" else ((None, v) for v in node.value):
-        if key is not None and key.id == "scalar":
+    for key, value in node.value:
+        if key.id == "scalar":
             if key.value in seen:
                 raise MalformedData(f"`{key.value}` is set twice", key.start_mark.line + 1)
             seen.add(key.value)
         _check_unique_keys(value)
 
 
-def parse_json(text: str, *, comments: bool = False) -> Any:
-    """With `comments`, also accepts comments and trailing commas, as editors' settings do."""
-    if comments:
-        # Blanked, not removed, so that errors keep their lines.
-        for extra in (_JSON_COMMENT, _JSON_TRAILING_COMMA):
-            text = extra.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
+def parse_json(text: str) -> Any:
     # Measured first, because how deep the parser itself can go differs between Python versions.
-    brackets = re.findall(r"[][{}]", re.sub(_JSON_STRING, "", text))
-    if max(accumulate(1 if b in "[{" else -1 for b in brackets), default=0) > MAX_NESTING:
-        raise PastLimit(_TOO_DEEP)
-    return _parse_nested(json.loads, text)
+    depth = 0
+    for bracket in re.findall(r"[][{}]", re.sub(_JSON_STRING, "", text)):
+        depth += 1 if bracket in "[{" else -1
+        if depth > MAX_NESTING:
+            raise PastLimit(_TOO_DEEP)
+    return _parse_within_limits(json.loads, text)
 
 
 def parse_settings_json(text: str) -> Any:
-    """An agent's JSON file, which may have comments or be empty."""
-    return parse_json(text, comments=True) if text.strip() else {}
+    """An agent's JSON file, which may have comments and trailing commas, or be empty."""
+    if not text.strip():
+        return {}
+    import rapidjson
+
+    decoder = rapidjson.Decoder(parse_mode=rapidjson.PM_COMMENTS | rapidjson.PM_TRAILING_COMMAS)
+    return _parse_within_limits(decoder, text)
 
 
 def parse_toml(text: str) -> dict[str, Any]:
     import tomllib
 
-    table: dict[str, Any] = _parse_nested(tomllib.loads, text)
+    table: dict[str, Any] = _parse_within_limits(tomllib.loads, text)
     return table
 
 
-def _parse_nested(parse: Callable[[str], Any], text: str) -> Any:
-    too_deep = PastLimit(_TOO_DEEP)
+def _parse_within_limits(parse: Callable[[str], Any], text: str) -> Any:
     try:
         value = parse(text)
     except RecursionError:
-        raise too_deep from None
+        raise PastLimit(_TOO_DEEP) from None
     except ValueError as error:
-        place = re.search(r":? \(?(?:at )?line (\d+),? column.*", str(error))
-        problem = str(error)[: place.start()] if place else str(error)
-        raise MalformedData(problem, int(place[1]) if place else 1) from None
-    level = [value]
-    for _ in range(MAX_NESTING + 1):
-        collections = [item for item in level if isinstance(item, dict | list)]
-        level = [v for c in collections for v in (c.values() if isinstance(c, dict) else c)]
-    if level:
-        raise too_deep
+        raise _explain_error(str(error), text) from None
+    _check_nesting(value)
     return value
+
+
+def _explain_error(message: str, text: str) -> MalformedData:
+    """Parts the problem from its place: a line from json and tomllib, a byte from rapidjson."""
+    if place := re.fullmatch(r"Parse error at offset (\d+): (.*?)\.?", message):
+        before = text.encode()[: int(place[1])]
+        return MalformedData(place[2], before.count(b"\n") + 1)
+    if place := re.search(r":? \(?(?:at )?line (\d+),? column.*", message):
+        return MalformedData(message[: place.start()], int(place[1]))
+    return MalformedData(message)
+
+
+def _check_nesting(value: object, depth: int = 0) -> None:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if not isinstance(value, list):
+        return
+    if depth >= MAX_NESTING:
+        raise PastLimit(_TOO_DEEP)
+    for item in value:
+        _check_nesting(item, depth + 1)

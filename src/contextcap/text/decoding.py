@@ -1,19 +1,20 @@
 """Bytes as people save them, turned into text with LF line endings."""
 
 import codecs
+import math
 from typing import NamedTuple
+
+from charset_normalizer import CharsetMatch, from_bytes
 
 from contextcap.errors import UnreadableFile
 
 UTF_8 = "utf-8"
+WINDOWS_1252 = "windows-1252"
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, UTF_8),
-)
+# With every encoding as a candidate, a Windows-1252 "modèles" is read as "modčles". UTF-16 and
+# UTF-32 count only with a BOM: without one, a short UTF-8 file can pass for Chinese in UTF-16.
+_CANDIDATES = {"utf_8": UTF_8, "utf_16": "utf-16", "utf_32": "utf-32", "cp1252": WINDOWS_1252}
+_BOM = "\ufeff"
 
 
 class Decoded(NamedTuple):
@@ -22,10 +23,13 @@ class Decoded(NamedTuple):
     has_bom: bool
     newline: str
     is_lossy: bool = False
+    """Whether the bytes are damaged, so that saving an edit could lose characters."""
 
     def encode(self, text: str) -> bytes:
         """`text` saved the way the original was."""
-        return ("\ufeff" * self.has_bom + text.replace("\n", self.newline)).encode(self.encoding)
+        if self.has_bom:
+            text = _BOM + text
+        return text.replace("\n", self.newline).encode(self.encoding)
 
 
 class BinaryFile(UnreadableFile):
@@ -34,34 +38,51 @@ class BinaryFile(UnreadableFile):
 
 def decode(data: bytes) -> Decoded:
     """Raises BinaryFile."""
-    mark, encoding = next(
-        (known for known in _BYTE_ORDER_MARKS if data.startswith(known[0])), (b"", _guess(data))
+    # Markdown is too full of symbols to be judged by how much it looks like prose. With a sample
+    # of one byte and no threshold, what decides is the BOM, and which candidates the bytes fit.
+    match = from_bytes(
+        data,
+        cp_isolation=list(_CANDIDATES),
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
+    encoding = _encoding_to_save_in(match)
+    saved = data.decode(encoding, "replace")
+    if "\0" in saved:
+        raise BinaryFile("is binary, not text (or is UTF-16 that lacks a byte order mark)")
+    return Decoded(
+        text=saved.removeprefix(_BOM).replace("\r\n", "\n").replace("\r", "\n"),
+        encoding=encoding,
+        has_bom=saved.startswith(_BOM),
+        newline=_usual_newline(saved),
+        is_lossy=match is None or (encoding == WINDOWS_1252 and _holds_utf_8(data)),
     )
-    data, is_lossy = data[len(mark) :], False
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode(encoding, "replace")
-        # Intact multi-byte characters mean damaged UTF-8, not a legacy encoding.
-        if not mark and encoding == UTF_8 and text.replace("\ufffd", "").isascii():
-            encoding = "windows-1252"
-            text = data.decode(encoding, "replace")
-        is_lossy = "\ufffd" in text
-    if "\0" in text:
-        raise BinaryFile("is binary, not text")
-    newline = "\n"
-    if "\r" in text:
-        endings = text.count("\r\n")
-        newline = "\r" if "\n" not in text else "\r\n" if endings * 2 > text.count("\n") else "\n"
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return Decoded(text, encoding, bool(mark), newline, is_lossy)
 
 
-def _guess(data: bytes) -> str:
-    """UTF-16 without a mark shows as a zero in every other byte."""
-    head = data[:256]
-    if b"\0" in head and len(data) % 2 == 0:
-        even, odd = head[0::2].count(0), head[1::2].count(0)
-        if min(even, odd) * 8 < max(even, odd) > len(head) / 4:
-            return "utf-16-le" if odd > even else "utf-16-be"
-    return UTF_8
+def _encoding_to_save_in(match: CharsetMatch | None) -> str:
+    """The name includes the byte order, which a file keeps when it is written back."""
+    if match is None:
+        return UTF_8
+    name = _CANDIDATES[match.encoding]
+    if name in (UTF_8, WINDOWS_1252):
+        return name
+    if match.raw.startswith(codecs.BOM_UTF16_LE):  # The little-endian BOM of UTF-32 starts so too.
+        return f"{name}-le"
+    return f"{name}-be"
+
+
+def _holds_utf_8(data: bytes) -> bool:
+    """An edit made in Windows-1252 could cut such characters in two."""
+    return not data.decode(UTF_8, "ignore").isascii()
+
+
+def _usual_newline(text: str) -> str:
+    if "\r" not in text:
+        return "\n"
+    if "\n" not in text:
+        return "\r"
+    if text.count("\r\n") * 2 > text.count("\n"):
+        return "\r\n"
+    return "\n"

@@ -64,7 +64,7 @@ class Protection:
         if kinds == {"import"} and not is_document(path) and not path.endswith("rules"):
             return "is not Markdown"
         if document.decoded.is_lossy:
-            return f"has bytes that are not valid {document.decoded.encoding}"
+            return "has bytes that are not valid utf-8"
         return None
 
     def _header(self, document: Document) -> list[str]:
