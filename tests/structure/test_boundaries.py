@@ -1,0 +1,53 @@
+"""Knowledge stays where it belongs. `lint-imports` holds the direction of the imports."""
+
+import ast
+import re
+import runpy
+
+import pytest
+
+from contextcap.agents.registry import AGENTS
+from contextcap.findings.model import SEVERITIES
+from contextcap.rules import RULES
+from support import PROJECT
+
+SOURCE = PROJECT / "src" / "contextcap"
+MODULES = {
+    path.relative_to(SOURCE).as_posix(): path.read_text("utf-8") for path in SOURCE.rglob("*.py")
+}
+
+
+def test_the_gate_names_no_rule():
+    gate = "".join(text for name, text in MODULES.items() if name.startswith("gate/"))
+    assert "run_gate" in gate
+    assert [rule for rule in RULES if rule in gate] == []
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_only_an_agents_folder_holds_its_name(agent):
+    holders = set()
+    for name, text in MODULES.items():
+        for node in ast.walk(ast.parse(text)):
+            is_name = isinstance(node, ast.Constant) and node.value == agent
+            # One tokenizer has the name of an agent.
+            if is_name and "tokenizer" not in text.split("\n")[node.lineno - 1].lower():
+                holders.add(name.rpartition("/")[0])
+    assert holders == {f"agents/{agent}"}
+
+
+def test_argparse_stays_at_the_edge():
+    pattern = re.compile(r"^\s*(import|from) argparse", re.MULTILINE)
+    users = {name.partition("/")[0] for name, text in MODULES.items() if pattern.search(text)}
+    assert "cli" in users
+    assert users <= {"cli", "hooks", "action"}
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=list(RULES))
+def test_a_rules_severities_are_those_that_it_documents(rule):
+    documented = [severity for severity in SEVERITIES if severity in rule.default]
+    assert list(rule.severities) == documented
+
+
+def test_the_schemas_name_the_registered_agents():
+    outdated = runpy.run_path(str(PROJECT / "scripts" / "write_schemas.py"))["outdated"]()
+    assert outdated == [], "run: python scripts/write_schemas.py"
