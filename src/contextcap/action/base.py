@@ -27,11 +27,14 @@ def event_base(clone: Clone, event: Event) -> str | None:
         return _of_pull_request(clone, event)
     if queued_on := event.field("merge_group.base_sha"):
         return clone.obtain(queued_on)
-    return _of_push(clone, event) if event.name == "push" else None
+    if event.name == "push":
+        return _of_push(clone, event)
+    return None
 
 
 def _of_pull_request(clone: Clone, event: Event) -> str:
-    head, parents = clone.commit("HEAD"), clone.parents()
+    head = clone.commit("HEAD")
+    parents = clone.parents()
     proposed = event.field("pull_request.head.sha")
     is_default_checkout = event.name == "pull_request" and head == event.commit != proposed
     # GitHub's trial merge. Its first parent is exact, while the payload's base can be stale.
@@ -46,8 +49,9 @@ def _of_pull_request(clone: Clone, event: Event) -> str:
 
 
 def _of_push(clone: Clone, event: Event) -> str | None:
-    before, default = event.field("before"), event.field("repository.default_branch")
-    is_new = not before.strip("0")
+    before = event.field("before")
+    default = event.field("repository.default_branch")
+    is_new = not before.strip("0")  # A new branch comes from a commit id of zeros.
     if not default or event.field("ref") == f"refs/heads/{default}":
         return None if is_new else clone.obtain(before)
     # After a rebase or a merge, `before` would charge this branch with the default branch's gains.

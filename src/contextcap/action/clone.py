@@ -38,14 +38,11 @@ class Clone:
 
     def branch_tip(self, branch: str) -> str:
         """The server is asked first: a runner that keeps its workspace can hold an old tip."""
-        ref = f"refs/heads/{branch}"
         try:
-            rows = (
-                line.split("\t") for line in self._online("ls-remote", "origin", ref).split("\n")
-            )
-            tip = next((row[0] for row in rows if row[-1] == ref), None)
+            tip = self._tip_on_server(branch)
         except GitError:
-            if not (tip := self.commit(f"refs/remotes/origin/{branch}")):
+            tip = self.commit(f"refs/remotes/origin/{branch}")
+            if not tip:
                 raise
         if tip is None:
             raise GitError(f"origin has no branch `{branch}`")
@@ -78,6 +75,14 @@ class Clone:
         """A partial clone lacks the old contents of changed files. A diff makes Git fetch them."""
         if self._git.ask("config", "--type=bool", "remote.origin.promisor") == "true":
             self._online("diff", "--shortstat", "--no-ext-diff", "--no-textconv", commit, "HEAD")
+
+    def _tip_on_server(self, branch: str) -> str | None:
+        wanted = f"refs/heads/{branch}"
+        for line in self._online("ls-remote", "origin", wanted).split("\n"):
+            commit, _, ref = line.partition("\t")
+            if ref == wanted:
+                return commit
+        return None
 
     def _is_ancestor(self, commit: str, of: str) -> bool:
         return self._git.ask("merge-base", "--is-ancestor", commit, of) is not None

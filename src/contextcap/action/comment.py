@@ -51,8 +51,9 @@ class Comment:
             comments, links = self._call("GET", f"{self._thread}?per_page=100&page={page}")
             if not isinstance(comments, list):
                 raise CommentError(f"{self._api} did not answer with a list of comments")
-            if own := next(filter(self._is_own, comments), None):
-                return dict(own)
+            for comment in comments:
+                if self._is_own(comment):
+                    return dict(comment)
             if 'rel="next"' not in links:
                 break
         return None
@@ -65,9 +66,10 @@ class Comment:
         if author.get("type") != "User":
             return True
         try:
-            return bool(self._call("GET", "/user")[0]["login"] == author["login"])
+            user, _ = self._call("GET", "/user")
         except CommentError:  # A workflow's own token has no user.
             return False
+        return bool(user["login"] == author["login"])
 
     def _call(self, method: str, path: str, fields: object = None) -> tuple[Any, str]:
         """The answer, and its Link header."""
@@ -84,7 +86,9 @@ class Comment:
                 return json.load(response), response.headers.get("Link", "")
         except urllib.error.HTTPError as error:
             error.close()
-            advice = f". {_NEEDS_PERMISSION}" * (error.code in (403, 404))
-            raise CommentError(f"GitHub answered {error.code} {error.reason}{advice}") from error
+            message = f"GitHub answered {error.code} {error.reason}"
+            if error.code in (403, 404):
+                message += f". {_NEEDS_PERMISSION}"
+            raise CommentError(message) from error
         except (OSError, ValueError, http.client.HTTPException) as error:
             raise CommentError(f"no usable answer from {self._api}: {error}") from error

@@ -18,18 +18,19 @@ _CALLERS_OWN = ("PYTHONHOME", "PYTHONPATH", "PIP_PREFIX", "PIP_ROOT", "PIP_TARGE
 
 
 def sources(project: Path) -> dict[str, bytes]:
-    files = (file for pattern in _SOURCES for file in sorted(project.glob(pattern)))
-    return {
-        file.relative_to(project).as_posix(): file.read_bytes()
-        for file in files
-        if file.is_file() and "__pycache__" not in file.parts
-    }
+    files = {}
+    for pattern in _SOURCES:
+        for file in sorted(project.glob(pattern)):
+            if file.is_file() and "__pycache__" not in file.parts:
+                files[file.relative_to(project).as_posix()] = file.read_bytes()
+    return files
 
 
 def install(project: Path, temporary: Path) -> Path:
     """The environment's interpreter. A second use of the Action in one job finds it ready."""
     files = sources(project)
-    home = temporary / f"contextcap-{hashlib.sha256(ascii(files).encode()).hexdigest()[:12]}"
+    digest = hashlib.sha256(ascii(files).encode()).hexdigest()
+    home = temporary / f"contextcap-{digest[:12]}"
     python = home / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if (home / "ready").exists():
         return python

@@ -38,14 +38,17 @@ class Event(NamedTuple):
                     payload = json.load(file)
             except (OSError, ValueError) as error:
                 raise RunError(f"cannot read the event in {path}: {error}") from error
-        name, commit = (os.environ.get(f"GITHUB_{key}", "") for key in ("EVENT_NAME", "SHA"))
+        name = os.environ.get("GITHUB_EVENT_NAME", "")
+        commit = os.environ.get("GITHUB_SHA", "")
         return cls(name, payload, commit)
 
     def field(self, dotted: str) -> str:
         """Empty where the payload lacks it, or has null or false."""
         value = self.payload
         for key in dotted.split("."):
-            value = value.get(key) if isinstance(value, dict) else None
+            if not isinstance(value, dict):
+                return ""
+            value = value.get(key)
         return str(value or "")
 
 

@@ -34,7 +34,8 @@ def runs_installed_copy(origin: Origin) -> bool:
 def entry_for(origin: Origin, extras: str) -> dict[str, Any]:
     hook: dict[str, Any] = {"id": "contextcap"}
     if origin.is_repository:
-        hook |= {"additional_dependencies": [f".{extras}"]} if extras else {}
+        if extras:
+            hook["additional_dependencies"] = [f".{extras}"]
         return {"repo": origin.address, "rev": origin.revision, "hooks": [hook]}
     hook["name"] = "contextcap"
     if runs_installed_copy(origin):
@@ -71,7 +72,8 @@ def with_entry(data: bytes, entry: dict[str, Any], stopgap: dict[str, Any]) -> b
             text = yaml_list.replaced(text, "repos", stopgap, entry, decoded.newline)
         return decoded._replace(newline="\n").encode(text)
     except MalformedData as error:
-        line, problem = error.line, str(error)
+        line = error.line
+        problem = str(error)
     except UnreadableFile as error:
         problem = f"it {error}"
     raise UsageError(
@@ -81,11 +83,12 @@ def with_entry(data: bytes, entry: dict[str, Any], stopgap: dict[str, Any]) -> b
 
 
 def _has_hook(config: Any) -> bool:
-    hooks = (hook for repo in _mappings(config, "repos") for hook in _mappings(repo, "hooks"))
-    return any(
-        re.match(r"contextcap(-|$)", str(hook.get("id"))) or runs_gate(str(hook.get("entry")))
-        for hook in hooks
-    )
+    for repo in _mappings(config, "repos"):
+        for hook in _mappings(repo, "hooks"):
+            has_our_id = re.match(r"contextcap(-|$)", str(hook.get("id")))
+            if has_our_id or runs_gate(str(hook.get("entry"))):
+                return True
+    return False
 
 
 def runs_gate(command: str) -> bool:
@@ -93,5 +96,6 @@ def runs_gate(command: str) -> bool:
 
 
 def _mappings(parent: Any, key: str) -> list[dict[str, Any]]:
-    items = parent.get(key) if isinstance(parent, dict) else None
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+    if not isinstance(parent, dict) or not isinstance(parent.get(key), list):
+        return []
+    return [item for item in parent[key] if isinstance(item, dict)]

@@ -39,29 +39,36 @@ class Origin(NamedTuple):
     def url(self) -> str:
         if not self.is_shared:
             return Path(self.address).as_uri()
-        scp_style = None if "://" in self.address else _SCP_STYLE.fullmatch(self.address)
-        return f"ssh://{self.address.replace(':', '/', 1)}" if scp_style else self.address
+        if "://" not in self.address and _SCP_STYLE.fullmatch(self.address):
+            return f"ssh://{self.address.replace(':', '/', 1)}"
+        return self.address
 
     def requirement(self, extras: str = "") -> str:
         """What pip takes."""
-        url = f"git+{self.url}@{self.revision}" if self.revision else self.url
+        url = self.url
+        if self.revision:
+            url = f"git+{url}@{self.revision}"
         # Older pips take a Git URL only if it has a host.
         url = url.replace("git+file:///", "git+file://localhost/")
-        fragment = f"#subdirectory={self.subdirectory}" * bool(self.subdirectory)
-        return f"contextcap{extras} @ {url}{fragment}"
+        if self.subdirectory:
+            url += f"#subdirectory={self.subdirectory}"
+        return f"contextcap{extras} @ {url}"
 
 
 def installed_origin() -> Origin:
     """From the record that installers keep (PEP 610). An install by name leaves none."""
     try:
         record = json.loads(metadata.distribution("contextcap").read_text("direct_url.json") or "")
-        url, versioning = record["url"], record.get("vcs_info", {})
+        url = record["url"]
+        versioning = record.get("vcs_info", {})
     except (metadata.PackageNotFoundError, ValueError, KeyError):
         return Origin()
     if versioning and versioning.get("vcs") != "git":
         return Origin()
     origin = _origin(url, versioning.get("commit_id", ""), record.get("subdirectory", ""))
-    return (_published(origin.address) or origin) if "dir_info" in record else origin
+    if "dir_info" in record:
+        return _published(origin.address) or origin
+    return origin
 
 
 def chosen_origin(repo: str | None, rev: str | None, package: str | None) -> Origin:
@@ -81,7 +88,9 @@ def chosen_origin(repo: str | None, rev: str | None, package: str | None) -> Ori
     if repo is None:
         if rev is not None and not (installed.revision or _head(installed.address)):
             raise UsageError("contextcap was not installed from Git, so --rev needs --repo")
-        return _checked(installed._replace(revision=rev)) if rev else installed
+        if rev:
+            return _checked(installed._replace(revision=rev))
+        return installed
     chosen = _origin(repo)
     # A mirror or a fork has the commit that is installed.
     revision = rev or _head(chosen.address) or installed.revision or _head(installed.address)
@@ -99,17 +108,21 @@ def _origin(address: str, revision: str = "", subdirectory: str = "") -> Origin:
         # An SSH login such as `git` is part of the address. Over HTTP, a token often stands there.
         login = user.partition(":")[0] if scheme == "ssh" else ""
         is_redacted = user != login or rest.startswith("?")
-        address = f"{scheme}://{login}{'@' * bool(login)}{place}"
+        address = f"{scheme}://{_with_login(login, place)}"
     elif not os.path.exists(address) and (found := _SCP_STYLE.fullmatch(address)):
         user, host, place = found.groups("")
         login = user.partition(":")[0]
         is_redacted = user != login
-        address = f"{login}{'@' * bool(login)}{host}:{place}"
+        address = f"{_with_login(login, host)}:{place}"
     elif os.path.exists(address):
         address = os.path.abspath(address)
     else:
         raise UsageError("the place to install contextcap from is neither a URL nor a file here")
     return _checked(Origin(address, revision, subdirectory, is_redacted))
+
+
+def _with_login(login: str, host: str) -> str:
+    return f"{login}@{host}" if login else host
 
 
 def _checked(origin: Origin) -> Origin:
@@ -122,16 +135,20 @@ def _checked(origin: Origin) -> Origin:
 
 def _checkout(folder: str) -> Git | None:
     """Git, if this folder is the root of a work tree."""
+    if not os.path.isabs(folder):
+        return None
     try:
-        location = locate(folder) if os.path.isabs(folder) else None
+        location = locate(folder)
     except ContextcapError:
         return None
-    return location.git if location and location.scope == "." else None
+    return location.git if location.scope == "." else None
 
 
 def _head(folder: str) -> str:
     git = _checkout(folder)
-    return (git and git.ask("rev-parse", "--verify", "--quiet", "HEAD")) or ""
+    if git is None:
+        return ""
+    return git.ask("rev-parse", "--verify", "--quiet", "HEAD") or ""
 
 
 def _published(folder: str) -> Origin | None:

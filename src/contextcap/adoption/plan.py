@@ -44,9 +44,12 @@ class Step(NamedTuple):
 def config_step(config: Config) -> Step:
     if config.path:
         return Step(config.path, remarks=["is the config"])
+    agents_line = ""
+    if config.agents:
+        agents_line = f"agents: {inline(config.agents)}\n"
     text = _CONFIG.format(
         tokenizer=config.tokenizer,
-        agents=f"agents: {inline(config.agents)}\n" * bool(config.agents),
+        agents=agents_line,
         startup=config.defaults.startup,
         file=config.defaults.file,
     )
@@ -56,8 +59,10 @@ def config_step(config: Config) -> Step:
 def baseline_step(result: Result) -> Step | None:
     """An existing baseline stays: accepting more findings is the job of `baseline`."""
     if result.survey.repository.exists(BASELINE_FILE):
+        if result.passed:
+            return Step(BASELINE_FILE, remarks=["is the baseline"])
         failing = "does not cover today's errors: see `contextcap check`"
-        return Step(BASELINE_FILE, remarks=["is the baseline" if result.passed else failing])
+        return Step(BASELINE_FILE, remarks=[failing])
     if result.passed:
         return None
     baseline = todays_baseline(result.survey)
@@ -71,19 +76,25 @@ def baseline_step(result: Result) -> Step | None:
 
 def gitignore_step(location: Location, steps: list[Step]) -> Step | None:
     """A pattern such as `*.json` would hide the baseline from every check."""
-    names = ignored(location, (s.path for s in steps if s.path in (CONFIG_FILE, BASELINE_FILE)))
+    read_by_checks = [step.path for step in steps if step.path in (CONFIG_FILE, BASELINE_FILE)]
+    names = ignored(location, read_by_checks)
     if not names:
         return None
     before = read_existing(location, ".gitignore") or b""
     newline = "\r\n" if b"\r\n" in before else "\n"
-    addition = newline * (not before.endswith(b"\n")) + "".join(f"!/{n}{newline}" for n in names)
+    addition = "".join(f"!/{name}{newline}" for name in names)
+    if not before.endswith(b"\n"):
+        addition = newline + addition
     return Step(".gitignore", before, before + addition.encode())
 
 
 def hook_step(location: Location, origin: Origin, config: Config) -> Step:
     before = read_existing(location, hook.PRE_COMMIT_FILE)
     entry = hook.entry_for(origin, _extras(config))
-    stopgap = entry if hook.runs_installed_copy(origin) else hook.entry_for(Origin(), "")
+    # An entry that runs the installed copy is a stopgap, which a real origin replaces.
+    stopgap = entry
+    if not hook.runs_installed_copy(origin):
+        stopgap = hook.entry_for(Origin(), "")
     after = hook.with_entry(before or b"", entry, stopgap)
     if after == before:
         return Step(hook.PRE_COMMIT_FILE, remarks=["already has a contextcap hook"])

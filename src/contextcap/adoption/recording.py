@@ -28,8 +28,13 @@ def _changes(old: Entry, new: Entry) -> Iterator[str]:
     if (old.severity, old.times) != (new.severity, new.times):
         yield f"{counted(old.times, old.severity)} -> {counted(new.times, new.severity)}"
     for measure in sorted(old.ceilings | new.ceilings):
-        was, now = (
-            f"{e.ceilings[measure]:,}" if measure in e.ceilings else "none" for e in (old, new)
-        )
+        was = _ceiling(old, measure)
+        now = _ceiling(new, measure)
         if was != now:
             yield f"{measure_title(measure)} {was} -> {now}"
+
+
+def _ceiling(entry: Entry, measure: str) -> str:
+    if measure not in entry.ceilings:
+        return "none"
+    return f"{entry.ceilings[measure]:,}"

@@ -78,11 +78,11 @@ def path_inside(origin: Origin, location: Location) -> str | None:
     if origin.is_shared or origin.revision or not origin.address or "${{" in origin.address:
         return None
     path = Path(os.path.realpath(origin.address))
-    inside = (
-        path.relative_to(location.root).as_posix() if path.is_relative_to(location.root) else ""
-    )
-    found = location.work_tree().resolve(inside) if inside else None
-    return inside if found and (found.is_file or found.is_folder) else None
+    if not path.is_relative_to(location.root):
+        return None
+    inside = path.relative_to(location.root).as_posix()
+    found = location.work_tree().resolve(inside)
+    return inside if found.is_file or found.is_folder else None
 
 
 def _on_github(url: str) -> str | None:
@@ -96,18 +96,24 @@ def _default_branch(location: Location) -> str:
     git = location.require_git("a workflow")
     if remote := git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"):
         return remote.removeprefix("refs/remotes/origin/")
-    usual = (n for n in ("main", "master") if git.ask("show-ref", n))
-    return next(usual, None) or git.ask("branch", "--show-current") or "main"
+    for usual in ("main", "master"):
+        if git.ask("show-ref", usual):
+            return usual
+    return git.ask("branch", "--show-current") or "main"
 
 
 def workflow_with_gate(repository: Repository) -> str | None:
     """An existing workflow that runs the Action or the command."""
     for path in repository.children(".github/workflows"):
+        if not path.endswith((".yml", ".yaml")):
+            continue
         try:
-            text = read_text(repository, path) if path.endswith((".yml", ".yaml")) else ""
+            text = read_text(repository, path)
         except UnreadableFile:
             continue
-        for line in (line.partition("#")[0] for line in text.split("\n")):
-            if runs_gate(line) or "contextcap" in line.partition("uses:")[2].lower():
+        for line in text.split("\n"):
+            code = line.partition("#")[0]
+            action = code.partition("uses:")[2]
+            if runs_gate(code) or "contextcap" in action.lower():
                 return path
     return None

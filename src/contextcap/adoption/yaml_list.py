@@ -2,14 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
 from contextcap.text.data_files import MalformedData, parse_yaml
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]++")
+
+
+class _Layout(NamedTuple):
+    """How a block list is indented."""
+
+    dash_column: int
+    dash_width: int = 2
+    """With the spaces after it."""
+    inner_indent: int = 2
+    """Of a list inside an item, from its key."""
 
 
 def inline(value: object) -> str:
@@ -19,7 +28,9 @@ def inline(value: object) -> str:
 
 def scalar(value: str) -> str:
     """The same for a block, where a URL needs no quotes."""
-    return value if re.fullmatch(r"[a-z/][\w@/.+-]*:[\w@/.:+-]*\w", value) else inline(value)
+    if re.fullmatch(r"[a-z/][\w@/.+-]*:[\w@/.:+-]*\w", value):
+        return value
+    return inline(value)
 
 
 def parse(text: str) -> Any:
@@ -30,13 +41,15 @@ def parse(text: str) -> Any:
 def appended(text: str, key: str, item: dict[str, Any], newline: str) -> str:
     """`item` at the end of the list under the top-level `key`. Raises MalformedData."""
     before = parse(text)
-    before = {} if before is None else before
+    if before is None:
+        before = {}
     if not isinstance(before, dict) or not isinstance(before.get(key) or [], list):
         raise MalformedData(f"expected a list under `{key}:` at the top level")
     try:
         start, end, addition = _edit(_without_trailing_tabs(text), key, item)
         edited = text[:start] + addition.replace("\n", newline) + text[end:]
-        is_exact = parse(edited) == before | {key: [*(before.get(key) or []), item]}
+        old_items = before.get(key) or []
+        is_exact = parse(edited) == before | {key: [*old_items, item]}
     except (yaml.YAMLError, MalformedData):
         is_exact = False
     if not is_exact:
@@ -54,16 +67,23 @@ def replaced(text: str, key: str, old: dict[str, Any], new: dict[str, Any], newl
         return text
     if node.flow_style:
         return text.replace(json.dumps(old), json.dumps(new), 1)
-    was, now = (newline.join(_block(item, *_style(text, node))) + newline for item in (old, new))
-    return text.replace(was, now, 1) if old in parse(text)[key] else text
+    if old not in parse(text)[key]:
+        return text
+    layout = _layout(text, node)
+    old_block = newline.join(_block(old, layout)) + newline
+    new_block = newline.join(_block(new, layout)) + newline
+    return text.replace(old_block, new_block, 1)
 
 
 def _find(text: str, key: str) -> tuple[Any, Any, Any]:
     """The nodes of the document, of a top-level key and of its value."""
     # Only the pure-Python loader counts positions in characters, and it takes no tab as a space.
     root: Any = yaml.compose(text.replace("\t", " "), yaml.SafeLoader)
-    pairs = root.value if root is not None and root.id == "mapping" else []
-    return root, *next((pair for pair in reversed(pairs) if pair[0].value == key), (None, None))
+    if root is not None and root.id == "mapping":
+        for name, node in reversed(root.value):  # Of two equal keys, the last counts.
+            if name.value == key:
+                return root, name, node
+    return root, None, None
 
 
 def _without_trailing_tabs(text: str) -> str:
@@ -76,50 +96,68 @@ def _edit(text: str, key: str, item: dict[str, Any]) -> tuple[int, int, str]:
     root, name, node = _find(text, key)
     if node is None:
         end = root.end_mark.index if root else len(text)
-        return _on_new_lines(text, end, [f"{key}:", *_block(item, 2, 2, 2)])
-    if node.id == "sequence" and node.flow_style and (node.value or root.flow_style):
-        end = node.value[-1].end_mark.index if node.value else node.end_mark.index - 1
-        return end, end, ", " * bool(node.value) + json.dumps(item)
+        return _on_new_lines(text, end, [f"{key}:", *_block(item, _Layout(2))])
+    is_flow_list = node.id == "sequence" and node.flow_style
+    if is_flow_list and node.value:
+        end = node.value[-1].end_mark.index
+        return end, end, f", {json.dumps(item)}"
+    if is_flow_list and root.flow_style:
+        closing_bracket = node.end_mark.index - 1
+        return closing_bracket, closing_bracket, json.dumps(item)
     if node.id != "sequence" or not node.value:
         # `[]` or `null` gives way to a block; a comment after it stays on its line.
         start, end = node.start_mark.index, node.end_mark.index
         rest = re.split(r"[\r\n]", text[end:], maxsplit=1)[0]
-        lines = [rest, *_block(item, name.start_mark.column + 2, 2, 2)]
+        lines = [rest, *_block(item, _Layout(name.start_mark.column + 2))]
         return len(text[:start].rstrip(" ")), end + len(rest), "\n".join(lines)
-    dash, gap, step = _style(text, node)
+    layout = _layout(text, node)
     lines = _LINE.findall(text[: node.end_mark.index])
     # Blank lines and outer comments at the end introduce whatever follows.
-    while re.fullmatch(rf"\s*| {{0,{dash}}}#.*\s*", lines[-1]):
+    while re.fullmatch(rf"\s*| {{0,{layout.dash_column}}}#.*\s*", lines[-1]):
         lines.pop()
-    return _on_new_lines(text, sum(map(len, lines)), list(_block(item, dash, gap, step)))
+    return _on_new_lines(text, sum(map(len, lines)), _block(item, layout))
 
 
 def _on_new_lines(text: str, at: int, lines: list[str]) -> tuple[int, int, str]:
-    opening = "\n" * (at > 0 and text[at - 1] not in "\r\n")
-    return at, at, opening + "".join(f"{line}\n" for line in lines)
+    addition = "".join(f"{line}\n" for line in lines)
+    if at > 0 and text[at - 1] not in "\r\n":
+        addition = f"\n{addition}"
+    return at, at, addition
 
 
-def _style(text: str, sequence: Any) -> tuple[int, int, int]:
-    """The column of a list's dashes, the width of one, and the indent of an inner list."""
+def _layout(text: str, sequence: Any) -> _Layout:
     # A list that has an anchor starts at the anchor, and not at its first dash.
     start = sequence.start_mark.index - sequence.start_mark.column
     found = re.search(r"(?:^|[\r\n])( *)-(?:\s|\Z)", text[start:])
     dash = len(found[1]) if found else 0
     first = sequence.value[0]
     if first.id != "mapping" or first.flow_style or not first.value:
-        return dash, 2, 2
+        return _Layout(dash)
     column = first.value[0][0].start_mark.column
-    inner = (v for _, v in first.value if v.id == "sequence" and not v.flow_style)
-    step = next((v.start_mark.column - column for v in inner), 2)
-    return dash, max(column - dash, 2), step if 0 <= step <= 4 else 2
+    return _Layout(dash, max(column - dash, 2), _inner_indent(first, column))
 
 
-def _block(item: dict[str, Any], dash: int, gap: int, step: int) -> Iterator[str]:
-    for at, (key, value) in enumerate(item.items()):
-        opening = f"{' ' * dash}{' ' if at else '-':<{gap}}{key}:"
+def _inner_indent(mapping: Any, key_column: int) -> int:
+    for _, node in mapping.value:
+        if node.id == "sequence" and not node.flow_style:
+            indent: int = node.start_mark.column - key_column
+            return indent if 0 <= indent <= 4 else 2
+    return 2
+
+
+def _block(item: dict[str, Any], layout: _Layout) -> list[str]:
+    key_column = layout.dash_column + layout.dash_width
+    inner_layout = layout._replace(dash_column=key_column + layout.inner_indent)
+    margin = (" " * layout.dash_column + "-").ljust(key_column)
+    lines = []
+    for key, value in item.items():
         if isinstance(value, list) and isinstance(value[0], dict):
-            yield opening
-            for inner in value:
-                yield from _block(inner, dash + gap + step, gap, step)
+            lines.append(f"{margin}{key}:")
+            for inner_item in value:
+                lines.extend(_block(inner_item, inner_layout))
+        elif isinstance(value, str):
+            lines.append(f"{margin}{key}: {scalar(value)}")
         else:
-            yield f"{opening} {scalar(value) if isinstance(value, str) else inline(value)}"
+            lines.append(f"{margin}{key}: {inline(value)}")
+        margin = " " * key_column  # Only the first key has the dash.
+    return lines
