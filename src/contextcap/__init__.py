@@ -7,12 +7,32 @@ __all__ = [
     "ContextcapError",
     "RunError",
     "UsageError",
+    "baseline",
     "check",
+    "check_compliance",
+    "classify",
+    "compress",
+    "extract",
+    "fit",
+    "measure_mvtt",
+    "report",
+    "why",
 ]
 
 TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
 if TYPE_CHECKING:
-    from contextcap.api import check
+    from contextcap.api import (
+        baseline,
+        check,
+        check_compliance,
+        classify,
+        compress,
+        extract,
+        fit,
+        measure_mvtt,
+        report,
+        why,
+    )
     from contextcap.errors import ContextcapError, RunError, UsageError
 else:
 

@@ -42,12 +42,12 @@ def _declared_types(record_type: type) -> dict[str, Any]:
 
 def _converted(value: Any, declared: Any) -> Any:
     """An object becomes a record, unless it is declared as a dict."""
-    if not isinstance(value, list | dict):
+    if not isinstance(value, list | tuple | dict):
         return value
     if isinstance(declared, UnionType):  # `X | None`
         declared = get_args(declared)[0]
     inner = get_args(declared)[-1] if get_origin(declared) else None
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_converted(element, inner) for element in value]
     if get_origin(declared) is dict:
         return {key: _converted(element, inner) for key, element in value.items()}
