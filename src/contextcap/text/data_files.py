@@ -9,6 +9,7 @@ MAX_NESTING = 64
 MAX_YAML_VALUES = 200_000
 
 _TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
+_KEY_AND_NO_BREAK_SPACE = re.compile(r" *(?:- )?[\w-]+:\xa0")
 _JSON_STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?'
 
 
@@ -51,6 +52,11 @@ def _explain_yaml_error(error: Any, text: str) -> MalformedData:
     line = mark.line + 1 if mark else 1
     if "nesting depth" in problem:  # libyaml's own limit, met as it looks ahead.
         return PastLimit(_TOO_DEEP, line)
+    # YAML takes such a key for text, so it complains only on a later line.
+    lines_so_far = text.split("\n")[:line]
+    for number, written in enumerate(lines_so_far, 1):
+        if _KEY_AND_NO_BREAK_SPACE.match(written):
+            return MalformedData("a no-break space follows the colon; use a plain space", number)
     if mark and "cannot start any token" in problem:
         from_line = text.split("\n", mark.line)[-1]
         character = from_line[mark.column : mark.column + 1]
