@@ -17,6 +17,7 @@ from contextcap.blocks.model import (
     Quote,
     Ranking,
     Span,
+    Sparkline,
     Strong,
     Table,
     Text,
@@ -24,6 +25,7 @@ from contextcap.blocks.model import (
     plain,
     spans,
 )
+from contextcap.blocks.sparkline import bars
 from contextcap.wording import printable, without_workflow_commands
 
 _FOLD = "<details>"
@@ -84,6 +86,8 @@ def _lines(block: Block) -> list[str]:
             return [f"{'  ' * depth}- {_inline(text)}" for depth, text in nodes]
         case Ranking():
             return _ranking(block)
+        case Sparkline():
+            return [_inline([Code(bars(block)), " ", block.caption]).rstrip()]
         case Group(blocks):
             return _spaced(blocks)
         case Fold():

@@ -1,6 +1,6 @@
 """The parts of a report. They hold text as it is: escaping it is the job of a renderer."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from contextcap.blocks.style import Colour, Style
@@ -118,6 +118,17 @@ class Ranking(NamedTuple):
     entries: Sequence[Entry]
 
 
+class Sparkline(NamedTuple):
+    """A series on one line, drawn from zero. In a long one, a bar is the largest that it covers."""
+
+    values: Sequence[int]
+    caption: Text = ""
+    breaks: Collection[int] = ()
+    """The indexes of the values before which a mark is drawn."""
+    width: int = 60
+    """The most bars, apart from one more at a break."""
+
+
 class Group(NamedTuple):
     """Blocks that a terminal shows with no blank line between them."""
 
@@ -132,7 +143,7 @@ class Fold(NamedTuple):
     blocks: Sequence["Block"]
 
 
-Block = Heading | Paragraph | Quote | Table | Bullets | Tree | Ranking | Group | Fold
+Block = Heading | Paragraph | Quote | Table | Bullets | Tree | Ranking | Sparkline | Group | Fold
 
 
 class Page(NamedTuple):

@@ -13,6 +13,7 @@ from contextcap.blocks.model import (
     Paragraph,
     Quote,
     Ranking,
+    Sparkline,
     Strong,
     Table,
     Text,
@@ -20,6 +21,7 @@ from contextcap.blocks.model import (
     plain,
     spans,
 )
+from contextcap.blocks.sparkline import bars
 from contextcap.blocks.style import Style
 from contextcap.wording import cell_width, printable
 
@@ -56,6 +58,8 @@ def _lines(block: Block, style: Style) -> list[str]:
             return _tree(block, style)
         case Ranking():
             return _ranking(block, style)
+        case Sparkline():
+            return [f"  {bars(block)}  {_inline(block.caption, style)}".rstrip()]
         case Group():
             return _group(block, style)
         case Fold(summary, blocks):
