@@ -59,6 +59,8 @@ def test_spacing_changes_no_finding(repo, plain, variant):
     ("encoding", "named"),
     [
         ("utf-16", "UTF-16"),
+        ("utf-16-le", "UTF-16"),
+        ("utf-16-be", "UTF-16"),
         ("utf-32", "UTF-32"),
         ("cp1252", "Windows-1252"),
     ],
@@ -81,7 +83,7 @@ def test_another_encoding_is_read_and_named(repo, plain, encoding, named):
             "Git LFS pointer",
         ),
         (b"\x00\x01\x02\x00\x00", ("file-unreadable", "error", 1), "binary"),
-        ("# Rules\n".encode("utf-16-le"), ("file-unreadable", "error", 1), "byte order mark"),
+        (b"# Rules\n\0\n", ("file-unreadable", "error", 1), "binary"),
         ("語 ".encode() + b"\xff", ("file-malformed", "warning", 1), "not valid UTF-8"),
         (
             b"a\n<<<<<<< HEAD\nb\n=======\nc\n>>>>>>> other\n",

@@ -11,9 +11,14 @@ from contextcap.errors import UnreadableFile
 UTF_8 = "utf-8"
 WINDOWS_1252 = "windows-1252"
 
-# With every encoding as a candidate, a Windows-1252 "modèles" is read as "modčles". UTF-16 and
-# UTF-32 count only with a BOM: without one, a short UTF-8 file can pass for Chinese in UTF-16.
-_CANDIDATES = {"utf_8": UTF_8, "utf_16": "utf-16", "utf_32": "utf-32", "cp1252": WINDOWS_1252}
+# With every encoding as a candidate, a Windows-1252 "modèles" is read as "modčles".
+_NAMES = {
+    "utf_8": UTF_8,
+    "cp1252": WINDOWS_1252,
+    "utf_16_le": "utf-16-le",
+    "utf_16_be": "utf-16-be",
+}
+_WITH_BOM = ["utf_16", "utf_32"]
 _BOM = "\ufeff"
 
 
@@ -42,7 +47,7 @@ def decode(data: bytes) -> Decoded:
     # of one byte and no threshold, what decides is the BOM, and which candidates the bytes fit.
     match = from_bytes(
         data,
-        cp_isolation=list(_CANDIDATES),
+        cp_isolation=_candidates(data),
         steps=1,
         chunk_size=1,
         threshold=math.inf,
@@ -51,7 +56,7 @@ def decode(data: bytes) -> Decoded:
     encoding = _encoding_to_save_in(match)
     saved = data.decode(encoding, "replace")
     if "\0" in saved:
-        raise BinaryFile("is binary, not text (or is UTF-16 that lacks a byte order mark)")
+        raise BinaryFile("is binary, not text")
     return Decoded(
         text=saved.removeprefix(_BOM).replace("\r\n", "\n").replace("\r", "\n"),
         encoding=encoding,
@@ -61,13 +66,23 @@ def decode(data: bytes) -> Decoded:
     )
 
 
+def _candidates(data: bytes) -> list[str]:
+    """Without its zero bytes, UTF-16 is no candidate: a short UTF-8 file can pass for Chinese."""
+    head = data[:256]
+    if head[1::2].count(0) * 4 > len(head):
+        return [*_WITH_BOM, "utf_16_le"]
+    if head[0::2].count(0) * 4 > len(head):
+        return [*_WITH_BOM, "utf_16_be"]
+    return [*_WITH_BOM, "utf_8", "cp1252"]
+
+
 def _encoding_to_save_in(match: CharsetMatch | None) -> str:
     """The name includes the byte order, which a file keeps when it is written back."""
     if match is None:
         return UTF_8
-    name = _CANDIDATES[match.encoding]
-    if name in (UTF_8, WINDOWS_1252):
-        return name
+    if match.encoding not in _WITH_BOM:
+        return _NAMES[match.encoding]
+    name = match.encoding.replace("_", "-")
     if match.raw.startswith(codecs.BOM_UTF16_LE):  # The little-endian BOM of UTF-32 starts so too.
         return f"{name}-le"
     return f"{name}-be"
