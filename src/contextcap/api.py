@@ -36,6 +36,8 @@ def check(
     staged: bool = False,
     base: str | None = None,
     no_baseline: bool = False,
+    fix: bool = False,
+    diff: bool = False,
     agent: Names = (),
     tokenizer: str | None = None,
     config: AnyPath | None = None,
@@ -53,8 +55,16 @@ def check(
         no_baseline=no_baseline,
     )
     survey_options = _survey_options(agent, tokenizer, config, no_cache)
+    fixes = None
+    if fix or diff:
+        from contextcap.commands.fix import fix as find_fixes
+
+        fixes = find_fixes(_optional(path), options, survey_options, write=not diff)
     checked = check(_optional(path), options, survey_options, [ReportRequest("json")])
-    return CheckResult.from_json(checked.reports[0])
+    result = CheckResult.from_json(checked.reports[0])
+    if fixes:
+        result.diff = fixes.diff
+    return result
 
 
 def report(

@@ -31,6 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--base", metavar="REF", help="compare with the commit where HEAD left REF")
     parser.add_argument("--no-baseline", action="store_true", help="report recorded findings too")
+    parser.add_argument("--fix", action="store_true", help="apply the safe fixes, then check")
+    parser.add_argument("--diff", action="store_true", help="print the safe fixes, write nothing")
     options.add_survey_flags(parser)
     parser.set_defaults(is_hook=False, group=None)
 
@@ -65,13 +67,42 @@ def run(args: argparse.Namespace) -> int:
     for file_format, _ in args.output:
         requests.append(ReportRequest(file_format))
 
+    shows_diff = args.diff and args.format in (None, "text")
+    awaits_staging = False
+    if shows_diff:
+        _show_diff(args)
+    elif args.fix and not args.diff:
+        awaits_staging = _fix(args, format_name)
     checked = check(args.directory, check_options(args), options.survey_options(args), requests)
 
     printed, *documents = checked.reports
-    terminal.print_report(format_name, printed)
+    if not shows_diff:
+        terminal.print_report(format_name, printed)
     for (_, path), document in zip(args.output, documents, strict=True):
         terminal.write_report(path, document)
-    return 0 if checked.passed else 1
+    return 0 if checked.passed and not awaits_staging else 1
+
+
+def _show_diff(args: argparse.Namespace) -> None:
+    from contextcap.cli.fixes import show_diff
+    from contextcap.commands.fix import fix
+
+    show_diff(fix(args.directory, check_options(args), options.survey_options(args), write=False))
+
+
+def _fix(args: argparse.Namespace, format_name: str) -> bool:
+    """Whether it made edits that the commit under way lacks."""
+    from contextcap.cli.fixes import applied
+    from contextcap.commands.fix import fix
+
+    fixes = fix(args.directory, check_options(args), options.survey_options(args), write=True)
+    is_for_commit = args.is_hook or args.staged
+    for line in applied(fixes, needs_staging=is_for_commit):
+        if format_name == "text":
+            terminal.say(line)
+        else:
+            terminal.complain(line)
+    return bool(is_for_commit and fixes.repairs)
 
 
 def _default_format() -> str:

@@ -6,6 +6,7 @@ from contextcap.agents import Item, Load
 from contextcap.blocks.style import Style
 from contextcap.findings.model import SEVERITIES, Finding
 from contextcap.gate import Result
+from contextcap.reports.fixes import replacements
 from contextcap.survey.comparison import FileChange
 from contextcap.wording import as_json
 
@@ -29,7 +30,7 @@ def render(result: Result, style: Style) -> str:
     if result.comparison:
         report["base"] = {"ref": result.comparison.ref, "commit": result.comparison.commit}
     report["loads"] = [_load(result, load) for load in result.loads]
-    report["findings"] = [_finding(finding) for finding in result.findings]
+    report["findings"] = [_finding(result, finding) for finding in result.findings]
     return _with_items(as_json(report), result.loads)
 
 
@@ -100,8 +101,8 @@ def item_fields(item: Item) -> dict[str, Any]:
     return fields
 
 
-def _finding(finding: Finding) -> dict[str, Any]:
-    fields = {
+def _finding(result: Result, finding: Finding) -> dict[str, Any]:
+    fields: dict[str, Any] = {
         "rule": finding.rule,
         "severity": finding.severity,
         "confidence": finding.confidence,
@@ -114,4 +115,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "agents": finding.agents,
         "new": finding.is_new,
     }
+    if finding.fix:
+        edits = [edit._asdict() for edit in replacements(finding.fix, result.survey)]
+        fields["fix"] = {"description": finding.fix.description, "edits": edits}
     return {key: value for key, value in fields.items() if value is not None}

@@ -5,10 +5,11 @@ from urllib.parse import quote
 
 from contextcap import __version__
 from contextcap.blocks.style import Style
-from contextcap.findings.model import Finding, Related
+from contextcap.findings.model import Finding, Fix, Related
 from contextcap.findings.rule import Rule
 from contextcap.gate import Result
 from contextcap.reports.details import fingerprinted, with_advice
+from contextcap.reports.fixes import replacements
 from contextcap.wording import as_json, counted, printable, shortened
 
 SCHEMA = (
@@ -74,9 +75,32 @@ def _result(result: Result, finding: Finding, rule_index: int, fingerprint: str)
             {"id": number, **_location(result, related), "message": _message(related.message)}
             for number, related in enumerate(finding.related, 1)
         ]
+    if finding.fix:
+        fields["fixes"] = [_fix(result, finding.fix)]
     if finding.is_new is not None:
         fields["baselineState"] = "new" if finding.is_new else "unchanged"
     return fields
+
+
+def _fix(result: Result, fix: Fix) -> dict[str, Any]:
+    by_path: dict[str, list[dict[str, Any]]] = {}
+    for edit in replacements(fix, result.survey):
+        region = {
+            "startLine": edit.line,
+            "startColumn": edit.column,
+            "endLine": edit.end_line,
+            "endColumn": edit.end_column,
+        }
+        replacement = {"deletedRegion": region, "insertedContent": {"text": edit.text}}
+        by_path.setdefault(edit.path, []).append(replacement)
+    changes = []
+    for path, edits in by_path.items():
+        changes.append({"artifactLocation": _artifact(path), "replacements": edits})
+    return {"description": _message(fix.description), "artifactChanges": changes}
+
+
+def _artifact(path: str) -> dict[str, str]:
+    return {"uri": quote(path, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"}
 
 
 def _location(
@@ -84,10 +108,9 @@ def _location(
 ) -> dict[str, Any]:
     if columns is None:
         columns = _whole_line(result, spot)
-    uri = quote(spot.path, errors="surrogateescape")
     return {
         "physicalLocation": {
-            "artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"},
+            "artifactLocation": _artifact(spot.path),
             "region": {
                 "startLine": spot.line,
                 "startColumn": columns[0],

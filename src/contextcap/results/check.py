@@ -9,6 +9,20 @@ class Related(Record):
     message: str
 
 
+class Edit(Record):
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+class Fix(Record):
+    description: str
+    edits: list[Edit]
+
+
 class Finding(Record):
     rule: str
     severity: str
@@ -21,6 +35,7 @@ class Finding(Record):
     related: list[Related]
     agents: list[str]
     new: bool | None = None
+    fix: Fix | None = None
 
 
 class Item(Record):
@@ -72,3 +87,5 @@ class CheckResult(Record):
     base: Base | None = None
     loads: list[Load]
     findings: list[Finding]
+    diff: str | None = None
+    """With `fix` or `diff`: the edits as a unified diff. JSON has no such field."""

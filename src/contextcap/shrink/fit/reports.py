@@ -1,11 +1,11 @@
 """A plan for a person and for a program."""
 
-import difflib
 from collections.abc import Iterator
 
 from contextcap.blocks.style import Colour, Style
 from contextcap.shrink.fit.model import Move, Need
 from contextcap.shrink.fit.plan import STEP_TITLES, Plan
+from contextcap.text.diffs import unified_diff
 from contextcap.wording import counted, listed, printable
 
 SCHEMA_VERSION = 1
@@ -14,19 +14,13 @@ _DIFF_COLOURS: dict[str, Colour] = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def diff(plan: Plan) -> str:
-    lines: list[str] = []
+    diffs = []
     for path in plan.outcome.files:
         old = plan.before.library.find(path)
-        before, after = _lines(old.text if old else ""), _lines(plan.after.library.open(path).text)
-        old_name = f"a/{path}" if old else "/dev/null"
-        for line in difflib.unified_diff(before, after, old_name, f"b/{path}"):
-            lines.append(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n")
-    return "".join(lines)
-
-
-def _lines(text: str) -> list[str]:
-    *whole, last = text.split("\n")
-    return [f"{line}\n" for line in whole] + [last] * bool(last)
+        diffs.append(
+            unified_diff(path, old.text if old else None, plan.after.library.open(path).text)
+        )
+    return "".join(diffs)
 
 
 def as_text(plan: Plan, is_written: bool, style: Style, *, with_diff: bool) -> str:
