@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from contextcap.cache.files import CacheFiles, digest
-from contextcap.repository.view import Repository
+from contextcap.repository.view import PENDING_CHANGE, Repository
 
 
 def _fingerprint(answer: object) -> object:
@@ -19,7 +19,10 @@ def _fingerprint(answer: object) -> object:
 def remember(files: CacheFiles, key: str, repository: Repository, outcome: object) -> None:
     seen = []
     for (question, subject), answer in repository.observations.items():
-        seen.append([question, subject, _fingerprint(answer)])
+        accepted = [_fingerprint(answer)]
+        if question == PENDING_CHANGE and repository.holds_once_committed:
+            accepted.append([])
+        seen.append([question, subject, accepted])
     files.store(key, json.dumps([seen, outcome]).encode())
 
 
@@ -30,7 +33,7 @@ def recall(files: CacheFiles, key: str, repository: Repository) -> object:
         return None
     seen, outcome = json.loads(payload)
     # In their first order, so a path is read only after it has again proved a regular file.
-    for question, subject, answer in seen:
-        if _fingerprint(repository.observe(question, subject)) != answer:
+    for question, subject, accepted in seen:
+        if _fingerprint(repository.observe(question, subject)) not in accepted:
             return None
     return outcome

@@ -110,6 +110,7 @@ def judge(location: Location, survey: Survey, options: CheckOptions) -> Result:
         uses_baseline=not options.no_baseline,
         scope=location.scope,
         base=base,
+        committing_in=location if options.is_hook or options.staged else None,
     )
     return run_gate(survey, gate_options)
 

@@ -22,7 +22,7 @@ class Context(NamedTuple):
     is_for_baseline: bool = False
     """Whether sizes are held to ceilings or recorded, so that no flag may change their unit."""
     comparison: Comparison | None = None
-    """With --base."""
+    """With --base. A rule that `judges_change` also gets one against HEAD, in a commit."""
     loosenings: tuple[Loosening, ...] = ()
     """For a rule that guards the gate."""
 
@@ -59,7 +59,13 @@ class Rule(NamedTuple):
     groups: tuple[str, ...] = ()
     """The hooks that run it: compliance, line-length, imports, duplicates, tokens."""
     needs_base: bool = False
-    """Whether it judges a change. It then runs only with a base, and no baseline holds it."""
+    """Whether it runs only with --base. No baseline holds it."""
+    judges_change: bool = False
+    """Whether it runs only in a change: with --base, or against HEAD in a hook and with --staged.
+
+    It always gets a `comparison`, and no baseline holds it. It is skipped for a commit that removes
+    nothing and edits no file that the survey read.
+    """
 
     # Few rules need any of the rest.
     merges_loads: bool = False

@@ -22,6 +22,8 @@ def collect(context: Context, rules: Sequence[Rule], config: Config | None = Non
     config = config or survey.config
     findings = Findings([], [])
     for rule in rules:
+        if rule.judges_change and context.comparison is None:
+            continue
         if config.defaults.rules.get(rule.id) == "off" and not config.overrides:
             continue
         reported = {finding.cause for finding in findings.active if finding.severity == ERROR}

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from contextcap.findings.model import Finding
-from contextcap.findings.rule import Context
+from contextcap.findings.rule import Context, Rule
 from contextcap.gate.base import Base
 from contextcap.gate.baseline import Baseline
 from contextcap.gate.baseline_file import read_baseline, require_tokenizer
 from contextcap.gate.change import Change
-from contextcap.gate.findings import collect
+from contextcap.gate.findings import Findings, collect
 from contextcap.gate.hidden import hidden_findings, uncovered
 from contextcap.gate.merging import one_per_cause
+from contextcap.gate.pending import PendingCommit
 from contextcap.gate.result import Result
 from contextcap.gate.selection import choose_rules, concerns
-from contextcap.repository import paths
+from contextcap.repository import Location, paths
 from contextcap.rules import RULES
 from contextcap.survey import Survey
 from contextcap.survey.scope import Scope
@@ -29,6 +30,8 @@ class Options(NamedTuple):
     uses_baseline: bool = True
     scope: str = paths.ROOT
     base: Base | None = None
+    committing_in: Location | None = None
+    """For a hook and --staged, whose change is the next commit unless there is a base."""
     is_for_baseline: bool = False
     """Whether a baseline is about to be recorded from the same survey."""
 
@@ -48,7 +51,7 @@ def run_gate(survey: Survey, options: Options) -> Result:
         change = Change(options.base, context, rules, baseline)
         context = context._replace(comparison=change.comparison)
 
-    active, suppressed = collect(context, [rule for rule in rules if not rule.guards_gate])
+    active, suppressed = _judge(context, [rule for rule in rules if not rule.guards_gate], options)
     if change:
         active += change.guard_findings(context, suppressed)
 
@@ -80,6 +83,18 @@ def todays_baseline(survey: Survey) -> Baseline:
     rules = [rule for rule in RULES.values() if not rule.needs_base]
     findings = collect(context, rules).active
     return Baseline.of(findings, hidden_findings(context, rules), survey.config.tokenizer)
+
+
+def _judge(context: Context, rules: list[Rule], options: Options) -> Findings:
+    """Only rules see the comparison with HEAD. Reports show a change for --base alone."""
+    location = options.committing_in
+    if options.base or location is None or not any(rule.judges_change for rule in rules):
+        return collect(context, rules)
+    pending = PendingCommit(location, context.survey)
+    in_commit = context._replace(comparison=pending.comparison)
+    findings = collect(in_commit, [pending.watching(rule) for rule in rules])
+    pending.finish()
+    return findings
 
 
 def _stored_baseline(survey: Survey, options: Options) -> Baseline | None:

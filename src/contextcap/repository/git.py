@@ -69,6 +69,18 @@ class Git:
         except GitError:
             return None
 
+    def next_parents(self) -> list[str]:
+        """HEAD, then what is being merged into it. Empty before the first commit."""
+        head = self.ask("rev-parse", "--verify", "--quiet", "HEAD")
+        if head is None:
+            return []
+        # A merge without conflicts runs its hook before it writes MERGE_HEAD, but sets these.
+        names = [name for name in self._environment if name.startswith("GITHEAD_")]
+        merged = {name.removeprefix("GITHEAD_").lower() for name in names}
+        if recorded := self.ask("rev-parse", "--verify", "--quiet", "MERGE_HEAD"):
+            merged.add(recorded)
+        return [head, *sorted(merged - {head})]
+
     def blob(self, object_id: str) -> bytes:
         if self._reader is None:
             self._reader = self._start("cat-file", "--batch", stderr=subprocess.DEVNULL)

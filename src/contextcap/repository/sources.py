@@ -36,7 +36,7 @@ class Source:
         self.entries = entries
         self.git = git
         self.listing = Listing(entries)
-        self._staged: set[str] | None = None
+        self._staged: dict[str, str] | None = None
 
     def kind(self, path: str) -> str:
         if entry := self.entries.get(path):
@@ -69,14 +69,28 @@ class Source:
 
     def is_staged(self, path: str) -> bool:
         """Whether the next commit changes this path or, for `.`, any path."""
-        if self.git is None:
-            return False
-        if self._staged is None:
-            command = ("diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z")
-            self._staged = set(self.git.run(*command).split("\0")[:-1])
         if path == ROOT:
-            return bool(self._staged)
-        return path in self._staged
+            return bool(self.staged())
+        return path in self.staged()
+
+    def staged(self) -> dict[str, str]:
+        """Git's letter for what the next commit does to each path that it changes."""
+        if self.git is None:
+            return {}
+        if self._staged is None:
+            command = ("diff", "--cached", "--name-status", "--no-renames", "--no-relative", "-z")
+            fields = self.git.run(*command).split("\0")[:-1]
+            self._staged = dict(zip(fields[1::2], fields[::2], strict=True))
+        return self._staged
+
+    def parents_if_changing(self, watched: str) -> list[str]:
+        """The next commit's parents, if it removes any path or changes one of these."""
+        staged = self.staged()
+        if self.git is None or not staged:
+            return []
+        if "D" in staged.values() or not staged.keys().isdisjoint(watched.split("\0")):
+            return self.git.next_parents()
+        return []
 
 
 class IndexSource(Source):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from contextcap.errors import RunError, UnreadableFile
 from contextcap.repository import paths
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 OUTSIDE = "outside"
 LOOP = "loop"
+PENDING_CHANGE = "parents_if_changing"
 MAX_LINK_HOPS = 40
 MAX_FOLDER_DEPTH = 64
 
@@ -66,6 +67,8 @@ class Repository:
         self._children: dict[str, tuple[str, ...]] = {}
         self._ignores: Ignores | None = None
         self.observations: dict[tuple[str, str], Any] = {}
+        self.holds_once_committed = False
+        """Whether that result also holds where `parents_if_changing` finds no change."""
 
     def observe(self, question: str, subject: str) -> Any:
         """The source's answer, or the UnreadableFile that it raised."""
@@ -204,6 +207,20 @@ class Repository:
     def is_staged(self, path: str) -> bool:
         """Whether the next commit changes this path or, for `.`, any path."""
         return bool(self.observe("is_staged", path))
+
+    def parents_if_changing(self, watched: Iterable[str]) -> list[str]:
+        """The next commit's parents, if it removes any path or changes one of these.
+
+        Other commits all get the same empty answer, so a remembered run outlasts them.
+        """
+        # What an older run watched would tie this one to HEAD for nothing.
+        for key in [key for key in self.observations if key[0] == PENDING_CHANGE]:
+            del self.observations[key]
+        return list(self.observe(PENDING_CHANGE, "\0".join(watched)))
+
+    def stages_any(self, watched: Iterable[str]) -> bool:
+        """Not kept as an observation, so it may only decide how much work is done."""
+        return not self._source.staged().keys().isdisjoint(watched)
 
     def edited(self, changes: Mapping[str, bytes | None]) -> Repository:
         """A preview with these real paths replaced, added or (None) removed."""

@@ -4,7 +4,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from contextcap.agents.model import Item, Load
-from contextcap.repository import paths
+from contextcap.repository import Repository, paths
 from contextcap.survey.renames import renamed_directories, renamed_files
 from contextcap.survey.survey import Survey
 
@@ -41,10 +41,20 @@ class LoadChange(NamedTuple):
 
 
 class Comparison:
-    def __init__(self, ref: str, commit: str, base: Survey, head: Survey) -> None:
+    def __init__(
+        self,
+        ref: str,
+        commit: str,
+        base: Survey,
+        head: Survey,
+        base_files: Repository | None = None,
+    ) -> None:
         self.ref = ref
         self.commit = commit
         self.base = base
+        """It is `head` itself for a commit that leaves alone all that the agents load."""
+        self.base_files = base_files or base.repository
+        """The base's view, also where one survey serves both sides."""
         self.head = head
         self.renames = renamed_files(base, head)
         """Each renamed file's old path, by its new one."""
