@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Any, ClassVar, NamedTuple
 
 from contextcap.agents.finder import Finder
+from contextcap.agents.launcher import Launcher
 from contextcap.agents.mcp_servers import McpServers
 from contextcap.agents.model import STARTUP, Item, Load, distinct
 from contextcap.agents.notes import Notes
@@ -107,6 +108,11 @@ class Agent(ABC):
     def why_skipped(self, path: str, document: Document) -> Iterable[str]:
         """For `why`: sentences on a file that it passes over without leaving a note."""
         return ()
+
+    @staticmethod
+    def launcher() -> Launcher | None:
+        """For `measure`, imported from `launch.py` when asked for. None if it cannot be run."""
+        return None
 
     # What a subclass builds with.
 

@@ -10,6 +10,7 @@ from contextcap.agents.claude.rules import rules_in
 from contextcap.agents.claude.settings import Settings, is_excluded, merged, read_settings
 from contextcap.agents.claude.skills import ClaudeSkills
 from contextcap.agents.imports import Importer
+from contextcap.agents.launcher import Launcher
 from contextcap.agents.model import STARTUP, Item, distinct
 from contextcap.agents.references import ReferenceReader
 from contextcap.config import Limit
@@ -51,6 +52,12 @@ class Claude(Agent):
     finds_nested_skills = True
     mcp_formats = (mcp.FORMAT,)
     mcp_policy = mcp.ClaudePolicy
+
+    @staticmethod
+    def launcher() -> Launcher:
+        from contextcap.agents.claude.launch import ClaudeLauncher
+
+        return ClaudeLauncher()
 
     @cached_property
     def _importer(self) -> Importer:

@@ -7,6 +7,7 @@ from typing import Any
 from contextcap.agents.base import Agent
 from contextcap.agents.codex import mcp
 from contextcap.agents.codex.skills import LISTING_CHARACTERS, SKILL_FOLDERS, CodexSkills
+from contextcap.agents.launcher import Launcher
 from contextcap.agents.model import Item, distinct
 from contextcap.agents.notes import Cut
 from contextcap.config import Limit
@@ -40,6 +41,12 @@ class Codex(Agent):
     finds_nested_skills = True
     mcp_formats = (mcp.FORMAT,)
     mcp_policy = mcp.CodexPolicy
+
+    @staticmethod
+    def launcher() -> Launcher:
+        from contextcap.agents.codex.launch import CodexLauncher
+
+        return CodexLauncher()
 
     @cached_property
     def _skills(self) -> CodexSkills:

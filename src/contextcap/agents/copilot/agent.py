@@ -8,6 +8,7 @@ from contextcap.agents.base import Agent
 from contextcap.agents.copilot import mcp
 from contextcap.agents.identical_copies import explain_identical_copy, without_identical_copies
 from contextcap.agents.imports import Importer
+from contextcap.agents.launcher import Launcher
 from contextcap.agents.listing import Listing, tagged_entry
 from contextcap.agents.model import Item
 from contextcap.agents.references import ReferenceReader
@@ -39,6 +40,12 @@ class Copilot(Agent):
     skill_folder = ".github/skills"
     mcp_formats = (mcp.VS_CODE_FORMAT, mcp.OWN_FORMAT, mcp.SHARED_FORMAT)
     mcp_policy = mcp.CopilotPolicy
+
+    @staticmethod
+    def launcher() -> Launcher:
+        from contextcap.agents.copilot.launch import CopilotLauncher
+
+        return CopilotLauncher()
 
     @cached_property
     def _importer(self) -> Importer:

@@ -8,6 +8,7 @@ from contextcap.agents.base import Agent
 from contextcap.agents.gemini import mcp
 from contextcap.agents.gemini.references import GeminiReferenceReader
 from contextcap.agents.imports import Importer
+from contextcap.agents.launcher import Launcher
 from contextcap.agents.listing import Listing, tagged_entry
 from contextcap.agents.model import Item
 from contextcap.agents.skills import SKILL_FILE, Skill, find_skills
@@ -35,6 +36,12 @@ class Gemini(Agent):
     skill_folder = ".gemini/skills"
     mcp_formats = (mcp.FORMAT,)
     mcp_policy = mcp.GeminiPolicy
+
+    @staticmethod
+    def launcher() -> Launcher:
+        from contextcap.agents.gemini.launch import GeminiLauncher
+
+        return GeminiLauncher()
 
     @cached_property
     def _importer(self) -> Importer:
