@@ -1,0 +1,52 @@
+"""Copies of one text that are kept for different agents."""
+
+from contextcap.agents.skills import SKILL_FILE
+from contextcap.documents import Document
+from contextcap.repository import paths
+from contextcap.survey.survey import Survey
+
+# Below this, as with a line that imports AGENTS.md, two texts are equal by chance.
+_MIN_CHARACTERS = 20
+
+
+def mirrors(survey: Survey, path: str) -> tuple[str, ...]:
+    """The other agents' files with the same text. Frontmatter and spacing may differ."""
+    document = survey.documents.get(path)
+    if document is None:
+        return ()
+    same_text = survey.remember("same-text", lambda: _by_text(survey)).get(text_of(document), [])
+    return tuple(other for other in same_text if are_counterparts(path, other))
+
+
+def text_of(document: Document) -> str:
+    """Equal for mirrors."""
+    return " ".join(document.body.split())
+
+
+def are_counterparts(one: str, other: str) -> bool:
+    """Whether two files lie where different agents look for the same thing."""
+    if _shelf(one) == _shelf(other):
+        return False
+    if paths.basename(one) == paths.basename(other) == SKILL_FILE:
+        is_same_skill = paths.basename(paths.parent(one)) == paths.basename(paths.parent(other))
+        if is_same_skill and _is_published(one) != _is_published(other):
+            return True
+    return paths.home(one) == paths.home(other)
+
+
+def _shelf(path: str) -> str:
+    """`.claude` for `a/.claude/rules/x.md`, and `AGENTS.md` for `a/AGENTS.md`."""
+    return path.removeprefix(paths.prefix(paths.home(path))).partition("/")[0]
+
+
+def _is_published(skill_file: str) -> bool:
+    return _shelf(skill_file) == SKILL_FILE
+
+
+def _by_text(survey: Survey) -> dict[str, list[str]]:
+    by_text: dict[str, list[str]] = {}
+    for path, document in survey.documents.items():
+        text = text_of(document)
+        if len(text) >= _MIN_CHARACTERS and " " in text:
+            by_text.setdefault(text, []).append(path)
+    return by_text
