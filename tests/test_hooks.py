@@ -44,8 +44,8 @@ def execute(repo, *command):
 
 @pytest.fixture
 def install(repo, source):
-    def with_hooks(*hook_ids, files=None, args=(), runner="pre-commit"):
-        hooks = [{"id": hook_id, "args": list(args)} for hook_id in hook_ids]
+    def with_hooks(*hook_ids, files=None, args=(), runner="pre-commit", **settings):
+        hooks = [{"id": hook_id, "args": list(args), **settings} for hook_id in hook_ids]
         repo.write({".pre-commit-config.yaml": json.dumps({"repos": [source | {"hooks": hooks}]})})
         repo.write(files or {"CLAUDE.md": "@docs/a.md\n", "docs/a.md": "Be brief.\n"}).commit()
         assert execute(repo, shutil.which(runner), "install").code == 0
@@ -159,3 +159,25 @@ def test_warnings_are_shown_for_staged_files_and_counted_for_the_rest(repo, inst
     assert "2 warnings about files that are not staged" in run.out
     everything = execute(repo, shutil.which("pre-commit"), "run", "--all-files")
     assert everything.out.count("warning[line-count]") == 3
+
+
+def test_a_policy_package_governs_the_hook(repo, install, tmp_path):
+    package = Repo(tmp_path / "policy").write(
+        {
+            "pyproject.toml": '[project]\nname = "acme-policy"\nversion = "1"\n'
+            '[tool.setuptools.package-data]\nacme_policy = ["*.yaml"]\n',
+            "acme_policy/__init__.py": "raise SystemExit('imported')\n",
+            "acme_policy/gate.yaml": "budgets: {file: {warn: 50, fail: 100}}\n",
+        }
+    )
+    files = {
+        "CLAUDE.md": "Be brief.\n",
+        ".contextcap.yaml": "extends: package:acme-policy/gate.yaml",
+    }
+    install("contextcap", files=files, additional_dependencies=[package.path.as_posix()])
+    repo.write({"CLAUDE.md": words(101)}).git("add", ".")
+    stopped = commit(repo)
+    assert stopped.code == 1
+    assert "1 over the limit of 100" in stopped.out
+    repo.write({"CLAUDE.md": words(100)}).git("add", ".")
+    assert commit(repo).code == 0

@@ -14,6 +14,7 @@ from contextcap.results.check import CheckResult
 from contextcap.results.classify import ClassifyResult
 from contextcap.results.compliance import ComplianceResult
 from contextcap.results.compress import CompressResult
+from contextcap.results.config import ConfigResult
 from contextcap.results.extract import ExtractResult
 from contextcap.results.fit import FitResult
 from contextcap.results.mvtt import MvttResult
@@ -101,6 +102,13 @@ def why(
 
     explanation = why(os.fspath(path), _survey_options(agent, tokenizer, config, no_cache))
     return WhyResult.from_json(why_json.render(explanation))
+
+
+def effective_config(path: AnyPath | None = None, *, config: AnyPath | None = None) -> ConfigResult:
+    """The settings that are in force in the repository that holds `path`."""
+    from contextcap.commands.config import effective_config
+
+    return ConfigResult(effective_config(_optional(path), _optional(config)))
 
 
 def baseline(

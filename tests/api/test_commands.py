@@ -4,7 +4,7 @@ import inspect
 import re
 import runpy
 from types import UnionType
-from typing import get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 import pytest
 
@@ -41,6 +41,7 @@ CALLS = {
     "compliance --path .claude/skills": lambda root: contextcap.check_compliance(
         path=".claude/skills", cwd=root
     ),
+    "config": lambda root: contextcap.effective_config(root),
     "mvtt": lambda root: contextcap.measure_mvtt(root),
 }
 
@@ -53,6 +54,8 @@ def sample(repo):
 
 def assert_typed(value, declared, where):
     """Every field is declared, every declared field is there, and each has its declared type."""
+    if declared is Any:
+        return
     if isinstance(declared, UnionType):
         if value is None:
             return

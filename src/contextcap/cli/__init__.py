@@ -23,6 +23,7 @@ COMMANDS = {
     "report": "Show where the tokens go.",
     "why": "Explain which agents load a file, when, and at what cost.",
     "rule": "List the rules, or explain one.",
+    "config": "Print the settings that are in force, and where each comes from.",
     "init": "Set up the config, the pre-commit hook and a workflow.",
     "baseline": "Accept today's findings, and fail only on new ones and on growth.",
     "fit": "Plan the edits that bring startup context under a budget.",

@@ -1,6 +1,6 @@
 """Validated settings, with their defaults."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from contextcap.repository import globs, paths
@@ -8,7 +8,7 @@ from contextcap.repository import globs, paths
 DEFAULT_CONTEXT_WINDOW = 200_000
 HEALTHY, BORDERLINE, OVERSIZED = STATUSES = ("healthy", "borderline", "oversized")
 
-_FILE_DEFAULTS: dict[str, Any] = {
+FILE_DEFAULTS: dict[str, Any] = {
     "budgets": {
         "startup": {"warn": 12_000, "fail": 25_000},
         "file": {"warn": 3_000, "fail": 6_000},
@@ -52,17 +52,32 @@ class FileSettings(NamedTuple):
     rules: dict[str, str]
 
 
+class Layer(NamedTuple):
+    """One config file."""
+
+    name: str
+    values: dict[str, Any]
+
+    @property
+    def extends(self) -> list[str]:
+        named = self.values.get("extends", [])
+        return [named] if isinstance(named, str) else list(named)
+
+
 class Config:
     def __init__(
         self,
         values: Mapping[str, Any] | None = None,
         path: str | None = None,
         is_chosen: bool = False,
+        layers: Sequence[Layer] = (),
     ) -> None:
         """`values` passed the schema. `path` is their file, chosen by --config or found."""
         self.values = values = dict(values or {})
         self.path = path
         self.is_chosen = is_chosen
+        self.layers = layers
+        """The files that `values` are merged from. Later ones win."""
         self.flags: dict[str, Any] = {}
         """The values that this run set over the file's."""
         self.tokenizer: str = values.get("tokenizer", "cl100k_base")
@@ -78,7 +93,7 @@ class Config:
         self._by_path: dict[str, FileSettings] = {}
 
     def replace(self, **values: Any) -> "Config":
-        config = Config(self.values | values, self.path, self.is_chosen)
+        config = Config(self.values | values, self.path, self.is_chosen, self.layers)
         config.flags = self.flags | values
         return config
 
@@ -115,19 +130,19 @@ def _names(patterns: list[str], path: str) -> bool:
     return any(globs.matches(part, patterns) for part in paths.lineage(path)[1:] or [path])
 
 
-def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(base)
     for key, value in changes.items():
         if isinstance(value, dict):
-            value = _merged(base.get(key, {}), value)
-        merged[key] = value
-    return merged
+            value = merged(base.get(key, {}), value)
+        result[key] = value
+    return result
 
 
 def _file_settings(layers: list[dict[str, Any]]) -> FileSettings:
-    values = _FILE_DEFAULTS
+    values = FILE_DEFAULTS
     for layer in layers:
-        values = _merged(values, layer)
+        values = merged(values, layer)
     budgets = values["budgets"]
     return FileSettings(
         startup=Budget(**budgets["startup"]),

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from contextcap.config import Config, load_config
 from contextcap.errors import ContextcapError, RunError, UsageError
@@ -101,4 +102,8 @@ def _stored_config(survey: Survey, repository: Repository) -> Config:
         data = repository.read_if_present(path)
         if data is not None:
             chosen = (path, data)
-    return load_config(repository, survey.library.cache, known_names(), chosen)
+    load = partial(load_config, repository, survey.library.cache, known_names(), chosen)
+    try:
+        return load()
+    except UsageError:  # The base may extend a package that is no longer installed.
+        return load(follows_extends=False)

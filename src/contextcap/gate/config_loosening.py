@@ -41,6 +41,8 @@ def _by_overrides(before: Config, after: Config, survey: Survey) -> dict[str, li
 
 
 def _whole_repository(before: Config, after: Config, survey: Survey) -> Iterator[str]:
+    if _extended(before) != _extended(after):
+        yield f"`extends` changes from {_extended(before)} to {_extended(after)}"
     if before.tokenizer != after.tokenizer:
         yield f"`tokenizer` changes from {before.tokenizer} to {after.tokenizer}"
     if added := [pattern for pattern in after.exclude if pattern not in before.exclude]:
@@ -54,6 +56,14 @@ def _whole_repository(before: Config, after: Config, survey: Survey) -> Iterator
     if rank(after.mcp_schemas) > rank(before.mcp_schemas):
         yield f"`mcp.schemas` changes from {before.mcp_schemas} to {after.mcp_schemas}"
     yield from _agent_limits(before, after)
+
+
+def _extended(config: Config) -> str:
+    """As the files name them, since their order matters."""
+    names = []
+    for layer in config.layers:
+        names += layer.extends
+    return listed(names) or "nothing"
 
 
 def _agent_limits(before: Config, after: Config) -> Iterator[str]:

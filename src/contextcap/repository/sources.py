@@ -61,6 +61,14 @@ class Source:
     def link_target(self, path: str) -> str:
         return decode(self.read(path))
 
+    def read_installed(self, address: str) -> bytes:
+        from contextcap.repository.installed import read_installed
+
+        return read_installed(address)
+
+    def read_elsewhere(self, path: str) -> bytes:
+        return read_bounded(path)
+
     def is_unlisted_on_disk(self, path: str) -> bool:
         return False
 

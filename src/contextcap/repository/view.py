@@ -156,6 +156,13 @@ class Repository:
         except UnreadableFile:
             return None
 
+    def read_external(self, question: str, subject: str) -> bytes:
+        """A shared policy, which is the same for every view. Raises UnreadableFile."""
+        data: bytes | UnreadableFile = self.observe(question, subject)
+        if isinstance(data, UnreadableFile):
+            raise data
+        return data
+
     def committed_bytes(self, path: str) -> bytes:
         """The file as Git would store it, so that byte limits agree on Windows and Linux."""
         data = self.read(path)

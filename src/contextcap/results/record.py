@@ -42,7 +42,7 @@ def _declared_types(record_type: type) -> dict[str, Any]:
 
 def _converted(value: Any, declared: Any) -> Any:
     """An object becomes a record, unless it is declared as a dict."""
-    if not isinstance(value, list | tuple | dict):
+    if declared is Any or not isinstance(value, list | tuple | dict):
         return value
     if isinstance(declared, UnionType):  # `X | None`
         declared = get_args(declared)[0]

@@ -1,0 +1,45 @@
+"""Every setting that is in force, and the file that it comes from."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from contextcap.config.settings import FILE_DEFAULTS, Config
+
+DEFAULT = "default"
+
+
+class Setting(NamedTuple):
+    key: str
+    """With dots between the levels."""
+    value: Any
+    origin: str
+
+
+def effective_settings(config: Config) -> list[Setting]:
+    settings = {}
+    for origin, values in [(DEFAULT, _defaults(config)), *config.layers]:
+        for key, value in _leaves(values):
+            if key.startswith("rules.") and value is False:  # YAML reads `off` so.
+                value = "off"
+            if key != "extends":
+                settings[key] = Setting(key, value, origin)
+    return [settings[key] for key in sorted(settings)]
+
+
+def _defaults(config: Config) -> dict[str, Any]:
+    unset = Config()
+    return FILE_DEFAULTS | {
+        "tokenizer": unset.tokenizer,
+        "min_duplicate_tokens": unset.min_duplicate_tokens,
+        "min_procedure_tokens": unset.min_procedure_tokens,
+        "mcp.schemas": unset.mcp_schemas,
+        "budgets.on_demand.warn": config.defaults.file.fail,
+    }
+
+
+def _leaves(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value

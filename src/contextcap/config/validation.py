@@ -1,0 +1,100 @@
+"""Parses one config file, and turns every fault in it into a message with a file and a line."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from contextcap.config.names import KnownNames
+from contextcap.config.positions import line_of
+from contextcap.config.schema import Fault, fault_against, nearest
+from contextcap.errors import UsageError
+from contextcap.repository import globs
+from contextcap.text.data_files import MalformedData, parse_toml, parse_yaml
+
+Values = dict[str, Any]
+
+
+def is_pyproject(path: str) -> bool:
+    return os.path.basename(path) == "pyproject.toml"
+
+
+def validated(path: str, text: str, known: KnownNames) -> Values | None:
+    """None for a pyproject.toml that does not configure contextcap."""
+    try:
+        parsed = _parse(path, _without_trailing_blanks(text))
+    except MalformedData as error:
+        raise UsageError(f"{path}:{error.line}: {error}") from None
+    if parsed is None:
+        return None
+    schema = known.config_schema()
+    values: Values = _with_empty_collections(parsed, schema, schema["$defs"])
+    fault = fault_against(schema, values) or next(_other_faults(values, known), None)
+    if fault:
+        raise error_at(fault, path, text)
+    return values
+
+
+def error_at(fault: Fault, path: str, text: str) -> UsageError:
+    line = line_of(fault, path, _without_trailing_blanks(text))
+    return UsageError(f"{path}:{line}: {fault.problem}")
+
+
+def _without_trailing_blanks(text: str) -> str:
+    """YAML rejects some tabs."""
+    return "\n".join(line.rstrip(" \t") for line in text.split("\n"))
+
+
+def _with_empty_collections(value: Any, schema: Values, definitions: Values) -> Any:
+    """A key whose entries are all commented out has no value in YAML. It means none."""
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]]
+    if value is None and schema.get("type") == "object":
+        return {}
+    if value is None and "array" in schema.get("type", ()):
+        return []
+    if isinstance(value, list):
+        return [_with_empty_collections(one, schema.get("items", {}), definitions) for one in value]
+    if not isinstance(value, dict):
+        return value
+    filled = {}
+    for key, inner in value.items():
+        inner_schema = schema.get("properties", {}).get(key, {})
+        if inner is not None or "minItems" not in inner_schema:
+            filled[key] = _with_empty_collections(inner, inner_schema, definitions)
+    return filled
+
+
+def _parse(path: str, text: str) -> Any:
+    if not path.endswith(".toml"):
+        values = parse_yaml(text, unique_keys=True)
+        return {} if values is None else values
+    document = parse_toml(text)
+    tools = document.get("tool")
+    if isinstance(tools, dict) and "contextcap" in tools:
+        return tools["contextcap"]
+    if is_pyproject(path):
+        return None
+    return document
+
+
+def _other_faults(values: Values, known: KnownNames) -> Iterator[Fault]:
+    """What a schema cannot say."""
+    yield from _faults_in_layer((), values, known)
+    for number, override in enumerate(values.get("overrides", [])):
+        yield from _faults_in_layer(("overrides", number), override, known)
+
+
+def _faults_in_layer(keys: tuple[Any, ...], layer: Values, known: KnownNames) -> Iterator[Fault]:
+    for rule in map(str, layer.get("rules", {})):
+        if rule not in known.rules:
+            problem = f"unknown rule `{rule}`; did you mean `{nearest(rule, known.rules)}`?"
+            yield Fault((*keys, "rules", rule), problem)
+    for name, budget in layer.get("budgets", {}).items():
+        if budget.get("warn", 0) > budget.get("fail", float("inf")):
+            yield Fault((*keys, "budgets", name), f"`budgets.{name}` has `warn` above `fail`")
+    for key in ("exclude", "files"):
+        for pattern in layer.get(key, []):
+            try:
+                globs.check_size(pattern)
+            except globs.GlobTooLarge as error:
+                yield Fault((*keys, key), f"a pattern in `{key}` {error}")
