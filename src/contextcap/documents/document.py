@@ -31,6 +31,7 @@ class Document:
         self._data = data
         self._digest = digest(data)
         self._cache = cache or FactCache()
+        self._suppressed_lines: dict[str, set[int]] = {}
 
     def derive(self, name: str, compute: Callable[[], Plain]) -> Plain:
         """A fact about this content, cached under `name`. See FactCache.get."""
@@ -103,7 +104,9 @@ class Document:
         return [comments.Suppression._make(row) for row in rows]
 
     def suppresses(self, rule: str, line: int) -> bool:
-        return any(suppression.covers(rule, line) for suppression in self.suppressions)
+        if rule not in self._suppressed_lines:
+            self._suppressed_lines[rule] = comments.lines_covered(self.suppressions, rule)
+        return line in self._suppressed_lines[rule]
 
     @cached_property
     def passages(self) -> list[passages.Passage]:

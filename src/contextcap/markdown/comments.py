@@ -17,10 +17,19 @@ class Suppression(NamedTuple):
     first_line: int
     last_line: int
 
-    def covers(self, rule: str, line: int) -> bool:
-        if self.rules and rule not in self.rules:
-            return False
-        return self.first_line <= line <= self.last_line
+
+def lines_covered(comments: list[Suppression], rule: str) -> set[int]:
+    """Takes each line once, however many comments cover it."""
+    spans = []
+    for comment in comments:
+        if not comment.rules or rule in comment.rules:
+            spans.append((comment.first_line, comment.last_line))
+    covered: set[int] = set()
+    next_line = 0
+    for first_line, last_line in sorted(spans):
+        covered.update(range(max(first_line, next_line), last_line + 1))
+        next_line = max(next_line, last_line + 1)
+    return covered
 
 
 def block_comments(structure: Structure) -> list[list[int]]:

@@ -58,6 +58,16 @@ class Source:
             raise UnreadableFile("has an unresolved merge conflict")
         return self.git.blob(object_id)
 
+    def size(self, path: str) -> int | None:
+        """In bytes, without reading the file."""
+        if self.git is None or self.entries[path] == UNTRACKED:
+            return None
+        tag, _, object_id, *_ = self.entries[path].split()
+        answer = self.git.ask("cat-file", "-s", object_id)
+        if tag == "M" or answer is None:
+            return None
+        return int(answer)
+
     def link_target(self, path: str) -> str:
         return decode(self.read(path))
 
@@ -166,6 +176,12 @@ class DiskSource(Source):
                 return super().read(path)
             raise
 
+    def size(self, path: str) -> int | None:
+        try:
+            return os.lstat(self._prefix + path).st_size
+        except OSError:
+            return super().size(path)
+
     def link_target(self, path: str) -> str:
         try:
             return os.readlink(self._prefix + path).replace(os.sep, "/")
@@ -209,6 +225,12 @@ class EditedSource(Source):
         if changed is None:
             return self._original.read(path)
         return changed
+
+    def size(self, path: str) -> int | None:
+        changed = self._changes.get(path)
+        if changed is None:
+            return self._original.size(path)
+        return len(changed)
 
     def link_target(self, path: str) -> str:
         return self._original.link_target(path)

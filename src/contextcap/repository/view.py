@@ -170,6 +170,17 @@ class Repository:
             return data.replace(b"\r\n", b"\n")
         return data
 
+    def size(self, path: str) -> int | None:
+        """In bytes, also of a file that cannot be read. None where even that is unknown."""
+        resolved = self.resolve(path)
+        if not resolved.is_file:
+            return None
+        try:
+            return len(self.committed_bytes(path))
+        except UnreadableFile:
+            size: int | None = self.observe("size", resolved.path)
+            return size
+
     def named(self, name: str) -> list[str]:
         """Every file, folder and link with this name in any letter case. Follows no links."""
         return [path for path in self.observe("named", name) if self.exists(path)]
