@@ -8,7 +8,7 @@ from contextcap.commands.surveying import SurveyOptions, locate_directory, surve
 from contextcap.errors import RunError, UsageError
 from contextcap.gate.baseline import BASELINE_FILE, Baseline
 from contextcap.gate.baseline_file import read_baseline, require_tokenizer, to_json
-from contextcap.gate.run import todays_baseline
+from contextcap.gate.run import todays_baseline, todays_findings
 from contextcap.repository.writing import write_all
 from contextcap.rules import RULES
 from contextcap.survey import Survey
@@ -65,11 +65,11 @@ def _tightened(survey: Survey) -> tuple[Baseline, Baseline]:
             f"there is no {BASELINE_FILE} to tighten. Record one with `contextcap baseline`."
         )
     require_tokenizer(before, survey.config.tokenizer)
-    today = todays_baseline(survey)
-    for rule, path, _ in sorted(today.entries.keys() - before.entries.keys()):
-        if RULES[rule].blocks_tightening:
+    today = todays_findings(survey)
+    for finding in today.reported:
+        if RULES[finding.rule].leaves_unmeasured and finding.identity not in before.entries:
             raise RunError(
-                f"{path} cannot be measured, so the ceilings would come out too low. "
+                f"{finding.path} cannot be measured, so the ceilings would come out too low. "
                 "`contextcap check` names the cause."
             )
-    return before, before.tightened(today)
+    return before, before.tightened(Baseline.of(*today, before.tokenizer))

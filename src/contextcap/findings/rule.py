@@ -72,8 +72,11 @@ class Rule(NamedTuple):
     """Whether findings about several launch directories are shown as one if they name one file."""
     is_symmetric: bool = False
     """Whether a finding stays the same when its path and its subject change places."""
-    blocks_tightening: bool = False
-    """Whether a finding means that sizes are too low to become ceilings."""
+    leaves_unmeasured: bool = False
+    """Whether a finding means that the totals lack some text.
+
+    A baseline accepts it only with a ceiling on that text's bytes, and is not tightened meanwhile.
+    """
     guards_gate: bool = False
     """Whether it runs last, with the base's config, and no inline comment suppresses it."""
     hidden: Check | None = None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from contextcap.agents.registry import AGENTS
-from contextcap.findings.model import NOTE, SEVERITIES, Finding, Identity, is_worse, worst
+from contextcap.findings.model import NOTE, SEVERITIES, WARNING, Finding, Identity, is_worse, worst
 from contextcap.repository import paths
 from contextcap.rules import RULES
 from contextcap.wording import counted
@@ -88,7 +88,7 @@ class Baseline(NamedTuple):
         times = Counter(stable(finding.identity) for finding in about_files)
         rows = []
         for finding in (*findings, *hidden):
-            if finding.severity != NOTE and not RULES[finding.rule].needs_base:
+            if _can_be_recorded(finding):
                 count = times[stable(finding.identity)] or 1
                 rows.append((finding.identity, Entry(finding.severity, count, dict(finding.sizes))))
         return cls.of_entries(rows, tokenizer)
@@ -98,7 +98,10 @@ class Baseline(NamedTuple):
         entries = {}
         for identity, entry in self.entries.items():
             if identity in current.entries:
-                entries[identity] = entry.narrowed(current.entries[identity])
+                today = current.entries[identity]
+                if lacks_ceiling(identity, entry):
+                    entry = entry._replace(ceilings=today.ceilings)
+                entries[identity] = entry.narrowed(today)
             elif identity[0] not in RULES:  # Only a newer contextcap can tell whether it is fixed.
                 entries[identity] = entry
         return Baseline(self.tokenizer, entries)
@@ -122,7 +125,10 @@ class Baseline(NamedTuple):
                 continue
             has_worsened = is_worse(finding.severity, entry.severity) and not finding.is_promoted
             is_one_too_many = finding.directory is None and used[identity] >= entry.times
-            if measure := entry.outgrown_by(finding):
+            if lacks_ceiling(identity, entry) and not is_one_too_many:
+                used[identity] += 1
+                active.append(_without_ceiling(finding))
+            elif measure := entry.outgrown_by(finding):
                 active.append(_past_ceiling(finding, measure, entry))
             elif has_worsened or is_one_too_many:
                 active.append(finding)
@@ -131,6 +137,30 @@ class Baseline(NamedTuple):
                 recorded.append(finding)
         active.sort(key=lambda finding: SEVERITIES.index(finding.severity))
         return active, recorded
+
+
+def _can_be_recorded(finding: Finding) -> bool:
+    rule = RULES[finding.rule]
+    if rule.leaves_unmeasured and not finding.sizes:
+        return False
+    return finding.severity != NOTE and not rule.needs_base
+
+
+def lacks_ceiling(identity: Identity, entry: Entry) -> bool:
+    """The first release recorded what it could not measure with no ceiling at all."""
+    rule = RULES.get(identity[0])
+    return rule is not None and rule.leaves_unmeasured and not entry.ceilings
+
+
+def _without_ceiling(finding: Finding) -> Finding:
+    advice = finding.help
+    if finding.sizes:
+        advice += " Until then, `contextcap baseline --tighten` records a ceiling."
+    return finding._replace(
+        severity=max(finding.severity, WARNING, key=SEVERITIES.index),
+        message=f"{finding.message}; the baseline accepts that at any size",
+        help=advice,
+    )
 
 
 def _past_ceiling(finding: Finding, measure: str, entry: Entry) -> Finding:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextcap.findings.model import Finding, is_worse
 from contextcap.findings.phrases import some
 from contextcap.findings.rule import Loosening
-from contextcap.gate.baseline import BASELINE_FILE, Baseline, Entry, label, stable
+from contextcap.gate.baseline import BASELINE_FILE, Baseline, Entry, label, lacks_ceiling, stable
 from contextcap.gate.novelty import identity_in_base
 from contextcap.survey.comparison import Comparison
 from contextcap.wording import counted
@@ -46,7 +46,7 @@ def baseline_loosenings(
         old = old or before.entries.get(identity)
         if old is None or entry.times > old.times or is_worse(entry.severity, old.severity):
             added.append(label(identity))
-        elif before.tokenizer == after.tokenizer:
+        elif before.tokenizer == after.tokenizer and not lacks_ceiling(identity, old):
             raised += _raised_ceilings(label(identity), old, entry)
 
     if before.tokenizer != after.tokenizer:

@@ -77,12 +77,20 @@ def run_gate(survey: Survey, options: Options) -> Result:
     )
 
 
+class Recordable(NamedTuple):
+    reported: list[Finding]
+    hidden: list[Finding]
+
+
 def todays_baseline(survey: Survey) -> Baseline:
     """The baseline that accepts exactly what this survey holds."""
+    return Baseline.of(*todays_findings(survey), survey.config.tokenizer)
+
+
+def todays_findings(survey: Survey) -> Recordable:
     context = Context(survey, is_for_baseline=True)
     rules = [rule for rule in RULES.values() if not rule.needs_base]
-    findings = collect(context, rules).active
-    return Baseline.of(findings, hidden_findings(context, rules), survey.config.tokenizer)
+    return Recordable(collect(context, rules).active, hidden_findings(context, rules))
 
 
 def _judge(context: Context, rules: list[Rule], options: Options) -> Findings:

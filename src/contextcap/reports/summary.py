@@ -5,6 +5,7 @@ from contextcap.findings.model import SEVERITIES
 from contextcap.findings.phrases import in_directory
 from contextcap.gate import Result
 from contextcap.mvtt.rules.workspaces import roots
+from contextcap.rules import RULES
 from contextcap.wording import counted
 
 
@@ -40,6 +41,9 @@ def _startup(result: Result) -> str:
         place = in_directory(result.scope)
         figures = ", ".join(_agent_figure(result, load) for load in result.top_loads)
         return f"Startup tokens{place} ({result.tokenizer}): {figures}."
+    known = (*result.findings, *result.baselined)
+    if any(RULES[finding.rule].leaves_unmeasured and finding.agents for finding in known):
+        return "Nothing that can be measured loads at startup."
     has_nested_loads = len(result.loads) != len(result.top_loads)
     if has_nested_loads or result.survey.documents or result.findings or roots(result.survey):
         return "Nothing loads at startup."

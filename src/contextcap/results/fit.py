@@ -55,5 +55,6 @@ class FitResult(Record):
     left_alone: list[LeftAlone]
     unmet: list[Unmet]
     faults: list[str]
+    unmeasured: list[str]
     files: list[str]
     diff: str

@@ -1,22 +1,56 @@
+import re
 from collections.abc import Iterator
 
+from contextcap.config.settings import HEALTHY
 from contextcap.findings.model import ERROR, Finding
-from contextcap.findings.rule import Context, Rule
+from contextcap.findings.phrases import some
+from contextcap.findings.rule import Context, Rule, Total
+from contextcap.repository import paths
 from contextcap.rules.notes import faults
+from contextcap.survey import Survey
+from contextcap.survey.scope import Scope
 
 DOCUMENTATION = """\
 A context file could not be measured, so the totals would be too low. It is binary, not a regular
 file, not readable, a Git LFS pointer, absent from a partial clone, or past one of contextcap's
 limits on size, nesting, YAML aliases, patterns and imports. The other files are still checked.
 
-The message names the cause. To leave the file out on purpose, list it under `exclude`.
+The message names the cause. To leave the file out on purpose, list it under `exclude`. A baseline
+accepts it only with a ceiling on its bytes.
 """
 
 _LFS_POINTER = "version https://git-lfs.github.com/spec/"
+_LFS_SIZE = re.compile(r"^size ([0-9]{1,18})$", re.MULTILINE)
 
 
 def check(context: Context) -> Iterator[Finding]:
-    survey = context.survey
+    for finding in _unmeasured(context.survey):
+        size = _bytes_of(context.survey, finding.path)
+        if size is not None:
+            finding = finding._replace(sizes={"bytes": size})
+        yield finding
+
+
+def totals(context: Context, directory: str) -> Iterator[Total]:
+    """A baseline may hide the finding, but not that the figures lack the file."""
+    scope = Scope(context.survey, directory)
+    left_out: dict[str, None] = {}
+    for finding in _unmeasured(context.survey):
+        if scope.holds(finding.path) or paths.home(finding.path) in scope.lineage:
+            left_out[finding.path] = None
+    if left_out:
+        yield Total(HEALTHY, f"Could not measure {some(list(left_out))}.")
+
+
+def _bytes_of(survey: Survey, path: str) -> int | None:
+    document = survey.documents.get(path)
+    if document and document.text.startswith(_LFS_POINTER):
+        stated = _LFS_SIZE.search(document.text)
+        return int(stated[1]) if stated else None
+    return survey.repository.size(path)
+
+
+def _unmeasured(survey: Survey) -> Iterator[Finding]:
     advice = f"Fix the file, or list it under {survey.config.where('exclude')}."
     for fault, agents in faults(survey, "unreadable"):
         message = f"{fault.path} {fault.cause}"
@@ -51,5 +85,6 @@ RULE = Rule(
     severities=(ERROR,),
     # Whatever a hook checks, it must not pass a file that it could not read.
     groups=("compliance", "line-length", "imports", "duplicates", "tokens"),
-    blocks_tightening=True,
+    leaves_unmeasured=True,
+    totals=totals,
 )

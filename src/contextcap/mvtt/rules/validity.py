@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from contextcap.findings.model import ERROR, WARNING, Finding
-from contextcap.findings.rule import Rule
+from contextcap.findings.rule import Context, Rule
+from contextcap.mvtt import layout
 from contextcap.mvtt.model import Workspace
-from contextcap.mvtt.rules.workspaces import from_remark, in_each_workspace
-from contextcap.repository import paths
+from contextcap.mvtt.rules.workspaces import from_remark, in_each_workspace, workspaces
+from contextcap.repository import Repository, paths
 
 INVALID = """\
 An MVTT workspace cannot be measured in full, so passing it would mean nothing. Its registry or a
@@ -27,7 +28,28 @@ The threshold keys are `total`, `single_file`, `project_context`, `shared_knowle
 """
 
 
-def _invalid(workspace: Workspace, home: str) -> Iterator[Finding]:
+def _invalid(context: Context) -> Iterator[Finding]:
+    for workspace in workspaces(context).values():
+        for finding in _faults(workspace):
+            size = _unmeasured_bytes(context.survey.repository, workspace, finding.path)
+            if size is not None:
+                finding = finding._replace(sizes={"bytes": size})
+            yield finding
+
+
+def _unmeasured_bytes(repository: Repository, workspace: Workspace, path: str) -> int | None:
+    """A faulty registry or manifest also leaves out the knowledge that it would have named."""
+    size = repository.size(path)
+    if size is None or paths.basename(path) not in (layout.REGISTRY, layout.MANIFEST_NAME):
+        return size
+    measured = {file.path for file in workspace.everything.files}
+    for other in repository.walk(f"{workspace.root}/{layout.KNOWLEDGE}"):
+        if other != path and other not in measured:
+            size += repository.size(other) or 0
+    return size
+
+
+def _faults(workspace: Workspace) -> Iterator[Finding]:
     active = [change.path for change in workspace.changes if change.is_active]
     for path, line, message, help, subject in workspace.faults:
         severity = WARNING if any(paths.is_within(path, folder) for folder in active) else ERROR
@@ -46,7 +68,8 @@ RULES = (
         summary="An MVTT workspace cannot be measured.",
         default="error; warning for a file of the active change",
         documentation=INVALID,
-        check=in_each_workspace(_invalid),
+        check=_invalid,
+        leaves_unmeasured=True,
         severities=(ERROR, WARNING),
         groups=("tokens",),
     ),

@@ -54,7 +54,9 @@ class Plan(NamedTuple):
     warnings_left: int
     """Size warnings that --strict would plan for."""
     other_errors: int
-    """Those that are not about size, such as a broken import or an unreadable file."""
+    """Those that are not about size, such as a broken import."""
+    unmeasured: list[str]
+    """Why each file that the totals lack cannot be measured."""
 
     @property
     def reaches_budget(self) -> bool:
@@ -62,7 +64,7 @@ class Plan(NamedTuple):
 
     @property
     def succeeds(self) -> bool:
-        return not self.unmet and not self.faults
+        return not self.unmet and not self.faults and not self.unmeasured
 
 
 def make_plan(survey: Survey, goal: Goal) -> Plan:
@@ -78,6 +80,8 @@ def make_plan(survey: Survey, goal: Goal) -> Plan:
         or any(need.unit == "byte" and need.subject == load.title for need in planner.pursued)
     ]
     strict_needs = needs(after, goal._replace(is_strict=True))
+    others = [f for f in errors(after, goal.scope) if f.rule not in (*SIZE_RULES, "startup-budget")]
+    unmeasured = [finding.message for finding in others if finding.rule == "file-unreadable"]
     return Plan(
         survey,
         after,
@@ -89,7 +93,8 @@ def make_plan(survey: Survey, goal: Goal) -> Plan:
         list(planner.unmet.values()),
         list(broken_promises(sources, moves, outcome)) if moves else [],
         sum(need.key not in planner.unmet for need in strict_needs),
-        sum(f.rule not in (*SIZE_RULES, "startup-budget") for f in errors(after, goal.scope)),
+        len(others) - len(unmeasured),
+        unmeasured,
     )
 
 

@@ -86,12 +86,15 @@ def _closing(plan: Plan, is_written: bool) -> Iterator[str]:
         change = "" if before == total.after else f" -> {total.after:,}"
         yield f"   {total.load.title}: {before:,}{change} (budget {total.budget:,})"
     yield from map(shortfall, plan.unmet)
+    yield from (f"No limit is known to hold, since {cause}." for cause in plan.unmeasured)
     yield from (f"This plan is not safe: {fault}." for fault in plan.faults)
     files = counted(len(plan.outcome.files), "file")
     if is_written:
         yield f"Wrote {files}. Review them, and `git add` the new ones."
+    elif not plan.steps and plan.succeeds:
+        yield "Nothing to change: every limit holds."
     elif not plan.steps:
-        yield "Nothing can be changed." if plan.unmet else "Nothing to change: every limit holds."
+        yield "Nothing can be changed."
     elif plan.faults:
         yield "No file was changed."
     elif not plan.reaches_budget:
@@ -171,6 +174,7 @@ def as_json(plan: Plan, is_written: bool) -> dict[str, object]:
             for n in plan.unmet
         ],
         "faults": plan.faults,
+        "unmeasured": plan.unmeasured,
         "files": list(plan.outcome.files),
         "diff": diff(plan),
     }

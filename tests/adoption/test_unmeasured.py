@@ -1,0 +1,77 @@
+"""What cannot be measured is never accepted without a ceiling on its bytes."""
+
+import json
+import os
+
+import pytest
+
+from support import needs_posix, words
+
+FILE = ".contextcap-baseline.json"
+POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize {}\n"
+MIB = 1024 * 1024
+UNMEASURABLE = {
+    "binary": lambda size: "Hi\0\n" + "x" * size,
+    "too large": lambda size: "x" * (4 * MIB + size),
+    "nested": lambda size: ">" * 2000 + "x" * size,
+    "in LFS": POINTER.format,
+}
+
+
+def ceilings(repo):
+    return [row["ceilings"] for row in json.loads(repo.read(FILE))["findings"]]
+
+
+@pytest.mark.parametrize("kind", UNMEASURABLE)
+def test_a_recorded_file_cannot_grow(repo, kind):
+    content = UNMEASURABLE[kind]
+    repo.write({"CLAUDE.md": content(100)}).run("init", "--no-pre-commit", "--no-workflow")
+    repo.commit()
+    run = repo.run("check", "--strict")
+    assert (run.code, "Could not measure CLAUDE.md." in run.out) == (0, True)
+    assert "No context files" not in run.out
+
+    repo.write({"CLAUDE.md": content(101)}).git("add", "-A")
+    for flags in ([], ["--staged"], ["--base", "HEAD"]):
+        (finding,) = repo.check(*flags)["findings"]
+        assert (finding["rule"], finding["severity"]) == ("file-unreadable", "error")
+        assert "1 byte over the baseline's ceiling" in finding["message"]
+
+
+def test_an_old_entry_passes_with_a_warning_until_tighten_gives_it_a_ceiling(repo):
+    row = {"path": "CLAUDE.md", "rule": "file-unreadable", "subject": "", "severity": "error"}
+    rows = [row | {"count": 1, "ceilings": {}}]
+    stored = json.dumps({"version": 1, "tokenizer": "cl100k_base", "findings": rows})
+    report = repo.write({"CLAUDE.md": "Hi\0\n", FILE: stored}).check()
+    (finding,) = report["findings"]
+    assert (report["passed"], finding["severity"]) == (True, "warning")
+    assert "`contextcap baseline --tighten` records a ceiling" in finding["help"]
+    repo.commit()
+
+    assert repo.run("baseline", "--tighten").code == 0
+    assert ceilings(repo) == [{"bytes": 4}]
+    assert repo.findings("--strict", "--base", "HEAD") == []
+    assert repo.write({"CLAUDE.md": "Hi\0\n!"}).run("check").code == 1
+
+
+@needs_posix
+def test_a_file_with_no_size_is_not_recorded(repo):
+    repo.write({"CLAUDE.md": "Hi\n"}).commit()
+    (repo.path / "CLAUDE.md").unlink()
+    os.mkfifo(repo.path / "CLAUDE.md")
+    repo.run("baseline")
+    assert (ceilings(repo), repo.run("check").code) == ([], 1)
+
+
+def test_knowledge_behind_a_broken_registry_cannot_grow(repo):
+    notes = ".mvtt/knowledge/project/notes.md"
+    repo.write({".mvtt/registry.yaml": "knowledge: [", notes: "Hi"}).run("baseline")
+    assert repo.run("check").code == 0
+    assert repo.write({notes: words(30_000)}).run("check").code == 1
+
+
+def test_fit_does_not_pass_it(repo):
+    run = repo.write({"CLAUDE.md": "Hi\0\n"}).run("fit")
+    assert (run.code, "every limit holds" in run.out) == (1, False)
+    assert "since CLAUDE.md is binary" in run.out
+    assert repo.run("fit", "--format", "json").json["success"] is False
