@@ -43,6 +43,14 @@ def test_only_the_entry_is_added(repo, layout):
     assert repo.run(*INIT).out.endswith("Nothing to change.\n")
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_comments_inside_an_empty_list_stay(repo, newline):
+    before = "repos: [  # None yet\n  # {repo: meta, hooks: []},\n]  # Soon\nci: {}\n"
+    after = f"repos:  # None yet\n  # {{repo: meta, hooks: []}},\n  # Soon\n{INDENTED}ci: {{}}\n"
+    repo.write({HOOKS: before.replace("\n", newline)}).run(*INIT)
+    assert repo.read(HOOKS) == after.replace("\n", newline)
+
+
 def test_an_empty_flow_list_becomes_a_block(repo):
     repo.write({HOOKS: "repos: []  # None yet\nci: {}\n"}).run(*INIT)
     assert repo.read(HOOKS) == f"repos:  # None yet\n{INDENTED}ci: {{}}\n"

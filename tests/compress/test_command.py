@@ -56,7 +56,8 @@ def test_a_terminal_gets_text_that_cannot_steer_it(repo):
 
 def test_an_output_file_gets_the_text_and_stdout_nothing(repo):
     for output in ("new/out.md", "docs/b.md", "a.md"):
-        assert repo.run("compress", "-i", "a.md", "-o", output) == (0, "", "")
+        remark = "contextcap: replaced docs/b.md\n" if output == "docs/b.md" else ""
+        assert repo.run("compress", "-i", "a.md", "-o", output) == (0, "", remark)
         assert repo.read(output) == SHORT
 
 

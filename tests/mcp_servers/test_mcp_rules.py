@@ -143,7 +143,6 @@ def test_each_agent_judges_its_own_entries(repo, agent, entry, cause):
         (".mcp.json", '{\n"mcpServers": {\n"a" 1}}', 3, "cannot be parsed: Missing a colon"),
         (".mcp.json", "[]", 1, "it does not hold a JSON object"),
         (".mcp.json", "\0\0\0\1\2", 1, "it is binary"),
-        (".mcp.json", "[" * 5000, 1, "nested more than 64 levels"),
         (".mcp.json", '{"mcpServers": []}', 1, "`mcpServers` is not a mapping"),
         (".mcp.json", json.dumps({"demo": LOCAL}), 1, "it has no `mcpServers`"),
         (".mcp.json", config({"workspace": LOCAL}), 3, "its name is reserved"),

@@ -9,7 +9,7 @@ from contextcap.repository.writing import read_inside
 
 
 def is_on_disk(location: Location, path: str) -> bool:
-    return os.path.lexists(os.path.join(location.root, path))
+    return os.path.lexists(location.on_disk(path))
 
 
 def read_existing(location: Location, path: str) -> bytes | None:

@@ -108,7 +108,10 @@ def _edit(text: str, key: str, item: dict[str, Any]) -> tuple[int, int, str]:
         # `[]` or `null` gives way to a block; a comment after it stays on its line.
         start, end = node.start_mark.index, node.end_mark.index
         rest = re.split(r"[\r\n]", text[end:], maxsplit=1)[0]
-        lines = [rest, *_block(item, _Layout(name.start_mark.column + 2))]
+        lines = [rest]
+        if is_flow_list:
+            lines = _comments_of_empty_list(text[start:end], rest)
+        lines += _block(item, _Layout(name.start_mark.column + 2))
         return len(text[:start].rstrip(" ")), end + len(rest), "\n".join(lines)
     layout = _layout(text, node)
     lines = _LINE.findall(text[: node.end_mark.index])
@@ -116,6 +119,16 @@ def _edit(text: str, key: str, item: dict[str, Any]) -> tuple[int, int, str]:
     while re.fullmatch(rf"\s*| {{0,{layout.dash_column}}}#.*\s*", lines[-1]):
         lines.pop()
     return _on_new_lines(text, sum(map(len, lines)), _block(item, layout))
+
+
+def _comments_of_empty_list(brackets: str, rest: str) -> list[str]:
+    """What stays of each line: the first continues the key's line, and `rest` follows the `]`."""
+    inside = brackets.partition("[")[2].removesuffix("]")
+    first, *later = re.split(r"\r\n|\r|\n", inside)
+    if not later:
+        return [rest]
+    later[-1] += rest
+    return [first.rstrip(), *(line for line in later if line.strip())]
 
 
 def _on_new_lines(text: str, at: int, lines: list[str]) -> tuple[int, int, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from contextcap.agents.notes import Fault, Notes, Shadowed
+from contextcap.agents.notes import IS_SUBMODULE, Fault, Notes, Shadowed
 from contextcap.config import Config
 from contextcap.documents import Document, Library
 from contextcap.documents.library import read_text
@@ -60,9 +60,16 @@ class Finder:
         """Whether a path exists in the repository. Notes the link if one fails on the way."""
         if self.repository.resolve(path).kind not in (MISSING, SUBMODULE, OUTSIDE, LOOP):
             return True
-        if fault := self.link_fault(path):
+        if fault := self.link_fault(path) or self._submodule_fault(path):
             self.fault(fault)
         return False
+
+    def _submodule_fault(self, path: str) -> Fault | None:
+        if self.repository.resolve(path).kind != SUBMODULE:
+            return None
+        steps = map(self.repository.resolve, paths.lineage(path))
+        submodule = next(step for step in steps if step.kind == SUBMODULE)
+        return Fault(submodule.path, "local", IS_SUBMODULE)
 
     def link_fault(self, path: str) -> Fault | None:
         """What is wrong with the last symlink on a path, if anything."""
@@ -90,7 +97,9 @@ class Finder:
             return
         for path in self.repository.walk(folder):
             # A dangling link with no extension most likely stood for a folder.
-            is_usable = "." in paths.basename(path) or self.leads_somewhere(path)
+            is_submodule = self.repository.resolve(path).kind == SUBMODULE
+            is_file_name = "." in paths.basename(path) and not is_submodule
+            is_usable = is_file_name or self.leads_somewhere(path)
             if is_usable and not self.config.is_excluded(path):
                 yield path
 

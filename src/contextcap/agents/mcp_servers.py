@@ -10,10 +10,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from contextcap.agents.finder import Finder
+from contextcap.agents.notes import Fault
+from contextcap.errors import UnreadableFile
 from contextcap.mcp.formats import Format
 from contextcap.mcp.policy import Policy
 from contextcap.mcp.server import Server
 from contextcap.repository import paths
+from contextcap.text.data_files import PastLimit
 
 if TYPE_CHECKING:
     from contextcap.agents.mcp_pricing import Priced
@@ -51,10 +54,16 @@ class McpServers:
         repository = self._finder.repository
         if is_published(repository, directory, format.file):
             return
-        if not self._finder.leads_somewhere(paths.join(directory, format.file)):
+        path = paths.join(directory, format.file)
+        if not self._finder.leads_somewhere(path):
             return
-        if file := read_config(repository, format, directory):
-            self._files.setdefault(directory, []).append(file)
+        try:
+            if file := read_config(repository, format, directory):
+                self._files.setdefault(directory, []).append(file)
+        except UnreadableFile as error:
+            self._finder.fault(Fault(path, "unreadable", str(error)))
+        except PastLimit as error:
+            self._finder.fault(Fault(path, "unreadable", f"is past a limit: {error}", error.line))
 
     @cached_property
     def _snapshot(self) -> Snapshot:

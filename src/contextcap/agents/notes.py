@@ -31,6 +31,10 @@ class Cycle(NamedTuple):
     files: tuple[str, ...]
 
 
+IS_SUBMODULE = "is a submodule"
+"""The cause of a "local" fault where an agent looks for files."""
+
+
 class Fault(NamedTuple):
     """A context or settings file that could not be used."""
 

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("-v", "--verbose", action="store_true", help="report the saving on stderr")
     parser.add_argument(
-        "--force", action="store_true", help="never needed: only the file that -o names is written"
+        "--force", action="store_true", help="let -o replace a context file that is not the input"
     )
     optimizer_options.add_format(parser)
     optimizer_options.add_tokenizer(parser)
@@ -30,8 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     compressed = compress(
-        args.input, level=args.level, output=args.output, tokenizer=args.tokenizer
+        args.input, level=args.level, output=args.output, tokenizer=args.tokenizer, force=args.force
     )
+    for path in compressed.replaced:
+        terminal.complain(f"replaced {path}")
     wants_json = optimizer_options.wants_json(args.format)
     summary = f"{compressed.path}: {compressed.outcome.summary()}"
     if compressed.written_to is not None:

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="FILE", help="write the index here, and print nothing")
     add("-v", "--verbose", action="store_true", help="list the files and figures on stderr")
     add("--keep-constraints", action="store_true", help="repeat must/never rules in the index")
-    add("--force", action="store_true", help="replace detail files that hold something else")
+    add("--force", action="store_true", help="replace other detail files, or a context file")
     optimizer_options.add_format(parser)
     optimizer_options.add_tokenizer(parser)
 
@@ -35,9 +35,9 @@ def run(args: argparse.Namespace) -> int:
     )
     extracted = extract(options)
 
-    remarks = []
+    remarks = [f"replaced {path}" for path in extracted.replaced]
     if args.verbose:
-        remarks = [f"wrote {path}" for path in extracted.written]
+        remarks += [f"wrote {path}" for path in extracted.written]
         remarks.append(_figures(extracted))
     if args.output is not None and args.format is None:
         remarks += extracted.notes

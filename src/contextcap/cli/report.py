@@ -45,5 +45,5 @@ def run(args: argparse.Namespace) -> int:
     if args.output is None:
         terminal.print_report(format_name, rendered)
     else:
-        terminal.write_report(args.output, rendered)
+        terminal.write_report(args.output, rendered, args.directory or ".")
     return 0

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 
 from contextcap.errors import RunError
 from contextcap.wording import as_json, printable, without_workflow_commands
+
+_VIRTUAL_TERMINAL_PROCESSING = 4
 
 
 def wants_colour() -> bool:
@@ -14,7 +17,22 @@ def wants_colour() -> bool:
         return False
     if os.environ.get("FORCE_COLOR", "0") not in ("", "0"):
         return True
-    return is_terminal() and os.environ.get("TERM") != "dumb"
+    return is_terminal() and os.environ.get("TERM") != "dumb" and _obeys_escape_codes()
+
+
+def _obeys_escape_codes() -> bool:
+    """A Windows console prints them as text until it is told otherwise, and an old one refuses."""
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        console = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdout.fileno()))
+        mode = ctypes.c_ulong()
+        kernel = ctypes.windll.kernel32
+        if not kernel.GetConsoleMode(console, ctypes.pointer(mode)):
+            return False
+        return bool(kernel.SetConsoleMode(console, mode.value | _VIRTUAL_TERMINAL_PROCESSING))
+    return True
 
 
 def is_terminal() -> bool:
@@ -63,13 +81,25 @@ def complain(message: str) -> None:
         sys.stderr.write(_inert(f"contextcap: {printable(message)}\n"))
 
 
-def write_report(path: str, document: str) -> None:
+def write_report(path: str, document: str, plain_folder: str | None = None) -> None:
+    """Every report goes to its file through here, so that none replaces a context file.
+
+    `plain_folder` is the directory that the command surveyed. It matters only outside Git.
+    """
+    replaces_text = False
+    if os.path.isfile(path):
+        from contextcap.commands.outputs import refuse_context_file
+
+        refuse_context_file(path, plain_folder)
+        replaces_text = os.path.getsize(path) > 0
     try:
         os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
         with open(path, "wb") as file:
             file.write(document.encode("utf-8", "backslashreplace"))
     except OSError as error:
         raise RunError(f"cannot write {path}: {error.strerror}") from error
+    if replaces_text:
+        complain(f"replaced {path}")
 
 
 def _inert(text: str) -> str:
@@ -87,5 +117,11 @@ def _write(data: bytes) -> None:
         # Python would otherwise try the write again, and fail again, as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         # A reader that has left, as `head` does, changes nothing about the verdict.
-        if not isinstance(error, BrokenPipeError):
+        if not _is_closed_pipe(error):
             raise RunError(f"cannot write to standard output: {error.strerror}") from error
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    if isinstance(error, BrokenPipeError):
+        return True
+    return sys.platform == "win32" and error.errno == errno.EINVAL

@@ -28,7 +28,7 @@ def classify(
 
 def _open(here: WorkingDirectory, written: str) -> Document:
     path = here.find(written)
-    if os.path.isdir(os.path.join(here.location.root, path)):
+    if os.path.isdir(here.location.on_disk(path)):
         return here.open(paths.join(path, "SKILL.md"))
     document = here.open(path)
     if not any(name.lower().endswith(_MARKDOWN_SUFFIXES) for name in (written, path)):

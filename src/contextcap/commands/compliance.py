@@ -12,6 +12,7 @@ from contextcap.compliance.verdict import Choice, judge
 from contextcap.errors import UsageError
 from contextcap.gate import Result
 from contextcap.repository import Repository, paths
+from contextcap.repository.disk_names import from_system
 from contextcap.repository.writing import resolve_inside
 
 DEFAULT_PATH = ".claude"
@@ -49,7 +50,7 @@ def compliance(
 
 def _skills_folder(here: WorkingDirectory, repository: Repository, written: str) -> str:
     folder = here.find(written)
-    on_disk = os.path.join(here.location.root, folder)
+    on_disk = here.location.on_disk(folder)
     if not os.path.lexists(on_disk):
         raise UsageError(f"--path {written} does not exist")
     if not os.path.isdir(on_disk):
@@ -67,4 +68,4 @@ def _claude_md(here: WorkingDirectory, written: str) -> str:
     here.find(written)  # Refuses a path that leads outside the repository.
     folder, name = os.path.split(os.path.normpath(written))
     real_folder = resolve_inside(here.location, folder or os.curdir, here.base_for(written))
-    return paths.join(real_folder, name)
+    return paths.join(real_folder, from_system(name))

@@ -22,6 +22,8 @@ class Compressed(NamedTuple):
     tokenizer: str
     notes: list[str]
     written_to: str | None
+    replaced: list[str]
+    """The output, if it is not the input and held something else."""
 
     def json_fields(self) -> dict[str, object]:
         return self.outcome.as_json(self.tokenizer, self.notes)
@@ -33,6 +35,7 @@ def compress(
     level: str,
     output: str | None,
     tokenizer: str | None,
+    force: bool = False,
     directory: str | None = None,
 ) -> Compressed:
     here = WorkingDirectory(directory)
@@ -52,7 +55,10 @@ def compress(
     outcome = Outcome(document.text, text, count(document.text), count(text), level)
     notes = advice(document, outcome, repository, count)
 
+    replaced = []
     if output_path is not None:
-        rewrite = Edit(0, len(document.text), text)
-        write_all(here.location, {output_path: document.saved.with_edits([rewrite])})
-    return Compressed(document.path, outcome, count.tokenizer, notes, output_path)
+        data = document.saved.with_edits([Edit(0, len(document.text), text)])
+        if output_path != document.path:
+            replaced = here.replaced_by_output(output_path, data, force=force)
+        write_all(here.location, {output_path: data})
+    return Compressed(document.path, outcome, count.tokenizer, notes, output_path, replaced)

@@ -12,6 +12,7 @@ from contextcap.commands.input_files import (
 from contextcap.documents import Document
 from contextcap.errors import RunError, UnreadableFile
 from contextcap.repository import Location, Repository, paths
+from contextcap.repository.disk_names import from_system
 from contextcap.repository.writing import read_inside, resolve_inside, write_all
 from contextcap.shrink import extraction
 from contextcap.shrink.extraction import Destination, Extraction
@@ -39,6 +40,8 @@ class Extracted(NamedTuple):
     index_tokens: int
     notes: list[str]
     written: list[str]
+    replaced: list[str]
+    """Files other than the input that held something else."""
 
     @property
     def reduction_percent(self) -> float:
@@ -77,10 +80,14 @@ def extract(options: ExtractOptions, directory: str | None = None) -> Extracted:
     )
 
     changes = _not_yet_written(here.location, result)
+    replaced = [path for path in changes if os.path.lexists(here.location.on_disk(path))]
     if not options.force:
-        _require_free(here.location, list(changes))
+        _require_free(replaced)
     if options.output is not None:
-        changes[destination.index_path] = _index_bytes(document, result, destination)
+        index = _index_bytes(document, result, destination)
+        if destination.index_path != document.path:
+            replaced += here.replaced_by_output(destination.index_path, index, force=options.force)
+        changes[destination.index_path] = index
     write_all(here.location, changes)
 
     return Extracted(
@@ -91,6 +98,7 @@ def extract(options: ExtractOptions, directory: str | None = None) -> Extracted:
         index_tokens=count(result.index_text),
         notes=_notes(result, repository),
         written=list(changes),
+        replaced=replaced,
     )
 
 
@@ -100,7 +108,7 @@ def _destination(
     with exit_code(EXIT_BAD_INPUT):
         folder = resolve_inside(here.location, options.detail_dir, here.base_for(options.input))
         for step in paths.lineage(folder):
-            on_disk = os.path.join(here.location.root, step)
+            on_disk = here.location.on_disk(step)
             if os.path.lexists(on_disk) and not os.path.isdir(on_disk):
                 raise RunError(f"cannot put detail files in {folder}: {step} is not a folder")
     index_path = document.path
@@ -108,7 +116,7 @@ def _destination(
         index_path = here.find_output(options.output, options.input)
     shown_as = folder
     if options.detail_ref is not None:
-        shown_as = options.detail_ref.rstrip("/") or paths.ROOT
+        shown_as = from_system(options.detail_ref).rstrip("/") or paths.ROOT
     return Destination(folder, shown_as, index_path)
 
 
@@ -128,8 +136,7 @@ def _holds(location: Location, path: str, data: bytes) -> bool:
         return False
 
 
-def _require_free(location: Location, files: list[str]) -> None:
-    in_the_way = [path for path in files if os.path.lexists(os.path.join(location.root, path))]
+def _require_free(in_the_way: list[str]) -> None:
     if not in_the_way:
         return
     names = in_the_way[:_FILES_NAMED]

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextcap.cache.files import CacheFiles
 from contextcap.errors import UnreadableFile, UsageError
 from contextcap.repository import Location, Repository, locate, paths
+from contextcap.repository.disk_names import path_from_root
 from contextcap.repository.files import read_bounded
 
 TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
@@ -53,7 +54,7 @@ def read_chosen_config(location: Location, config: str | None) -> tuple[str, byt
     root = os.path.join(location.root, "")
     if not real_path.startswith(root):
         return config, data
-    return real_path.removeprefix(root).replace(os.sep, "/"), data
+    return path_from_root(location.root, real_path), data
 
 
 @contextlib.contextmanager

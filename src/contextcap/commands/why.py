@@ -8,6 +8,7 @@ from contextcap.breakdown.why import Explanation, explain
 from contextcap.commands.surveying import SurveyOptions, surveyed
 from contextcap.errors import UsageError
 from contextcap.repository import Location, locate
+from contextcap.repository.disk_names import from_system, path_from_root
 from contextcap.repository.sources import MISSING
 
 
@@ -18,7 +19,7 @@ def why(typed: str, survey_options: SurveyOptions) -> Explanation:
         subject = Subject.at(survey.repository, path, as_folder=as_folder)
         explanation = explain(survey, subject)
         # Reports spell paths from the root, and people paste them wherever they are.
-        if subject.kind == MISSING and survey.repository.is_file(typed):
+        if subject.kind == MISSING and survey.repository.is_file(from_system(typed)):
             meant = os.path.relpath(os.path.join(location.root, typed))
             explanation.notes.append(f"PATH is relative to this directory. Did you mean {meant}?")
     return explanation
@@ -63,5 +64,5 @@ def _from_root(location: Location, path: Path) -> str | None:
     for entrance in (*reversed(path.parents), path):
         real = Path(os.path.realpath(entrance))
         if real.is_relative_to(location.root):
-            return (real / path.relative_to(entrance)).relative_to(location.root).as_posix()
+            return path_from_root(location.root, str(real / path.relative_to(entrance)))
     return None

@@ -9,7 +9,8 @@ from contextcap.mcp.formats import Format
 from contextcap.mcp.key_lines import json_key_lines, toml_key_lines
 from contextcap.mcp.server import Server
 from contextcap.repository import Repository, paths
-from contextcap.text.data_files import MalformedData, parse_settings_json, parse_toml
+from contextcap.text.data_files import MalformedData, PastLimit, parse_settings_json, parse_toml
+from contextcap.text.decoding import BinaryFile
 from contextcap.text.settings import setting
 
 _SERVER_KEYS = ("mcpServers", "mcp_servers", "mcp-servers", "servers")
@@ -34,7 +35,10 @@ class ConfigFile(NamedTuple):
 
 
 def read_config(repository: Repository, format: Format, directory: str) -> ConfigFile | None:
-    """None for a settings file that cannot be read, which its agent reports."""
+    """None for a settings file that cannot be read, which its agent reports.
+
+    Raises UnreadableFile or PastLimit for a file that an agent may well use, and we cannot measure.
+    """
     found_at = paths.join(directory, format.file)
     path = repository.resolve(found_at).path
     try:
@@ -42,7 +46,11 @@ def read_config(repository: Repository, format: Format, directory: str) -> Confi
     except UnreadableFile as error:
         if format.is_settings:
             return None
+        if repository.is_file(found_at) and not isinstance(error, BinaryFile):
+            raise
         fault = Skipped(path, 1, None, f"it {error}", "Make it a text file, saved as UTF-8.")
+    except PastLimit:
+        raise
     except MalformedData as error:
         fault = Skipped(path, error.line, None, f"it cannot be parsed: {error}", "Fix the syntax.")
     except Unusable as error:

@@ -6,6 +6,7 @@ import os
 
 from contextcap.errors import RunError
 from contextcap.repository import paths
+from contextcap.repository.disk_names import from_system, to_system
 from contextcap.repository.ignores import Ignores
 from contextcap.repository.sources import FILE, NESTED_CHECKOUT, UNTRACKED, DiskSource
 
@@ -23,11 +24,11 @@ def list_folder(root: str) -> dict[str, str]:
     while pending:
         folder = pending.pop()
         try:
-            children = list(os.scandir(os.path.join(root, folder)))
+            children = list(os.scandir(os.path.join(root, to_system(folder))))
         except OSError as error:
             raise RunError(f"cannot list {folder}: {error.strerror}") from error
         for child in children:
-            path = paths.join(folder, child.name)
+            path = paths.join(folder, from_system(child.name))
             is_folder = child.is_dir(follow_symlinks=False)
             if child.name == ".git" or ignores.names(path, is_folder=is_folder):
                 continue

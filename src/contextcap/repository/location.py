@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from contextcap.errors import UsageError
+from contextcap.repository.disk_names import path_from_root, to_system
 from contextcap.repository.git import Git, GitError
 from contextcap.repository.paths import ROOT
 from contextcap.repository.sources import (
@@ -28,6 +29,10 @@ class Location:
         self.scope = scope
         self.git = git
         self.git_dir = git_dir
+
+    def on_disk(self, path: str) -> str:
+        """What the system calls a repository path, in any locale."""
+        return os.path.join(self.root, to_system(path))
 
     def work_tree(self, *, untracked: bool = True) -> Repository:
         """Work-tree bytes of the tracked paths, and by default of those not ignored."""
@@ -102,7 +107,7 @@ def locate(directory: str | None = None) -> Location:
         index = os.path.realpath(os.path.join(root, index))
         if directory is None or os.path.dirname(index) == git_dir:
             environment["GIT_INDEX_FILE"] = index
-    scope = os.path.relpath(start, root).replace(os.sep, "/")
+    scope = path_from_root(root, start)
     return Location(root, scope, Git(root, environment), git_dir)
 
 
@@ -117,7 +122,7 @@ def _discover(start: str, environment: dict[str, str]) -> tuple[str, str] | None
         if "not a git repository (or any" in str(error):
             return None
         raise
-    upwards, _, git_dir = answer.removesuffix("\n").partition("\n")
+    upwards, _, git_dir = to_system(answer).removesuffix("\n").partition("\n")
     if not git_dir:
         raise UsageError(f"{start} is inside a Git directory; run contextcap in the work tree")
     return os.path.realpath(os.path.join(start, upwards)), os.path.realpath(git_dir)

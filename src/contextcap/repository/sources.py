@@ -7,6 +7,7 @@ import stat
 from collections.abc import Mapping
 
 from contextcap.errors import UnreadableFile
+from contextcap.repository.disk_names import from_system, to_system
 from contextcap.repository.files import read_bounded
 from contextcap.repository.git import Git, decode
 from contextcap.repository.listing import Listing
@@ -133,6 +134,9 @@ class DiskSource(Source):
         super().__init__(entries, git)
         self._prefix = os.path.join(root, "")
 
+    def _on_disk(self, path: str) -> str:
+        return self._prefix + to_system(path)
+
     def _is_sparse(self, path: str) -> bool:
         return self.entries.get(path, "").startswith("S")
 
@@ -141,7 +145,7 @@ class DiskSource(Source):
         if listed in (MISSING, SUBMODULE):
             return listed
         try:
-            status = os.lstat(self._prefix + path)
+            status = os.lstat(self._on_disk(path))
         except (FileNotFoundError, NotADirectoryError):
             if listed == FOLDER or self._is_sparse(path):
                 return listed
@@ -170,9 +174,9 @@ class DiskSource(Source):
 
     def read(self, path: str) -> bytes:
         try:
-            return read_bounded(self._prefix + path, follow_link=False)
+            return read_bounded(self._on_disk(path), follow_link=False)
         except UnreadableFile:
-            if self._is_sparse(path) and not os.path.lexists(self._prefix + path):
+            if self._is_sparse(path) and not os.path.lexists(self._on_disk(path)):
                 return super().read(path)
             raise
 
@@ -184,17 +188,17 @@ class DiskSource(Source):
 
     def link_target(self, path: str) -> str:
         try:
-            return os.readlink(self._prefix + path).replace(os.sep, "/")
+            return from_system(os.readlink(self._on_disk(path)))
         except OSError:
             return super().link_target(path)
 
     def is_unlisted_on_disk(self, path: str) -> bool:
-        return path not in self.entries and os.path.lexists(self._prefix + path)
+        return path not in self.entries and os.path.lexists(self._on_disk(path))
 
     def commits_as_lf(self, path: str) -> bool:
         if self.git is None:
             return False
-        endings = self.git.run("ls-files", "--eol", "-z", "-c", "-o", "--", path)
+        endings = self.git.run("ls-files", "--eol", "-z", "-c", "-o", "--", to_system(path))
         in_index, _, rest = endings.partition("\t")[0].partition(" ")
         attribute = rest.partition("attr/")[2].strip()
         if attribute and not attribute.startswith("text=auto"):

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping
 
 from contextcap.errors import RunError, UnreadableFile, UsageError
 from contextcap.repository import paths
+from contextcap.repository.disk_names import path_from_root, to_system
 from contextcap.repository.files import read_bounded
 from contextcap.repository.location import Location
 from contextcap.repository.view import OUTSIDE
@@ -38,7 +39,7 @@ def resolve_inside(location: Location, written: str, base: str | None = None) ->
         raise OutsideRepository(f"{written} leads through a loop of symlinks")
     if not _is_under(real, location.root):
         raise OutsideRepository(f"{written} leads outside the repository ({location.root})")
-    path = os.path.relpath(real, location.root).replace(os.sep, "/")
+    path = path_from_root(location.root, real)
     # Windows drops a name's trailing dots and spaces, and macOS ignores its case too.
     is_named_git = any(name.rstrip(". ").lower() == ".git" for name in path.split("/"))
     if is_named_git or (location.git_dir and _is_under(real, location.git_dir)):
@@ -48,7 +49,7 @@ def resolve_inside(location: Location, written: str, base: str | None = None) ->
         if resolved.kind == OUTSIDE:
             raise OutsideRepository(f"{written} leads outside the repository ({location.root})")
         if resolved.link and resolved.path != path:
-            return resolve_inside(location, resolved.path)
+            return resolve_inside(location, to_system(resolved.path))
     return path
 
 
@@ -58,7 +59,7 @@ def _is_under(real: str, folder: str) -> bool:
 
 def _could_be_link_text(location: Location, path: str) -> bool:
     """With core.symlinks=false, Git checks a link out as a file that holds only its target."""
-    on_disk = os.path.join(location.root, path)
+    on_disk = location.on_disk(path)
     try:
         return os.path.getsize(on_disk) < _LONGEST_LINK and b"\n" not in read_bounded(on_disk)
     except (OSError, UnreadableFile):
@@ -68,10 +69,10 @@ def _could_be_link_text(location: Location, path: str) -> bool:
 def read_inside(location: Location, path: str) -> bytes:
     """A regular file's bytes on disk, even if Git ignores it. Raises UnreadableFile."""
     try:
-        real = resolve_inside(location, path)
+        real = resolve_inside(location, to_system(path))
     except OutsideRepository:
         raise UnreadableFile("leads outside the repository") from None
-    return read_bounded(os.path.join(location.root, real), follow_link=False)
+    return read_bounded(location.on_disk(real), follow_link=False)
 
 
 def write_all(location: Location, changes: Mapping[str, bytes | None]) -> None:
@@ -88,10 +89,10 @@ def write_all(location: Location, changes: Mapping[str, bytes | None]) -> None:
                 drafts: dict[str, str | None] = {}
                 for path, data in targets.items():
                     if data is not None:
-                        _make_folders(location.root, paths.parent(path), undo)
-                    drafts[path] = _draft(os.path.join(location.root, path), data, undo)
+                        _make_folders(location, paths.parent(path), undo)
+                    drafts[path] = _draft(location.on_disk(path), data, undo)
                 for path, draft in drafts.items():
-                    _swap_in(os.path.join(location.root, path), draft, undo, leftovers)
+                    _swap_in(location.on_disk(path), draft, undo, leftovers)
                 if received:
                     raise KeyboardInterrupt
                 undo.pop_all()
@@ -113,7 +114,7 @@ def _real_targets(
     targets: dict[str, bytes | None] = {}
     for path, data in changes.items():
         try:
-            real = resolve_inside(location, path)
+            real = resolve_inside(location, to_system(path))
         except OutsideRepository as error:
             raise RunError(f"{error}. No file was changed.") from None
         if targets.setdefault(real, data) != data:
@@ -134,9 +135,9 @@ def _stop_signals_held() -> Iterator[list[int]]:
         yield received
 
 
-def _make_folders(root: str, folder: str, undo: contextlib.ExitStack) -> None:
+def _make_folders(location: Location, folder: str, undo: contextlib.ExitStack) -> None:
     for step in paths.lineage(folder):
-        on_disk = os.path.join(root, step)
+        on_disk = location.on_disk(step)
         if not os.path.lexists(on_disk):
             undo.callback(_discard, on_disk)
             os.mkdir(on_disk)

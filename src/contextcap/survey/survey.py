@@ -13,6 +13,7 @@ from contextcap.agents.skills import Skill, published_skills
 from contextcap.config import Config
 from contextcap.documents import Document, Library
 from contextcap.repository import paths
+from contextcap.repository.sources import SUBMODULE
 
 Value = TypeVar("Value")
 
@@ -51,6 +52,7 @@ class Survey:
         self.files = self._context_files()
         self.skills = self._find_skills()
         """Every skill that is loaded or published, by its real path."""
+        self._note_submodules()
 
     def _choose_agents(self, also: Collection[str]) -> list[Agent]:
         everyone = every_agent(self.library, self.config)
@@ -78,6 +80,14 @@ class Survey:
                 if reading.path not in skills:
                     skills[reading.path] = Skill(reading.path, self.library.open(reading.path))
         return dict(sorted(skills.items()))
+
+    def _note_submodules(self) -> None:
+        """One that stands for a whole settings folder hides even that its agent is in use."""
+        finder = Finder(self.library, self.config, self.own_notes)
+        for name in sorted(settings_folders()):
+            for path in self.repository.named(name):
+                if self.repository.resolve(path).kind == SUBMODULE:
+                    finder.leads_somewhere(path)
 
     def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """For what several rules derive from this survey."""
