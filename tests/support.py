@@ -42,6 +42,16 @@ def words(count):
     return "a" + " a" * (count - 1)
 
 
+def file_items(load):
+    """A load's items without the framing."""
+    return [item for item in load["items"] if item["kind"] != "framing"]
+
+
+def content_tokens(load):
+    """A load's startup tokens without the framing."""
+    return sum(item["tokens"] for item in file_items(load) if item["when"] == "startup")
+
+
 def skill(name, description="Does one thing.", body="1. Run `make test`.\n"):
     return f"---\nname: {name}\ndescription: {description}\n---\n{body}"
 
@@ -123,6 +133,9 @@ class Repo:
         return load
 
     def startup(self, agent="claude", directory=".", *arguments):
-        """Each startup item as (kind, path)."""
-        items = self.load(agent, directory, *arguments)["items"]
+        """Each startup item but the framing, as (kind, path)."""
+        items = self.items(agent, directory, *arguments)
         return [(item["kind"], item["path"]) for item in items if item["when"] == "startup"]
+
+    def items(self, agent="claude", directory=".", *arguments):
+        return file_items(self.load(agent, directory, *arguments))

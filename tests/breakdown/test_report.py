@@ -3,7 +3,7 @@ import json
 import pytest
 from markdown_it import MarkdownIt
 
-from support import needs_posix, skill, words
+from support import content_tokens, needs_posix, skill, words
 
 FORMATS = ("text", "json", "markdown", "html")
 # With the `chars` tokenizer, every four characters are a token.
@@ -31,6 +31,7 @@ def test_adds_up_each_launch_directory_by_category(repo, report):
     repo.write(PROJECT)
     root, web = report()["loads"]
     assert costs(root) == {
+        "framing": (root["startup_tokens"] - content_tokens(root), 0),
         "instructions": (100, 300),
         "imports": (1200, 0),
         "rules": (30, 60),

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Any, ClassVar, NamedTuple
 
 from contextcap.agents.finder import Finder
+from contextcap.agents.framing import Overhead
 from contextcap.agents.launcher import Launcher
 from contextcap.agents.mcp_servers import McpServers
 from contextcap.agents.model import STARTUP, Item, Load, distinct
@@ -43,6 +44,8 @@ class Agent(ABC):
     looks_for: ClassVar[str]
     """For `why`. Completes "<title> looks for ..."."""
 
+    overhead: ClassVar[Overhead | None] = None
+    """As last measured, with the agent's default model."""
     main_file: ClassVar[str | None] = None
     """The name to warn about when it is written in another letter case."""
     settings_folders: ClassVar[tuple[str, ...]] = ()
@@ -97,6 +100,13 @@ class Agent(ABC):
     def combine(self, items: list[Item], launch: str) -> list[Item]:
         """The startup items that remain after the agent's own limits."""
         return distinct(items)
+
+    def framing(self, items: list[Item], launch: str) -> int:
+        """The tokens that it wraps around these startup items, of which there is at least one.
+
+        Use measured figures, and `self.library.count(absolute(path))` for a path that it names.
+        """
+        return 0
 
     def price(self, document: Document) -> int:
         return self.library.count(document.text)
@@ -170,7 +180,9 @@ class Agent(ABC):
             startup += tools.startup
 
         find_on_demand = partial(self._on_demand, launch, layers, startup)
-        load = Load(self.name, self.title, launch, startup, find_on_demand)
+        framing = self.framing(startup, launch) if startup else 0
+        load = Load(self.name, self.title, launch, startup, framing, find_on_demand)
+        load.overhead = self.overhead
         load.unmeasured_servers = [one.server.name for one in servers if one.recording is None]
         return load
 
@@ -187,7 +199,7 @@ class Agent(ABC):
     def every_item(self) -> list[Item]:
         """Each thing that can load, once. It is "startup" only if it loads at the root."""
         root, *nested = self.loads
-        items = root.items
+        items = [*root.content, *root.on_demand]
         for load in nested:
             own = self.layer(load.directory, load.directory)
             trigger = f"when {self.title} is launched in {load.directory}/"

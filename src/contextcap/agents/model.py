@@ -4,11 +4,15 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from contextcap.agents.framing import Overhead
 from contextcap.repository.paths import ROOT
 
 STARTUP, ON_DEMAND = "startup", "on-demand"
 
 TEXT_KINDS = frozenset({"instructions", "import", "rule", "skill", "command", "subagent"})
+
+FRAMING = "framing"
+"""The kind of the one item that is no file: the text that an agent wraps around the others."""
 
 SERVER_INSTRUCTIONS = "(server instructions)"
 """The name of the one entry in `Item.parts` that is not a tool."""
@@ -16,7 +20,7 @@ SERVER_INSTRUCTIONS = "(server instructions)"
 
 class Item(NamedTuple):
     path: str
-    """The real file, never a link to it."""
+    """The real file, never a link to it. For framing, the launch directory."""
     kind: str
     when: str
     tokens: int
@@ -74,14 +78,22 @@ class Load:
         agent: str,
         agent_title: str,
         directory: str,
-        startup: list[Item],
+        content: list[Item],
+        framing_tokens: int,
         find_on_demand: Callable[[], list[Item]],
     ) -> None:
         self.agent = agent
         self.agent_title = agent_title
         self.directory = directory
-        self.startup = startup
-        self.startup_tokens = sum(item.tokens for item in startup)
+        self.content = content
+        """The startup items that come from a file: all but the framing."""
+        self.content_tokens = sum(item.tokens for item in content)
+        self.framing_tokens = framing_tokens
+        self.startup = list(content)
+        if framing_tokens:
+            self.startup.append(Item(directory, FRAMING, STARTUP, framing_tokens))
+        self.startup_tokens = self.content_tokens + framing_tokens
+        self.overhead: Overhead | None = None
         self.unmeasured_servers: list[str] = []
         """MCP servers with no snapshot. With any, `startup_tokens` is a lower bound."""
         self._find_on_demand = find_on_demand
@@ -89,6 +101,10 @@ class Load:
     @cached_property
     def on_demand(self) -> list[Item]:
         return self._find_on_demand()
+
+    @property
+    def overhead_tokens(self) -> int | None:
+        return self.overhead.tokens if self.overhead else None
 
     @property
     def items(self) -> list[Item]:

@@ -7,14 +7,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from contextcap.agents import STARTUP, Item
+from contextcap.agents.framing import absolute
 from contextcap.agents.mcp_pricing import Priced
-from contextcap.agents.model import SERVER_INSTRUCTIONS
+from contextcap.agents.model import FRAMING, SERVER_INSTRUCTIONS
 from contextcap.markdown.tree import parse_markdown
 from contextcap.survey import Survey
 from contextcap.tokens.claude_estimate import ClaudeEstimator
 from contextcap.wording import shortened
 
 _TITLE_CHARACTERS = 80
+_LIKE_FRAMING = f"These are the instructions of the project, from {absolute('AGENTS.md')}:\n\n"
 
 
 class Section(NamedTuple):
@@ -51,7 +53,9 @@ class ItemTexts:
         return None
 
     def _similar_text(self, item: Item) -> str:
-        """For a listing, an MCP server or a file that is cut short."""
+        """For a listing, an MCP server, the framing or a file that is cut short."""
+        if item.kind == FRAMING:
+            return _LIKE_FRAMING
         if item.kind == "mcp":
             return _server_text(self._servers[item], item)
         document = self._library.open(item.path)

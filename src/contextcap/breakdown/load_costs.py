@@ -15,12 +15,14 @@ CATEGORIES = {
     "listings": "Listings",
     "skills": "Skills, commands, subagents",
     "mcp": "MCP",
+    "framing": "Framing",
 }
 _CATEGORY_OF_KIND = {
     "instructions": "instructions",
     "import": "imports",
     "rule": "rules",
     "mcp": "mcp",
+    "framing": "framing",
 }
 LARGEST_FILES = 5
 

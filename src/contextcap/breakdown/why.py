@@ -112,7 +112,7 @@ def _routes(survey: Survey, agent: Agent, asked: AskedPath) -> Iterator[Route]:
     for load in agent.loads:
         inherited = known[survey.parent_of(load)]
         known[load] = set()
-        for item in load.items:
+        for item in (*load.content, *load.on_demand):
             if not asked.covers(item):
                 continue
             known[load].add((item.identity, item.when))

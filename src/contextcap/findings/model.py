@@ -50,6 +50,8 @@ class Finding(NamedTuple):
     """Measures that a baseline holds as ceilings."""
     severity_by_size: Mapping[str, str] = MappingProxyType({})
     """How severe it is when only that one of `sizes` passes its ceiling."""
+    milder_by_size: Mapping[str, str] = MappingProxyType({})
+    """Where a size leaves out something that tips it over a limit: how severe it is by itself."""
     is_promoted: bool = False
     """Whether this run may rate it worse than the `baseline` command did."""
     cause: str = ""

@@ -63,9 +63,24 @@ class Entry(NamedTuple):
     def outgrown_by(self, finding: Finding) -> str | None:
         """The first of the finding's sizes that is past its ceiling, or has none."""
         for measure, size in finding.sizes.items():
+            if measure not in self.ceilings and finding.milder_by_size.get(measure) == NOTE:
+                continue
             if size > self.ceilings.get(measure, 0):
                 return measure
         return None
+
+    def is_milder_than(self, finding: Finding) -> bool:
+        if finding.is_promoted:
+            return False
+        return is_worse(_severity_of_sizes(finding), self.severity)
+
+
+def _severity_of_sizes(finding: Finding) -> str:
+    """What a ceiling leaves out never makes a finding worse than it was recorded."""
+    if not finding.milder_by_size:
+        return finding.severity
+    severities = dict.fromkeys(finding.sizes, finding.severity)
+    return worst({**severities, **finding.severity_by_size, **finding.milder_by_size}.values())
 
 
 class Baseline(NamedTuple):
@@ -120,17 +135,19 @@ class Baseline(NamedTuple):
         for finding in findings:
             identity = stable(finding.identity)
             entry = self.entries.get(identity)
+            if entry is None and finding.milder_by_size and _severity_of_sizes(finding) == NOTE:
+                recorded.append(finding)
+                continue
             if entry is None or RULES[finding.rule].needs_base:
                 active.append(finding)
                 continue
-            has_worsened = is_worse(finding.severity, entry.severity) and not finding.is_promoted
             is_one_too_many = finding.directory is None and used[identity] >= entry.times
             if lacks_ceiling(identity, entry) and not is_one_too_many:
                 used[identity] += 1
                 active.append(_without_ceiling(finding))
             elif measure := entry.outgrown_by(finding):
                 active.append(_past_ceiling(finding, measure, entry))
-            elif has_worsened or is_one_too_many:
+            elif entry.is_milder_than(finding) or is_one_too_many:
                 active.append(finding)
             else:
                 used[identity] += 1

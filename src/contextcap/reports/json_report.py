@@ -67,6 +67,7 @@ def _load(result: Result, load: Load) -> dict[str, Any]:
         "agent": load.agent,
         "directory": load.directory,
         "startup_tokens": load.startup_tokens,
+        "overhead_tokens": load.overhead_tokens,
         "status": result.survey.status(load),
     }
     if load.unmeasured_servers:
@@ -75,6 +76,8 @@ def _load(result: Result, load: Load) -> dict[str, Any]:
         change = result.comparison.change(load)
         fields["base_startup_tokens"] = change.before
         fields["changes"] = [_file_change(file) for file in change.files]
+        if change.framing.growth:
+            fields["changes"].append(_file_change(change.framing))
     fields["items"] = []  # For `_with_items` to fill.
     return fields
 

@@ -47,7 +47,7 @@ def _involved_paths(result: Result, finding: Finding) -> list[str]:
     for agent in finding.agents:
         load = result.survey.nearest_load(agent, finding.directory)
         if load:
-            involved += [item.path for item in load.startup]
+            involved += [item.path for item in load.content]
     return involved
 
 

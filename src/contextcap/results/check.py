@@ -58,6 +58,7 @@ class Load(Record):
     agent: str
     directory: str
     startup_tokens: int
+    overhead_tokens: int | None
     status: str
     unmeasured_servers: list[str] | None = None
     base_startup_tokens: int | None = None

@@ -49,6 +49,7 @@ class LargeFile(Record):
 class Load(Cost):
     agent: str
     directory: str
+    overhead_tokens: int | None
     status: str
     budget: Budget
     window_share: float

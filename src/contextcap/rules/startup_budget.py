@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from contextcap.agents import Item, Load
-from contextcap.config.settings import STATUSES
-from contextcap.findings.model import ERROR, SEVERITY_OF_STATUS, WARNING, Finding, Related
+from contextcap.config.settings import STATUSES, Budget
+from contextcap.findings.model import ERROR, NOTE, SEVERITY_OF_STATUS, WARNING, Finding, Related
 from contextcap.findings.phrases import import_chain, in_directory, overage, titles
 from contextcap.findings.rule import Context, Rule
 from contextcap.survey import Survey
@@ -11,12 +11,14 @@ from contextcap.wording import counted
 
 DOCUMENTATION = """\
 Adds up everything that an agent loads before the first prompt: instruction files, their imports,
-unscoped rules, MCP tools, and the listings of skills, commands and subagents. Every conversation
-pays for these tokens, and models follow long instructions less reliably.
+unscoped rules, MCP tools, the listings of skills, commands and subagents, and the framing that the
+agent puts around them. Every conversation pays for these tokens, and models follow long
+instructions less reliably.
 
 Each agent is measured at the root and in every directory that has instructions of its own. A
 subdirectory is reported only where its status is worse than its parent's. Agents and directories
-whose largest contributor is the same file share one finding. A baseline holds a ceiling for each.
+whose largest contributor is the same file share one finding. A baseline holds a ceiling for each,
+which leaves the framing out.
 
 Run `contextcap report` to see where the tokens go, and `contextcap fit` for a plan that moves
 text out of startup. An `@` import saves nothing: it loads with the file that names it. The
@@ -60,8 +62,8 @@ def reaches(scope: Scope, finding: Finding) -> bool:
 def _culprit(load: Load, parent: Load | None) -> Item:
     """The largest item that this directory adds."""
     inherited = {item.identity for item in parent.startup} if parent else set()
-    own = [item for item in load.startup if item.identity not in inherited]
-    return max(own or load.startup, key=lambda item: item.tokens)
+    own = [item for item in load.content if item.identity not in inherited]
+    return max(own or load.content, key=lambda item: item.tokens)
 
 
 def _finding(survey: Survey, path: str, loads: list[Load]) -> Finding:
@@ -83,10 +85,20 @@ def _finding(survey: Survey, path: str, loads: list[Load]) -> Finding:
         agents=tuple(load.agent for load in loads),
         is_about_line=False,
         directory=largest.directory,
-        sizes={load.agent: load.startup_tokens for load in loads},
+        sizes={load.agent: load.content_tokens for load in loads},
         # An agent that is only borderline does not revive another's error.
         severity_by_size={load.agent: SEVERITY_OF_STATUS[survey.status(load)] for load in loads},
+        milder_by_size=_milder_without_framing(loads, budget),
     )
+
+
+def _milder_without_framing(loads: list[Load], budget: Budget) -> dict[str, str]:
+    milder = {}
+    for load in loads:
+        status = budget.status(load.content_tokens)
+        if status != budget.status(load.startup_tokens):
+            milder[load.agent] = SEVERITY_OF_STATUS.get(status, NOTE)
+    return milder
 
 
 def _advice(load: Load, path: str) -> str:
@@ -98,7 +110,7 @@ def _advice(load: Load, path: str) -> str:
 
 def _contributors(load: Load) -> tuple[Related, ...]:
     listings = [item for item in load.startup if item.is_listing]
-    sized = [(item.tokens, item.path, _role(item)) for item in load.startup if not item.is_listing]
+    sized = [(item.tokens, item.path, _role(item)) for item in load.content if not item.is_listing]
     if listings:
         longest = max(listings, key=lambda item: item.tokens)
         role = f"{counted(len(listings), 'listing line')}, of which this is the longest"

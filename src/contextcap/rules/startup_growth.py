@@ -46,7 +46,7 @@ def describe(changes: list[LoadChange], cause: Cause) -> str:
 def by_cause(comparison: Comparison, changes: list[LoadChange]) -> dict[Cause, list[LoadChange]]:
     """Loads that grew, grouped so that an edit is reported where it first takes effect."""
     groups: dict[str, tuple[Cause, list[LoadChange]]] = {}
-    grown = (change for change in changes if change.growth > 0)
+    grown = (change for change in changes if change.growth > 0 and change.file_growth > 0)
     for change in sorted(grown, key=lambda c: (len(paths.lineage(c.load.directory)), -c.growth)):
         cause = comparison.cause(change)
         _, group = groups.setdefault(cause.through, (cause, []))

@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import NamedTuple
 
-from contextcap.agents.model import Item, Load
+from contextcap.agents.model import FRAMING, Item, Load
 from contextcap.repository import Repository, paths
 from contextcap.survey.renames import renamed_directories, renamed_files
 from contextcap.survey.survey import Survey
@@ -39,6 +39,17 @@ class LoadChange(NamedTuple):
     def growth(self) -> int:
         return self.load.startup_tokens - self.before
 
+    @property
+    def file_growth(self) -> int:
+        """Without the framing, which also changes when a file is only renamed or split."""
+        return sum(file.growth for file in self.files)
+
+    @property
+    def framing(self) -> FileChange:
+        after = self.load.framing_tokens
+        before = after - (self.growth - self.file_growth)
+        return FileChange(self.load.directory, before, after, None, ())
+
 
 class Comparison:
     def __init__(
@@ -72,7 +83,8 @@ class Comparison:
         key = (load.agent, load.directory)
         if key not in self._changes:
             items = self._earlier_items(load)
-            files = self._file_changes(items, load.startup)
+            content = [item for item in items if item.kind != FRAMING]
+            files = self._file_changes(content, load.content)
             self._changes[key] = LoadChange(load, sum(item.tokens for item in items), files)
         return self._changes[key]
 
@@ -102,7 +114,7 @@ class Comparison:
         return sorted(changed, key=lambda change: (-change.growth, change.path))
 
     def cause(self, change: LoadChange) -> Cause:
-        """For a load that grew. An untouched file is charged to the edit that imports it."""
+        """For a load whose files grew. An untouched file is charged to the edit that imports it."""
         loaded_before = {item.path for item in self._earlier_items(change.load)}
         charged: dict[str, list[FileChange]] = {}
         for file in change.files:

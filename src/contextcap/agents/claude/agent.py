@@ -9,6 +9,7 @@ from contextcap.agents.claude import mcp
 from contextcap.agents.claude.rules import rules_in
 from contextcap.agents.claude.settings import Settings, is_excluded, merged, read_settings
 from contextcap.agents.claude.skills import ClaudeSkills
+from contextcap.agents.framing import Overhead
 from contextcap.agents.imports import Importer
 from contextcap.agents.launcher import Launcher
 from contextcap.agents.model import STARTUP, Item, distinct
@@ -42,6 +43,7 @@ class Claude(Agent):
     title = "Claude"
     own_files = ("CLAUDE.md", "CLAUDE.local.md", ".claude", "AGENTS.md", ".mcp.json")
     looks_for = "CLAUDE.md or else AGENTS.md, and .claude/{rules,skills,commands,agents}/"
+    overhead = Overhead(10_930, "2.1.358", "claude-opus-5-6")
     main_file = "CLAUDE.md"
     settings_folders = (".claude",)
     limits = _LIMITS

@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 
 from contextcap.agents import Item
+from contextcap.agents.model import FRAMING
 from contextcap.agents.registry import AGENTS
 from contextcap.blocks.model import Page
 from contextcap.breakdown.import_tree import import_tree
@@ -119,10 +120,14 @@ def _item(breakdown: Breakdown, item: Item) -> dict[str, Any]:
         facts.append(f"through the link {item.link}")
     if item.trigger:
         facts.append(f"loads {item.trigger}")
+    label = item.name or item.path
+    short_label = item.name or _short_path(item.path)
+    if item.kind == FRAMING:
+        label = short_label = "Text around the files"
     parts = item.parts or breakdown.item_texts.sections(item)
     return {
-        "label": printable(item.name or item.path),
-        "shortLabel": printable(item.name or _short_path(item.path)),
+        "label": printable(label),
+        "shortLabel": printable(short_label),
         "detail": printable("; ".join(facts)),
         "category": category(item),
         "when": item.when,

@@ -57,6 +57,7 @@ def _load(breakdown: Breakdown, costs: LoadCosts) -> dict[str, Any]:
         "agent": load.agent,
         "directory": load.directory,
         **_cost(costs.total),
+        "overhead_tokens": load.overhead_tokens,
         "status": costs.status,
         "budget": costs.budget._asdict(),
         "window_share": round(costs.window_share, 6),

@@ -127,7 +127,7 @@ def shortfall(need: Need) -> str:
     if need.load is None:
         return text
     remains: dict[str, int] = {}
-    for item in need.load.startup:
+    for item in need.load.content:
         name = item.path if item.is_text else "MCP tools" if item.kind == "mcp" else "listings"
         remains[name] = remains.get(name, 0) + item.tokens
     largest = sorted(remains.items(), key=lambda pair: -pair[1])[:_REMAINS_SHOWN]
