@@ -17,6 +17,7 @@ __all__ = [
     "fit",
     "measure_mvtt",
     "report",
+    "startup_history",
     "why",
 ]
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
         fit,
         measure_mvtt,
         report,
+        startup_history,
         why,
     )
     from contextcap.errors import ContextcapError, RunError, UsageError

@@ -17,6 +17,7 @@ from contextcap.results.compress import CompressResult
 from contextcap.results.config import ConfigResult
 from contextcap.results.extract import ExtractResult
 from contextcap.results.fit import FitResult
+from contextcap.results.history import HistoryResult
 from contextcap.results.mvtt import MvttResult
 from contextcap.results.report import ReportResult
 from contextcap.results.why import WhyResult
@@ -109,6 +110,23 @@ def effective_config(path: AnyPath | None = None, *, config: AnyPath | None = No
     from contextcap.commands.config import effective_config
 
     return ConfigResult(effective_config(_optional(path), _optional(config)))
+
+
+def startup_history(
+    path: AnyPath | None = None,
+    *,
+    since: str | None = None,
+    agent: Names = (),
+    tokenizer: str | None = None,
+    config: AnyPath | None = None,
+    no_cache: bool = False,
+) -> HistoryResult:
+    """Startup tokens, commit by commit, for agents that start in `path`."""
+    from contextcap.commands.history import history
+    from contextcap.history.report import as_json
+
+    survey_options = _survey_options(agent, tokenizer, config, no_cache)
+    return HistoryResult(as_json(history(_optional(path), survey_options, since=since)))
 
 
 def baseline(

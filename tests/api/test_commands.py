@@ -42,6 +42,7 @@ CALLS = {
         path=".claude/skills", cwd=root
     ),
     "config": lambda root: contextcap.effective_config(root),
+    "history": lambda root: contextcap.startup_history(root),
     "mvtt": lambda root: contextcap.measure_mvtt(root),
 }
 
@@ -82,7 +83,7 @@ def test_a_result_is_the_commands_json_with_its_declared_types(sample, capfd, co
 
 @pytest.mark.parametrize("name", [name for name in contextcap.__all__ if name.islower()])
 def test_options_are_named_like_the_flags(repo, name):
-    command = name.removeprefix("check_").removeprefix("measure_").removeprefix("effective_")
+    command = name.rpartition("_")[2]
     flags = set(re.findall(r"^  (?:-\w(?: \S+)?, )?--([\w-]+)", repo.run(command, "-h").out, re.M))
     options = {x.replace("_", "-") for x in inspect.signature(getattr(contextcap, name)).parameters}
     assert options - flags <= {"path", "cwd"}

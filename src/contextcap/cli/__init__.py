@@ -22,6 +22,7 @@ COMMANDS = {
     "check": "Fail if the context that agents load is oversized or broken.",
     "report": "Show where the tokens go.",
     "why": "Explain which agents load a file, when, and at what cost.",
+    "history": "Show how the startup context grew, commit by commit.",
     "rule": "List the rules, or explain one.",
     "config": "Print the settings that are in force, and where each comes from.",
     "init": "Set up the config, the pre-commit hook and a workflow.",

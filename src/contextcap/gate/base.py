@@ -15,15 +15,20 @@ class Base(NamedTuple):
     repository: Repository
 
 
+def commit_named(git: Git, ref: str) -> str:
+    commit = _commit(git, ref)
+    if not commit:
+        raise UsageError(_unknown(git, ref))
+    return commit
+
+
 def resolve_base(location: Location, ref: str) -> str:
     """Where HEAD left `ref`, so that later work on that branch is not charged to this change.
 
     Where the clone holds no common ancestor, as a shallow one may not, it is `ref` itself.
     """
     git = location.require_git("--base")
-    commit = _commit(git, ref)
-    if not commit:
-        raise UsageError(_unknown(git, ref))
+    commit = commit_named(git, ref)
     # During a merge, the files already hold the work of both parents.
     parents = ["HEAD"]
     if merged := _commit(git, "MERGE_HEAD"):
@@ -36,11 +41,11 @@ def resolve_base(location: Location, ref: str) -> str:
 
 def require_objects(base: Base, head: Repository) -> None:
     """A file that a partial clone lacks would count as empty, and all of it as growth."""
-    if _not_fetched(base.repository) - _not_fetched(head):
+    if not_fetched(base.repository) - not_fetched(head):
         raise _incomplete(base.commit)
 
 
-def _not_fetched(repository: Repository) -> set[str]:
+def not_fetched(repository: Repository) -> set[str]:
     return {
         path
         for (_, path), answer in repository.observations.items()

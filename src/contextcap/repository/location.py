@@ -51,13 +51,16 @@ class Location:
         return Repository(IndexSource(_list_index(git), git))
 
     def commit(self, commit_id: str) -> Repository:
+        return Repository(Source(self.entries_of(commit_id), self.git))
+
+    def entries_of(self, commit_id: str) -> dict[str, str]:
         git = self.require_git("--base")
         entries = {}
         for record in git.run("ls-tree", "-r", "-z", "--full-tree", commit_id).split("\0")[:-1]:
             details, _, path = record.partition("\t")
             mode, _, object_id = details.split()
             entries[path] = f"H {mode} {object_id}"
-        return Repository(Source(entries, git))
+        return entries
 
     def require_git(self, feature: str) -> Git:
         if self.git is None:

@@ -36,6 +36,15 @@ def every_agent(library: Library, config: Config) -> list[Agent]:
     return [agent(library, config, settings_folders()) for agent in AGENTS.values()]
 
 
+def chosen_agents(library: Library, config: Config, also: Collection[str] = ()) -> list[Agent]:
+    """Those that the config names or, if it names none, those that the repository uses."""
+    everyone = every_agent(library, config)
+    named = {*config.agents, *also}
+    if config.agents:
+        return [agent for agent in everyone if agent.name in named]
+    return [agent for agent in everyone if agent.name in named or agent.is_used()]
+
+
 class Survey:
     def __init__(self, library: Library, config: Config, also: Collection[str] = ()) -> None:
         """`also` names agents to survey even if this view has no files for them."""
@@ -55,11 +64,7 @@ class Survey:
         self._note_submodules()
 
     def _choose_agents(self, also: Collection[str]) -> list[Agent]:
-        everyone = every_agent(self.library, self.config)
-        named = {*self.config.agents, *also}
-        if self.config.agents:
-            return [agent for agent in everyone if agent.name in named]
-        return [agent for agent in everyone if agent.name in named or agent.is_used()]
+        return chosen_agents(self.library, self.config, also)
 
     def _context_files(self) -> dict[str, ContextFile]:
         files: dict[str, ContextFile] = {}

@@ -1,0 +1,1 @@
+"""Startup tokens, commit by commit."""

@@ -1,0 +1,50 @@
+"""The first-parent commits of HEAD, each with the paths that it changed."""
+
+from typing import NamedTuple
+
+from contextcap.repository.git import Git
+
+_NO_FILE = "000000"
+_LOG = (
+    "log",
+    "--first-parent",
+    "--reverse",
+    "--format=%H%x00%P%x00%cI%x00%s",
+    "--raw",
+    "-z",
+    "-m",
+    # The rest undoes whatever the user's Git config says.
+    "--root",
+    "--no-abbrev",
+    "--no-renames",
+    "--no-color",
+    "--no-show-signature",
+    "--ignore-submodules=none",
+    "--encoding=UTF-8",
+)
+
+
+class Commit(NamedTuple):
+    id: str
+    parent: str | None
+    date: str
+    subject: str
+    entries: dict[str, str | None]
+    """Each changed path's entry, as a `Source` holds them, or None where it is removed."""
+
+
+def first_parent_commits(git: Git, revisions: str) -> list[Commit]:
+    """The oldest first."""
+    output = git.run("-c", "log.diffMerges=separate", *_LOG, revisions, "--")
+    fields = iter(output.split("\0")[:-1])
+    commits: list[Commit] = []
+    for field in fields:
+        field = field.lstrip("\n")
+        if field.startswith(":"):
+            _, mode, _, object_id, _ = field.split()
+            entry = None if mode == _NO_FILE else f"H {mode} {object_id}"
+            commits[-1].entries[next(fields)] = entry
+        else:
+            parents, date, subject = next(fields), next(fields), next(fields)
+            commits.append(Commit(field, parents.partition(" ")[0] or None, date, subject, {}))
+    return commits

@@ -1,0 +1,63 @@
+"""What loads at startup in one commit, and whether another commit can differ from that."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from contextcap.agents import Load
+from contextcap.documents import Library
+from contextcap.errors import UsageError
+from contextcap.mcp import SNAPSHOT_FILE
+from contextcap.repository import Repository, paths
+from contextcap.survey import Survey
+from contextcap.survey.survey import chosen_agents
+
+Question = tuple[str, str]
+
+
+class State:
+    def __init__(self, repository: Repository, today: Survey, directory: str) -> None:
+        """`today` lends its config, counter and cache."""
+        self.repository = repository
+        try:
+            loads = _loads(repository, today, directory)
+            self._answers = dict(repository.observations)
+        except UsageError:  # A snapshot that was damaged once must not hide the whole history.
+            without_snapshot = repository.edited({SNAPSHOT_FILE: None})
+            loads = _loads(without_snapshot, today, directory)
+            self._answers = without_snapshot.observations | repository.observations
+
+        self.totals = {load.agent: load.startup_tokens for load in loads}
+        self.files: dict[str, Counter[str]] = {}
+        """For each agent, the tokens of each file."""
+        for load in loads:
+            self.files[load.agent] = Counter()
+            for item in load.startup:
+                if item.path != directory:
+                    self.files[load.agent][item.path] += item.tokens
+
+        self._names: dict[str, list[Question]] = {}
+        for question, subject in self._answers:
+            if question == "named":
+                self._names.setdefault(subject.lower(), []).append((question, subject))
+
+    def loads_any(self, changed: Iterable[str]) -> bool:
+        return any(not tokens.keys().isdisjoint(changed) for tokens in self.files.values())
+
+    def has_read(self, path: str) -> bool:
+        return ("read", path) in self._answers or ("link_target", path) in self._answers
+
+    def questions_about(self, path: str) -> Iterator[Question]:
+        """Those that may get another answer when a path appears, goes or changes its kind."""
+        for step in paths.lineage(path):
+            for question in (("kind", step), ("children", step)):
+                if question in self._answers:
+                    yield question
+            yield from self._names.get(paths.basename(step).lower(), [])
+
+    def holds_in(self, repository: Repository, questions: Iterable[Question]) -> bool:
+        return all(repository.observe(*asked) == self._answers[asked] for asked in questions)
+
+
+def _loads(repository: Repository, today: Survey, directory: str) -> list[Load]:
+    library = Library(repository, today.library.count, today.library.cache)
+    return [agent.load(directory) for agent in chosen_agents(library, today.config)]

@@ -1,0 +1,29 @@
+"""The result of `contextcap.startup_history`. schemas/history.schema.json describes each field."""
+
+from contextcap.results.record import Record
+
+
+class Load(Record):
+    agent: str
+    startup_tokens: int
+
+
+class Change(Record):
+    path: str
+    tokens: int
+
+
+class Commit(Record):
+    commit: str
+    date: str
+    subject: str
+    loads: list[Load]
+    changes: list[Change]
+
+
+class HistoryResult(Record):
+    schema_version: int
+    tokenizer: str
+    directory: str
+    shallow: bool
+    commits: list[Commit]
