@@ -84,6 +84,8 @@ def test_loads_and_findings(corpus, name):
     assert [f["path"] for f in found(rule="import-local")] == ["CLAUDE.md"] * (name == "rulesync")
     assert found(rule="import-missing", severity="warning") == []
 
+    assert len(repo.run("check").out.splitlines()) <= 60
+
     documents = open_survey(locate(str(repo.path)).work_tree(), tokenizer="chars").documents
     for encoding in ("cl100k_base", "o200k_base"):
         for text in (document.text for document in documents.values()):

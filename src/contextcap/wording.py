@@ -6,8 +6,11 @@ import json
 import re
 from collections.abc import Iterable
 
-# Controls, line separators, bidirectional overrides and undecodable file-name bytes.
-_UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+# Controls, line separators, bidirectional overrides, undecodable file-name bytes and tags.
+_UNPRINTABLE = (
+    "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
+    "\U000e0000-\U000e007f]"
+)
 
 
 def counted(number: int, noun: str) -> str:

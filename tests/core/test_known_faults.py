@@ -50,7 +50,7 @@ def test_a_crashed_rule_is_exit_3_and_is_named(repo, monkeypatch):
 def test_cursors_unquoted_globs_are_valid(repo):
     text = "---\nglobs: **/*.go, *.mod\nalwaysApply: false\n---\nx"
     assert parse_frontmatter(text).globs("globs") == ("**/*.go", "*.mod")
-    assert repo.write({".cursor/rules/a.mdc": text}).findings() == []
+    assert repo.write({".cursor/rules/a.mdc": text}).findings("--ignore", "glob-unmatched") == []
     assert repo.startup("cursor") == []
 
 

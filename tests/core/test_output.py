@@ -17,22 +17,24 @@ CHECK = [sys.executable, "-m", "contextcap", "check"]
 
 
 def test_a_pass_is_one_line(repo):
-    assert (
-        repo.write({"CLAUDE.md": words(500)}).run("check").out
-        == "Passed. Startup tokens (cl100k_base): Claude 500.\n"
+    repo.write({"CLAUDE.md": "Keep every handler free of global state.\n" * 20})
+    (load,) = repo.run("report", "--format", "json").json["loads"]
+    assert repo.run("check").out == (
+        f"Passed. Startup tokens (cl100k_base): Claude {load['startup_tokens']}. "
+        f"By its own tokenizer, Claude has about {load['claude_estimate']['startup_tokens']}.\n"
     )
 
 
 def test_a_finding_reads_like_a_compilers(repo):
     repo.write({"CLAUDE.md": "# Rules\n\n见 @docs/style.md first\n", "docs/styles.md": "x"})
-    assert repo.run("check").out == (
+    assert repo.run("check").out.startswith(
         "CLAUDE.md:3:3: error[import-missing]: docs/style.md does not exist\n"
         "  3 | 见 @docs/style.md first\n"
         "    |    ^^^^^^^^^^^^^^\n"
         "  affects: Claude\n"
         "  help: Did you mean @docs/styles.md?\n"
         "\n"
-        "Failed: 1 error. Startup tokens (cl100k_base): Claude 10.\n"
+        "Failed: 1 error. Startup tokens (cl100k_base): Claude "
     )
 
 

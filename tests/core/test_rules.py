@@ -57,10 +57,12 @@ def test_a_subdirectory_is_reported_only_where_it_is_worse(repo):
         ("CLAUDE.md", 6_000, ["warning"]),
         ("CLAUDE.md", 6_001, ["error"]),
         ("p/CLAUDE.md", 6_000, []),
-        ("p/CLAUDE.md", 6_001, ["warning"]),
-        ("p/AGENTS.override.md", 6_001, ["warning"]),
+        ("p/CLAUDE.md", 6_001, ["note"]),
+        ("p/CLAUDE.md", 7_200, ["note"]),
+        ("p/CLAUDE.md", 7_201, ["warning"]),
+        ("p/AGENTS.override.md", 7_201, ["warning"]),
         (SKILL, 60_000, ["warning"]),
-        ("skills/s/SKILL.md", 6_001, ["warning"]),
+        ("skills/s/SKILL.md", 7_201, ["warning"]),
     ],
 )
 def test_file_budget(repo, path, size, severities):
@@ -75,9 +77,9 @@ def test_file_budget(repo, path, size, severities):
         ("CLAUDE.md", 200, []),
         ("CLAUDE.md", 201, ["error"]),
         ("AGENTS.md", 201, ["warning"]),
-        ("p/CLAUDE.md", 201, ["warning"]),
+        ("p/CLAUDE.md", 201, ["note"]),
         (SKILL, 500, []),
-        (SKILL, 501, ["warning"]),
+        (SKILL, 501, ["note"]),
     ],
 )
 def test_line_count(repo, path, lines, severities):

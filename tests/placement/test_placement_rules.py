@@ -9,7 +9,7 @@ RELEASE = """\
 4. Push the tag.
 """
 CLAUDE_MD = f"# Shop\n\n## Releasing\n\n{RELEASE}"
-FINDING = ("passive-has-actions", "warning", "CLAUDE.md", 5)
+FINDING = ("passive-has-actions", "note", "CLAUDE.md", 5)
 SKILL_FILE = ".claude/skills/money/SKILL.md"
 REFERENCE = """\
 # Money
@@ -44,7 +44,7 @@ def test_only_startup_files_are_reported(repo):
     repo.write({"CLAUDE.md": "@docs/a.md\n", ".claude/rules/a.md": scoped})
     repo.write({"docs/a.md": CLAUDE_MD, "pkg/CLAUDE.md": CLAUDE_MD})
     assert repo.findings("--select", "passive-has-actions") == [
-        ("passive-has-actions", "warning", "docs/a.md", 5)
+        ("passive-has-actions", "note", "docs/a.md", 5)
     ]
 
 
@@ -74,7 +74,7 @@ def test_comment_above_the_first_step_suppresses(repo):
 )
 def test_skill_of_reference_text_is_reported(repo, addition):
     repo.write({SKILL_FILE: skill("money", body=f"{REFERENCE}\n{addition}")})
-    assert repo.findings() == [("skill-no-actions", "warning", SKILL_FILE, 1)]
+    assert repo.findings() == [("skill-no-actions", "note", SKILL_FILE, 1)]
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,7 @@ BUILD = ("install", "build", "test", "lint")
         "## Request handling\n" + numbered(f"**Part**: {step} " * 3 for step in ENDPOINT),
         "## 安装流程\n" + numbered(("下载文件", "创建用户", "安装服务", "启动服务")),
         "## Roadmap\n" + numbered(("Beta", "Billing", "Teams", "Mobile"), "### Phase {}: {}\n"),
-        f"## Release\n```\n{numbered(RELEASE)}```\n",
+        f"## Release\n```markdown\n{numbered(RELEASE)}```\n",
         f"## Release\n<!--\n{numbered(RELEASE)}-->\n",
     ],
 )

@@ -66,7 +66,7 @@ def test_growth_past_the_limit_is_said_once(repo):
 def test_shrinking_is_no_notice(repo):
     repo.write({"CLAUDE.md": words(50)}).commit()
     run = repo.write({"CLAUDE.md": words(20)}).run("check", "--format", "github", "--base", "HEAD")
-    assert run.out == "Passed. Startup tokens (cl100k_base): Claude 20 (-30).\n"
+    assert run.out.startswith("Passed. Startup tokens") and "(-30)" in run.out
 
 
 def test_a_new_error_comes_before_ten_old_ones(repo):

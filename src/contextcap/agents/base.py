@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property, partial
 from typing import Any, ClassVar, NamedTuple
 
+from contextcap.agents.conventions import Conventions
 from contextcap.agents.finder import Finder
 from contextcap.agents.framing import Overhead
 from contextcap.agents.launcher import Launcher
@@ -55,6 +56,8 @@ class Agent(ABC):
     loads_deeper_files: ClassVar[bool] = True
     """Whether touching a file loads the instructions of the directories above it."""
     follows_imports: ClassVar[bool] = False
+    has_claude_tokenizer: ClassVar[bool] = False
+    """Whether a report gives its total by that tokenizer too."""
     sees_comments: ClassVar[bool] = True
     """Whether an HTML comment on lines of its own reaches the model."""
     scope_field: ClassVar[str | None] = None
@@ -68,6 +71,7 @@ class Agent(ABC):
     mcp_formats: ClassVar[tuple[Format, ...]] = ()
     """Where two of these files define a name, the later one wins."""
     mcp_policy: ClassVar[type[Policy]] = Policy
+    conventions: ClassVar[Conventions] = Conventions()
 
     def __init__(self, library: Library, config: Config, unlaunched: frozenset[str]) -> None:
         """`unlaunched` has the `settings_folders` of all agents."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from contextcap.agents.finder import Finder
 from contextcap.documents import Document
 from contextcap.repository import paths
+from contextcap.repository.view import MAX_FOLDER_DEPTH
 
 SKILL_FILE = "SKILL.md"
 MAX_NAME_CHARACTERS = 64
@@ -62,12 +63,14 @@ def find_skills(
                 continue
             skill_file = paths.join(path, SKILL_FILE)
             is_skill = finder.repository.exists(skill_file)
-            if is_skill and level == depth:
+            if is_skill and level >= depth:
                 cause = f"it lies deeper than skills are searched for in {folder}/"
                 finder.shadow(skill_file, cause, f"Move its folder directly into {folder}/.")
             elif is_skill and (document := finder.open(skill_file)):
                 yield Skill(skill_file, document)
-            if (nested or not is_skill) and level < depth and resolved.path not in entered:
+            # Past the depth, the search goes on only to tell of the skills that are lost there.
+            is_worth_entering = not is_skill or (nested and level < depth)
+            if is_worth_entering and level < MAX_FOLDER_DEPTH and resolved.path not in entered:
                 entered.add(resolved.path)
                 pending.append((path, level + 1))
 

@@ -9,6 +9,8 @@ class Style(NamedTuple):
     has_colour: bool = False
     is_hook: bool = False
     """A hook shows the warnings about staged files, and counts the rest."""
+    shows_all: bool = False
+    """Whether nothing is folded or only counted."""
 
     def paint(self, text: str, colour: Colour | None = None) -> str:
         """In bold, and in a colour if one is given."""

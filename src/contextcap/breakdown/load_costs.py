@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from contextcap.agents import ON_DEMAND, STARTUP, Item, Load
+from contextcap.agents.notes import Cut
 from contextcap.breakdown.item_texts import ItemTexts
 from contextcap.config import Budget
 from contextcap.survey import Survey
@@ -60,6 +61,7 @@ class LargeFile(NamedTuple):
 class LoadCosts(NamedTuple):
     load: Load
     status: str
+    cut: Cut | None
     budget: Budget
     total: Cost
     for_claude: Cost
@@ -86,6 +88,7 @@ def add_up(survey: Survey, texts: ItemTexts, load: Load) -> LoadCosts:
     return LoadCosts(
         load=load,
         status=survey.status(load),
+        cut=survey.cut(load),
         budget=survey.config.for_directory(load.directory).startup,
         total=Cost.of(load.items),
         for_claude=for_claude,

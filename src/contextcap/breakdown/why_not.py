@@ -13,6 +13,7 @@ from contextcap.findings.phrases import titles
 from contextcap.repository import paths
 from contextcap.repository.sources import FILE, FOLDER, MISSING
 from contextcap.survey import Survey
+from contextcap.survey.provenance import is_bystander, provenance
 
 
 def looks_meant(survey: Survey, subject: Subject) -> bool:
@@ -50,8 +51,21 @@ def about_path(survey: Survey, subject: Subject, is_loaded: bool) -> Iterator[st
             yield f"{subject.path} {error}, so it is not read or counted."
     if not is_loaded and any(map(survey.config.is_excluded, subject.spellings)):
         yield f"It matches {survey.config.where('exclude')}, so it counts only where imported."
+    yield from _standing(survey, path)
     if not survey.agents:
         yield "The repository has files for none of the agents."
+
+
+def _standing(survey: Survey, path: str) -> Iterator[str]:
+    """What `check` makes of a file that is not plain context."""
+    found = provenance(survey, path)
+    if found and is_bystander(survey, path):
+        if path in survey.documents:
+            yield f"It is {found.phrase}, so `check` passes over it unless run on its folder."
+    elif found and found.kind == "generated":
+        yield f"It is {found.phrase}."
+    elif path in survey.skills and path not in survey.files:
+        yield "No agent loads this skill here. `check` judges it as one that others install."
 
 
 def other_agents(survey: Survey, subject: Subject) -> Iterator[str]:

@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     rules = "these rules: ids or patterns such as 'import-*', with commas between"
     options.add_names(parser, "--select", "RULES", f"run only {rules}")
     options.add_names(parser, "--ignore", "RULES", f"skip {rules}")
+    parser.add_argument("--all", action="store_true", help="show notes, and fold no repeats")
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")
     parser.add_argument(
         "--staged", action="store_true", help="check the Git index, not the work tree"
@@ -62,10 +63,15 @@ def check_options(args: argparse.Namespace) -> CheckOptions:
 def run(args: argparse.Namespace) -> int:
     format_name = args.format or _default_format()
     requests = [
-        ReportRequest(format_name, has_colour=terminal.wants_colour(), is_hook=args.is_hook)
+        ReportRequest(
+            format_name,
+            has_colour=terminal.wants_colour(),
+            is_hook=args.is_hook,
+            shows_all=args.all,
+        )
     ]
     for file_format, _ in args.output:
-        requests.append(ReportRequest(file_format))
+        requests.append(ReportRequest(file_format, shows_all=args.all))
 
     shows_diff = args.diff and args.format in (None, "text")
     awaits_staging = False

@@ -49,11 +49,17 @@ class CheckOptions:
 
 class ReportRequest:
     def __init__(
-        self, format_name: str, *, has_colour: bool = False, is_hook: bool = False
+        self,
+        format_name: str,
+        *,
+        has_colour: bool = False,
+        is_hook: bool = False,
+        shows_all: bool = False,
     ) -> None:
         self.format_name = format_name
         self.has_colour = has_colour
         self.is_hook = is_hook
+        self.shows_all = shows_all
 
 
 class Checked:
@@ -129,6 +135,6 @@ def _evaluate(
         result = judge(location, survey, options)
         reports = []
         for request in requests:
-            style = Style(request.has_colour, request.is_hook)
+            style = Style(request.has_colour, request.is_hook, request.shows_all)
             reports.append(render(request.format_name, result, style))
         return Checked(result.passed, reports)

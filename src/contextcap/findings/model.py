@@ -53,10 +53,14 @@ class Finding(NamedTuple):
     milder_by_size: Mapping[str, str] = MappingProxyType({})
     """Where a size leaves out something that tips it over a limit: how severe it is by itself."""
     is_promoted: bool = False
-    """Whether this run may rate it worse than the `baseline` command did."""
+    """Whether `compliance` rates it worse than `baseline` does, which records even a note."""
     cause: str = ""
     """A broken file that several rules notice. The first rule to report it speaks for the rest."""
     fix: Fix | None = None
+    problem: str = ""
+    """Findings with the same value have one cure. Text and annotations show them as one."""
+    cost: int = 0
+    """The tokens that acting on it would save. The text report leads with the costliest."""
 
     # The gate fills in the rest.
     rule: str = ""

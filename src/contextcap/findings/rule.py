@@ -70,6 +70,10 @@ class Rule(NamedTuple):
     # Few rules need any of the rest.
     merges_loads: bool = False
     """Whether findings about several launch directories are shown as one if they name one file."""
+    covers_bystanders: bool = False
+    """Whether it also reports templates, samples and the like that no agent loads."""
+    mentions_change: bool = False
+    """Whether its findings say more where there is a `comparison`, though it needs none."""
     is_symmetric: bool = False
     """Whether a finding stays the same when its path and its subject change places."""
     leaves_unmeasured: bool = False

@@ -105,7 +105,8 @@ class Baseline(NamedTuple):
         for finding in (*findings, *hidden):
             if _can_be_recorded(finding):
                 count = times[stable(finding.identity)] or 1
-                rows.append((finding.identity, Entry(finding.severity, count, dict(finding.sizes))))
+                severity = worst((finding.severity, WARNING))
+                rows.append((finding.identity, Entry(severity, count, dict(finding.sizes))))
         return cls.of_entries(rows, tokenizer)
 
     def tightened(self, current: "Baseline") -> "Baseline":
@@ -160,7 +161,7 @@ def _can_be_recorded(finding: Finding) -> bool:
     rule = RULES[finding.rule]
     if rule.leaves_unmeasured and not finding.sizes:
         return False
-    return finding.severity != NOTE and not rule.needs_base
+    return (finding.severity != NOTE or finding.is_promoted) and not rule.needs_base
 
 
 def lacks_ceiling(identity: Identity, entry: Entry) -> bool:

@@ -29,14 +29,17 @@ class PendingCommit:
 
     def watching(self, rule: Rule) -> Rule:
         """The rule, without what a branch that is being merged had done by itself."""
-        if not rule.judges_change:
+        if not (rule.judges_change or rule.mentions_change):
             return rule
 
         def check(context: Context) -> Iterator[Finding]:
             findings = list(rule.check(context))
             if not findings:
                 return
-            self._has_findings = True
+            self._has_findings |= context.comparison is not None
+            if not rule.judges_change:
+                yield from findings
+                return
             inherited = {(old.path, old.subject) for old in self._inherited(rule, context)}
             yield from (new for new in findings if (new.path, new.subject) not in inherited)
 

@@ -6,6 +6,7 @@ from contextcap.agents import Load
 from contextcap.config.settings import STATUSES
 from contextcap.findings.model import ERROR, WARNING, Finding
 from contextcap.findings.rule import Context, Rule, Total
+from contextcap.gate.copies import is_real_launch
 from contextcap.survey import Survey
 from contextcap.survey.comparison import Comparison, LoadChange
 
@@ -37,7 +38,8 @@ class Result(NamedTuple):
     @property
     def status(self) -> str:
         """The worst of the loads and the other totals."""
-        statuses = [self.survey.status(load) for load in self.loads]
+        loads = [load for load in self.loads if is_real_launch(self.survey, load, self.scope)]
+        statuses = [self.survey.status(load) for load in loads]
         statuses += [total.status for total in self.other_totals]
         return max(statuses, key=(*STATUSES, "invalid").index, default="healthy")
 

@@ -9,6 +9,7 @@ from contextcap.gate.base import Base
 from contextcap.gate.baseline import Baseline
 from contextcap.gate.baseline_file import read_baseline, require_tokenizer
 from contextcap.gate.change import Change
+from contextcap.gate.copies import about_context, pointed_at_source
 from contextcap.gate.findings import Findings, collect
 from contextcap.gate.hidden import hidden_findings, uncovered
 from contextcap.gate.merging import one_per_cause
@@ -69,9 +70,9 @@ def run_gate(survey: Survey, options: Options) -> Result:
         context=context,
         loads=scope.loads,
         rules=rules,
-        findings=_reported(active, scope),
-        baselined=_reported(baselined, scope),
-        suppressed=_reported(suppressed, scope),
+        findings=_reported(active, context, scope),
+        baselined=_reported(baselined, context, scope),
+        suppressed=_reported(suppressed, context, scope),
         is_strict=options.is_strict,
         scope=options.scope,
     )
@@ -114,5 +115,9 @@ def _stored_baseline(survey: Survey, options: Options) -> Baseline | None:
     return baseline
 
 
-def _reported(findings: list[Finding], scope: Scope) -> list[Finding]:
-    return one_per_cause([finding for finding in findings if concerns(scope, finding)])
+def _reported(findings: list[Finding], context: Context, scope: Scope) -> list[Finding]:
+    survey = context.survey
+    findings = [finding for finding in findings if concerns(scope, finding)]
+    if not context.is_compliance:
+        findings = about_context(survey, findings, scope.directory)
+    return [pointed_at_source(survey, finding) for finding in one_per_cause(findings)]

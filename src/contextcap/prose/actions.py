@@ -4,7 +4,7 @@ import re
 
 from contextcap.markdown.tree import Block, Structure
 from contextcap.prose import procedures, statements
-from contextcap.prose.steps import StepList, step_lists
+from contextcap.prose.steps import StepList, fenced_steps, step_lists
 
 _MIN_SHARE_OF_ORDERS = 0.25
 
@@ -16,8 +16,10 @@ _CALL = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _TOLD_TO_RUN = re.compile(r"\b(?:Run|Execute|Invoke) `")
-# "2. Build it" or "Step 2: Build it". The group is the text after the number.
-_NUMBERED_LINE = re.compile(r"^ {0,8}(?:\d\d?[.)]|Step \d\d?:) (.+)", re.MULTILINE)
+_ENGLISH_WORD = re.compile(r"\b(?:the|and|with|for|is|are|to|of|that|this|you|when)\b")
+_MIN_SHARE_OF_ENGLISH = 0.03
+# Accented Latin, Greek, Cyrillic, the scripts of the Middle East and South Asia, and Hangul.
+_OTHER_SCRIPT = re.compile("[\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u1eff\uac00-\ud7af]")
 _DATA_LANGUAGES = frozenset(
     ("", "text", "txt", "json", "jsonc", "yaml", "yml", "toml", "ini", "xml", "csv", "mermaid")
 )
@@ -30,9 +32,11 @@ def has_actions(structure: Structure) -> bool:
             return True
     text_blocks = [block for block in structure.every_block if block.kind in statements.TEXT_KINDS]
     texts = [statements.own_text(block, structure) for block in text_blocks]
+    numbered = step_lists(structure)
     return (
         any(map(statements.commands_in, texts))
-        or any(map(_holds_work, step_lists(structure)))
+        or any(map(_holds_work, numbered))
+        or (any(map(_may_hold_work, numbered)) and _is_in_another_language(structure))
         or _opens_with_task(structure)
         or any(map(_TOLD_TO_RUN.search, texts))
         or _has_enough_orders(texts, structure)
@@ -41,11 +45,9 @@ def has_actions(structure: Structure) -> bool:
 
 def has_fenced_steps(block: Block, structure: Structure) -> bool:
     """Whether a block of plain text is a numbered list of things to do."""
-    if statements.language(block) not in statements.PLAIN_LANGUAGES:
-        return False
-    lines = _NUMBERED_LINE.findall(structure.source(block))
-    tasks = [line for line in lines if statements.is_action(line, is_numbered=True)]
-    return len(tasks) > 1 and len(tasks) >= len(lines) / 2
+    steps = fenced_steps(block, structure)
+    tasks = [step for step in steps if procedures.is_task(step)]
+    return len(tasks) > 1 and len(tasks) >= len(steps) / 2
 
 
 def _is_runnable(block: Block, structure: Structure) -> bool:
@@ -67,6 +69,18 @@ def _holds_work(step_list: StepList) -> bool:
     if procedures.is_announced_work(step_list):
         return True
     return any(step.is_labelled or procedures.is_task(step) for step in steps)
+
+
+def _may_hold_work(step_list: StepList) -> bool:
+    return len(step_list.steps) > 1 and not procedures.names_knowledge(step_list.title.lower())
+
+
+def _is_in_another_language(structure: Structure) -> bool:
+    """One whose verbs are not all known here, so that finding none says nothing."""
+    text = structure.data.decode(errors="ignore").lower()
+    english_words = len(_ENGLISH_WORD.findall(text))
+    is_english = english_words >= _MIN_SHARE_OF_ENGLISH * len(text.split())
+    return not is_english and bool(_OTHER_SCRIPT.search(text))
 
 
 def _opens_with_task(structure: Structure) -> bool:

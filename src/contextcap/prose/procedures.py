@@ -19,7 +19,8 @@ _RULE_OPENING_CHARACTERS = 120
 # A job that comes up now and then. It outweighs the patterns below.
 _RARE_JOB = re.compile(
     r"\b(?:releas|deploy|publish|migrat|upgrad|roll ?back|hotfix|backport|rotat|onboard|bump|"
-    r"changelog|incident|tag\b)|发布|发版|部署|迁移|升级|回滚|發布|發佈|リリース|デプロイ|移行|公開"
+    r"changelog|incident|tag\b|desplieg|desplegar|publica[rc]|lanzamiento|déploie)|"
+    r"发布|发版|部署|迁移|升级|回滚|發布|發佈|リリース|デプロイ|移行|公開"
 )
 # Work that every task involves: "before each commit", "development workflow".
 _EVERY_TASK = re.compile(
@@ -27,19 +28,22 @@ _EVERY_TASK = re.compile(
     r"(?:before|after) (?:\w+ ){0,2}(?:commit|push|submit|finish|complet|open|mak|start|edit)\w*|"
     r"making (?:\w+ ){0,2}changes|(?:development|dev) (?:workflow|loop|cycle)|pre-commit|"
     r"checklist|definition of done|tdd|test-driven|(?:completing|finishing) (?:a )?tasks?|"
-    r"mandatory workflow)\b|每次|每个任务|提交前|清单|チェックリスト|毎回|コミット前"
+    r"mandatory workflow|cada (?:tarea|commit|cambio))\b|"
+    r"每次|每个任务|提交前|清单|チェックリスト|毎回|コミット前"
 )
 # Principles, reference lists, and accounts of what a program does.
 _KNOWLEDGE = re.compile(
     r"\b(?:principles?|rules|guidelines|conventions|practices|standards|philosophy|priorit\w+|tips|"
     r"style|commands|how it works|flow|lifecycle|architecture|"
     r"(?:script|installer|it) (?:will|does))\b|"
+    r"\b(?:principios|reglas|convenciones|princípios|regras|principes|règles)\b|"
     "原则|规则|规范|约定|最佳实践|命令|原則|規約|ルール|方針|コマンド"
 )
 # A title or lead-in that promises steps: "How to add a route".
 _ANNOUNCEMENT = re.compile(
     r"\b(?:how to|steps?|procedure|process|workflow|runbook|set(?:ting)? ?up|adding|creating|"
-    r"to (?:add|create))\b|步骤|步驟|如何|添加|新增|手順|方法|追加"
+    r"to (?:add|create)|cómo|pasos|passos|étapes|procedimiento|proceso)\b|"
+    "步骤|步驟|如何|添加|新增|手順|方法|追加"
 )
 # A title that opens with the word: "Steps", "The process".
 _WORK_HEADING = re.compile(r"\W*(?:the )?(?:steps|procedure|process|workflow|instructions)\b")

@@ -1,4 +1,4 @@
-"""Tells an instruction to act from a standing rule, in English, Chinese and Japanese.
+"""Tells an instruction to act from a standing rule, in English and five other languages.
 
 Every pattern looks at a bounded stretch of text or has no nested repetition, so cost is linear.
 """
@@ -7,7 +7,7 @@ import re
 from collections.abc import Container, Iterator
 
 from contextcap.markdown.tree import Block, Structure, plain
-from contextcap.prose.word_lists import ALSO_NOUNS, OBJECT_STARTS, PROGRAMS, VERBS
+from contextcap.prose.word_lists import ALSO_NOUNS, OBJECT_STARTS, PROGRAMS, ROMANCE_STEMS, VERBS
 
 TEXT_KINDS = ("paragraph", "item", "table", "html")
 PLAIN_LANGUAGES = ("", "text", "txt")
@@ -32,8 +32,16 @@ _JAPANESE_ACTION = re.compile(
     r"アップロード|コピー)(?:する|し[まて、]|[。\s]*$)|上げ[るま]|付け[るま]|打[つち]|開[くき]|待[つち]|"
     "書[くき]|読[むみ]|切[るり]"
 )
+# The verb, and then an article or the stand-in for a piece of code.
+_ROMANCE_ACTION = re.compile(
+    r"""\W*(?:(?:luego|después|primero|finalmente|depois|ensuite|puis),?[ ])?
+    (?:(?P<stem>\w+?)(?:ar|er|ir|ez|ad|a|e)|haz|hacer|haga|faça|faites)[ ]
+    (?:el|la|los|las|un|una|o|os|as|um|uma|le|les|une|que|it|run|l(?=['’]))\b""",
+    re.VERBOSE,
+)
 _RULE_WORDS = re.compile(
     r"\b(?:always|never|must|should|shall|prefer|avoid|do not|don['’]t)\b|"
+    r"\b(?:siempre|nunca|jamás|debes?|evita|sempre|toujours|jamais)\b|"
     "必须|始终|总是|禁止|不要|不得|永远|避免|必ず|常に|しないこと|してはいけ|べき"
 )
 _CODE_SPAN = re.compile(r"`([^`\n]{1,300})`")
@@ -105,6 +113,8 @@ def _stand_in(span: re.Match[str]) -> str:
 
 
 def _opens_with_verb(text: str, needing_object: Container[str]) -> bool:
+    if _opens_with_romance_verb(text):
+        return True
     opening = _OPENING.match(text)
     if opening is None:
         return not text.isascii() and bool(_CHINESE_ACTION.match(text.lstrip()))
@@ -112,6 +122,11 @@ def _opens_with_verb(text: str, needing_object: Container[str]) -> bool:
     if verb not in VERBS:
         return False
     return verb not in needing_object or opening["following"] in OBJECT_STARTS
+
+
+def _opens_with_romance_verb(text: str) -> bool:
+    opening = _ROMANCE_ACTION.match(text)
+    return opening is not None and (opening["stem"] is None or opening["stem"] in ROMANCE_STEMS)
 
 
 def is_rule(text: str) -> bool:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from contextcap.markdown.tree import Block, Structure, plain
+from contextcap.prose import statements
 
 _MARKER = re.compile(
     r"""[^\w\n]{0,12}  # Bullets, emphasis or an emoji.
-    (?:(?P<step>step|步骤|步驟|ステップ|手順|第(?=.{1,2}步))|(?P<phase>phase|stage|阶段|フェーズ))?
+    (?:(?P<step>step|pass?o|étape|schritt|шаг|단계|
+        步骤|步驟|ステップ|手順|第(?=.{1,2}步))|(?P<phase>phase|stage|fase|阶段|フェーズ))?
     [ ]?(?P<number>\d{1,3}(?!\d|\.\d)|[一二三四五六七八九十])  # Not "1.2" or a year.
     (?(step)步?|(?(phase)|(?=[.)、．:：]|[ ][-–—])))  # A bare number needs punctuation.
     [\W_]{0,8}?(?=[\w`]|$)  # Whatever stands between the number and the text.
@@ -16,6 +18,7 @@ _MARKER = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _NUMERALS = "一二三四五六七八九十"
+_TEXT_LANGUAGES = (*statements.PLAIN_LANGUAGES, "plaintext")
 _TEXT_BYTES = 600
 _INTRODUCTION_BYTES = 200
 # Steps in the text rank below those in headings of any level.
@@ -46,8 +49,16 @@ def step_lists(structure: Structure) -> list[StepList]:
     """In order of their starts. A list of headings can hold other lists."""
     collector = _Collector(structure)
     for block in structure.blocks:
+        collector.read_fence(block)
         collector.read(block)
     return collector.found
+
+
+def fenced_steps(block: Block, structure: Structure) -> list[Step]:
+    """The numbered lines of a code block that holds text."""
+    if block.kind != "code" or statements.language(block) not in _TEXT_LANGUAGES:
+        return []
+    return list(_numbered_lines(block, structure))
 
 
 class _Collector:
@@ -77,6 +88,17 @@ class _Collector:
         elif block.kind != "html":
             self._introduction = ""
 
+    def read_fence(self, block: Block) -> None:
+        """Its steps are a list of their own, which spans the whole block."""
+        steps = fenced_steps(block, self._structure)
+        if len(steps) < 2 or steps[-1].number != steps[0].number + len(steps) - 1:
+            return
+        steps[0] = steps[0]._replace(first_line=block.first_line)
+        self.found.append(StepList(steps, self._title(), self._introduction, is_headings=False))
+
+    def _title(self) -> str:
+        return self._title_by_level.get(max(self._title_by_level, default=0), "")
+
     def _close_sections(self, level: int, is_numbered: bool) -> None:
         for closed in range(level, _TEXT_LEVEL + 1):
             self._title_by_level.pop(closed, None)
@@ -93,9 +115,7 @@ class _Collector:
         step_list.steps.append(step)
 
     def _start_list(self, level: int) -> StepList:
-        nearest_level = max(self._title_by_level, default=0)
-        title = self._title_by_level.get(nearest_level, "")
-        step_list = StepList([], title, self._introduction, is_headings=level < _TEXT_LEVEL)
+        step_list = StepList([], self._title(), self._introduction, is_headings=level < _TEXT_LEVEL)
         self._open_by_level[level] = step_list
         self.found.append(step_list)
         return step_list

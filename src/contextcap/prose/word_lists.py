@@ -42,3 +42,12 @@ PROGRAMS = frozenset(
     rm ruby ruff sed sh source ssh sudo swift systemctl tar terraform tox tsc turbo twine uv uvx
     vitest wget yarn""".split()  # noqa: SIM905
 )
+# The stems of the verbs with which a step opens in Spanish, Portuguese and French.
+ROMANCE_STEMS = frozenset(
+    """abr actualiz adicion agreg ajout analis analiz analys anunci aplic appliqu añad atualiz
+    attend borr busc chois clon compil comprob comprueb configur confirm constru copi corr
+    corrig corrij cre cri cré déploy despleg despliegu edit ejecut elimin enví envi envoy escrib
+    escrev esper etiquet exécut execut fusion gener génér ger identific implement inici instal
+    install lanc lanz le lis modifi modific modifiqu notific ouvr prob prueb publi public
+    publiqu registr reinici revis rod sub supprim valid verific verifiqu vérifi""".split()  # noqa: SIM905
+)

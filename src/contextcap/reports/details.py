@@ -7,7 +7,10 @@ from hashlib import sha256
 
 from contextcap.findings.model import Finding, Related
 from contextcap.findings.phrases import titles
+from contextcap.reports.problems import Problem
 from contextcap.wording import printable
+
+_DETAILS_SHOWN = 6
 
 
 def place(spot: Finding | Related) -> str:
@@ -35,6 +38,25 @@ def explanation(finding: Finding) -> list[str]:
         lines.append(f"affects: {titles(finding.agents)}")
     lines.append(f"help: {printable(finding.help)}")
     return lines
+
+
+def problem_explanation(problem: Problem, *, is_whole: bool = False) -> list[str]:
+    """The other findings of a problem, and then the explanation of its first."""
+    lead, others = problem
+    related = [*lead.related]
+    for other in others:
+        related += [one for one in other.related if one.path != lead.path and one not in related]
+    if not is_whole:
+        others, related = others[:_DETAILS_SHOWN], related[:_DETAILS_SHOWN]
+    lines = []
+    for other in others:
+        spot = ""
+        if other.is_about_line or other.path != lead.path:
+            spot = f" at {place(other)}"
+        lines.append(f"also {other.severity}[{other.rule}]{spot}: {headline(other)}")
+    if rest := len(problem.others) - len(others):
+        lines.append(f"and {rest:,} more")
+    return lines + explanation(lead._replace(related=tuple(related)))
 
 
 def fingerprinted(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:

@@ -1,11 +1,13 @@
 """Annotations for GitHub Actions. GitHub shows ten of each level, so the order matters."""
 
 import re
+from collections import Counter
 
 from contextcap.blocks.style import Style
-from contextcap.findings.model import ERROR, NOTE, SEVERITIES, WARNING, Finding
+from contextcap.findings.model import ERROR, NOTE, WARNING
 from contextcap.gate import Result
-from contextcap.reports.details import explanation, headline, place
+from contextcap.reports.details import headline, place, problem_explanation
+from contextcap.reports.problems import Problem, problems
 from contextcap.reports.review import Growth, by_importance, growths, largest_first, named, verdict
 from contextcap.reports.summary import totals
 from contextcap.rules import startup_growth
@@ -19,12 +21,12 @@ _FILES_SHOWN = 5
 
 
 def render(result: Result, style: Style) -> str:
-    findings = by_importance(result)
+    found = problems(result.survey, by_importance(result))
     notices = _unreported_growths(result)
-    lines = [_finding(finding) for finding in findings if finding.severity != NOTE]
+    lines = [_problem(problem) for problem in found if problem.lead.severity != NOTE]
     lines += [_growth(growth, result.tokenizer) for growth in notices]
-    lines += [_finding(finding) for finding in findings if finding.severity == NOTE]
-    hidden = _number_hidden(result, len(notices))
+    lines += [_problem(problem) for problem in found if problem.lead.severity == NOTE]
+    hidden = _number_hidden(found, len(notices))
     if hidden:
         lines.append(
             f"GitHub shows {_SHOWN_PER_LEVEL} annotations of each level, which leaves "
@@ -65,9 +67,11 @@ def _property(text: str) -> str:
     return _data(visible).replace(":", "%3A").replace(",", "%2C")
 
 
-def _finding(finding: Finding) -> str:
+def _problem(problem: Problem) -> str:
+    finding = problem.lead
+    details = problem_explanation(problem, is_whole=True)
     # The job's log shows the message alone, so that must name the place and the rule too.
-    lines = [headline(finding), *explanation(finding), f"at {place(finding)} [{finding.rule}]"]
+    lines = [headline(finding), *details, f"at {place(finding)} [{finding.rule}]"]
     position: dict[str, str | int] = {"file": finding.path, "line": finding.line}
     if finding.columns:
         first, after = finding.columns
@@ -89,7 +93,7 @@ def _growth(growth: Growth, tokenizer: str) -> str:
     return annotation("notice", lines, file=growth.cause.path, line=growth.cause.line, title=title)
 
 
-def _number_hidden(result: Result, growth_notices: int) -> int:
-    numbers = {severity: result.number_of(severity) for severity in SEVERITIES}
+def _number_hidden(found: list[Problem], growth_notices: int) -> int:
+    numbers = Counter(problem.lead.severity for problem in found)
     numbers[NOTE] += growth_notices
     return sum(max(number - _SHOWN_PER_LEVEL, 0) for number in numbers.values())

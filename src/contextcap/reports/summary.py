@@ -1,6 +1,7 @@
 """The sentences that close a report, in whatever format."""
 
 from contextcap.agents import Load
+from contextcap.breakdown.item_texts import ItemTexts
 from contextcap.findings.model import SEVERITIES
 from contextcap.findings.phrases import in_directory
 from contextcap.gate import Result
@@ -40,7 +41,7 @@ def _startup(result: Result) -> str:
     if any(_has_context(load) for load in result.top_loads):
         place = in_directory(result.scope)
         figures = ", ".join(_agent_figure(result, load) for load in result.top_loads)
-        return f"Startup tokens{place} ({result.tokenizer}): {figures}."
+        return f"Startup tokens{place} ({result.tokenizer}): {figures}.{_estimate(result)}"
     known = (*result.findings, *result.baselined)
     if any(RULES[finding.rule].leaves_unmeasured and finding.agents for finding in known):
         return "Nothing that can be measured loads at startup."
@@ -56,6 +57,24 @@ def _has_context(load: Load) -> bool:
 
 def _agent_figure(result: Result, load: Load) -> str:
     figure = f"{load.agent_title} {startup_figure(load)}"
+    remarks = []
     if result.comparison:
-        figure += f" ({result.comparison.change(load).growth:+,})"
+        remarks.append(f"{result.comparison.change(load).growth:+,}")
+    survey = result.survey
+    if survey.cut(load):
+        remarks.append("cut off")
+    if remarks:
+        figure += f" ({', '.join(remarks)})"
     return figure
+
+
+def _estimate(result: Result) -> str:
+    """Claude's tokenizer gives English about half as many tokens again as cl100k_base does."""
+    survey = result.survey
+    if result.tokenizer == "claude":
+        return ""
+    for load in result.top_loads:
+        if survey.agent(load.agent).has_claude_tokenizer and load.startup_tokens:
+            tokens = sum(map(ItemTexts(survey).claude_tokens, load.startup))
+            return f" By its own tokenizer, {load.agent_title} has about {tokens:,}."
+    return ""

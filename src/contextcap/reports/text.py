@@ -1,34 +1,65 @@
 """The report for a terminal, laid out like a compiler's."""
 
+from collections import Counter
+
 from contextcap.blocks.style import Colour, Style
 from contextcap.findings.model import ERROR, NOTE, WARNING, Finding
+from contextcap.findings.phrases import some
 from contextcap.gate import Result
-from contextcap.reports.details import explanation, headline, place
+from contextcap.reports.details import headline, place, problem_explanation
+from contextcap.reports.folding import Entry, folded
+from contextcap.reports.problems import Problem, costliest_first, problems
 from contextcap.reports.review import largest_first, named, verdict
 from contextcap.reports.summary import totals
 from contextcap.repository import paths
 from contextcap.survey.comparison import LoadChange
 from contextcap.wording import cell_width, counted, listed, printable
 
+MAX_LINES = 60
 _COLOURS: dict[str, Colour] = {ERROR: "red", WARNING: "yellow", NOTE: "cyan"}
 _EXCERPT_CHARACTERS = 100
 _CHANGED_FILES_SHOWN = 8
+_CHANGE_LINES = 20
 
 
 def render(result: Result, style: Style) -> str:
-    shown = result.findings
-    if style.is_hook:
-        shown = [finding for finding in shown if _deserves_notice(result, finding)]
-    lines = []
-    for finding in shown:
-        lines += _finding(finding, style)
-        lines.append("")
-    lines += _changes(result)
-    if len(shown) < len(result.findings):
-        lines.append(_left_out(result, shown))
+    noticed = result.findings
+    if style.is_hook and not style.shows_all:
+        noticed = [finding for finding in noticed if _deserves_notice(result, finding)]
+    shown = noticed
+    if not style.shows_all:
+        shown = [finding for finding in noticed if finding.severity != NOTE]
+
+    closing = _changes(result, style)
+    if len(shown) < len(noticed):
+        closing.append(_notes(noticed))
+    if len(noticed) < len(result.findings):
+        closing.append(_left_out(result, noticed))
+    if fixable := sum(finding.fix is not None for finding in result.findings):
+        closing.append(f"`contextcap check --fix` would repair {counted(fixable, 'finding')}.")
     colour: Colour = "green" if result.passed else "red"
-    lines.append(f"{style.paint(verdict(result), colour)}. {printable(totals(result))}")
-    return "\n".join(lines) + "\n"
+    closing.append(f"{style.paint(verdict(result), colour)}. {printable(totals(result))}")
+
+    lines = _problems(result, shown, style, MAX_LINES - len(closing))
+    return "\n".join([*lines, *closing]) + "\n"
+
+
+def _problems(result: Result, findings: list[Finding], style: Style, room: int) -> list[str]:
+    entries = []
+    for problem in costliest_first(result.survey, problems(result.survey, findings)):
+        entries.append(Entry(problem, _problem(problem, style), result.fails(problem.lead)))
+    if not style.shows_all:
+        return folded(entries, room)
+    lines = []
+    for entry in entries:
+        lines += [*entry.lines, ""]
+    return lines
+
+
+def _notes(findings: list[Finding]) -> str:
+    rules = Counter(finding.rule for finding in findings if finding.severity == NOTE)
+    kinds = some([f"{number:,} {rule}" for rule, number in rules.most_common()])
+    return f"{counted(rules.total(), 'note')} ({kinds}): see `contextcap check --all`."
 
 
 def _deserves_notice(result: Result, finding: Finding) -> bool:
@@ -61,7 +92,8 @@ def _left_out(result: Result, shown: list[Finding]) -> str:
     return f"{listed(counts)} about files that are not staged: run `contextcap check` to see them."
 
 
-def _finding(finding: Finding, style: Style) -> list[str]:
+def _problem(problem: Problem, style: Style) -> list[str]:
+    finding = problem.lead
     spot = place(finding)
     if finding.columns:
         spot += f":{finding.columns[0]}"
@@ -69,7 +101,8 @@ def _finding(finding: Finding, style: Style) -> list[str]:
     lines = [f"{style.paint(spot)}: {label}: {headline(finding)}"]
     if finding.source.strip():
         lines += _excerpt(finding, style)
-    lines += [f"  {line}" for line in explanation(finding)]
+    details = problem_explanation(problem, is_whole=style.shows_all)
+    lines += [f"  {line}" for line in details]
     return lines
 
 
@@ -94,13 +127,17 @@ def _excerpt(finding: Finding, style: Style) -> list[str]:
     return [quoted, f"  {gutter} | {indent}{marks}"]
 
 
-def _changes(result: Result) -> list[str]:
+def _changes(result: Result, style: Style) -> list[str]:
     changes = [change for change in result.changes if change.files]
     if not changes or result.comparison is None:
         return []
     lines = [f"Startup tokens since {result.comparison.ref}:"]
-    for change in changes:
-        lines += _change(change)
+    for number, change in enumerate(changes):
+        described = _change(change)
+        if len(lines) + len(described) > _CHANGE_LINES and not style.shows_all:
+            lines.append(f"  and {counted(len(changes) - number, 'more load')}")
+            break
+        lines += described
     lines.append("")
     return [printable(line) for line in lines]
 

@@ -66,6 +66,12 @@ def _fits(names: list[str], parts: list[str]) -> bool:
     return len(names) in consumed
 
 
+def expanded(pattern: str) -> list[str]:
+    """The patterns without braces that it stands for. Raises GlobTooLarge."""
+    check_size(pattern)
+    return _expand_braces(pattern)
+
+
 def check_size(pattern: str) -> None:
     """Raises GlobTooLarge."""
     _alternatives(pattern)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable
+from itertools import islice
 
 from contextcap.repository.git import decode, encode
 from contextcap.repository.paths import prefix as folder_prefix
@@ -34,6 +36,28 @@ class Listing:
             else:
                 at += 1
         return sorted(names)
+
+    def has_match(self, folder: str, pattern: str) -> bool:
+        """Whether a file or folder fits a pattern: at any depth, and in any letter case."""
+        from contextcap.repository import globs
+
+        pattern = pattern.lower()
+        prefix = folder_prefix(folder)
+        # Few paths hold the pattern's plain parts, and that is far quicker to test.
+        plain_parts = re.split(r"\[[^\]]*\]|[*?/\\]", pattern)
+        longest = max(plain_parts, key=len)
+        # A folder's name in brackets, as web frameworks have, is mostly meant as it is written.
+        spellings = {pattern, re.sub(r"(?<!\\)\[", r"\\[", pattern)}
+        widened = [f"**/{one}{rest}" for one in spellings for rest in ("", "/**")]
+        for path in islice(self.paths, bisect_left(self.paths, prefix), None):
+            if not path.startswith(prefix):
+                break
+            lowered = path.lower()
+            if longest not in lowered or not all(part in lowered for part in plain_parts):
+                continue
+            if globs.matches(lowered, widened):
+                return True
+        return False
 
     def named(self, name: str) -> list[str]:
         """Every path with this name, in any ASCII letter case. A Markdown name means a file."""

@@ -52,6 +52,10 @@ class Source:
     def named(self, name: str) -> list[str]:
         return self.listing.named(name)
 
+    def has_match(self, folder_and_pattern: str) -> bool:
+        folder, _, pattern = folder_and_pattern.partition("\0")
+        return self.listing.has_match(folder, pattern)
+
     def read(self, path: str) -> bytes:
         assert self.git
         tag, _, object_id, *_ = self.entries[path].split()

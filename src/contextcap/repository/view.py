@@ -185,6 +185,10 @@ class Repository:
         """Every file, folder and link with this name in any letter case. Follows no links."""
         return [path for path in self.observe("named", name) if self.exists(path)]
 
+    def has_match(self, folder: str, pattern: str) -> bool:
+        """Whether a path in the folder fits a pattern, by its widest reading. Follows no links."""
+        return bool(self.observe("has_match", f"{folder}\0{pattern}"))
+
     def children(self, folder: str) -> list[str]:
         """The paths directly in a folder, spelled through `folder` even if it is a link."""
         if folder not in self._children:

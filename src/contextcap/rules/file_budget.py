@@ -2,10 +2,11 @@ from collections.abc import Iterator
 
 from contextcap.config import Budget
 from contextcap.config.settings import OVERSIZED
-from contextcap.findings.model import ERROR, SEVERITY_OF_STATUS, WARNING, Finding, Related
+from contextcap.findings.model import ERROR, NOTE, SEVERITY_OF_STATUS, WARNING, Finding, Related
 from contextcap.findings.phrases import fit_command, import_chain, overage, verb
 from contextcap.findings.rule import Context, Rule, Saving
 from contextcap.mvtt.installed_skills import is_mvtts_own
+from contextcap.rules.sizes import softened, too_large
 from contextcap.survey import ContextFile, Survey
 from contextcap.wording import counted
 
@@ -13,7 +14,9 @@ DOCUMENTATION = """\
 Measures each context file as the agent sees it: for Claude, without frontmatter and block-level
 HTML comments. A startup file is one that loads when the agent is launched at the root. All others
 are on demand: nested instruction files, scoped rules, and the bodies of skills, commands and
-subagents.
+subagents. One of those that is at most a fifth over the default limit gets a note, and so does
+a skill that `skills-lock.json` shows to be installed from elsewhere. A limit that the config sets
+is exact.
 
 Keep what every conversation needs, and move the rest to files that the agent opens when it needs
 them. `contextcap fit` plans that for startup files, and `contextcap extract` splits one document.
@@ -22,7 +25,12 @@ The limits are `budgets.file` and `budgets.on_demand`; `overrides` sets them for
 
 
 def check(context: Context) -> Iterator[Finding]:
-    survey = context.survey
+    for finding in _overruns(context.survey):
+        limit = context.survey.config.for_path(finding.path).on_demand.warn
+        yield softened(context, finding, limit, "budgets.on_demand.warn", "budgets.file.fail")
+
+
+def _overruns(survey: Survey) -> Iterator[Finding]:
     for file in survey.files.values():
         judge = _at_startup if file.at_startup else _on_demand
         if finding := judge(survey, file):
@@ -91,6 +99,8 @@ def _finding(
         f"{advice}, or raise {setting}.",
         is_about_line=False,
         sizes={"tokens": tokens},
+        problem=too_large(path),
+        cost=tokens - budget.warn,
     )
 
 
@@ -112,11 +122,11 @@ RULE = Rule(
     summary="One context file is too large.",
     default=(
         "startup file: warning over 3,000 tokens, error over 6,000; on-demand file: warning over "
-        "6,000"
+        "7,200, note over 6,000"
     ),
     documentation=DOCUMENTATION,
     check=check,
-    severities=(ERROR, WARNING),
+    severities=(ERROR, WARNING, NOTE),
     groups=("tokens",),
     saving=saving,
 )

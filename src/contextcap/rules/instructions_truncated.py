@@ -5,6 +5,7 @@ from contextcap.agents.notes import Cut
 from contextcap.findings.model import ERROR, WARNING, Finding, Related
 from contextcap.findings.phrases import in_directory
 from contextcap.findings.rule import Context, Rule
+from contextcap.rules.sizes import too_large
 
 DOCUMENTATION = """\
 Codex reads the AGENTS.md files from the root down to its launch directory, and stops after 32,768
@@ -50,6 +51,7 @@ def _finding(agent: Agent, cuts: list[Cut]) -> Finding:
         f"Shorten them (`contextcap fit --agent {agent.name}`), or raise {cut.setting}.",
         related=tuple(related),
         agents=(agent.name,),
+        problem=too_large(cut.path),
         sizes={"bytes": cut.chain_bytes},
     )
 

@@ -1,16 +1,20 @@
 from collections.abc import Iterator
 
 from contextcap.agents.import_paths import is_document
-from contextcap.findings.model import ERROR, WARNING, Finding
+from contextcap.findings.model import ERROR, NOTE, WARNING, Finding
 from contextcap.findings.phrases import fit_command
 from contextcap.findings.rule import Context, Rule
 from contextcap.mvtt.installed_skills import is_mvtts_own
+from contextcap.rules.sizes import softened, too_large
 from contextcap.survey import ContextFile, Survey
 
 DOCUMENTATION = """\
 Anthropic advises under 200 lines for each CLAUDE.md and under 500 for a SKILL.md, because longer
 files are followed less reliably. Where an instruction file is only a symlink or a one-line `@`
 bridge, its target is measured in its place.
+
+A file that loads on demand and is at most a fifth over the default limit gets a note, except in
+`compliance` and its hook. A limit that the config sets is exact.
 
 Move reference material to files that the agent opens when it needs them, and procedures to
 skills; `contextcap fit` plans both. The limits are `max_lines` and `max_skill_lines`.
@@ -32,13 +36,13 @@ def check(context: Context) -> Iterator[Finding]:
         if finding and path in strict:
             yield _as_main_file(finding, strict[path])
         elif finding:
-            yield finding
+            yield softened(context, finding, limit, "max_lines")
     for path in survey.skills:
         if is_mvtts_own(survey.repository, path):
             continue
         limit = survey.config.for_path(path).max_skill_lines
         if finding := _too_long(survey, path, limit, "max_skill_lines"):
-            yield finding
+            yield softened(context, finding, limit, "max_skill_lines")
 
 
 def main_files(survey: Survey) -> dict[str, str]:
@@ -95,6 +99,8 @@ def _too_long(
         agents=survey.agents_loading(path),
         is_about_line=False,
         sizes={"lines": lines},
+        problem=too_large(path),
+        cost=survey.library.count(survey.documents[path].text) * (lines - limit) // lines,
     )
 
 
@@ -108,10 +114,10 @@ RULE = Rule(
     summary="An instruction file or a skill has too many lines.",
     default=(
         "root CLAUDE.md over 200 lines: error; other instruction files over 200 and SKILL.md "
-        "over 500: warning"
+        "over 500: warning, or a note if just over"
     ),
     documentation=DOCUMENTATION,
     check=check,
-    severities=(ERROR, WARNING),
+    severities=(ERROR, WARNING, NOTE),
     groups=("compliance", "line-length"),
 )

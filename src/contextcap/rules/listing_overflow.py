@@ -12,7 +12,8 @@ An agent lists its skills within a budget. Claude Code allows 1% of the context 
 8,000 characters at 200,000 tokens, for skills and commands together. Codex allows 2% of the
 window, or 8,000 characters where the window is unknown. Past that, descriptions are dropped or
 shortened without notice, and the model no longer knows when to use those skills. Personal and
-plugin skills use the same budget, so the real overflow can be larger.
+plugin skills use the same budget, so the real overflow can be larger. The finding names the
+longest entries and, in a change, the new ones.
 
 Shorten the longest descriptions, and take skills that only a person starts out of the listing:
 `disable-model-invocation: true` for Claude, and `policy.allow_implicit_invocation: false` in the
@@ -30,13 +31,20 @@ def check(context: Context) -> Iterator[Finding]:
         for overflow in agent.notes.overflows:
             if reported.isdisjoint(paths.lineage(overflow.directory)):
                 reported.add(overflow.directory)
-                longest, _ = overflow.entries[0]
-                overflows = by_cause.setdefault((overflow.directory, longest), {})
+                path, _ = overflow.entries[0]
+                overflows = by_cause.setdefault((overflow.directory, path), {})
                 overflows[agent.name] = overflow
     for (directory, path), overflows in by_cause.items():
         place = in_directory(directory)
         first = next(iter(overflows.values()))
         setting = context.survey.config.where(f"limits.{next(iter(overflows))}.listing_characters")
+        added = _new_entries(context, next(iter(overflows)), directory)
+        if added:
+            path = added[0].path
+        longest = [
+            Related(entry, 1, counted(characters, "character"))
+            for entry, characters in first.entries[:_ENTRIES_SHOWN]
+        ]
         yield Finding(
             WARNING,
             path,
@@ -44,15 +52,26 @@ def check(context: Context) -> Iterator[Finding]:
             "; ".join(_describe(agent, overflow, place) for agent, overflow in overflows.items()),
             "Shorten the longest descriptions or unlist some skills. For a larger window, set "
             f"{setting}.",
-            related=tuple(
-                Related(entry, 1, counted(characters, "character"))
-                for entry, characters in first.entries[:_ENTRIES_SHOWN]
-            ),
+            related=(*added, *longest),
             agents=tuple(overflows),
             is_about_line=False,
             directory=directory,
             sizes={agent: overflow.characters for agent, overflow in overflows.items()},
         )
+
+
+def _new_entries(context: Context, agent: str, directory: str) -> list[Related]:
+    """In a change: what it adds to the listing, the largest first."""
+    comparison = context.comparison
+    load = context.survey.nearest_load(agent, directory)
+    if comparison is None or load is None:
+        return []
+    listed = {item.path for item in load.startup if item.is_listing}
+    added = []
+    for file in comparison.change(load).files:
+        if file.path in listed and not file.before:
+            added.append(Related(file.path, 1, "is new in this change"))
+    return added[:_ENTRIES_SHOWN]
 
 
 def every_overflow(context: Context) -> Iterator[Finding]:
@@ -90,5 +109,6 @@ RULE = Rule(
     check=check,
     groups=("tokens",),
     merges_loads=True,
+    mentions_change=True,
     hidden=every_overflow,
 )

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
 from contextcap.agents.import_paths import is_document
-from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.model import NOTE, WARNING, Finding
 from contextcap.findings.rule import Context, Rule, Saving
+from contextcap.rules.advice import as_advice
 from contextcap.survey import ContextFile, Survey
 from contextcap.wording import counted, shortened
 
@@ -10,8 +11,9 @@ DOCUMENTATION = """\
 A startup file holds a multi-step procedure. Every conversation pays for it, although few carry it
 out. As a skill it would cost one line until it is used.
 
-A procedure is four or more numbered things to do, in a list or under headings, in English, Chinese
-or Japanese. Three are enough where they are called "Step 1" and so on, or stand under the name of
+A procedure is four or more numbered things to do, in a list, a fence or under headings, in
+English, Spanish, Portuguese, French, Chinese or Japanese.
+Three are enough where they are called "Step 1" and so on, or stand under the name of
 a rare job such as a release. These are not reported: a list of build commands, numbered
 principles, a checklist for every task or commit, a test-first cycle, and a procedure shorter than
 `min_procedure_tokens`.
@@ -34,7 +36,7 @@ def check(context: Context) -> Iterator[Finding]:
             if tokens < survey.config.min_procedure_tokens:
                 continue
             saved = max(tokens - LISTING_TOKENS, 0)
-            yield Finding(
+            finding = Finding(
                 WARNING,
                 file.path,
                 procedure.first_line,
@@ -45,7 +47,9 @@ def check(context: Context) -> Iterator[Finding]:
                 agents=tuple(file.at_startup),
                 subject=shortened(text.partition("\n")[0].strip(), 80),
                 sizes={"tokens": tokens},
+                cost=saved,
             )
+            yield as_advice(context, finding)
 
 
 def passive_files(survey: Survey) -> Iterator[ContextFile]:
@@ -63,9 +67,10 @@ def saving(survey: Survey, finding: Finding) -> Saving:
 RULE = Rule(
     id="passive-has-actions",
     summary="A procedure loads at startup.",
-    default="warning",
+    default="note; warning in `compliance` and its hook",
     documentation=DOCUMENTATION,
     check=check,
+    severities=(WARNING, NOTE),
     groups=("compliance",),
     saving=saving,
 )

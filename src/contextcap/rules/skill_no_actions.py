@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 
-from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.model import NOTE, WARNING, Finding
 from contextcap.findings.rule import Context, Rule
 from contextcap.mvtt.installed_skills import is_mvtts_own
 from contextcap.repository import Repository, paths
+from contextcap.rules.advice import as_advice
 
 DOCUMENTATION = """\
 The skill has no steps, commands or scripts, so it holds knowledge and not an action. An agent has
@@ -12,7 +13,7 @@ to decide to call a skill, and often does not: in Vercel's evaluation, an index 
 
 Any of these counts as an action: numbered things to do, a command, a tool call, a block of program
 code, a script in the skill's folder, or prose that sets a task. Tables, data samples and rules do
-not.
+not. Steps may stand in a fence. In a language whose verbs are not known, any numbered list counts.
 
 If the knowledge is always needed, move it to an instruction file or a scoped rule, or list it in
 an index there. Otherwise add the steps that the agent should take. `contextcap classify` shows
@@ -31,7 +32,7 @@ def check(context: Context) -> Iterator[Finding]:
             or _has_scripts(survey.repository, path)
         ):
             continue
-        yield Finding(
+        finding = Finding(
             WARNING,
             path,
             1,
@@ -43,6 +44,7 @@ def check(context: Context) -> Iterator[Finding]:
             agents=survey.agents_loading(path),
             is_about_line=False,
         )
+        yield as_advice(context, finding)
 
 
 def _has_scripts(repository: Repository, skill_file: str) -> bool:
@@ -55,8 +57,9 @@ def _has_scripts(repository: Repository, skill_file: str) -> bool:
 RULE = Rule(
     id="skill-no-actions",
     summary="A skill holds only knowledge.",
-    default="warning",
+    default="note; warning in `compliance` and its hook",
     documentation=DOCUMENTATION,
     check=check,
+    severities=(WARNING, NOTE),
     groups=("compliance",),
 )

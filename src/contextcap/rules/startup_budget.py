@@ -5,6 +5,7 @@ from contextcap.config.settings import STATUSES, Budget
 from contextcap.findings.model import ERROR, NOTE, SEVERITY_OF_STATUS, WARNING, Finding, Related
 from contextcap.findings.phrases import import_chain, in_directory, overage, titles
 from contextcap.findings.rule import Context, Rule
+from contextcap.rules.sizes import too_large
 from contextcap.survey import Survey
 from contextcap.survey.scope import Scope
 from contextcap.wording import counted
@@ -33,8 +34,8 @@ def check(context: Context) -> Iterator[Finding]:
     by_cause: dict[tuple[str, str], list[Load]] = {}
     for load in survey.loads:
         parent = survey.parent_of(load)
-        inherited = survey.status(parent) if parent else "healthy"
-        if STATUSES.index(survey.status(load)) > STATUSES.index(inherited):
+        inherited = survey.budget_status(parent) if parent else "healthy"
+        if STATUSES.index(survey.budget_status(load)) > STATUSES.index(inherited):
             by_cause.setdefault((load.directory, _culprit(load, parent).path), []).append(load)
     for (_, path), loads in by_cause.items():
         yield _finding(survey, path, sorted(loads, key=lambda load: -load.startup_tokens))
@@ -44,7 +45,7 @@ def every_overrun(context: Context) -> Iterator[Finding]:
     """One for each load that is over a limit, whatever its parent's status."""
     survey = context.survey
     for load in survey.loads:
-        if survey.status(load) in SEVERITY_OF_STATUS:
+        if survey.budget_status(load) in SEVERITY_OF_STATUS:
             yield _finding(survey, _culprit(load, survey.parent_of(load)).path, [load])
 
 
@@ -56,7 +57,9 @@ def reaches(scope: Scope, finding: Finding) -> bool:
     if worst is None:
         return bool(heirs)
     rank = STATUSES.index
-    return any(rank(survey.status(heir)) >= rank(survey.status(worst)) for heir in heirs)
+    return any(
+        rank(survey.budget_status(heir)) >= rank(survey.budget_status(worst)) for heir in heirs
+    )
 
 
 def _culprit(load: Load, parent: Load | None) -> Item:
@@ -76,7 +79,7 @@ def _finding(survey: Survey, path: str, loads: list[Load]) -> Finding:
     message += "".join(f"; {titles([load.agent])} with {load.startup_tokens:,}" for load in others)
     setting = config.where(f"budgets.startup.{budget.level_passed(largest.startup_tokens)[0]}")
     return Finding(
-        SEVERITY_OF_STATUS[survey.status(largest)],
+        SEVERITY_OF_STATUS[survey.budget_status(largest)],
         path,
         1,
         message,
@@ -85,9 +88,13 @@ def _finding(survey: Survey, path: str, loads: list[Load]) -> Finding:
         agents=tuple(load.agent for load in loads),
         is_about_line=False,
         directory=largest.directory,
+        problem=_problem(largest, path, budget),
+        cost=largest.startup_tokens - budget.warn,
         sizes={load.agent: load.content_tokens for load in loads},
         # An agent that is only borderline does not revive another's error.
-        severity_by_size={load.agent: SEVERITY_OF_STATUS[survey.status(load)] for load in loads},
+        severity_by_size={
+            load.agent: SEVERITY_OF_STATUS[survey.budget_status(load)] for load in loads
+        },
         milder_by_size=_milder_without_framing(loads, budget),
     )
 
@@ -99,6 +106,13 @@ def _milder_without_framing(loads: list[Load], budget: Budget) -> dict[str, str]
         if status != budget.status(load.startup_tokens):
             milder[load.agent] = SEVERITY_OF_STATUS.get(status, NOTE)
     return milder
+
+
+def _problem(load: Load, path: str, budget: Budget) -> str:
+    """The size of one file, if the load would be within its limit but for that file."""
+    _, limit = budget.level_passed(load.startup_tokens)
+    own = sum(item.tokens for item in load.startup if item.path == path and item.is_text)
+    return too_large(path) if load.startup_tokens - own <= limit else ""
 
 
 def _advice(load: Load, path: str) -> str:

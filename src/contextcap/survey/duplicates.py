@@ -41,6 +41,8 @@ class Duplicate(NamedTuple):
     tokens: int
     is_exact: bool
     agents: tuple[str, ...]
+    is_reworded: bool = False
+    """Whether it differs in more than markup and letter case."""
 
 
 class DuplicateSearch:
@@ -110,9 +112,8 @@ class DuplicateSearch:
         tokens = self._survey.library.count(self._text(smaller))
         if tokens < self._survey.config.min_duplicate_tokens:
             return None
-        return Duplicate(
-            place, other, tokens, self._text(place).split() == self._text(other).split(), agents
-        )
+        is_exact = self._text(place).split() == self._text(other).split()
+        return Duplicate(place, other, tokens, is_exact, agents, is_reworded=pairs != other_pairs)
 
     def _text(self, place: Place) -> str:
         return self._survey.files[place.path].document.excerpt(place.first_line, place.last_line)

@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from contextcap.agents.finder import Finder
+from contextcap.agents.notes import Notes
 from contextcap.agents.skills import SKILL_FILE
 from contextcap.documents import Document
 from contextcap.repository import paths
 from contextcap.survey.survey import Survey
+from contextcap.text.settings import setting
 
+_SKILLS_LOCK = "skills-lock.json"
 _HEADER_LINES = 6
 _HEADER_CHARACTERS = 4000
 _GENERATED = r"(?:auto(?:matically)?[- ]?)?generated"
@@ -52,6 +56,17 @@ def generated_from(survey: Survey, path: str) -> tuple[bool, str | None]:
         if is_there and not paths.is_within(path, resolved.path):
             return True, resolved.path
     return has_notice, None
+
+
+def is_installed(survey: Survey, path: str) -> bool:
+    """Whether it is a skill from another repository, which the next update overwrites."""
+    if paths.basename(path) != SKILL_FILE:
+        return False
+    lock_file = paths.join(paths.home(path), _SKILLS_LOCK)
+    finder = Finder(survey.library, survey.config, Notes())
+    lock = survey.remember(lock_file, lambda: finder.settings(lock_file))
+    entry = setting(lock, "skills", paths.basename(paths.parent(path)))
+    return isinstance(entry, dict) and entry.get("sourceType") != "local"
 
 
 def _header(document: Document) -> str:

@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 from contextcap.agents.base import Agent
 from contextcap.agents.finder import Finder
 from contextcap.agents.model import STARTUP, Item, Load
-from contextcap.agents.notes import Notes
+from contextcap.agents.notes import Cut, Notes
 from contextcap.agents.registry import AGENTS, settings_folders
 from contextcap.agents.skills import Skill, published_skills
 from contextcap.config import Config
+from contextcap.config.settings import BORDERLINE, OVERSIZED, STATUSES
 from contextcap.documents import Document, Library
 from contextcap.repository import paths
 from contextcap.repository.sources import SUBMODULE
@@ -136,5 +137,17 @@ class Survey:
             return None
         return self.nearest_load(load.agent, paths.parent(load.directory))
 
-    def status(self, load: Load) -> str:
+    def budget_status(self, load: Load) -> str:
         return self.config.for_directory(load.directory).startup.status(load.startup_tokens)
+
+    def cut(self, load: Load) -> Cut | None:
+        """Where the agent stops reading this load's instructions, if it does."""
+        cuts = self.agent(load.agent).notes.cuts
+        return next((cut for cut in cuts if cut.directory == load.directory), None)
+
+    def status(self, load: Load) -> str:
+        """A load that is small because its end is cut off is not healthy."""
+        statuses = [self.budget_status(load)]
+        if cut := self.cut(load):
+            statuses.append(OVERSIZED if cut.is_certain else BORDERLINE)
+        return max(statuses, key=STATUSES.index)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from contextcap.agents.base import Agent
 from contextcap.agents.claude import mcp
+from contextcap.agents.claude.conventions import CONVENTIONS
 from contextcap.agents.claude.rules import rules_in
 from contextcap.agents.claude.settings import Settings, is_excluded, merged, read_settings
 from contextcap.agents.claude.skills import ClaudeSkills
@@ -41,6 +42,7 @@ class _Variant(NamedTuple):
 class Claude(Agent):
     name = "claude"
     title = "Claude"
+    conventions = CONVENTIONS
     own_files = ("CLAUDE.md", "CLAUDE.local.md", ".claude", "AGENTS.md", ".mcp.json")
     looks_for = "CLAUDE.md or else AGENTS.md, and .claude/{rules,skills,commands,agents}/"
     overhead = Overhead(10_930, "2.1.358", "claude-opus-5-6")
@@ -48,6 +50,7 @@ class Claude(Agent):
     settings_folders = (".claude",)
     limits = _LIMITS
     follows_imports = True
+    has_claude_tokenizer = True
     sees_comments = False
     scope_field = "paths"
     skill_folder = ".claude/skills"

@@ -6,6 +6,7 @@ from typing import Any
 
 from contextcap.agents.base import Agent
 from contextcap.agents.codex import mcp
+from contextcap.agents.codex.conventions import CONVENTIONS
 from contextcap.agents.codex.skills import LISTING_CHARACTERS, SKILL_FOLDERS, CodexSkills
 from contextcap.agents.launcher import Launcher
 from contextcap.agents.model import Item, distinct
@@ -31,6 +32,7 @@ _LIMITS = {
 class Codex(Agent):
     name = "codex"
     title = "Codex"
+    conventions = CONVENTIONS
     own_files = ("AGENTS.md", _OVERRIDE, ".codex", ".agents/skills")
     looks_for = "AGENTS.md, and skills in .agents/skills/ and .codex/skills/"
     main_file = "AGENTS.md"

@@ -6,6 +6,7 @@ from functools import cached_property
 from contextcap.agents import rule_files
 from contextcap.agents.base import Agent
 from contextcap.agents.copilot import mcp
+from contextcap.agents.copilot.conventions import CONVENTIONS
 from contextcap.agents.identical_copies import explain_identical_copy, without_identical_copies
 from contextcap.agents.imports import Importer
 from contextcap.agents.launcher import Launcher
@@ -24,6 +25,7 @@ _SKILL_FOLDERS = (".github/skills", ".claude/skills", ".agents/skills")
 class Copilot(Agent):
     name = "copilot"
     title = "Copilot"
+    conventions = CONVENTIONS
     own_files = (
         _OWN_FILE,
         ".github/instructions",

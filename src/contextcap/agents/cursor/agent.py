@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextcap.agents import rule_files
 from contextcap.agents.base import Agent
 from contextcap.agents.cursor import mcp
+from contextcap.agents.cursor.conventions import CONVENTIONS
 from contextcap.agents.identical_copies import explain_identical_copy, without_identical_copies
 from contextcap.agents.listing import Listing
 from contextcap.agents.model import Item
@@ -19,6 +20,7 @@ _SKILL_SCAN_DEPTH = 16
 class Cursor(Agent):
     name = "cursor"
     title = "Cursor"
+    conventions = CONVENTIONS
     own_files = (
         ".cursor/rules",
         ".cursor/rules.mdc",

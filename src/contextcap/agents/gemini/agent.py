@@ -6,6 +6,7 @@ from typing import Any
 
 from contextcap.agents.base import Agent
 from contextcap.agents.gemini import mcp
+from contextcap.agents.gemini.conventions import CONVENTIONS
 from contextcap.agents.gemini.references import GeminiReferenceReader
 from contextcap.agents.imports import Importer
 from contextcap.agents.launcher import Launcher
@@ -23,6 +24,7 @@ _LIMITS = {"import_hops": Limit(5)}
 class Gemini(Agent):
     name = "gemini"
     title = "Gemini"
+    conventions = CONVENTIONS
     # Not all of .gemini/: the review bot Gemini Code Assist keeps its config there too.
     own_files = ("GEMINI.md", ".gemini/settings.json", ".gemini/skills", ".gemini/commands")
     looks_for = (

@@ -68,7 +68,9 @@ def _files(workspace: Workspace, home: str) -> Iterator[Finding]:
         if not layout.belongs_to_mvtt(workspace.root, file.path):
             alone, advice = Group.of([file]), _ADVICE_BY_CATEGORY[file.category]
             for finding in _over(workspace, file.threshold, alone, home, file.path, advice):
-                yield finding._replace(directory=None, related=())
+                yield finding._replace(
+                    directory=None, related=(), problem=_problem(workspace, file.path)
+                )
 
 
 def _shared(workspace: Workspace, home: str) -> Iterator[Finding]:
@@ -83,7 +85,17 @@ def _changes(workspace: Workspace, home: str) -> Iterator[Finding]:
         if not change.is_active:
             lead = f"the artifact folder of {change.name}"
             found = _over(workspace, "change_artifacts", change.artifacts, home, lead, advice)
-            yield from (finding._replace(subject=change.name) for finding in found)
+            for finding in found:
+                problem = _problem(workspace, finding.path)
+                yield finding._replace(subject=change.name, problem=problem)
+
+
+def _problem(workspace: Workspace, path: str) -> str:
+    """One cleanup cures a change's folder and all the files in it."""
+    for change in workspace.changes:
+        if any(file.path == path for file in change.artifacts.files):
+            return f"mvtt-change:{workspace.root}/{change.name}"
+    return ""
 
 
 def _over(
@@ -103,7 +115,9 @@ def _over(
         f"{advice}, or raise {setting} in {workspace.root}/{layout.CONFIG}.",
     )
     # A baseline names the agents' tokenizer, which need not be this one.
-    yield finding._replace(sizes={f"{tokenizer}_tokens": group.tokens})
+    yield finding._replace(
+        sizes={f"{tokenizer}_tokens": group.tokens}, cost=group.tokens - budget.warn
+    )
 
 
 RULES = (

@@ -31,7 +31,10 @@ def place(directory: str) -> str:
 
 
 def limits(costs: LoadCosts) -> str:
-    return f"warning over {costs.budget.warn:,}, error over {costs.budget.fail:,}"
+    levels = f"warning over {costs.budget.warn:,}, error over {costs.budget.fail:,}"
+    if costs.cut:
+        return f"cut off at {costs.cut.limit:,} of {costs.cut.chain_bytes:,} bytes; {levels}"
+    return levels
 
 
 def reach(advice: Recommendation) -> str:

@@ -1,0 +1,28 @@
+"""Gemini CLI's hook events, the settings that it passes over, and which name wins."""
+
+from contextcap.agents.conventions import Conventions, Namespace, SettingsFile, Shelf
+
+_EVENTS = """AfterAgent AfterModel AfterTool BeforeAgent BeforeModel BeforeTool BeforeToolSelection
+    Notification PreCompress SessionEnd SessionStart"""
+_SWITCHES = ("enabled", "disabled", "notifications")
+
+_SETTINGS = SettingsFile(
+    ".gemini/settings.json",
+    keys=("hooks", "context", "tools", "mcpServers"),
+    # These were top-level keys before the settings were grouped.
+    misplaced={
+        "contextFileName": "in `context.fileName`",
+        "fileFiltering": "in `context.fileFiltering`",
+        "includeDirectories": "in `context.includeDirectories`",
+        "allowedTools": "in `tools.allowed`",
+        "coreTools": "in `tools.core`",
+        "excludeTools": "in `tools.exclude`",
+    },
+    events=(*_EVENTS.split(), *_SWITCHES),
+    groups_hooks=True,
+)
+
+CONVENTIONS = Conventions(
+    settings_files=(_SETTINGS,),
+    namespaces=(Namespace((Shelf(".agents/skills", "skill"), Shelf(".gemini/skills", "skill"))),),
+)

@@ -1,0 +1,116 @@
+"""Finds what an agent passes over in one settings file. It quotes no value."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from contextcap.agents.conventions import SettingsFile
+
+_LIKENESS = 0.85
+_LONGEST_KEY = 60
+# No agent has events for these, though people often expect them.
+_WISHFUL_EVENT = re.compile(r"(?i)(?:pre|post|before|after|on)[-_]?(?:commit|push|edit|write|save)")
+
+
+class Ignored(NamedTuple):
+    keys: tuple[str, ...]
+    """The strings that lead to it in the file, of which the last is at fault."""
+    cause: str
+    """Completes "<agent> ..."."""
+    advice: str
+    correction: str | None = None
+    """What to write in place of the last of `keys`, where there is no doubt."""
+    is_certain: bool = True
+
+
+def ignored_in(
+    values: dict[str, Any], file: SettingsFile, foreign_events: Collection[str]
+) -> Iterator[Ignored]:
+    """`foreign_events` are the hook events of all agents."""
+    for key, value in values.items():
+        if key in file.misplaced:
+            yield Ignored((key,), f"ignores `{key}` here", f"It belongs {file.misplaced[key]}.")
+        elif key in file.events and _holds_hooks(value):
+            yield Ignored((key,), f"ignores `{key}` here", "It belongs under `hooks`.")
+        elif key not in file.keys and (meant := _respelled(key, file.keys)):
+            correction = None if meant in values else meant
+            yield Ignored((key,), f"has no setting `{key}`", f"Write `{meant}`.", correction)
+
+    hooks = values.get("hooks")
+    if isinstance(hooks, list) and hooks:
+        yield Ignored(("hooks",), "takes no list for `hooks`", "Key the hooks by their events.")
+    if not isinstance(hooks, dict):
+        return
+    for event, entries in hooks.items():
+        if event in file.events:
+            yield from _in_event(event, entries, file)
+        elif entries and isinstance(entries, list | dict):
+            yield _unknown_event(event, hooks, file, foreign_events)
+
+
+def _holds_hooks(value: object) -> bool:
+    return isinstance(value, list) and any(isinstance(entry, dict) for entry in value)
+
+
+def _bare(key: str) -> str:
+    return re.sub(r"[-_ ]", "", key).lower().removesuffix("s")
+
+
+def _respelled(key: str, known: Collection[str]) -> str | None:
+    """The known key that differs only in letter case, separators or a plural."""
+    return next((one for one in known if _bare(one) == _bare(key)), None)
+
+
+def _unknown_event(
+    event: str, hooks: dict[str, Any], file: SettingsFile, foreign_events: Collection[str]
+) -> Ignored:
+    from difflib import get_close_matches
+
+    keys = ("hooks", event)
+    cause = f"has no hook event `{event}`, so these hooks never run"
+    if meant := _respelled(event, file.events):
+        return Ignored(keys, cause, f"Write `{meant}`.", None if meant in hooks else meant)
+    if event in foreign_events:
+        return Ignored(keys, cause, "That is another agent's event. Use one of this agent's.")
+    if close := get_close_matches(event[:_LONGEST_KEY], file.events, cutoff=_LIKENESS):
+        # `ProToolUse` may as well be either of two events.
+        is_only_one = len(close) == 1 and close[0] not in hooks
+        return Ignored(
+            keys, cause, f"Did you mean `{close[0]}`?", close[0] if is_only_one else None
+        )
+    if _WISHFUL_EVENT.fullmatch(event):
+        return Ignored(keys, cause, "Use the event before or after a tool call, with a matcher.")
+    cause = f"is not known to have a hook event `{event}`"
+    return Ignored(keys, cause, "Check it against the agent's documentation.", is_certain=False)
+
+
+def _in_event(event: str, entries: object, file: SettingsFile) -> Iterator[Ignored]:
+    if not file.groups_hooks or not isinstance(entries, list):
+        return
+    groups = [entry for entry in entries if isinstance(entry, dict)]
+    if any("command" in group and "hooks" not in group for group in groups):
+        cause = f"skips a command that stands directly under `{event}`"
+        yield Ignored(("hooks", event), cause, "Put it in a `hooks` list, beside the `matcher`.")
+    if "Tool" not in event:
+        return
+    matchers = [group["matcher"] for group in groups if isinstance(group.get("matcher"), str)]
+    for matcher in dict.fromkeys(matchers):
+        if ignored := _in_matcher(event, matcher, file.tools):
+            yield ignored
+
+
+def _in_matcher(event: str, matcher: str, tools: tuple[str, ...]) -> Ignored | None:
+    keys = ("hooks", event, matcher)
+    call = re.fullmatch(r"(\w+)\(\w[^()|]*\)", matcher)
+    if call and call[1] in tools:
+        cause = f"matches a hook against the tool's name alone, so `{call[1]}(...)` never matches"
+        return Ignored(keys, cause, f"Match `{call[1]}`, and test its arguments in the hook.")
+    by_lowercase = {tool.lower(): tool for tool in tools}
+    names = matcher.split("|")
+    corrected = [by_lowercase.get(name.lower(), name) for name in names]
+    # `Bash|bash` serves two agents.
+    missed = [meant for meant in corrected if meant not in names]
+    if not missed:
+        return None
+    cause = f"matches tools by their exact names, so this hook does not run for {missed[0]}"
+    return Ignored(keys, cause, f"Write `{missed[0]}`.", "|".join(corrected))

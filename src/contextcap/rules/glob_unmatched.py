@@ -1,0 +1,86 @@
+import re
+from collections.abc import Iterator
+
+from contextcap.agents import Item
+from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.phrases import in_directory, some, verb
+from contextcap.findings.rule import Context, Rule
+from contextcap.repository import globs, paths
+from contextcap.repository.sources import SUBMODULE
+from contextcap.survey import Survey
+
+DOCUMENTATION = """\
+A rule or skill is limited to some files by `paths`, `globs` or `applyTo`, and no file of the
+repository matches any of its patterns. The agent never loads it. Mostly a folder was renamed, or
+the rule was copied from another project.
+
+Agents differ in how they read a pattern, so each is read in the widest way: at any depth, as a
+folder, and in any letter case. A pattern for files that Git ignores, or for a submodule, is taken
+to match, and so is one with a group such as `@(a|b)`.
+
+Correct the pattern, or delete the rule. For files that do not exist yet, put
+`<!-- contextcap: ignore-file glob-unmatched -->` in it.
+"""
+
+_WILDCARD = re.compile(r"\*+|\?|\[[^\]]*\]")
+_EXTENDED = re.compile(r"[@!+*?]\(|\|")
+
+
+def check(context: Context) -> Iterator[Finding]:
+    survey = context.survey
+    for file in survey.files.values():
+        waiting = {}
+        for agent, item in file.items.items():
+            # An import has the patterns of the rule that names it.
+            if item.globs and not item.chain and not _can_match(survey, item):
+                waiting[agent] = item
+        if not waiting:
+            continue
+        agent, item = next(iter(waiting.items()))
+        patterns = some([f"`{pattern}`" for pattern in item.globs])
+        place = in_directory(item.scope or paths.ROOT)
+        fields = (survey.agent(agent).scope_field or "", "paths")
+        lines = [file.document.frontmatter.line_of(field) for field in fields]
+        yield Finding(
+            WARNING,
+            file.path,
+            next((line for line in lines if line > 1), 1),
+            f"no file{place} matches {patterns}, so {verb(waiting, 'never load')} this {item.kind}",
+            f"Correct the pattern, or delete the {item.kind}.",
+            agents=tuple(waiting),
+        )
+
+
+def _can_match(survey: Survey, item: Item) -> bool:
+    wanted = [pattern for pattern in item.globs if not pattern.startswith("!")]
+    if not wanted or any(map(_EXTENDED.search, wanted)):
+        return True
+    directory = item.scope or paths.ROOT
+    try:
+        alternatives = [one for pattern in wanted for one in globs.expanded(pattern)]
+    except globs.GlobTooLarge:  # Another rule reports that.
+        return True
+    alternatives = [one.removeprefix("./").strip("/") for one in alternatives]
+    if any(survey.repository.has_match(directory, one) for one in alternatives):
+        return True
+    return any(_is_out_of_sight(survey, directory, one) for one in alternatives)
+
+
+def _is_out_of_sight(survey: Survey, directory: str, pattern: str) -> bool:
+    """Whether a file that matches would lie where Git does not list it, or behind a link."""
+    example = paths.follow(directory, _WILDCARD.sub("x", pattern))
+    if example is None:
+        return True
+    resolved = survey.repository.resolve(example)
+    if resolved.kind == SUBMODULE or resolved.link:
+        return True
+    return any(map(survey.library.is_ignored, (example, f"{example}/x")))
+
+
+RULE = Rule(
+    id="glob-unmatched",
+    summary="A scoped rule matches no file, so it never loads.",
+    default="warning",
+    documentation=DOCUMENTATION,
+    check=check,
+)

@@ -1,0 +1,95 @@
+from collections.abc import Iterator
+
+from contextcap.documents import Document
+from contextcap.findings.model import WARNING, Finding, Related
+from contextcap.findings.phrases import some, titles
+from contextcap.findings.rule import Context, Rule
+from contextcap.repository import paths
+from contextcap.survey.comparison import Comparison
+from contextcap.survey.mirrors import mirrors, text_of
+from contextcap.survey.provenance import provenance
+
+DOCUMENTATION = """\
+Two files held the same text for different agents, such as CLAUDE.md and AGENTS.md, or
+`.claude/rules/x.md` and `.cursor/rules/x.mdc`. The change edits one and leaves the other, so from
+now on the agents are told different things. Frontmatter and spacing are not compared, and copies
+that differed before the change are left alone.
+
+It runs in a change: in the hook and with `--staged` against `HEAD`, and with `--base`.
+
+Make the same edit in the copy, or keep one file and import or link it. There is no automatic fix,
+because an edit may be meant for one agent alone. In that case, commit it: the next change finds
+the two different already.
+"""
+
+
+def check(context: Context) -> Iterator[Finding]:
+    comparison = context.comparison
+    assert comparison is not None
+    survey, base = context.survey, comparison.base
+    reported: set[str] = set()
+    for path, document in survey.documents.items():
+        old_path = comparison.renames.get(path, path)
+        before = base.documents.get(old_path)
+        if before is None or before.text == document.text:
+            continue
+        if text_of(before) == text_of(document):
+            continue
+        left = [one for one in _left_behind(comparison, old_path) if one not in reported]
+        # A file that now imports its copy, or only points to it, has stopped being one.
+        if left and not any(_now_names(before, document, one) for one in left):
+            reported.update(left)
+            yield _finding(comparison, path, left)
+
+
+def _left_behind(comparison: Comparison, old_path: str) -> Iterator[str]:
+    """The file's mirrors in the base that are still there, with the text that they had."""
+    new_paths = {old: new for new, old in comparison.renames.items()}
+    for mirror in mirrors(comparison.base, old_path):
+        document = comparison.head.documents.get(new_paths.get(mirror, mirror))
+        if document and text_of(document) == text_of(comparison.base.documents[mirror]):
+            yield document.path
+
+
+def _now_names(before: Document, after: Document, mirror: str) -> bool:
+    name = paths.basename(mirror)
+    is_new_mention = name in after.text and name not in before.text
+    is_new_import = f"@{name}" in after.text and f"@{name}" not in before.text
+    return is_new_import or (is_new_mention and len(after.text) < len(before.text))
+
+
+def _finding(comparison: Comparison, path: str, left: list[str]) -> Finding:
+    survey = comparison.head
+    readers: dict[str, None] = {}
+    for mirror in left:
+        readers |= dict.fromkeys(survey.agents_loading(mirror))
+    agents = [agent for agent in readers if agent not in survey.agents_loading(path)]
+    message = f"this file was edited, and its copy in {some(left)} was not"
+    if agents:
+        message += f", which leaves {titles(agents)} with the old text"
+    advice = "Make the same edit there, or keep one file and import or link it."
+    origins = [provenance(survey, mirror) for mirror in left]
+    if all(origin and origin.kind == "generated" for origin in origins):
+        advice = "Generate the copy again."
+    added = comparison.added_lines(path)
+    return Finding(
+        WARNING,
+        path,
+        added[0][0] if added else 1,
+        message,
+        advice,
+        related=tuple(Related(mirror, 1, "had the same text") for mirror in left),
+        agents=tuple(agents),
+        is_about_line=bool(added),
+        subject=left[0],
+    )
+
+
+RULE = Rule(
+    id="mirror-drift",
+    summary="A change edits one of two agents' copies of a text.",
+    default="warning, in a change",
+    documentation=DOCUMENTATION,
+    check=check,
+    judges_change=True,
+)

@@ -1,0 +1,140 @@
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from contextcap.agents.base import Agent
+from contextcap.agents.conventions import Namespace, Shelf
+from contextcap.agents.finder import Finder
+from contextcap.agents.notes import Notes
+from contextcap.agents.skills import Skill, find_skills
+from contextcap.findings.model import NOTE, WARNING, Finding, Related
+from contextcap.findings.rule import Context, Rule
+from contextcap.repository import paths
+from contextcap.survey import Survey
+from contextcap.survey.mirrors import text_of
+
+DOCUMENTATION = """\
+Two files claim one name, and the agent keeps one of them without saying so. It mostly happens when
+a file is copied and its `name` is left as it was, or when a command is rewritten as a skill.
+
+| Agent | Names that are shared | Which wins |
+|---|---|---|
+| Claude | A skill's folder and a command | The skill |
+| Claude | The `name` of subagents, and that of skills | Either. A skill keeps its folder's name |
+| Gemini | The `name` of skills | `.agents/`, then `.gemini/` |
+| Copilot | The `name` of skills | `.github/`, then `.agents/`, then `.claude/` |
+
+Codex lists both skills. These are not reported: a link to the other file, an equal copy in another
+agent's folder, and a variant there that its own agent still loads. A short command that only calls
+the skill of its name gets a note.
+
+Rename one of the two, or delete the one that is out of date.
+"""
+
+_FORWARDING_CHARACTERS = 1000
+
+
+class _Claim(NamedTuple):
+    name: str
+    file: Skill
+    shelf: Shelf
+
+    @property
+    def path(self) -> str:
+        return self.file.document.path
+
+
+def check(context: Context) -> Iterator[Finding]:
+    survey = context.survey
+    # The agents have noted what is wrong with these files already.
+    finder = Finder(survey.library, survey.config, Notes())
+    by_pair: dict[frozenset[str], Finding] = {}
+    for agent in survey.agents:
+        for namespace in agent.conventions.namespaces:
+            for first, second in _collisions(finder, namespace):
+                if _is_deliberate(survey, agent, first, second):
+                    continue
+                pair = frozenset((first.path, second.path))
+                finding = by_pair.get(pair) or _finding(agent, namespace, first, second)
+                agents = dict.fromkeys((*finding.agents, agent.name))
+                by_pair[pair] = finding._replace(agents=tuple(agents))
+    yield from by_pair.values()
+
+
+def _collisions(finder: Finder, namespace: Namespace) -> Iterator[tuple[_Claim, _Claim]]:
+    for directory in sorted(finder.holders(*(shelf.folder for shelf in namespace.shelves))):
+        taken: dict[str, _Claim] = {}
+        seen_paths = set()
+        for shelf in namespace.shelves:
+            for claim in _claims(finder, directory, shelf):
+                first = taken.setdefault(claim.name, claim)
+                if claim.path != first.path and claim.path not in seen_paths:
+                    yield first, claim
+                seen_paths.add(claim.path)
+
+
+def _claims(finder: Finder, directory: str, shelf: Shelf) -> Iterator[_Claim]:
+    folder = paths.join(directory, shelf.folder)
+    if shelf.kind == "skill":
+        for skill in find_skills(finder, folder, shelf.depth):
+            yield _Claim(
+                skill.folder_name if shelf.named_by == "path" else skill.name, skill, shelf
+            )
+        return
+    for found_at, document in finder.documents_under(folder, ".md"):
+        name = document.frontmatter.text("name")
+        if shelf.named_by == "path":
+            name = paths.relative(found_at, folder).removesuffix(".md").replace("/", ":")
+        if name:
+            yield _Claim(name, Skill(found_at, document), shelf)
+
+
+def _is_deliberate(survey: Survey, agent: Agent, first: _Claim, second: _Claim) -> bool:
+    """Whether the two are one skill, kept in the folders of different agents."""
+    if paths.parent(first.shelf.folder) == paths.parent(second.shelf.folder):
+        return False
+    if text_of(first.file.document) == text_of(second.file.document):
+        return True
+    other_readers = set(survey.agents_loading(second.path)) - {agent.name}
+    return bool(other_readers) and first.file.folder_name == second.file.folder_name
+
+
+def _finding(agent: Agent, namespace: Namespace, first: _Claim, second: _Claim) -> Finding:
+    consequence = namespace.consequence
+    if first.shelf != second.shelf and namespace.is_ordered:
+        consequence = f"never offers this {second.shelf.kind}"
+    is_in_frontmatter = second.shelf.named_by == "frontmatter"
+    return Finding(
+        NOTE if _only_forwards(second) else WARNING,
+        second.path,
+        _line(second),
+        f"the {first.shelf.kind} {first.path} is named `{first.name}` too, so {agent.title} "
+        f"{consequence}",
+        "Rename one of them, or delete the one that is out of date.",
+        related=(Related(first.path, _line(first), "has the same name"),),
+        is_about_line=is_in_frontmatter,
+        subject=first.path,
+    )
+
+
+def _only_forwards(claim: _Claim) -> bool:
+    """Nothing is lost with a short command that calls the skill of its name."""
+    body = claim.file.document.body
+    if claim.shelf.kind != "command" or len(body) > _FORWARDING_CHARACTERS:
+        return False
+    return any(claim.name in line and "skill" in line.lower() for line in body.split("\n"))
+
+
+def _line(claim: _Claim) -> int:
+    if claim.shelf.named_by == "path":
+        return 1
+    return claim.file.document.frontmatter.line_of("name")
+
+
+RULE = Rule(
+    id="name-collision",
+    summary="Two skills, commands or subagents have one name, and one is lost.",
+    default="warning",
+    documentation=DOCUMENTATION,
+    check=check,
+    is_symmetric=True,
+)

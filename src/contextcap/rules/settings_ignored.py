@@ -1,0 +1,130 @@
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from contextcap.agents.base import Agent
+from contextcap.agents.conventions import SettingsFile, UnreadFile
+from contextcap.agents.finder import Finder
+from contextcap.agents.ignored_settings import Ignored, ignored_in
+from contextcap.agents.notes import Notes
+from contextcap.agents.registry import AGENTS
+from contextcap.documents.library import read_text
+from contextcap.findings.model import NOTE, WARNING, Finding, Fix
+from contextcap.findings.rule import Context, Rule
+from contextcap.markdown.edit import Edit
+from contextcap.repository import paths
+from contextcap.wording import shortened
+
+DOCUMENTATION = """\
+An agent starts as usual when it does not understand a setting, so a hook that guards something
+never runs and nobody notices. This finds:
+
+- a hook event that is misspelt, or is another agent's
+- a hook outside `hooks`, or a command without the `hooks` list around it
+- a Claude `matcher` that names no tool, such as `bash` or `Bash(git push:*)`
+- a key in the wrong place: `mcpServers` in Claude's settings, Gemini's old `contextFileName`, or
+  `model_provider` and `notify` in a project's Codex config
+- `.claude/hooks.json` and `.claude/mcp.json`, which Claude does not read
+
+It reads `.claude/settings.json`, `.claude/settings.local.json`, `.gemini/settings.json`,
+`.codex/config.toml`, `.codex/hooks.json`, `.cursor/hooks.json` and `.github/hooks/*.json`. Agents
+gain settings often, so an unknown key is not reported, and an event that resembles no known one is
+a note.
+
+`contextcap check --fix` corrects a spelling where only one is possible.
+"""
+
+_SUBJECT_CHARACTERS = 80
+
+
+def check(context: Context) -> Iterator[Finding]:
+    survey = context.survey
+    # A file that cannot be parsed is left to the rules that report that.
+    finder = Finder(survey.library, survey.config, Notes())
+    events = _every_event()
+    # Hooks alone do not make an agent part of the survey.
+    for name in survey.config.agents or AGENTS:
+        agent = AGENTS[name]
+        for file in agent.conventions.settings_files:
+            for path in _paths_of(finder, file):
+                for ignored in ignored_in(finder.settings(path), file, events):
+                    yield _finding(agent, path, read_text(survey.repository, path), ignored)
+        for unread in agent.conventions.unread_files:
+            yield from _unread(finder, agent, unread)
+
+
+def _every_event() -> set[str]:
+    events: set[str] = set()
+    for agent in AGENTS.values():
+        for file in agent.conventions.settings_files:
+            events.update(file.events)
+    return events
+
+
+def _paths_of(finder: Finder, file: SettingsFile) -> Iterator[str]:
+    folder, pattern = paths.parent(file.path), paths.basename(file.path)
+    for directory in sorted(finder.holders(folder)):
+        for path in finder.repository.children(paths.join(directory, folder)):
+            if fnmatchcase(paths.basename(path), pattern) and not finder.config.is_excluded(path):
+                yield finder.repository.resolve(path).path
+
+
+def _finding(agent: type[Agent], path: str, text: str, ignored: Ignored) -> Finding:
+    start = _position(text, ignored.keys)
+    fix = None
+    if ignored.correction and start is not None:
+        edit = Edit(start, start + len(ignored.keys[-1]), ignored.correction)
+        fix = Fix(f"Write `{ignored.correction}`", {path: [edit]})
+    # A matcher with arguments may hold anything, and a subject is stored in the baseline.
+    subject = shortened(".".join(ignored.keys).partition("(")[0], _SUBJECT_CHARACTERS)
+    return Finding(
+        WARNING if ignored.is_certain else NOTE,
+        path,
+        text.count("\n", 0, start or 0) + 1,
+        f"{agent.title} {ignored.cause}",
+        ignored.advice,
+        "high" if ignored.is_certain else "medium",
+        agents=(agent.name,),
+        subject=subject,
+        fix=fix,
+    )
+
+
+def _position(text: str, keys: tuple[str, ...]) -> int | None:
+    """Where the last key starts. Parsers keep no positions, so each is sought in turn."""
+    position = 0
+    for key in keys:
+        name = re.escape(key)
+        quoted = rf'(?<="){name}(?=")'
+        bare = rf"(?:^|(?<=[\[. ])){name}(?= *[=.\]])"
+        found = re.compile(f"{quoted}|{bare}", re.MULTILINE).search(text, position)
+        if found is None:
+            return None
+        position = found.start()
+    return position
+
+
+def _unread(finder: Finder, agent: type[Agent], file: UnreadFile) -> Iterator[Finding]:
+    for directory in sorted(finder.holders(file.path)):
+        path, right_path = paths.join(directory, file.path), paths.join(directory, file.belongs_in)
+        # Where the right file has such settings too, this one is a source or is passed by a flag.
+        if not finder.settings(path).get(file.key) or finder.settings(right_path).get(file.key):
+            continue
+        yield Finding(
+            WARNING,
+            path,
+            1,
+            f"{agent.title} does not read {path}",
+            f"Move its `{file.key}` to {right_path}.",
+            agents=(agent.name,),
+            is_about_line=False,
+        )
+
+
+RULE = Rule(
+    id="settings-ignored",
+    summary="An agent skips a setting without a word.",
+    default="warning",
+    documentation=DOCUMENTATION,
+    check=check,
+)
