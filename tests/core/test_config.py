@@ -21,7 +21,7 @@ CONFIG = ".contextcap.yaml"
         ("max_lines: 0", "1: `max_lines`: 0 is less than the minimum of 1"),
         (
             "agents:\n- claude\n- devin",
-            "3: `agents[1]` must be claude, codex, gemini, cursor or copilot, not 'devin'",
+            "3: `agents[1]` must be claude, codex, gemini, cursor, copilot or opencode, not",
         ),
         ("max_growth: lots", "1: `max_growth` cannot be 'lots'."),
         ("overrides:\n- max_lines: 3", "2: `overrides[0]`: 'files' is a required property"),

@@ -93,6 +93,11 @@ class Agent(ABC):
     def items_in(self, directory: str, launch: str) -> Iterable[Item]:
         """What one directory adds. It may depend on `launch` only through `variant`."""
 
+    def items_on_touch(self, directory: str, launch: str) -> Iterable[Item]:
+        """What a directory below the launch directory adds once a file in it is touched."""
+        layer = self.layer(directory, launch)
+        return layer.startup + layer.on_demand
+
     def variant(self, launch: str) -> Hashable:
         """Equal for launch directories that see the same layers."""
         return None
@@ -251,7 +256,7 @@ class Agent(ABC):
         return [item for item in distinct(items) if item.identity not in loaded]
 
     def _on_touch(self, directory: str, launch: str) -> list[Item]:
-        layer = self.layer(directory, launch)
+        layer = Layer.of(self.items_on_touch(directory, launch))
         trigger = f"when a file under {directory}/ is touched"
         waiting = [item.deferred(trigger)._replace(scope=directory) for item in layer.startup]
         return waiting + layer.on_demand

@@ -58,6 +58,14 @@ class Item(NamedTuple):
         return self.kind.endswith("-listing")
 
     @property
+    def has_server_instructions(self) -> bool:
+        return any(name == SERVER_INSTRUCTIONS for name, _ in self.parts)
+
+    @property
+    def tool_count(self) -> int:
+        return len([name for name, _ in self.parts if name != SERVER_INSTRUCTIONS])
+
+    @property
     def identity(self) -> tuple[str, ...]:
         """Equal for items that put the same text into the context."""
         if self.kind in TEXT_KINDS:

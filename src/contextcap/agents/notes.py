@@ -62,6 +62,17 @@ class Unscoped(NamedTuple):
     advice: str
 
 
+class Defect(NamedTuple):
+    """Something in a skill's file for which an agent may drop it."""
+
+    subject: str
+    line: int
+    problem: str
+    advice: str
+    breaks_format: bool = False
+    """Whether it leaves no skill in the Agent Skills format, whoever reads it."""
+
+
 class SkillReading(NamedTuple):
     """What an agent made of a skill's frontmatter."""
 
@@ -71,6 +82,10 @@ class SkillReading(NamedTuple):
     """Completes "<agent> ...". Empty where the agent offers the skill."""
     description_characters: int = 0
     description_limit: int | None = None
+    defect: Defect | None = None
+    """Why it is dropped. A skill with several has a reading for each."""
+    is_certain: bool = False
+    """Whether the repository is known to keep the dropped skill for this agent."""
 
 
 class Overflow(NamedTuple):

@@ -6,8 +6,9 @@ from contextcap.agents.codex.agent import Codex
 from contextcap.agents.copilot.agent import Copilot
 from contextcap.agents.cursor.agent import Cursor
 from contextcap.agents.gemini.agent import Gemini
+from contextcap.agents.opencode.agent import OpenCode
 
-_AGENTS: tuple[type[Agent], ...] = (Claude, Codex, Gemini, Cursor, Copilot)
+_AGENTS: tuple[type[Agent], ...] = (Claude, Codex, Gemini, Cursor, Copilot, OpenCode)
 
 AGENTS = {agent.name: agent for agent in _AGENTS}
 

@@ -42,16 +42,21 @@ class Skill(NamedTuple):
 
 
 def find_skills(
-    finder: Finder, folder: str, depth: int = 1, *, nested: bool = False
+    finder: Finder, folder: str, depth: int = 1, *, nested: bool = False, hidden: bool | None = None
 ) -> Iterator[Skill]:
-    """Skills at most `depth` folders down. `nested` looks inside skills, but no hidden folder."""
+    """Skills at most `depth` folders down.
+
+    `nested` looks inside skills. `hidden` looks in dot folders; by default, unless `nested`.
+    """
+    if hidden is None:
+        hidden = not nested
     if not finder.leads_somewhere(folder):
         return
     pending = [(folder, 0)]
     entered = set()
     for current, level in pending:
         for path in finder.repository.children(current):
-            is_hidden = nested and paths.basename(path).startswith(".")
+            is_hidden = not hidden and paths.basename(path).startswith(".")
             if is_hidden or finder.config.is_excluded(path):
                 continue
             # Deeper down, a link that leads nowhere is most likely one of a skill's own files.

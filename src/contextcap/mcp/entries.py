@@ -13,6 +13,7 @@ _TRANSPORTS = {
     "local": STDIO,
     "http": HTTP,
     "streamable-http": HTTP,
+    "remote": HTTP,
     "sse": SSE,
     "ws": WEBSOCKET,
 }
@@ -45,15 +46,24 @@ def read_endpoint(format: Format, name: str, entry: object, project: str) -> End
 
 
 def _local_endpoint(format: Format, entry: dict[str, Any], project: str) -> Endpoint:
-    command = _required_template(format, entry, "command")
-    arguments = _templates(format, entry, "args", list).values()
+    command = _command_line(format, entry)
     environment = {}
     for name in _variable_names(entry, format.passed_variables_field):
         environment[name] = f"${{{name}:-}}"
-    environment |= _templates(format, entry, "env", dict)
+    environment |= _templates(format, entry, format.environment_field, dict)
     folders = strings(entry.get("cwd")) or ["."]
     cwd = variables.template(folders[0], format.variables)
-    return Endpoint(STDIO, (command, *arguments), tuple(environment.items()), project, cwd)
+    return Endpoint(STDIO, command, tuple(environment.items()), project, cwd)
+
+
+def _command_line(format: Format, entry: dict[str, Any]) -> tuple[str, ...]:
+    if not format.command_holds_arguments:
+        program = _required_template(format, entry, "command")
+        return (program, *_templates(format, entry, "args", list).values())
+    words = tuple(_templates(format, entry, "command", list).values())
+    if not words:
+        raise Unusable("it has no `command`", _EXAMPLE)
+    return words
 
 
 def _required_template(format: Format, entry: dict[str, Any], field: str) -> str:

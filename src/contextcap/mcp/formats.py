@@ -25,6 +25,9 @@ class Format(NamedTuple):
     """Names that no server may have."""
     with_command_and_url: Literal["command", "url", "neither"] = "command"
     """Which is used where an entry has both."""
+    command_holds_arguments: bool = False
+    """Whether `command` is a list, of the program and its arguments."""
+    environment_field: str = "env"
     headers_field: str = "headers"
     header_variables_field: str | None = None
     """Maps a header to the variable that holds its value."""
