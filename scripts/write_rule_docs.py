@@ -10,8 +10,9 @@ INTRODUCTION = """\
 # Rules
 
 `contextcap rule ID` prints any of these sections. Reaching a limit exactly passes. Every limit and
-severity can be changed in the [config](config.md). The hook `contextcap` runs every rule; the last
-column names the other hooks that run it, each prefixed with `contextcap-`.
+severity can be changed in the [config](config.md). The hook `contextcap` runs every rule but those
+of [`trace`](trace.md); the last column names the other hooks that run it, each prefixed with
+`contextcap-`.
 
 | Rule | Finds | Hooks |
 |---|---|---|

@@ -18,6 +18,7 @@ __all__ = [
     "measure_mvtt",
     "report",
     "startup_history",
+    "trace",
     "why",
 ]
 
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
         measure_mvtt,
         report,
         startup_history,
+        trace,
         why,
     )
     from contextcap.errors import ContextcapError, RunError, UsageError

@@ -20,6 +20,7 @@ from contextcap.results.fit import FitResult
 from contextcap.results.history import HistoryResult
 from contextcap.results.mvtt import MvttResult
 from contextcap.results.report import ReportResult
+from contextcap.results.trace import TraceResult
 from contextcap.results.why import WhyResult
 from contextcap.tokens.counter import TOKENIZERS
 from contextcap.wording import listed
@@ -127,6 +128,29 @@ def startup_history(
 
     survey_options = _survey_options(agent, tokenizer, config, no_cache)
     return HistoryResult(as_json(history(_optional(path), survey_options, since=since)))
+
+
+def trace(
+    path: AnyPath | Iterable[AnyPath],
+    *,
+    select: Names = (),
+    ignore: Names = (),
+    strict: bool = False,
+    tokenizer: str | None = None,
+    config: AnyPath | None = None,
+    no_cache: bool = False,
+    cwd: AnyPath | None = None,
+) -> TraceResult:
+    """Where the window went in the run of each transcript, and whether that is within budget."""
+    from contextcap.blocks.style import Style
+    from contextcap.commands.trace import TraceOptions, trace
+    from contextcap.reports.runs import render
+
+    given = [path] if isinstance(path, str | os.PathLike) else path
+    files = [os.fspath(file) for file in given]
+    options = TraceOptions(_names(select), _names(ignore), strict)
+    result = trace(files, options, _survey_options((), tokenizer, config, no_cache), _optional(cwd))
+    return TraceResult.from_json(render("json", result, Style()))
 
 
 def baseline(

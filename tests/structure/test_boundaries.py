@@ -31,7 +31,7 @@ def test_only_an_agents_folder_holds_its_name(agent):
             is_name = isinstance(node, ast.Constant) and node.value == agent
             # One tokenizer has the name of an agent.
             if is_name and "tokenizer" not in text.split("\n")[node.lineno - 1].lower():
-                holders.add(name.rpartition("/")[0])
+                holders.add("/".join(name.split("/")[:2]))
     assert holders == {f"agents/{agent}"}
 
 

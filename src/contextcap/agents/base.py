@@ -17,6 +17,7 @@ from contextcap.documents import Document, Library
 from contextcap.mcp.formats import Format
 from contextcap.mcp.policy import Policy
 from contextcap.repository import paths
+from contextcap.transcripts.logs import Logs
 
 
 class Layer(NamedTuple):
@@ -127,6 +128,11 @@ class Agent(ABC):
     def why_skipped(self, path: str, document: Document) -> Iterable[str]:
         """For `why`: sentences on a file that it passes over without leaving a note."""
         return ()
+
+    @staticmethod
+    def logs() -> Logs | None:
+        """For `trace` and `usage`, imported from `transcripts` when asked for."""
+        return None
 
     @staticmethod
     def launcher() -> Launcher | None:

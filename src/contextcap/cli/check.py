@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--output",
         action="append",
-        type=_output,
+        type=output_request,
         default=[],
         metavar="FORMAT=FILE",
         help="also write a report to a file; repeatable",
@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(is_hook=False, group=None)
 
 
-def _output(value: str) -> tuple[str, str]:
+def output_request(value: str) -> tuple[str, str]:
     format_name, _, path = value.partition("=")
     if format_name not in FORMATS or not path:
         raise argparse.ArgumentTypeError(

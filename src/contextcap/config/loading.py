@@ -15,7 +15,7 @@ from contextcap.repository import Repository
 from contextcap.text.decoding import decode
 
 CONFIG_FILE = ".contextcap.yaml"
-_CONFIG_FILES = (CONFIG_FILE, ".contextcap.yml", "pyproject.toml")
+CONFIG_FILES = (CONFIG_FILE, ".contextcap.yml", "pyproject.toml")
 _MAY_HAVE_OUR_TABLE = re.compile(r"tool\W+contextcap|^\s*\[tool\]", re.MULTILINE)
 _MAX_FILES = 100
 
@@ -37,7 +37,7 @@ def load_config(
             raise UsageError(f"{path} has no [tool.contextcap] table")
         return _config(reader.layers, is_chosen=True)
 
-    for path in filter(repository.exists, _CONFIG_FILES):
+    for path in filter(repository.exists, CONFIG_FILES):
         try:
             data = repository.read(path)
         except UnreadableFile as error:

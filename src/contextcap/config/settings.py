@@ -14,6 +14,9 @@ FILE_DEFAULTS: dict[str, Any] = {
         "file": {"warn": 3_000, "fail": 6_000},
         "on_demand": {},
         "mcp_server": {"warn": 10_000},
+        "run": {"warn": 120_000},
+        "tool_result": {"warn": 10_000},
+        "handoff": {"warn": 2_000},
     },
     "max_lines": 200,
     "max_skill_lines": 500,
@@ -46,6 +49,9 @@ class FileSettings(NamedTuple):
     file: Budget
     on_demand: Budget
     mcp_server: Budget
+    run: Budget
+    tool_result: Budget
+    handoff: Budget
     max_lines: int
     max_skill_lines: int
     max_line_length: int
@@ -149,6 +155,9 @@ def _file_settings(layers: list[dict[str, Any]]) -> FileSettings:
         file=Budget(**budgets["file"]),
         on_demand=Budget(**{"warn": budgets["file"]["fail"]} | budgets["on_demand"]),
         mcp_server=Budget(**budgets["mcp_server"]),
+        run=Budget(**budgets["run"]),
+        tool_result=Budget(**budgets["tool_result"]),
+        handoff=Budget(**budgets["handoff"]),
         max_lines=values["max_lines"],
         max_skill_lines=values["max_skill_lines"],
         max_line_length=values["max_line_length"],

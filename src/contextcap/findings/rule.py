@@ -1,12 +1,15 @@
 """What a rule declares, and what it is given. The gate knows a rule by these fields alone."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from contextcap.findings.model import WARNING, Finding
 from contextcap.survey import Survey
 from contextcap.survey.comparison import Comparison
 from contextcap.survey.scope import Scope
+
+if TYPE_CHECKING:
+    from contextcap.runs.model import Trace
 
 
 class Loosening(NamedTuple):
@@ -25,6 +28,8 @@ class Context(NamedTuple):
     """With --base. A rule that `judges_change` also gets one against HEAD, in a commit."""
     loosenings: tuple[Loosening, ...] = ()
     """For a rule that guards the gate."""
+    runs: Sequence["Trace"] = ()
+    """For a rule that `judges_runs`."""
 
 
 class Total(NamedTuple):
@@ -66,6 +71,8 @@ class Rule(NamedTuple):
     It always gets a `comparison`, and no baseline holds it. It is skipped for a commit that removes
     nothing and edits no file that the survey read.
     """
+    judges_runs: bool = False
+    """Whether `trace` runs it, in place of `check`. No baseline holds it."""
 
     # Few rules need any of the rest.
     merges_loads: bool = False

@@ -103,7 +103,7 @@ def _amount(tokens_or_percentage: int | str) -> float:
 
 
 def _file_settings(before: FileSettings, after: FileSettings) -> Iterator[str]:
-    for name in ("startup", "file", "on_demand", "mcp_server"):
+    for name in ("startup", "file", "on_demand", "mcp_server", "run", "tool_result", "handoff"):
         old, new = getattr(before, name), getattr(after, name)
         follows_file_budget = (old.warn, new.warn) == (before.file.fail, after.file.fail)
         if name != "on_demand" or not follows_file_budget:

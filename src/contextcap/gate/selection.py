@@ -23,9 +23,11 @@ def matching_rules(patterns: Sequence[str]) -> set[str]:
     return found
 
 
-def choose_rules(group: str | None, select: Sequence[str], ignore: Sequence[str]) -> list[Rule]:
+def choose_rules(
+    group: str | None, select: Sequence[str], ignore: Sequence[str], *, for_runs: bool = False
+) -> list[Rule]:
     wanted = (matching_rules(select) or set(RULES)) - matching_rules(ignore)
-    rules = [rule for rule in RULES.values() if rule.id in wanted]
+    rules = [rule for rule in RULES.values() if rule.id in wanted and rule.judges_runs == for_runs]
     if group is None:
         return rules
     return [rule for rule in rules if group in rule.groups]

@@ -30,7 +30,7 @@ def render(result: Result, style: Style) -> str:
     if result.comparison:
         report["base"] = {"ref": result.comparison.ref, "commit": result.comparison.commit}
     report["loads"] = [_load(result, load) for load in result.loads]
-    report["findings"] = [_finding(result, finding) for finding in result.findings]
+    report["findings"] = [finding_fields(result, finding) for finding in result.findings]
     return _with_items(as_json(report), result.loads)
 
 
@@ -104,7 +104,7 @@ def item_fields(item: Item) -> dict[str, Any]:
     return fields
 
 
-def _finding(result: Result, finding: Finding) -> dict[str, Any]:
+def finding_fields(result: Result, finding: Finding) -> dict[str, Any]:
     fields: dict[str, Any] = {
         "rule": finding.rule,
         "severity": finding.severity,

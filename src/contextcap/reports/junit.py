@@ -50,7 +50,8 @@ def _cases(result: Result) -> Iterator[TestCase]:
         if rule.id not in reported:
             yield TestCase(f"{rule.id}: no findings", f"contextcap.{rule.id}")
     # This one is always there: Jenkins takes a report without cases for an error.
-    yield TestCase("startup tokens", "contextcap.totals", stdout=printable(totals(result)))
+    name = "peak tokens" if result.context.runs and not result.loads else "startup tokens"
+    yield TestCase(name, "contextcap.totals", stdout=printable(totals(result)))
 
 
 def _case(finding: Finding, names: Counter[tuple[str, str]]) -> TestCase:

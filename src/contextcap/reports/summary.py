@@ -25,7 +25,8 @@ def tally(result: Result) -> str:
 
 
 def totals(result: Result) -> str:
-    sentences = [_startup(result)]
+    is_about_runs_alone = result.context.runs and not result.loads
+    sentences = [] if is_about_runs_alone else [_startup(result)]
     sentences += [total.sentence for total in result.other_totals if total.sentence]
     return " ".join(sentences)
 

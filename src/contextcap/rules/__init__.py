@@ -26,6 +26,7 @@ from contextcap.rules import (
     name_collision,
     passive_has_actions,
     rule_unscoped,
+    runs,
     settings_ignored,
     skill_frontmatter,
     skill_no_actions,
@@ -65,5 +66,6 @@ RULES: dict[str, Rule] = {
         gate_loosened.RULE,
         *mcp.RULES,
         *mvtt.RULES,
+        *runs.RULES,
     )
 }

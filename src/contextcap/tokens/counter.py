@@ -40,6 +40,12 @@ class TokenCounter:
             self._counts[text] = self._cache.get(key, lambda: self._count(data.decode()))
         return self._counts[text]
 
+    def once(self, text: str) -> int:
+        """For text that is private or will not come again: nothing of it is remembered."""
+        if self.tokenizer == "chars" or not text:
+            return math.ceil(len(text) / 4)
+        return self._count(text.encode("utf-8", "replace").decode())
+
     def expect_bulk(self) -> None:
         """Switches to toktok, if it is installed: it gives tiktoken's counts much faster."""
         self._is_bulk = True

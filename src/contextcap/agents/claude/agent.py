@@ -18,6 +18,7 @@ from contextcap.agents.references import ReferenceReader
 from contextcap.config import Limit
 from contextcap.documents import Document
 from contextcap.repository import paths
+from contextcap.transcripts.logs import Logs
 
 _OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 FALLBACK_FILES = ("AGENTS.md", ".claude/AGENTS.md")
@@ -57,6 +58,12 @@ class Claude(Agent):
     finds_nested_skills = True
     mcp_formats = (mcp.FORMAT,)
     mcp_policy = mcp.ClaudePolicy
+
+    @staticmethod
+    def logs() -> Logs:
+        from contextcap.agents.claude.transcripts import ClaudeLogs
+
+        return ClaudeLogs()
 
     @staticmethod
     def launcher() -> Launcher:

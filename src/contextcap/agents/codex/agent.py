@@ -15,6 +15,7 @@ from contextcap.config import Limit
 from contextcap.documents import Document
 from contextcap.repository import paths
 from contextcap.text.settings import number, strings
+from contextcap.transcripts.logs import Logs
 
 _OVERRIDE = "AGENTS.override.md"
 _SETTINGS_FILE = ".codex/config.toml"
@@ -43,6 +44,12 @@ class Codex(Agent):
     finds_nested_skills = True
     mcp_formats = (mcp.FORMAT,)
     mcp_policy = mcp.CodexPolicy
+
+    @staticmethod
+    def logs() -> Logs:
+        from contextcap.agents.codex.transcripts import CodexLogs
+
+        return CodexLogs()
 
     @staticmethod
     def launcher() -> Launcher:

@@ -16,6 +16,7 @@ from contextcap.agents.references import ReferenceReader
 from contextcap.agents.skills import find_skills
 from contextcap.documents import Document
 from contextcap.repository import paths
+from contextcap.transcripts.logs import Logs
 
 _OWN_FILE = ".github/copilot-instructions.md"
 _FILES_WITH_IMPORTS = (_OWN_FILE, "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")
@@ -42,6 +43,12 @@ class Copilot(Agent):
     skill_folder = ".github/skills"
     mcp_formats = (mcp.VS_CODE_FORMAT, mcp.OWN_FORMAT, mcp.SHARED_FORMAT)
     mcp_policy = mcp.CopilotPolicy
+
+    @staticmethod
+    def logs() -> Logs:
+        from contextcap.agents.copilot.transcripts import CopilotLogs
+
+        return CopilotLogs()
 
     @staticmethod
     def launcher() -> Launcher:

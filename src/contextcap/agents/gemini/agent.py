@@ -17,6 +17,7 @@ from contextcap.config import Limit
 from contextcap.documents import Document
 from contextcap.repository import paths
 from contextcap.text.settings import setting, strings
+from contextcap.transcripts.logs import Logs
 
 _LIMITS = {"import_hops": Limit(5)}
 
@@ -38,6 +39,12 @@ class Gemini(Agent):
     skill_folder = ".gemini/skills"
     mcp_formats = (mcp.FORMAT,)
     mcp_policy = mcp.GeminiPolicy
+
+    @staticmethod
+    def logs() -> Logs:
+        from contextcap.agents.gemini.transcripts import GeminiLogs
+
+        return GeminiLogs()
 
     @staticmethod
     def launcher() -> Launcher:

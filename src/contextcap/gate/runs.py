@@ -1,0 +1,46 @@
+"""The gate on agents' runs. It has the severities of a check, and no baseline or base."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from contextcap.findings.rule import Context
+from contextcap.gate.findings import collect, report_order
+from contextcap.gate.result import Result
+from contextcap.gate.selection import choose_rules
+from contextcap.repository import paths
+from contextcap.survey import Survey
+
+if TYPE_CHECKING:
+    from contextcap.runs.model import Trace
+
+
+def judge_runs(
+    survey: Survey,
+    runs: Sequence[Trace],
+    select: Sequence[str],
+    ignore: Sequence[str],
+    is_strict: bool,
+) -> Result:
+    context = Context(survey, runs=runs)
+    rules = choose_rules(None, select, ignore, for_runs=True)
+    return Result(
+        context=context,
+        loads=[],
+        rules=rules,
+        findings=collect(context, rules).active,
+        baselined=[],
+        suppressed=[],
+        is_strict=is_strict,
+        scope=paths.ROOT,
+    )
+
+
+def joined(check: Result, runs: Result) -> Result:
+    """One verdict on the repository and on the runs."""
+    return check._replace(
+        context=check.context._replace(runs=runs.context.runs),
+        rules=[*check.rules, *runs.rules],
+        findings=sorted([*check.findings, *runs.findings], key=report_order),
+    )

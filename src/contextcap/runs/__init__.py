@@ -1,0 +1,1 @@
+"""What agents' runs did with their windows, from their transcripts. `check` never reads those."""

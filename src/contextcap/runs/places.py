@@ -1,0 +1,75 @@
+"""Ties the paths in a transcript to the repository's files."""
+
+import os
+import posixpath
+import re
+from collections.abc import Sequence
+
+from contextcap.repository import Location, paths
+
+_HOME = re.compile(r"^(?:[A-Za-z]:)?/(?:(?:home|Users)/[^/]+|root)(?=/|$)")
+# Agents make short-lived work trees inside the repository, in folders such as .claude/worktrees.
+_WORK_TREE_INSIDE = re.compile(r"(?:.*/)?\.?worktrees/[^/]+")
+
+
+def work_trees(location: Location) -> list[str]:
+    """The root of every checkout of the repository."""
+    roots = [location.root]
+    if location.git:
+        for line in location.git.run("worktree", "list", "--porcelain").split("\n"):
+            if line.startswith("worktree "):
+                roots.append(os.path.normpath(line.removeprefix("worktree ")))
+    return list(dict.fromkeys(roots))
+
+
+def _portable(path: str) -> str:
+    return posixpath.normpath(path.replace("\\", "/"))
+
+
+def _below(path: str, root: str) -> str | None:
+    if path == root:
+        return paths.ROOT
+    prefix = root.rstrip("/") + "/"
+    return path.removeprefix(prefix) if path.startswith(prefix) else None
+
+
+class Places:
+    """Those of one run. One from another checkout is taken to have begun at its root."""
+
+    def __init__(self, directory: str, roots: Sequence[str]) -> None:
+        self._directory = _portable(directory)
+        self._root = self._directory
+        self.launch = paths.ROOT
+        self.is_ours = False
+        """Whether the run began in this repository."""
+        if not paths.is_absolute(directory) or "\0" in directory:
+            return
+        for root in sorted(map(_portable, roots), key=len, reverse=True):
+            launch = _below(self._directory, root)
+            if launch is not None:
+                self._settle(root, launch)
+                return
+
+    def _settle(self, root: str, launch: str) -> None:
+        if work_tree := _WORK_TREE_INSIDE.match(launch):
+            root = f"{root}/{work_tree[0]}"
+            launch = _below(self._directory, root) or paths.ROOT
+        for folder in paths.lineage(launch)[1:]:
+            if os.path.lexists(f"{root}/{folder}/.git"):  # Another repository, inside this one.
+                return
+        self._root, self.launch, self.is_ours = root, launch, True
+
+    def in_repository(self, path: str) -> str | None:
+        path = _portable(path)
+        if path.startswith("~"):
+            return None
+        if paths.is_absolute(path):
+            return _below(path, self._root)
+        return paths.follow(self.launch, path)
+
+    def shown(self, path: str) -> str:
+        """From the root, or else without the name of the user."""
+        return self.in_repository(path) or _HOME.sub("~", _portable(path))
+
+    def absolute(self, path: str) -> str:
+        return f"{self._root}/{path}"

@@ -1,0 +1,98 @@
+"""Finds out which agent wrote a transcript, and has that agent's reader read it."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import chain
+from typing import NamedTuple
+
+from contextcap.agents.registry import AGENTS
+from contextcap.transcripts.logs import Logs
+from contextcap.transcripts.reader import Reader
+from contextcap.transcripts.records import STANDARD_INPUT, NoTranscript, Numbered, Records
+from contextcap.transcripts.thread import Count
+from contextcap.wording import counted, listed
+
+# A log can open with a long run of bookkeeping that any format might have.
+_RECORDS_TO_RECOGNISE = 5000
+
+
+class Transcript(NamedTuple):
+    agent: str
+    reader: Reader
+    broken_lines: int
+    unknown_records: int
+
+    @property
+    def has_sizes(self) -> bool:
+        return any(request.tokens for request in self.reader.main.requests)
+
+
+@cache
+def logs_by_agent() -> dict[str, Logs]:
+    declared = {name: agent.logs() for name, agent in AGENTS.items()}
+    return {name: logs for name, logs in declared.items() if logs}
+
+
+def read(path: str, count: Count, is_foreign: Callable[[Reader], bool] | None = None) -> Transcript:
+    """Stops early if `is_foreign`, which is asked once the launch directory is known."""
+    records = Records(path)
+    remaining = iter(records)
+    agent, reader_type, opening = _recognise(records, remaining)
+    reader = reader_type(path, count)
+    unknown = 0
+    for line, record in chain(opening, remaining):
+        if not reader.take(record, line):
+            unknown += 1
+        if is_foreign and reader.directory:
+            if is_foreign(reader):
+                break
+            is_foreign = None
+    reader.finish()
+    return Transcript(agent, reader, records.broken, unknown)
+
+
+def with_sizes(transcript: Transcript) -> Transcript:
+    """In place of a stream that gives no sizes, the log that the agent kept of the same run."""
+    stream = transcript.reader
+    if transcript.has_sizes or not stream.is_stream:
+        return transcript
+    log = read_if_possible(
+        logs_by_agent()[transcript.agent].of_session(stream.session), stream.count
+    )
+    if log and log.has_sizes and log.reader.session == stream.session:
+        return log
+    return transcript
+
+
+def read_if_possible(path: str | None, count: Count) -> Transcript | None:
+    try:
+        return read(path, count) if path else None
+    except NoTranscript:
+        return None
+
+
+def _recognise(
+    records: Records, remaining: Iterator[Numbered]
+) -> tuple[str, type[Reader], list[Numbered]]:
+    opening = []
+    for numbered in remaining:
+        opening.append(numbered)
+        for agent, logs in logs_by_agent().items():
+            for reader_type in logs.readers:
+                if reader_type.recognises(numbered[1]):
+                    return agent, reader_type, opening
+        if len(opening) == _RECORDS_TO_RECOGNISE:
+            break
+    name = "standard input" if records.path == STANDARD_INPUT else records.path
+    raise NoTranscript(f"{name} is not a transcript: {_cause(records, len(opening))}")
+
+
+def _cause(records: Records, objects: int) -> str:
+    if objects:
+        writers = listed([AGENTS[name].title for name in logs_by_agent()], "or")
+        return f"it has {counted(objects, 'JSON object')}, but no message from {writers}"
+    if records.damage:
+        return f"it cannot be decompressed ({records.damage})"
+    if records.broken:
+        return "no line of it is a whole JSON object"
+    return "it is empty"

@@ -1,0 +1,22 @@
+"""Public transcripts, against figures that were worked out independently."""
+
+import json
+
+from jsonschema import validate
+
+from contextcap.config.schema import load_schema
+from transcripts import REAL, needs_real
+
+pytestmark = needs_real
+
+
+def test_every_figure_is_matched(repo):
+    expected = json.loads((REAL / "expected.json").read_text())
+    report = repo.run("trace", *(REAL / name for name in expected), "--format", "json").json
+    validate(report, load_schema("trace"))
+    for run, figures in zip(report["runs"], expected.values(), strict=True):
+        assert {name: run[name] for name in figures} == figures
+        assert (run["broken_lines"], run["unknown_records"]) == (0, 0)
+        if run["peak_tokens"]:
+            assert sum(source["tokens"] for source in run["sources"]) == run["peak_tokens"]
+            assert all(sum(one["by_kind"].values()) == one["tokens"] for one in run["windows"])
