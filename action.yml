@@ -17,6 +17,9 @@ inputs:
   strict:
     description: Fail on warnings too.
     default: "false"
+  new-only:
+    description: Fail only on what the change introduces or makes worse, compared with the base.
+    default: "false"
   args:
     description: More arguments for `contextcap check`, quoted as in a POSIX shell.
     default: ""
@@ -105,6 +108,7 @@ runs:
         CONTEXTCAP_CONFIG: ${{ inputs.config }}
         CONTEXTCAP_BASE: ${{ inputs.base }}
         CONTEXTCAP_STRICT: ${{ inputs.strict }}
+        CONTEXTCAP_NEW_ONLY: ${{ inputs.new-only }}
         CONTEXTCAP_ARGS: ${{ inputs.args }}
         CONTEXTCAP_SARIF_FILE: ${{ inputs.sarif-file }}
         CONTEXTCAP_JUNIT_FILE: ${{ inputs.junit-file }}

@@ -38,6 +38,7 @@ def check(
     strict: bool = False,
     staged: bool = False,
     base: str | None = None,
+    new_only: bool = False,
     no_baseline: bool = False,
     fix: bool = False,
     diff: bool = False,
@@ -55,6 +56,7 @@ def check(
         strict=strict,
         staged=staged,
         base=base,
+        new_only=new_only,
         no_baseline=no_baseline,
     )
     survey_options = _survey_options(agent, tokenizer, config, no_cache)

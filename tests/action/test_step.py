@@ -28,6 +28,16 @@ def test_a_failure_publishes_everything_first(hub, action):
     assert clone.git("status", "--porcelain") == ""
 
 
+def test_new_only_passes_what_the_base_had_and_needs_a_base(hub, action):
+    hub.write({"GEMINI.md": words(7000)}).commit()
+    clone, *event = hub.propose({"README.md": "Welcome.\n"})
+    assert action(clone, *event).code == 1
+    step = action(clone, *event, new_only="true")
+    assert (step.code, step.outputs["errors"]) == (0, "0")
+    step = action(clone, *event, new_only="true", base="none")
+    assert (step.code, "there is no base" in step.log) == (1, True)
+
+
 def test_action_yml_passes_every_input_and_output_through(hub, action):
     metadata = yaml.safe_load((PROJECT / "action.yml").read_bytes())
     steps = metadata["runs"]["steps"]

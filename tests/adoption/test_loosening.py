@@ -26,6 +26,8 @@ def loosenings(repo, *arguments):
         ("", "context_window: 200001", "`context_window` rises from 200,000 to 200,001"),
         ("max_growth: 5", "", "`max_growth` is removed"),
         ("max_growth: 5%", "max_growth: 10%", "`max_growth` changes from 5% to 10%"),
+        ("", "baseline_slack: 2%", "`baseline_slack` changes from none to 2%"),
+        ("baseline_slack: 5", "baseline_slack: 6", "`baseline_slack` changes from 5 to 6"),
         ("", "exclude: [docs]", "`exclude` gains docs"),
         ("", "agents: [claude]", "`agents` drops codex"),
         ("", "rules: {import-missing: off}", "`import-missing` goes from error to off"),

@@ -69,8 +69,9 @@ def _words_of_inputs() -> list[str]:
     for name in ("config", "base"):
         if value := text_input(name):
             words.append(f"--{name}={value}")
-    if flag_input("strict"):
-        words.append("--strict")
+    for name in ("strict", "new-only"):
+        if flag_input(name):
+            words.append(f"--{name}")
     return words
 
 

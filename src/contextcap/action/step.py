@@ -62,6 +62,9 @@ def _run(inputs: Inputs, event: Event) -> int:
     location = locate_directory(inputs.scope)
     with surveyed(location, inputs.survey_options, open_view(location, options)) as survey:
         options.base = _base(inputs, event, location, survey)
+        if options.new_only and options.base is None:
+            runner.announce("notice", "there is no base, so `new-only` lets every finding count.")
+            options.new_only = False
         result = judge(location, survey, options)
         terminal.emit(render("github", result, Style()))
         runner.add_summary(render("markdown", result, Style()))

@@ -24,6 +24,9 @@ budgets:
   startup: {{warn: {startup.warn}, fail: {startup.fail}}}  # all that one agent loads at launch
   file: {{warn: {file.warn}, fail: {file.fail}}}  # each file of that
 
+# Room above each size in the baseline, so that a small edit passes: tokens, or a percentage.
+baseline_slack: "2%"
+
 # The most that one pull request may add at startup: tokens, or a percentage such as "5%".
 # max_growth: 500
 """
@@ -67,8 +70,8 @@ def baseline_step(result: Result) -> Step | None:
         return None
     baseline = todays_baseline(result.survey)
     remark = (
-        "The baseline accepts today's findings; growth and new ones fail. After fixing some, run "
-        "`contextcap baseline --tighten`."
+        "The baseline accepts today's findings; new ones fail, as does growth past any "
+        "`baseline_slack`. After fixing some, run `contextcap baseline --tighten`."
     )
     data = to_json(baseline).encode()
     return Step(BASELINE_FILE, None, data, [remark], differences(None, baseline))

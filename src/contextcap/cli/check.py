@@ -31,6 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--staged", action="store_true", help="check the Git index, not the work tree"
     )
     parser.add_argument("--base", metavar="REF", help="compare with the commit where HEAD left REF")
+    parser.add_argument(
+        "--new-only",
+        action="store_true",
+        help="with --base, fail only on what the change introduces or makes worse",
+    )
     parser.add_argument("--no-baseline", action="store_true", help="report recorded findings too")
     parser.add_argument("--fix", action="store_true", help="apply the safe fixes, then check")
     parser.add_argument("--diff", action="store_true", help="print the safe fixes, write nothing")
@@ -54,6 +59,7 @@ def check_options(args: argparse.Namespace) -> CheckOptions:
         strict=args.strict,
         staged=args.staged,
         base=args.base,
+        new_only=args.new_only,
         no_baseline=args.no_baseline,
         is_hook=args.is_hook,
         group=args.group,

@@ -8,7 +8,9 @@ from contextcap.commands.surveying import SurveyOptions, locate_directory, surve
 from contextcap.errors import RunError, UsageError
 from contextcap.gate.baseline import BASELINE_FILE, Baseline
 from contextcap.gate.baseline_file import read_baseline, require_tokenizer, to_json
-from contextcap.gate.run import todays_baseline, todays_findings
+from contextcap.gate.following import followed
+from contextcap.gate.run import follower_of, todays_baseline, todays_findings
+from contextcap.repository import Location
 from contextcap.repository.writing import write_all
 from contextcap.rules import RULES
 from contextcap.survey import Survey
@@ -36,7 +38,7 @@ def baseline(
         stored = _stored(survey)
         before = stored
         if tighten:
-            before, after = _tightened(survey)
+            before, after = _tightened(survey, location)
         else:
             after = todays_baseline(survey)
     is_changed = after != stored
@@ -58,18 +60,19 @@ def _stored(survey: Survey) -> Baseline | None:
         return None
 
 
-def _tightened(survey: Survey) -> tuple[Baseline, Baseline]:
+def _tightened(survey: Survey, location: Location) -> tuple[Baseline, Baseline]:
     before = read_baseline(survey.library, joins_conflict=True)
     if before is None:
         raise UsageError(
             f"there is no {BASELINE_FILE} to tighten. Record one with `contextcap baseline`."
         )
     require_tokenizer(before, survey.config.tokenizer)
+    moved = followed(before, follower_of(survey, location).moves(before))
     today = todays_findings(survey)
     for finding in today.reported:
-        if RULES[finding.rule].leaves_unmeasured and finding.identity not in before.entries:
+        if RULES[finding.rule].leaves_unmeasured and finding.identity not in moved.entries:
             raise RunError(
                 f"{finding.path} cannot be measured, so the ceilings would come out too low. "
                 "`contextcap check` names the cause."
             )
-    return before, before.tightened(Baseline.of(*today, before.tokenizer))
+    return before, moved.tightened(Baseline.of(*today, before.tokenizer))

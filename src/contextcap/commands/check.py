@@ -12,6 +12,7 @@ from contextcap.commands.surveying import (
     read_chosen_config,
     surveyed,
 )
+from contextcap.errors import UsageError
 from contextcap.repository import Location, Repository
 
 TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
@@ -31,6 +32,7 @@ class CheckOptions:
         strict: bool = False,
         staged: bool = False,
         base: str | None = None,
+        new_only: bool = False,
         no_baseline: bool = False,
         is_hook: bool = False,
         group: str | None = None,
@@ -40,6 +42,7 @@ class CheckOptions:
         self.strict = strict
         self.staged = staged
         self.base = base
+        self.new_only = new_only
         self.no_baseline = no_baseline
         self.is_hook = is_hook
         """A hook leaves out the files that Git does not track."""
@@ -104,6 +107,11 @@ def judge(location: Location, survey: Survey, options: CheckOptions) -> Result:
     from contextcap.gate import Options, run_gate
     from contextcap.gate.base import Base, resolve_base
 
+    if options.new_only and options.base is None:
+        raise UsageError(
+            "--new-only needs something to compare with: add `--base origin/main` for a branch, or "
+            "`--base HEAD` for the next commit"
+        )
     base = None
     if options.base is not None:
         commit = resolve_base(location, options.base)
@@ -116,6 +124,8 @@ def judge(location: Location, survey: Survey, options: CheckOptions) -> Result:
         uses_baseline=not options.no_baseline,
         scope=location.scope,
         base=base,
+        is_new_only=options.new_only,
+        location=location,
         committing_in=location if options.is_hook or options.staged else None,
     )
     return run_gate(survey, gate_options)

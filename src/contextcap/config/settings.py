@@ -92,6 +92,7 @@ class Config:
         self.min_duplicate_tokens = int(values.get("min_duplicate_tokens", 40))
         self.min_procedure_tokens = int(values.get("min_procedure_tokens", 25))
         self.max_growth: int | str | None = values.get("max_growth")
+        self.baseline_slack: int | str | None = values.get("baseline_slack")
         self.context_window = int(values.get("context_window", DEFAULT_CONTEXT_WINDOW))
         self.mcp_schemas: str = values.get("mcp", {}).get("schemas", "auto")
         self.overrides: list[dict[str, Any]] = values.get("overrides", [])

@@ -29,6 +29,17 @@ class Fix(NamedTuple):
     """By path."""
 
 
+class Overrun(NamedTuple):
+    """A size that is past what a baseline, or the base under --new-only, holds it to."""
+
+    measure: str
+    size: int
+    ceiling: int
+    allowed: int
+    """The ceiling with its slack."""
+    is_against_base: bool = False
+
+
 class Finding(NamedTuple):
     severity: str
     path: str
@@ -68,6 +79,7 @@ class Finding(NamedTuple):
     """The text of the line."""
     is_new: bool | None = None
     """With --base: whether the base lacks it, or has it at a milder severity."""
+    overrun: Overrun | None = None
 
     @property
     def place(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.model import WARNING, Finding, Fix
 from contextcap.survey import Survey
 from contextcap.survey.comparison import Comparison
 from contextcap.survey.scope import Scope
@@ -11,12 +11,25 @@ from contextcap.survey.scope import Scope
 if TYPE_CHECKING:
     from contextcap.runs.model import Trace
 
+OF_FILE, OF_TOTAL = "file", "total"
+
 
 class Loosening(NamedTuple):
     """Something that a change does to make the gate easier to pass."""
 
     path: str
     description: str
+
+
+class Move(NamedTuple):
+    """A file or directory that the baseline knows by an older name."""
+
+    old: str
+    new: str
+    shown_at: str
+    """The file itself, or one in the directory."""
+    is_lasting: bool
+    """Whether a later check, which cannot see the old text, will still recognise it."""
 
 
 class Context(NamedTuple):
@@ -30,6 +43,9 @@ class Context(NamedTuple):
     """For a rule that guards the gate."""
     runs: Sequence["Trace"] = ()
     """For a rule that `judges_runs`."""
+    moves: tuple[Move, ...] = ()
+    baseline_fix: Fix | None = None
+    """Writes all of `moves` into the baseline."""
 
 
 class Total(NamedTuple):
@@ -81,6 +97,10 @@ class Rule(NamedTuple):
     """Whether it also reports templates, samples and the like that no agent loads."""
     mentions_change: bool = False
     """Whether its findings say more where there is a `comparison`, though it needs none."""
+    size_of: str = ""
+    """OF_FILE or OF_TOTAL, for a limit on size. One file's growth past several is one finding."""
+    exact_sizes: tuple[str, ...] = ()
+    """The measures that count faults, and so get no slack above their ceilings."""
     is_symmetric: bool = False
     """Whether a finding stays the same when its path and its subject change places."""
     leaves_unmeasured: bool = False

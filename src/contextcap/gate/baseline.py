@@ -1,14 +1,23 @@
 """Findings that a repository has accepted for now, with their sizes as ceilings."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from contextcap.agents.registry import AGENTS
-from contextcap.findings.model import NOTE, SEVERITIES, WARNING, Finding, Identity, is_worse, worst
+from contextcap.findings.model import (
+    NOTE,
+    SEVERITIES,
+    WARNING,
+    Finding,
+    Identity,
+    Overrun,
+    is_worse,
+    worst,
+)
+from contextcap.gate.slack import Slack, allowed_size
 from contextcap.repository import paths
 from contextcap.rules import RULES
-from contextcap.wording import counted
 
 BASELINE_FILE = ".contextcap-baseline.json"
 
@@ -60,12 +69,17 @@ class Entry(NamedTuple):
         severity = other.severity if is_worse(self.severity, other.severity) else self.severity
         return Entry(severity, min(self.times, other.times), ceilings)
 
-    def outgrown_by(self, finding: Finding) -> str | None:
+    def allowed(self, rule: str, measure: str, slack: Slack) -> int:
+        if measure not in self.ceilings:
+            return 0
+        return allowed_size(self.ceilings[measure], slack, rule, measure)
+
+    def outgrown_by(self, finding: Finding, slack: Slack) -> str | None:
         """The first of the finding's sizes that is past its ceiling, or has none."""
         for measure, size in finding.sizes.items():
             if measure not in self.ceilings and finding.milder_by_size.get(measure) == NOTE:
                 continue
-            if size > self.ceilings.get(measure, 0):
+            if size > self.allowed(finding.rule, measure, slack):
                 return measure
         return None
 
@@ -86,6 +100,8 @@ def _severity_of_sizes(finding: Finding) -> str:
 class Baseline(NamedTuple):
     tokenizer: str
     entries: dict[Identity, Entry]
+    slack: Slack = None
+    """From the config. It is not stored."""
 
     @classmethod
     def of_entries(cls, rows: Iterable[tuple[Identity, Entry]], tokenizer: str) -> "Baseline":
@@ -122,12 +138,25 @@ class Baseline(NamedTuple):
                 entries[identity] = entry
         return Baseline(self.tokenizer, entries)
 
+    def renamed(self, rename: Callable[[Identity], Identity]) -> "Baseline":
+        rows = [(rename(identity), entry) for identity, entry in self.entries.items()]
+        return self._replace(entries=Baseline.of_entries(rows, self.tokenizer).entries)
+
+    def allowed(self, finding: Finding, measure: str) -> int:
+        """The largest size that is accepted, or 0."""
+        entry = self.entries.get(stable(finding.identity))
+        if entry is None:
+            return 0
+        return entry.allowed(finding.rule, measure, self.slack)
+
     def excess(self, finding: Finding, measure: str) -> int | None:
-        """How far a size is past its ceiling, or None where it has none."""
+        """How far a size is past its ceiling: 0 within the slack, and None where it has none."""
         entry = self.entries.get(stable(finding.identity))
         if entry is None or measure not in entry.ceilings:
             return None
-        return max(finding.sizes[measure] - entry.ceilings[measure], 0)
+        if finding.sizes[measure] <= self.allowed(finding, measure):
+            return 0
+        return finding.sizes[measure] - entry.ceilings[measure]
 
     def split(self, findings: Iterable[Finding]) -> tuple[list[Finding], list[Finding]]:
         """The findings that still count, the most severe first, and those that are recorded."""
@@ -146,8 +175,8 @@ class Baseline(NamedTuple):
             if lacks_ceiling(identity, entry) and not is_one_too_many:
                 used[identity] += 1
                 active.append(_without_ceiling(finding))
-            elif measure := entry.outgrown_by(finding):
-                active.append(_past_ceiling(finding, measure, entry))
+            elif measure := entry.outgrown_by(finding, self.slack):
+                active.append(_past_ceiling(finding, measure, entry, self.slack))
             elif entry.is_milder_than(finding) or is_one_too_many:
                 active.append(finding)
             else:
@@ -181,21 +210,11 @@ def _without_ceiling(finding: Finding) -> Finding:
     )
 
 
-def _past_ceiling(finding: Finding, measure: str, entry: Entry) -> Finding:
+def _past_ceiling(finding: Finding, measure: str, entry: Entry, slack: Slack) -> Finding:
     finding = finding._replace(severity=finding.severity_by_size.get(measure, finding.severity))
     if measure not in entry.ceilings:
         note = f"the baseline does not cover {measure_title(measure)}"
         return finding._replace(message=f"{finding.message}; {note}")
-    ceiling = entry.ceilings[measure]
-    excess = finding.sizes[measure] - ceiling
-    if measure in AGENTS:
-        claim = f"{measure_title(measure)} is {excess:,}"
-    else:
-        claim = f"that is {counted(excess, measure.removesuffix('s'))}"
-    return finding._replace(
-        message=f"{finding.message}; {claim} over the baseline's ceiling of {ceiling:,}",
-        help=(
-            f"Bring it back to {ceiling:,}, or accept the growth with `contextcap baseline`. "
-            f"{finding.help}"
-        ),
-    )
+    allowed = entry.allowed(finding.rule, measure, slack)
+    overrun = Overrun(measure, finding.sizes[measure], entry.ceilings[measure], allowed)
+    return finding._replace(overrun=overrun)

@@ -9,8 +9,9 @@ from contextcap.config.schema import require_format
 from contextcap.documents import Library
 from contextcap.documents.library import read_text
 from contextcap.errors import UnreadableFile, UsageError
-from contextcap.findings.model import Identity
+from contextcap.findings.model import Fix, Identity
 from contextcap.gate.baseline import BASELINE_FILE, Baseline, Entry
+from contextcap.markdown.edit import Edit
 from contextcap.text.data_files import MalformedData, parse_json
 
 FORMAT_VERSION = 1
@@ -37,6 +38,12 @@ def to_json(baseline: Baseline) -> str:
     ]
     document = {"version": FORMAT_VERSION, "tokenizer": baseline.tokenizer, "findings": findings}
     return json.dumps(document, indent=2) + "\n"
+
+
+def rewriting_fix(library: Library, baseline: Baseline) -> Fix:
+    stored = read_text(library.repository, BASELINE_FILE)
+    edit = Edit(0, len(stored), to_json(baseline))
+    return Fix(f"Write the new name into {BASELINE_FILE}", {BASELINE_FILE: [edit]})
 
 
 def read_baseline(library: Library, *, joins_conflict: bool = False) -> Baseline | None:

@@ -6,16 +6,17 @@ from functools import partial
 
 from contextcap.config import Config, load_config
 from contextcap.errors import ContextcapError, RunError, UsageError
-from contextcap.findings.model import Finding
+from contextcap.findings.model import Finding, Identity
 from contextcap.findings.rule import Context, Loosening, Rule
 from contextcap.gate.base import Base, require_objects
-from contextcap.gate.baseline import Baseline
+from contextcap.gate.baseline import Baseline, stable
 from contextcap.gate.baseline_file import read_baseline
 from contextcap.gate.config_loosening import config_loosenings
 from contextcap.gate.findings import collect
+from contextcap.gate.following import Follower, followed, renamed
 from contextcap.gate.hidden import hidden_findings
 from contextcap.gate.loosening import baseline_loosenings, comment_loosenings
-from contextcap.gate.novelty import marked_new
+from contextcap.gate.novelty import identity_in_base, marked_new
 from contextcap.gate.session import known_names, survey_another
 from contextcap.mcp import SNAPSHOT_FILE
 from contextcap.repository import Repository
@@ -28,9 +29,16 @@ class Change:
     """The base is measured with today's config, so that totals compare."""
 
     def __init__(
-        self, base: Base, context: Context, rules: Sequence[Rule], baseline: Baseline | None
+        self,
+        base: Base,
+        context: Context,
+        rules: Sequence[Rule],
+        baseline: Baseline | None,
+        follower: Follower,
     ) -> None:
+        """`baseline` has today's names."""
         survey = context.survey
+        self._follower = follower
         self._guards = [rule for rule in rules if rule.guards_gate]
         with _reading(base, survey):
             before = context._replace(survey=_base_survey(survey, base.repository))
@@ -39,9 +47,11 @@ class Change:
             self.comparison = Comparison(base.ref, base.commit, before.survey, survey)
             self._old_config: Config | None = None
             self._loosenings = list(self._loosenings_in_files(baseline))
+        self._sizes = Baseline.of(self._earlier, [], survey.config.tokenizer)
+        self._old_names = {move.new: move.old for move in follower.moves(self._sizes)}
         if baseline:
             # What the baseline accepted in the base and no longer accepts is this change's doing.
-            self._earlier, _ = baseline.split(self._earlier)
+            self._earlier, _ = baseline.renamed(self._in_base).split(self._earlier)
 
     def guard_findings(self, context: Context, suppressed: list[Finding]) -> list[Finding]:
         """`suppressed` is what inline comments hide from the other rules today."""
@@ -50,7 +60,22 @@ class Change:
         return collect(context, self._guards, self._old_config).active
 
     def marked_new(self, findings: list[Finding]) -> list[Finding]:
-        return marked_new(findings, self._earlier, self.comparison)
+        return marked_new(findings, self._earlier, self._in_base)
+
+    def sizes_in_base(self, findings: list[Finding]) -> Baseline:
+        """The base as a baseline for these findings, under today's names."""
+        entries = {}
+        for finding in findings:
+            if entry := self._sizes.entries.get(self._in_base(finding.identity)):
+                entries[stable(finding.identity)] = entry
+        return self._sizes._replace(entries=entries)
+
+    def _in_base(self, identity: Identity) -> Identity:
+        """The comparison knows renamed context files; the follower knows other moves too."""
+        in_base = identity_in_base(identity, self.comparison)
+        if in_base == stable(identity):
+            return stable(renamed(identity, self._old_names))
+        return in_base
 
     def _loosenings_in_files(self, baseline: Baseline | None) -> Iterator[Loosening]:
         """The change may be the one that repairs a damaged config or baseline."""
@@ -58,6 +83,8 @@ class Change:
         old_baseline = None
         with contextlib.suppress(UsageError):
             old_baseline = read_baseline(base.library)
+        if old_baseline:
+            old_baseline = followed(old_baseline, self._follower.moves(old_baseline))
         yield from baseline_loosenings(old_baseline, baseline, self.comparison)
 
         for rule in RULES.values():

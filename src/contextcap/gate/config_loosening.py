@@ -52,6 +52,7 @@ def _whole_repository(before: Config, after: Config, survey: Survey) -> Iterator
     for key in ("min_duplicate_tokens", "min_procedure_tokens", "context_window"):
         yield from raised(key, getattr(before, key), getattr(after, key))
     yield from _max_growth(before.max_growth, after.max_growth)
+    yield from _slack(before.baseline_slack or 0, after.baseline_slack or 0)
     rank = _STRICTEST_SCHEMAS_FIRST.index
     if rank(after.mcp_schemas) > rank(before.mcp_schemas):
         yield f"`mcp.schemas` changes from {before.mcp_schemas} to {after.mcp_schemas}"
@@ -96,6 +97,12 @@ def _max_growth(before: int | str | None, after: int | str | None) -> Iterator[s
     changes_unit = isinstance(before, str) != isinstance(after, str)
     if changes_unit or _amount(after) > _amount(before):
         yield f"`max_growth` changes from {before} to {after}"
+
+
+def _slack(before: int | str, after: int | str) -> Iterator[str]:
+    changes_unit = isinstance(before, str) != isinstance(after, str)
+    if _amount(after) > _amount(before) or (changes_unit and _amount(after) > 0):
+        yield f"`baseline_slack` changes from {before or 'none'} to {after}"
 
 
 def _amount(tokens_or_percentage: int | str) -> float:

@@ -1,7 +1,10 @@
-"""Tells the findings that a change introduces from those that its base had."""
+"""Tells the findings that a change introduces or makes worse from those that its base had."""
 
-from contextcap.findings.model import Finding, Identity, is_worse
-from contextcap.gate.baseline import stable
+from collections.abc import Callable
+
+from contextcap.findings.model import Finding, Identity, Overrun, is_worse
+from contextcap.gate.baseline import Baseline, stable
+from contextcap.rules import RULES
 from contextcap.survey.comparison import Comparison
 
 
@@ -12,13 +15,13 @@ def identity_in_base(identity: Identity, comparison: Comparison) -> Identity:
 
 
 def marked_new(
-    findings: list[Finding], earlier: list[Finding], comparison: Comparison
+    findings: list[Finding], earlier: list[Finding], in_base: Callable[[Identity], Identity]
 ) -> list[Finding]:
     unmatched: dict[Identity, list[Finding]] = {}
     for old in earlier:
         unmatched.setdefault(stable(old.identity), []).append(old)
     old_lines = {(stable(old.identity), old.source) for old in earlier}
-    identities = [identity_in_base(finding.identity, comparison) for finding in findings]
+    identities = [in_base(finding.identity) for finding in findings]
 
     def is_on_new_line(index: int) -> bool:
         return (identities[index], findings[index].source) not in old_lines
@@ -33,6 +36,28 @@ def marked_new(
             candidates.remove(match)
         marked[index] = finding._replace(is_new=match is None)
     return marked
+
+
+def marked_worse(finding: Finding, base_sizes: Baseline, baseline: Baseline | None) -> Finding:
+    """For --new-only: a size is held to the base's, unless the baseline allows more."""
+    if RULES[finding.rule].leaves_unmeasured and not finding.sizes:
+        return finding._replace(is_new=True)  # Nothing shows that it did not grow.
+    entry = base_sizes.entries.get(stable(finding.identity))
+    if entry is None:
+        return finding
+    for measure, size in finding.sizes.items():
+        before = entry.ceilings.get(measure, 0)
+        accepted = baseline.allowed(finding, measure) if baseline else 0
+        if size <= max(before, accepted):
+            continue
+        if before <= accepted:
+            return finding._replace(is_new=True)
+        return finding._replace(
+            is_new=True,
+            severity=finding.severity_by_size.get(measure, finding.severity),
+            overrun=Overrun(measure, size, before, before, is_against_base=True),
+        )
+    return finding
 
 
 def _covers(old: Finding, finding: Finding) -> bool:

@@ -20,6 +20,8 @@ class Result(NamedTuple):
     """The most severe first."""
     baselined: list[Finding]
     suppressed: list[Finding]
+    inherited: list[Finding]
+    """With --new-only: those that the base has too, and no smaller."""
     is_strict: bool
     scope: str
 

@@ -1,18 +1,22 @@
 """One check, from a survey to a result."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from contextcap.findings.model import Finding
 from contextcap.findings.rule import Context, Rule
 from contextcap.gate.base import Base
 from contextcap.gate.baseline import Baseline
-from contextcap.gate.baseline_file import read_baseline, require_tokenizer
+from contextcap.gate.baseline_file import read_baseline, require_tokenizer, rewriting_fix
 from contextcap.gate.change import Change
 from contextcap.gate.copies import about_context, pointed_at_source
 from contextcap.gate.findings import Findings, collect
+from contextcap.gate.following import Follower, earlier_views, followed
+from contextcap.gate.growth import one_per_growth, with_overrun_told
 from contextcap.gate.hidden import hidden_findings, uncovered
 from contextcap.gate.merging import one_per_cause
+from contextcap.gate.novelty import marked_worse
 from contextcap.gate.pending import PendingCommit
 from contextcap.gate.result import Result
 from contextcap.gate.selection import choose_rules, concerns
@@ -31,6 +35,10 @@ class Options(NamedTuple):
     uses_baseline: bool = True
     scope: str = paths.ROOT
     base: Base | None = None
+    is_new_only: bool = False
+    """With a base: whether to set aside what the change neither introduces nor makes worse."""
+    location: Location | None = None
+    """Lets the baseline follow a rename that is not yet committed."""
     committing_in: Location | None = None
     """For a hook and --staged, whose change is the next commit unless there is a base."""
     is_for_baseline: bool = False
@@ -47,9 +55,14 @@ def run_gate(survey: Survey, options: Options) -> Result:
         is_compliance=options.group == "compliance",
         is_for_baseline=options.is_for_baseline or baseline is not None,
     )
+    follower = follower_of(survey, options.location, options.base)
+    if baseline and (moves := follower.moves(baseline)):
+        baseline = followed(baseline, moves)
+        fix = rewriting_fix(survey.library, baseline)
+        context = context._replace(moves=tuple(moves), baseline_fix=fix)
     change = None
     if options.base:
-        change = Change(options.base, context, rules, baseline)
+        change = Change(options.base, context, rules, baseline, follower)
         context = context._replace(comparison=change.comparison)
 
     active, suppressed = _judge(context, [rule for rule in rules if not rule.guards_gate], options)
@@ -57,25 +70,49 @@ def run_gate(survey: Survey, options: Options) -> Result:
         active += change.guard_findings(context, suppressed)
 
     scope = Scope(survey, options.scope)
-    if baseline or not scope.is_everything:
+    hidden: list[Finding] = []
+    if baseline or options.is_new_only or not scope.is_everything:
+        hidden = hidden_findings(context, rules)
         ceilings = baseline or Baseline(survey.config.tokenizer, {})
-        active += uncovered(hidden_findings(context, rules), active + suppressed, ceilings, scope)
+        active += uncovered(hidden, active + suppressed, ceilings, scope)
+    base_sizes = None
+    if change and options.is_new_only:
+        base_sizes = change.sizes_in_base(active + hidden)
+        active += uncovered(hidden, active + suppressed, base_sizes, scope)
+
     baselined: list[Finding] = []
+    inherited: list[Finding] = []
     if baseline:
         active, baselined = baseline.split(active)
     if change:
         active = change.marked_new(active)
+    if base_sizes:
+        judged = [marked_worse(finding, base_sizes, baseline) for finding in active]
+        active = [finding for finding in judged if finding.is_new]
+        inherited = [finding for finding in judged if not finding.is_new]
+    findings = _reported(active, context, scope)
+    if baseline or base_sizes:
+        findings = one_per_growth(findings, context)
 
     return Result(
         context=context,
         loads=scope.loads,
         rules=rules,
-        findings=_reported(active, context, scope),
+        findings=findings,
         baselined=_reported(baselined, context, scope),
         suppressed=_reported(suppressed, context, scope),
+        inherited=_reported(inherited, context, scope),
         is_strict=options.is_strict,
         scope=options.scope,
     )
+
+
+def follower_of(survey: Survey, location: Location | None, base: Base | None = None) -> Follower:
+    def find() -> list[Finding]:
+        today = todays_findings(survey)
+        return today.reported + today.hidden
+
+    return Follower(survey, find, partial(earlier_views, survey, location, base))
 
 
 class Recordable(NamedTuple):
@@ -110,14 +147,15 @@ def _stored_baseline(survey: Survey, options: Options) -> Baseline | None:
     if not options.uses_baseline:
         return None
     baseline = read_baseline(survey.library)
-    if baseline:
-        require_tokenizer(baseline, survey.config.tokenizer)
-    return baseline
+    if baseline is None:
+        return None
+    require_tokenizer(baseline, survey.config.tokenizer)
+    return baseline._replace(slack=survey.config.baseline_slack)
 
 
 def _reported(findings: list[Finding], context: Context, scope: Scope) -> list[Finding]:
     survey = context.survey
-    findings = [finding for finding in findings if concerns(scope, finding)]
+    findings = [with_overrun_told(finding) for finding in findings if concerns(scope, finding)]
     if not context.is_compliance:
         findings = about_context(survey, findings, scope.directory)
     return [pointed_at_source(survey, finding) for finding in one_per_cause(findings)]

@@ -59,6 +59,8 @@ def _summary(result: Result) -> dict[str, int]:
     counts = {f"{severity}s": result.number_of(severity) for severity in SEVERITIES}
     counts["baselined"] = len(result.baselined)
     counts["suppressed"] = len(result.suppressed)
+    if result.inherited:
+        counts["inherited"] = len(result.inherited)
     return counts
 
 

@@ -135,7 +135,7 @@ def _short_table(header: list[Text | Numbers], rows: list[list[Text]]) -> Table:
 def _findings(result: Result) -> list[Block]:
     """Those that neither fail the check nor come from this change are folded away."""
     shown = []
-    folded = []
+    folded = [finding._replace(is_new=None) for finding in result.inherited]
     for finding in by_importance(result):
         if finding.is_new is False and not result.fails(finding):
             # The fold's summary gives their age.

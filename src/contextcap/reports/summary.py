@@ -19,6 +19,8 @@ def tally(result: Result) -> str:
             parts.append(counted(number, severity))
     if result.baselined:
         parts.append(f"{len(result.baselined):,} in the baseline")
+    if result.inherited:
+        parts.append(f"{len(result.inherited):,} already in the base")
     if result.suppressed:
         parts.append(f"{len(result.suppressed):,} suppressed")
     return ", ".join(parts)
@@ -43,7 +45,7 @@ def _startup(result: Result) -> str:
         place = in_directory(result.scope)
         figures = ", ".join(_agent_figure(result, load) for load in result.top_loads)
         return f"Startup tokens{place} ({result.tokenizer}): {figures}.{_estimate(result)}"
-    known = (*result.findings, *result.baselined)
+    known = (*result.findings, *result.baselined, *result.inherited)
     if any(RULES[finding.rule].leaves_unmeasured and finding.agents for finding in known):
         return "Nothing that can be measured loads at startup."
     has_nested_loads = len(result.loads) != len(result.top_loads)

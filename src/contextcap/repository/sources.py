@@ -90,6 +90,11 @@ class Source:
     def commits_as_lf(self, path: str) -> bool:
         return False
 
+    def head_commit(self, _: str) -> str | None:
+        if self.git is None:
+            return None
+        return self.git.ask("rev-parse", "--verify", "--quiet", "HEAD")
+
     def is_staged(self, path: str) -> bool:
         """Whether the next commit changes this path or, for `.`, any path."""
         if path == ROOT:

@@ -226,6 +226,11 @@ class Repository:
         """Whether the work tree has this path although the view does not."""
         return bool(self.observe("is_unlisted_on_disk", path))
 
+    def head_commit(self) -> str | None:
+        """None before the first commit. To ask ties a remembered run to this commit."""
+        commit: str | None = self.observe("head_commit", paths.ROOT)
+        return commit
+
     def is_staged(self, path: str) -> bool:
         """Whether the next commit changes this path or, for `.`, any path."""
         return bool(self.observe("is_staged", path))

@@ -72,6 +72,7 @@ class Summary(Record):
     notes: int
     baselined: int
     suppressed: int
+    inherited: int | None = None
 
 
 class Base(Record):

@@ -3,6 +3,7 @@
 from contextcap.findings.rule import Rule
 from contextcap.mvtt import rules as mvtt
 from contextcap.rules import (
+    baseline_renamed,
     duplicate_content,
     file_budget,
     file_malformed,
@@ -64,6 +65,7 @@ RULES: dict[str, Rule] = {
         name_collision.RULE,
         hidden_text.RULE,
         gate_loosened.RULE,
+        baseline_renamed.RULE,
         *mcp.RULES,
         *mvtt.RULES,
         *runs.RULES,

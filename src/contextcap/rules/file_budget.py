@@ -4,7 +4,7 @@ from contextcap.config import Budget
 from contextcap.config.settings import OVERSIZED
 from contextcap.findings.model import ERROR, NOTE, SEVERITY_OF_STATUS, WARNING, Finding, Related
 from contextcap.findings.phrases import fit_command, import_chain, overage, verb
-from contextcap.findings.rule import Context, Rule, Saving
+from contextcap.findings.rule import OF_FILE, Context, Rule, Saving
 from contextcap.mvtt.installed_skills import is_mvtts_own
 from contextcap.rules.sizes import softened, too_large
 from contextcap.survey import ContextFile, Survey
@@ -126,6 +126,7 @@ RULE = Rule(
     ),
     documentation=DOCUMENTATION,
     check=check,
+    size_of=OF_FILE,
     severities=(ERROR, WARNING, NOTE),
     groups=("tokens",),
     saving=saving,

@@ -4,7 +4,7 @@ from contextcap.agents.base import Agent
 from contextcap.agents.notes import Cut
 from contextcap.findings.model import ERROR, WARNING, Finding, Related
 from contextcap.findings.phrases import in_directory
-from contextcap.findings.rule import Context, Rule
+from contextcap.findings.rule import OF_TOTAL, Context, Rule
 from contextcap.rules.sizes import too_large
 
 DOCUMENTATION = """\
@@ -75,6 +75,7 @@ RULE = Rule(
     default="over 32,768 bytes: error where Codex is in use, otherwise warning",
     documentation=DOCUMENTATION,
     check=check,
+    size_of=OF_TOTAL,
     severities=(ERROR, WARNING),
     groups=("tokens",),
     hidden=later_cuts,

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from contextcap.agents.import_paths import is_document
 from contextcap.findings.model import ERROR, NOTE, WARNING, Finding
 from contextcap.findings.phrases import fit_command
-from contextcap.findings.rule import Context, Rule
+from contextcap.findings.rule import OF_FILE, Context, Rule
 from contextcap.mvtt.installed_skills import is_mvtts_own
 from contextcap.rules.sizes import softened, too_large
 from contextcap.survey import ContextFile, Survey
@@ -118,6 +118,7 @@ RULE = Rule(
     ),
     documentation=DOCUMENTATION,
     check=check,
+    size_of=OF_FILE,
     severities=(ERROR, WARNING, NOTE),
     groups=("compliance", "line-length"),
 )

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from contextcap.documents import Document
 from contextcap.findings.model import WARNING, Finding
-from contextcap.findings.rule import Context, Rule
+from contextcap.findings.rule import OF_FILE, Context, Rule
 from contextcap.rules.passive_has_actions import passive_files
 
 DOCUMENTATION = """\
@@ -67,5 +67,7 @@ RULE = Rule(
     default="warning over 1,000 characters",
     documentation=DOCUMENTATION,
     check=check,
+    exact_sizes=("lines",),
+    size_of=OF_FILE,
     groups=("line-length",),
 )

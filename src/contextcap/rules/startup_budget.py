@@ -4,7 +4,7 @@ from contextcap.agents import Item, Load
 from contextcap.config.settings import STATUSES, Budget
 from contextcap.findings.model import ERROR, NOTE, SEVERITY_OF_STATUS, WARNING, Finding, Related
 from contextcap.findings.phrases import import_chain, in_directory, overage, titles
-from contextcap.findings.rule import Context, Rule
+from contextcap.findings.rule import OF_TOTAL, Context, Rule
 from contextcap.rules.sizes import too_large
 from contextcap.survey import Survey
 from contextcap.survey.scope import Scope
@@ -148,6 +148,7 @@ RULE = Rule(
     default="warning over 12,000 tokens, error over 25,000",
     documentation=DOCUMENTATION,
     check=check,
+    size_of=OF_TOTAL,
     severities=(ERROR, WARNING),
     groups=("tokens",),
     merges_loads=True,

@@ -3,7 +3,7 @@ from fractions import Fraction
 
 from contextcap.findings.model import ERROR, Finding, Related
 from contextcap.findings.phrases import in_directory, titles
-from contextcap.findings.rule import Context, Rule
+from contextcap.findings.rule import OF_TOTAL, Context, Rule
 from contextcap.repository import paths
 from contextcap.survey.comparison import Cause, Comparison, LoadChange
 from contextcap.survey.scope import Scope
@@ -73,7 +73,8 @@ def check(context: Context) -> Iterator[Finding]:
             cause.line,
             f"{describe(group, cause)}: from {largest.before:,} to {largest.load.startup_tokens:,} "
             f"({config.tokenizer}), {largest.growth - allowed:,} over the growth limit of {limit}",
-            "Move the new text out of startup (`contextcap fit` can help), or raise "
+            "Undo this growth; or make room by moving text out of startup (`contextcap fit` can "
+            "help); or accept it by raising "
             f"{config.where('max_growth')}.",
             related=tuple(
                 Related(file.path, 1, f"{file.growth:+,} tokens")
@@ -96,6 +97,7 @@ RULE = Rule(
     default="with --base, error over `max_growth`, which is unset",
     documentation=DOCUMENTATION,
     check=check,
+    size_of=OF_TOTAL,
     severities=(ERROR,),
     groups=("tokens",),
     needs_base=True,

@@ -129,7 +129,7 @@ class Comparison:
         is_listed = all(item.is_listing for item in change.load.startup if item.path == path)
         if is_listed and (document := self.head.library.find(path)):
             return Cause(path, document.frontmatter.line_of("description"), path)
-        return Cause(path, self._largest_addition(path), path)
+        return Cause(path, self.largest_addition(path), path)
 
     def _responsible(self, file: FileChange, loaded_before: set[str]) -> str:
         if file.before or self._old_text(file.path) is None:
@@ -139,7 +139,7 @@ class Comparison:
         for position, importer in enumerate(file.chain):
             if self.renames.get(importer, importer) in loaded_before:
                 suspects = file.chain[position:]
-        return next(filter(self._is_edited, suspects), file.path)
+        return next(filter(self.is_edited, suspects), file.path)
 
     def added_lines(self, path: str) -> list[tuple[int, str]]:
         """The numbered lines of a file that its base version does not have anywhere."""
@@ -152,13 +152,13 @@ class Comparison:
         document = self.base.library.find(self.renames.get(path, path))
         return document.text if document else None
 
-    def _is_edited(self, path: str) -> bool:
+    def is_edited(self, path: str) -> bool:
         document = self.head.library.find(path)
         return document is not None and document.text != self._old_text(path)
 
-    def _largest_addition(self, path: str) -> int:
+    def largest_addition(self, path: str) -> int:
         """The first line of the longest run of new lines."""
-        if not self._is_edited(path):
+        if not self.is_edited(path):
             return 1
         lines = self.head.library.open(path).lines
         added = dict(self.added_lines(path))

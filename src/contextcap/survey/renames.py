@@ -2,20 +2,25 @@
 
 from itertools import product
 
-from contextcap.repository import paths
+from contextcap.repository import Repository, paths
 from contextcap.survey.survey import Survey
 
 # As in Git: half of the content must be the same, compared in pieces of at most a line.
 _MIN_SIMILARITY = 0.5
 _PIECE_CHARACTERS = 64
 _MAX_PAIRS = 250_000
+_MAX_BRIDGE_LINES = 20
 
 Pieces = frozenset[str]
 
 
 def renamed_files(base: Survey, head: Survey) -> dict[str, str]:
     """Each renamed context file's old path, by its new one."""
-    gone, added = _only_in(base, head), _only_in(head, base)
+    return paired(_only_in(base, head), _only_in(head, base))
+
+
+def paired(gone: dict[str, Pieces], added: dict[str, Pieces]) -> dict[str, str]:
+    """The old path by the new one, for those with like content. It uses up its arguments."""
     renames: dict[str, str] = {}
 
     def pair(new: str, old: str) -> None:
@@ -50,6 +55,24 @@ def renamed_directories(renames: dict[str, str], base: Survey, head: Survey) -> 
                 break
             directories.setdefault(new, old)
     return directories
+
+
+def is_bridge(survey: Survey, path: str) -> bool:
+    """Whether a file is little more than imports, as is left when its text moves to another."""
+    file = survey.files.get(path)
+    if file is None or len(file.document.lines) > _MAX_BRIDGE_LINES:
+        return False
+    return bool(file.document.mentions)
+
+
+def pieces_of_file(repository: Repository, path: str) -> Pieces:
+    """Of any kind of file. There are none where it cannot be read."""
+    data = repository.read_if_present(path) or b""
+    return _pieces(data.decode(errors="replace").splitlines())
+
+
+def are_alike(one: Pieces, other: Pieces) -> bool:
+    return bool(one) and _similarity(one, other) >= _MIN_SIMILARITY
 
 
 def _only_in(one: Survey, other: Survey) -> dict[str, Pieces]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from contextcap.findings.model import ERROR, SEVERITY_OF_STATUS, WARNING, Finding
 from contextcap.findings.phrases import overage
-from contextcap.findings.rule import Rule
+from contextcap.findings.rule import OF_FILE, OF_TOTAL, Rule
 from contextcap.mvtt import layout, model
 from contextcap.mvtt.model import Group, Workspace
 from contextcap.mvtt.rules.loosening import workspace_loosenings
@@ -127,6 +127,7 @@ RULES = (
         default="warning over 12,000 tokens, error over 25,000",
         documentation=TOTAL,
         check=in_each_workspace(_total),
+        size_of=OF_TOTAL,
         severities=(ERROR, WARNING),
         groups=("tokens",),
         loosenings=workspace_loosenings,
@@ -140,6 +141,7 @@ RULES = (
         ),
         documentation=FILE,
         check=in_each_workspace(_files),
+        size_of=OF_FILE,
         severities=(ERROR, WARNING),
         groups=("tokens",),
     ),
@@ -149,6 +151,7 @@ RULES = (
         default="warning over 6,000 tokens, error over 12,000",
         documentation=SHARED,
         check=in_each_workspace(_shared),
+        size_of=OF_TOTAL,
         severities=(ERROR, WARNING),
         groups=("tokens",),
     ),
@@ -158,6 +161,7 @@ RULES = (
         default="warning over 3,000 tokens, error over 8,000",
         documentation=CHANGE,
         check=in_each_workspace(_changes),
+        size_of=OF_TOTAL,
         severities=(ERROR, WARNING),
         groups=("tokens",),
     ),

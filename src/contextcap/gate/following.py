@@ -1,0 +1,187 @@
+"""Finds where the files and directories that a baseline names have moved to.
+
+In the change that renames, the old text is at hand, and content decides. Afterwards a check has no
+history, so a file takes over old entries only if it is the one that has all of them, at their size.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from contextcap.findings.model import Finding, Identity
+from contextcap.findings.rule import Move
+from contextcap.gate.base import Base
+from contextcap.gate.baseline import BASELINE_FILE, Baseline
+from contextcap.repository import Location, Repository, paths
+from contextcap.rules import RULES
+from contextcap.survey import Survey
+from contextcap.survey.renames import Pieces, are_alike, is_bridge, paired, pieces_of_file
+
+_MIN_SHARE_OF_CEILING = 0.95
+
+_Traits = dict[tuple[str, str], dict[str, int]]
+"""What is recorded about one place: sizes by rule and subject."""
+
+
+class Follower:
+    def __init__(
+        self,
+        survey: Survey,
+        find: Callable[[], list[Finding]],
+        open_earlier: Callable[[], list[Repository]],
+    ) -> None:
+        """`find` gives today's findings, and `open_earlier` the views that a change starts from.
+
+        Neither is called while every recorded file is still in its place.
+        """
+        self._survey = survey
+        self._find = find
+        self._open_earlier = open_earlier
+
+    def moves(self, baseline: Baseline) -> list[Move]:
+        recorded = _traits_by_place(baseline)
+        vacated = [place for place in recorded if self._is_vacated(place)]
+        if not vacated:
+            return []
+        vacated = [place for place in vacated if place not in self._today]
+        arrived = [place for place in self._today if place not in recorded]
+        if not arrived:
+            return []
+        lookalikes = self._lookalikes({place: recorded[place] for place in vacated}, arrived)
+        found: dict[str, str] = {}
+        for view in self._earlier:
+            old_places = [place for place in vacated if place not in found]
+            taken = set(found.values())
+            new_places = [place for place in arrived if place not in taken]
+            found |= self._by_content(view, old_places, new_places)
+        for old, new in lookalikes.items():
+            is_free = old not in found and new not in found.values()
+            if is_free and self._predates_change(old, new):
+                found[old] = new
+        moves = []
+        for old, new in sorted(found.items()):
+            moves.append(Move(old, new, self._anchors.get(new, new), lookalikes.get(old) == new))
+        return moves
+
+    @cached_property
+    def _findings(self) -> list[Finding]:
+        return self._find()
+
+    @cached_property
+    def _earlier(self) -> list[Repository]:
+        return self._open_earlier()
+
+    @cached_property
+    def _today(self) -> dict[str, _Traits]:
+        return _traits_by_place(Baseline.of(self._findings, [], self._survey.config.tokenizer))
+
+    @cached_property
+    def _anchors(self) -> dict[str, str]:
+        """For each directory with a finding, the file at which that is reported."""
+        return {finding.directory: finding.path for finding in self._findings if finding.directory}
+
+    def _is_vacated(self, place: str) -> bool:
+        return not _holds(self._survey.repository, place) or is_bridge(self._survey, place)
+
+    def _by_content(self, view: Repository, old: list[str], new: list[str]) -> dict[str, str]:
+        today = self._survey.repository
+        old = [place for place in old if _holds(view, place)]
+        new = [place for place in new if not _holds(view, place)]
+        renames = paired(_contents(view, old), _contents(today, new))
+        found = {was: now for now, was in renames.items()}
+        for directory in filter(self._anchors.__contains__, new):
+            anchor = self._anchors[directory]
+            content = pieces_of_file(today, anchor)
+            for was in old:
+                counterpart = paths.join(was, paths.relative(anchor, directory))
+                if was not in found and are_alike(content, pieces_of_file(view, counterpart)):
+                    found[was] = directory
+                    break
+        return found
+
+    def _lookalikes(self, vacated: dict[str, _Traits], arrived: list[str]) -> dict[str, str]:
+        """Pairs in which each is the other's only match."""
+        matches = {}
+        for old, traits in vacated.items():
+            candidates = [new for new in arrived if _has_all(self._today[new], traits)]
+            if len(candidates) == 1:
+                matches[old] = candidates[0]
+        claimed = list(matches.values())
+        return {old: new for old, new in matches.items() if claimed.count(new) == 1}
+
+    def _predates_change(self, old: str, new: str) -> bool:
+        """A file that the change adds is new, since its content matched nothing."""
+        for view in self._earlier:
+            if not view.exists(BASELINE_FILE):
+                continue
+            is_removed_now = _holds(view, old) and not _holds(self._survey.repository, old)
+            if is_removed_now or not _holds(view, new):
+                return False
+        return True
+
+
+def earlier_views(survey: Survey, location: Location | None, base: Base | None) -> list[Repository]:
+    """The last commit, which knows a rename that is not yet committed, and the base."""
+    views = []
+    if location and (commit := survey.repository.head_commit()):
+        views.append(location.commit(commit))
+    if base:
+        views.append(base.repository)
+    return views
+
+
+def followed(baseline: Baseline, moves: Sequence[Move]) -> Baseline:
+    if not moves:
+        return baseline
+    names = {move.old: move.new for move in moves}
+    return baseline.renamed(lambda identity: renamed(identity, names))
+
+
+def renamed(identity: Identity, names: dict[str, str]) -> Identity:
+    rule, place, subject = identity
+    if rule in RULES and RULES[rule].is_symmetric:
+        subject = names.get(subject, subject)
+    return rule, names.get(place, place), subject
+
+
+def _holds(view: Repository, place: str) -> bool:
+    """A link that is left in a file's place does not count."""
+    found = view.resolve(place)
+    return found.path == place and (found.is_file or found.is_folder)
+
+
+def _contents(view: Repository, places: list[str]) -> dict[str, Pieces]:
+    contents = {}
+    for place in places:
+        if pieces := pieces_of_file(view, place):
+            contents[place] = pieces
+    return contents
+
+
+def _traits_by_place(baseline: Baseline) -> dict[str, _Traits]:
+    traits: dict[str, _Traits] = {}
+    for identity, entry in baseline.entries.items():
+        for place, key in _sides(identity):
+            traits.setdefault(place, {})[key] = entry.ceilings
+    return traits
+
+
+def _sides(identity: Identity) -> Iterator[tuple[str, tuple[str, str]]]:
+    """A symmetric finding belongs to two files, and the other may have moved as well."""
+    rule, place, subject = identity
+    if rule not in RULES:
+        return
+    if not RULES[rule].is_symmetric:
+        yield place, (rule, subject)
+        return
+    for side in filter(None, (place, subject)):
+        yield side, (rule, "")
+
+
+def _has_all(today: _Traits, recorded: _Traits) -> bool:
+    for key, ceilings in recorded.items():
+        if key not in today:
+            return False
+        for measure, ceiling in ceilings.items():
+            if today[key].get(measure, 0) < ceiling * _MIN_SHARE_OF_CEILING:
+                return False
+    return True

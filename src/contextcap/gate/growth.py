@@ -1,0 +1,151 @@
+"""Words what has outgrown a baseline or a base, as one finding for each file that grew."""
+
+from contextcap.agents.registry import AGENTS
+from contextcap.findings.model import SEVERITIES, Finding, Overrun, Related
+from contextcap.findings.rule import OF_FILE, Context
+from contextcap.gate.baseline import measure_title
+from contextcap.gate.findings import report_order
+from contextcap.rules import RULES
+from contextcap.survey.comparison import Comparison
+from contextcap.wording import counted, listed
+
+_ACCEPT = "accept it with `contextcap baseline`"
+_INHERITED = (
+    f"The base is over this limit already. Make room there, or {_ACCEPT}; meanwhile, `--new-only` "
+    "passes changes that do not add to it."
+)
+
+
+def with_overrun_told(finding: Finding) -> Finding:
+    overrun = finding.overrun
+    if overrun is None:
+        return finding
+    excess = overrun.size - overrun.ceiling
+    if overrun.measure in AGENTS:
+        claim = f"{measure_title(overrun.measure)} is {excess:,}"
+    else:
+        claim = f"that is {counted(excess, _unit(overrun))}"
+    if overrun.is_against_base:
+        claim += f" over the {overrun.ceiling:,} of the base"
+    else:
+        claim += f" over the baseline's ceiling of {overrun.ceiling:,}"
+    if overrun.allowed > overrun.ceiling:
+        claim += f", which has a slack of {overrun.allowed - overrun.ceiling:,}"
+    advice = f"Undo this growth, bring it back to {overrun.allowed:,}, or {_ACCEPT}. {finding.help}"
+    if RULES[finding.rule].size_of:
+        advice = finding.help  # `one_per_growth` advises on all the limits together.
+    return finding._replace(message=f"{finding.message}; {claim}", help=advice)
+
+
+def one_per_growth(findings: list[Finding], context: Context) -> list[Finding]:
+    """One paragraph can take a file past its tokens, its lines and several agents' totals."""
+    grown = []
+    for finding in findings:
+        if RULES[finding.rule].size_of == OF_FILE and _has_grown(finding, context):
+            grown.append(finding.path)
+    merged = []
+    groups: dict[str, list[Finding]] = {}
+    for finding in findings:
+        if RULES[finding.rule].size_of:
+            groups.setdefault(_culprit(finding, grown, context), []).append(finding)
+        else:
+            merged.append(finding)
+    for path, group in groups.items():
+        if any(_has_grown(finding, context) for finding in group):
+            merged.append(_joined(path, group, context.comparison))
+        else:
+            merged += group
+    return sorted(merged, key=report_order)
+
+
+def _has_grown(finding: Finding, context: Context) -> bool:
+    if finding.overrun:
+        return True
+    if not finding.is_new or context.comparison is None:
+        return False
+    is_about_total = RULES[finding.rule].size_of != OF_FILE
+    return is_about_total or context.comparison.is_edited(finding.path)
+
+
+def _culprit(finding: Finding, grown: list[str], context: Context) -> str:
+    """A total is reported at its largest file, which need not be the one that grew."""
+    if RULES[finding.rule].size_of == OF_FILE or not _has_grown(finding, context):
+        return finding.path
+    parts = {finding.path, *(related.path for related in finding.related)}
+    if finding.directory and finding.agents:
+        agent = finding.agents[0]
+        if finding.overrun and finding.overrun.measure in finding.agents:
+            agent = finding.overrun.measure
+        if load := context.survey.nearest_load(agent, finding.directory):
+            parts.update(item.path for item in load.startup)
+            if comparison := context.comparison:
+                change = comparison.change(load)
+                if any(file.growth > 0 for file in change.files):
+                    return comparison.cause(change).through
+    if context.comparison:
+        grown = [*grown, *filter(context.comparison.is_edited, [finding.path, *sorted(parts)])]
+    return next((path for path in grown if path in parts), finding.path)
+
+
+def _precedence(finding: Finding) -> tuple[int, bool, bool, bool, int]:
+    rule = RULES[finding.rule]
+    return (
+        SEVERITIES.index(finding.severity),
+        finding.is_new is False,
+        finding.overrun is None,
+        rule.size_of != OF_FILE,
+        list(RULES).index(rule.id),
+    )
+
+
+def _joined(path: str, group: list[Finding], comparison: Comparison | None) -> Finding:
+    first, *others = sorted(group, key=_precedence)
+    related = [Related(one.path, one.line, f"{one.rule}: {one.message}") for one in others]
+    agents = dict.fromkeys(first.agents)
+    for other in others:
+        agents |= dict.fromkeys(other.agents)
+    if not others:
+        related += first.related
+    joined = first._replace(
+        help=_advice(path, first, others), related=tuple(related), agents=tuple(agents)
+    )
+    if comparison and first.is_new is False and not comparison.is_edited(path):
+        return joined._replace(help=_INHERITED)
+    if first.is_about_line:
+        return joined
+    if comparison and comparison.is_edited(path):
+        return joined._replace(path=path, line=comparison.largest_addition(path))
+    if path != first.path:
+        return joined._replace(path=path, line=1)
+    return joined
+
+
+def _advice(path: str, first: Finding, others: list[Finding]) -> str:
+    """In the order that people want: undo it, make room for it, accept it."""
+    group = [first, *others]
+    cuts: dict[str, int] = {}
+    for finding in group:
+        if overrun := finding.overrun:
+            unit = _unit(overrun)
+            cuts[unit] = max(cuts.get(unit, 0), overrun.size - overrun.allowed)
+    # No baseline holds these, so each has a way out of its own.
+    unacceptable = [finding for finding in group if RULES[finding.rule].needs_base]
+    if not cuts and first in unacceptable:
+        return first.help
+    if not cuts:
+        return f"Undo this growth, or make room: {first.help[0].lower()}{first.help[1:]}"
+
+    amounts = listed(counted(amount, unit) for unit, amount in cuts.items())
+    place = path
+    if all(RULES[finding.rule].size_of != OF_FILE for finding in group):
+        place = "any file in this total"
+    advice = f"Undo this growth; or make room by cutting {amounts} from {place}; or {_ACCEPT}"
+    for rule in dict.fromkeys(finding.rule for finding in unacceptable):
+        advice += f", which does not cover {rule}"
+    return f"{advice}."
+
+
+def _unit(overrun: Overrun) -> str:
+    if overrun.measure in AGENTS or overrun.measure.endswith("tokens"):
+        return "token"
+    return overrun.measure.removesuffix("s")
