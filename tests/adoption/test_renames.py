@@ -67,6 +67,21 @@ def test_an_unrelated_file_of_the_same_size_inherits_nothing(repo):
     assert repo.run("check", "--base", "main").code == 1
 
 
+def test_a_file_cannot_grow_into_the_entry_of_a_deleted_one(repo):
+    recorded(repo, {OLD: text(100), NEW: text(60, "Else")}).git("rm", "-q", OLD)
+    repo.commit()
+    repo.write({NEW: text(100, "Else")})
+    assert repo.findings("--select", "file-budget") == [("file-budget", "error", NEW, 1)]
+
+
+def test_renaming_over_the_bridge(repo):
+    recorded(repo, {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": text(100)})
+    repo.git("mv", "-f", "AGENTS.md", "CLAUDE.md")
+    assert repo.run("check", "--base", "main", "--strict").code == 0
+    repo.commit()
+    assert repo.findings() == [("baseline-renamed", "note", "CLAUDE.md", 1)]
+
+
 def test_a_copy_inherits_nothing(repo):
     recorded(repo, {OLD: text(100)}).write({NEW: text(100)})
     assert repo.findings("--select", "file-budget") == [("file-budget", "error", NEW, 1)]

@@ -133,6 +133,34 @@ def test_a_raised_threshold_loosens_the_gate_and_a_lowered_one_does_not(workspac
     assert workspace.findings("--base", "HEAD") == []
 
 
+def loosenings(workspace):
+    report = workspace.repo.check("--base", "HEAD", "--select", "gate-loosened")
+    return [(finding["path"], finding["message"]) for finding in report["findings"]]
+
+
+def test_a_version_that_leaves_artifacts_out_loosens_the_gate(workspace):
+    manifest = ".mvtt-manifest.json"
+    workspace.write({manifest: '{"mvtt_version": "3.0.0"}', LIVE: 9000}).repo.commit()
+    assert loosenings(workspace.write({manifest: '{"mvtt_version": "3.1.0"}'})) == []
+    ((path, message),) = loosenings(workspace.write({manifest: '{"mvtt_version": "3.2.0"}'}))
+    assert path.endswith(manifest)
+    assert "`mvtt_version` rises from 3.0.0 to 3.2.0" in message
+
+
+def test_marking_a_settled_change_active_loosens_the_gate(workspace):
+    workspace.write({LIVE: 9000}).repo.commit()
+    ((path, message),) = loosenings(workspace.write({SESSION: {"active_change": {"id": "live"}}}))
+    assert path.endswith(SESSION)
+    assert "the change live is marked active" in message
+
+
+def test_a_new_active_change_loosens_it_only_when_it_is_past_a_limit(workspace):
+    workspace.repo.commit()
+    workspace.write({LIVE: 100, SESSION: {"active_change": {"id": "live"}}})
+    assert loosenings(workspace) == []
+    assert len(loosenings(workspace.write({LIVE: 9000}))) == 1
+
+
 @pytest.mark.parametrize("format_name", FORMATS)
 def test_every_format_carries_the_findings(workspace, format_name):
     workspace.share({"a.md": 12_001}).register([entry("a.md", "gone.md")])

@@ -1,7 +1,7 @@
 """Finds where the files and directories that a baseline names have moved to.
 
 In the change that renames, the old text is at hand, and content decides. Afterwards a check has no
-history, so a file takes over old entries only if it is the one that has all of them, at their size.
+history, so a file takes over old entries only if it alone has most of them, at their size.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +16,7 @@ from contextcap.rules import RULES
 from contextcap.survey import Survey
 from contextcap.survey.renames import Pieces, are_alike, is_bridge, paired, pieces_of_file
 
-_MIN_SHARE_OF_CEILING = 0.95
+_MIN_SHARE_OF_SIZE = 0.95
 
 _Traits = dict[tuple[str, str], dict[str, int]]
 """What is recorded about one place: sizes by rule and subject."""
@@ -85,7 +85,7 @@ class Follower:
     def _by_content(self, view: Repository, old: list[str], new: list[str]) -> dict[str, str]:
         today = self._survey.repository
         old = [place for place in old if _holds(view, place)]
-        new = [place for place in new if not _holds(view, place)]
+        new = [place for place in new if not _holds(view, place) or self._is_replaced(view, place)]
         renames = paired(_contents(view, old), _contents(today, new))
         found = {was: now for now, was in renames.items()}
         for directory in filter(self._anchors.__contains__, new):
@@ -98,23 +98,31 @@ class Follower:
                     break
         return found
 
+    def _is_replaced(self, view: Repository, place: str) -> bool:
+        """A file can be renamed over another, such as the bridge that imported it."""
+        content = pieces_of_file(self._survey.repository, place)
+        return bool(content) and not are_alike(content, pieces_of_file(view, place))
+
     def _lookalikes(self, vacated: dict[str, _Traits], arrived: list[str]) -> dict[str, str]:
         """Pairs in which each is the other's only match."""
         matches = {}
         for old, traits in vacated.items():
-            candidates = [new for new in arrived if _has_all(self._today[new], traits)]
+            candidates = [new for new in arrived if _resembles(self._today[new], traits)]
             if len(candidates) == 1:
                 matches[old] = candidates[0]
         claimed = list(matches.values())
         return {old: new for old, new in matches.items() if claimed.count(new) == 1}
 
     def _predates_change(self, old: str, new: str) -> bool:
-        """A file that the change adds is new, since its content matched nothing."""
+        """A file that the change adds or fills is new, since its content matched nothing."""
+        file = self._anchors.get(new, new)
+        size = self._survey.repository.size(file) or 0
         for view in self._earlier:
             if not view.exists(BASELINE_FILE):
                 continue
             is_removed_now = _holds(view, old) and not _holds(self._survey.repository, old)
-            if is_removed_now or not _holds(view, new):
+            size_before = view.size(file)
+            if is_removed_now or size_before is None or size_before < size * _MIN_SHARE_OF_SIZE:
                 return False
         return True
 
@@ -177,11 +185,11 @@ def _sides(identity: Identity) -> Iterator[tuple[str, tuple[str, str]]]:
         yield side, (rule, "")
 
 
-def _has_all(today: _Traits, recorded: _Traits) -> bool:
-    for key, ceilings in recorded.items():
-        if key not in today:
-            return False
-        for measure, ceiling in ceilings.items():
-            if today[key].get(measure, 0) < ceiling * _MIN_SHARE_OF_CEILING:
+def _resembles(today: _Traits, recorded: _Traits) -> bool:
+    """A new name can end some findings, such as those of an agent that no longer reads the file."""
+    shared = today.keys() & recorded.keys()
+    for key in shared:
+        for measure, ceiling in recorded[key].items():
+            if today[key].get(measure, 0) < ceiling * _MIN_SHARE_OF_SIZE:
                 return False
-    return True
+    return 2 * len(shared) > len(recorded)

@@ -1,10 +1,12 @@
 """Words what has outgrown a baseline or a base, as one finding for each file that grew."""
 
 from contextcap.agents.registry import AGENTS
-from contextcap.findings.model import SEVERITIES, Finding, Overrun, Related
+from contextcap.findings.model import NOTE, SEVERITIES, Finding, Overrun, Related
+from contextcap.findings.phrases import in_directory
 from contextcap.findings.rule import OF_FILE, Context
 from contextcap.gate.baseline import measure_title
 from contextcap.gate.findings import report_order
+from contextcap.repository import paths
 from contextcap.rules import RULES
 from contextcap.survey.comparison import Comparison
 from contextcap.wording import counted, listed
@@ -20,21 +22,25 @@ def with_overrun_told(finding: Finding) -> Finding:
     overrun = finding.overrun
     if overrun is None:
         return finding
-    excess = overrun.size - overrun.ceiling
-    if overrun.measure in AGENTS:
-        claim = f"{measure_title(overrun.measure)} is {excess:,}"
-    else:
-        claim = f"that is {counted(excess, _unit(overrun))}"
-    if overrun.is_against_base:
-        claim += f" over the {overrun.ceiling:,} of the base"
-    else:
-        claim += f" over the baseline's ceiling of {overrun.ceiling:,}"
+    claim = _claim(overrun)
+    if overrun.measure not in AGENTS:
+        claim = f"that is {claim}"
     if overrun.allowed > overrun.ceiling:
         claim += f", which has a slack of {overrun.allowed - overrun.ceiling:,}"
     advice = f"Undo this growth, bring it back to {overrun.allowed:,}, or {_ACCEPT}. {finding.help}"
     if RULES[finding.rule].size_of:
         advice = finding.help  # `one_per_growth` advises on all the limits together.
     return finding._replace(message=f"{finding.message}; {claim}", help=advice)
+
+
+def _claim(overrun: Overrun) -> str:
+    excess = overrun.size - overrun.ceiling
+    amount = counted(excess, _unit(overrun))
+    if overrun.measure in AGENTS:
+        amount = f"{measure_title(overrun.measure)} is {excess:,}"
+    if overrun.is_against_base:
+        return f"{amount} over the {overrun.ceiling:,} of the base"
+    return f"{amount} over the baseline's ceiling of {overrun.ceiling:,}"
 
 
 def one_per_growth(findings: list[Finding], context: Context) -> list[Finding]:
@@ -61,7 +67,7 @@ def one_per_growth(findings: list[Finding], context: Context) -> list[Finding]:
 def _has_grown(finding: Finding, context: Context) -> bool:
     if finding.overrun:
         return True
-    if not finding.is_new or context.comparison is None:
+    if not finding.is_new or finding.severity == NOTE or context.comparison is None:
         return False
     is_about_total = RULES[finding.rule].size_of != OF_FILE
     return is_about_total or context.comparison.is_edited(finding.path)
@@ -100,7 +106,7 @@ def _precedence(finding: Finding) -> tuple[int, bool, bool, bool, int]:
 
 def _joined(path: str, group: list[Finding], comparison: Comparison | None) -> Finding:
     first, *others = sorted(group, key=_precedence)
-    related = [Related(one.path, one.line, f"{one.rule}: {one.message}") for one in others]
+    related = [_as_related(other) for other in others]
     agents = dict.fromkeys(first.agents)
     for other in others:
         agents |= dict.fromkeys(other.agents)
@@ -118,6 +124,13 @@ def _joined(path: str, group: list[Finding], comparison: Comparison | None) -> F
     if path != first.path:
         return joined._replace(path=path, line=1)
     return joined
+
+
+def _as_related(finding: Finding) -> Related:
+    message = finding.message
+    if finding.overrun:
+        message = _claim(finding.overrun) + in_directory(finding.directory or paths.ROOT)
+    return Related(finding.path, finding.line, f"{finding.rule}: {message}")
 
 
 def _advice(path: str, first: Finding, others: list[Finding]) -> str:

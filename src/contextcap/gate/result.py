@@ -66,7 +66,7 @@ class Result(NamedTuple):
         changes = []
         for load in self.loads:
             change = self.comparison.change(load)
-            parent = self.survey.parent_of(load) or load
+            parent = self.comparison.head_with_earlier_agents.parent_of(load) or load
             if load.directory == self.scope or change.files != self.comparison.change(parent).files:
                 changes.append(change)
         return changes

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from contextcap.agents import Load
 from contextcap.findings.model import Finding
 from contextcap.findings.rule import Context, Rule
 from contextcap.gate.base import Base
@@ -93,10 +94,11 @@ def run_gate(survey: Survey, options: Options) -> Result:
     findings = _reported(active, context, scope)
     if baseline or base_sizes:
         findings = one_per_growth(findings, context)
+    findings = [pointed_at_source(survey, finding) for finding in findings]
 
     return Result(
         context=context,
-        loads=scope.loads,
+        loads=scope.loads + _departed_loads(context, scope),
         rules=rules,
         findings=findings,
         baselined=_reported(baselined, context, scope),
@@ -153,9 +155,16 @@ def _stored_baseline(survey: Survey, options: Options) -> Baseline | None:
     return baseline._replace(slack=survey.config.baseline_slack)
 
 
+def _departed_loads(context: Context, scope: Scope) -> list[Load]:
+    """An agent that loses all its files is no longer surveyed, and a reviewer must see that."""
+    if context.comparison is None:
+        return []
+    return context.comparison.departed_loads(scope.directory)
+
+
 def _reported(findings: list[Finding], context: Context, scope: Scope) -> list[Finding]:
     survey = context.survey
     findings = [with_overrun_told(finding) for finding in findings if concerns(scope, finding)]
     if not context.is_compliance:
         findings = about_context(survey, findings, scope.directory)
-    return [pointed_at_source(survey, finding) for finding in one_per_cause(findings)]
+    return one_per_cause(findings)

@@ -77,7 +77,7 @@ COMMANDS = Brevity(is_emphatic, 200)
 
 def binding_sentences(text: str, is_wanted: Callable[[str], bool]) -> str:
     """The wanted sentences and those that they depend on, or the whole text if none is wanted."""
-    sentences = _sentences(text)
+    sentences = split_sentences(text)
     kept = set()
     for index, sentence in enumerate(sentences):
         if not is_wanted(sentence):
@@ -96,7 +96,7 @@ def binding_sentences(text: str, is_wanted: Callable[[str], bool]) -> str:
     return excerpt
 
 
-def _sentences(text: str) -> list[str]:
+def split_sentences(text: str) -> list[str]:
     """A stop inside a code span ends no sentence, unless the span is never closed."""
     sentences = []
     sentence = ""

@@ -1,5 +1,6 @@
 """A summary in Markdown, for a CI job's page or a comment on a pull request."""
 
+import re
 from typing import NamedTuple
 
 from contextcap.blocks import markdown
@@ -22,15 +23,25 @@ from contextcap.blocks.style import Style
 from contextcap.findings.model import Finding
 from contextcap.gate import Result
 from contextcap.reports.details import headline, place
-from contextcap.reports.review import Growth, by_importance, growths, origin, verdict
+from contextcap.reports.review import (
+    Growth,
+    by_importance,
+    changed_constraints,
+    growths,
+    origin,
+    verdict,
+)
 from contextcap.reports.summary import startup_figure, totals
+from contextcap.rules import constraint_lost
 from contextcap.survey.comparison import FileChange, LoadChange
-from contextcap.wording import counted, listed
+from contextcap.wording import counted, listed, shortened
 
 MAX_SUMMARY_BYTES = 1024 * 1024
 """GitHub drops a larger job summary without a word."""
 
 _ROWS_SHOWN = 15
+_RULE_CHARACTERS = 240
+_BOLD = re.compile(r"\*\*(\w[^*]*)\*\*")
 _CHANGE_COLUMNS = (Numbers("Before"), Numbers("After"), Numbers("Change"))
 _CUT = Message("The rest does not fit here. Run `contextcap check` to see everything.")
 
@@ -47,6 +58,7 @@ def render(result: Result, style: Style, max_bytes: int = MAX_SUMMARY_BYTES) -> 
     blocks += _loads(result)
     blocks += _changed_files(result)
     blocks += _findings(result)
+    blocks += _constraints(result)
     return markdown.render_within(blocks, max_bytes, _CUT)
 
 
@@ -137,6 +149,8 @@ def _findings(result: Result) -> list[Block]:
     shown = []
     folded = [finding._replace(is_new=None) for finding in result.inherited]
     for finding in by_importance(result):
+        if finding.rule == constraint_lost.RULE.id and not result.fails(finding):
+            continue  # They have a table of their own.
         if finding.is_new is False and not result.fails(finding):
             # The fold's summary gives their age.
             folded.append(finding._replace(is_new=None))
@@ -149,6 +163,28 @@ def _findings(result: Result) -> list[Block]:
         summary = f"{counted(len(folded), 'finding')} already in the base"
         blocks.append(Fold(summary, [_finding_tree(folded)]))
     return blocks
+
+
+def _constraints(result: Result) -> list[Block]:
+    """All of them: the one that a reviewer would object to may be the last."""
+    rows: list[list[Text]] = []
+    for change in changed_constraints(result):
+        before, after = change.before, change.after
+        now: list[Text] = []
+        if after:
+            now.append(Code(f"{after.path}:{after.line}"))
+        if after and after.wording != before.wording:
+            now += [": ", _quoted(after.text)]
+        rule = _quoted(before.text)
+        rows.append([Strong(change.fate), rule, Code(f"{before.path}:{before.line}"), now])
+    if not rows:
+        return []
+    return [Heading("Must and never rules", 3), Table(["Change", "Rule", "Was at", "Now"], rows)]
+
+
+def _quoted(rule: str) -> Message:
+    """Its code stays code. Other markup is shown as text, so bold marks would only be clutter."""
+    return Message(shortened(_BOLD.sub(r"\1", rule), _RULE_CHARACTERS))
 
 
 def _finding_tree(findings: list[Finding]) -> Tree:

@@ -4,6 +4,8 @@ from contextcap.findings.rule import Rule
 from contextcap.mvtt import rules as mvtt
 from contextcap.rules import (
     baseline_renamed,
+    constraint_lost,
+    context_lost,
     duplicate_content,
     file_budget,
     file_malformed,
@@ -64,6 +66,8 @@ RULES: dict[str, Rule] = {
         settings_ignored.RULE,
         name_collision.RULE,
         hidden_text.RULE,
+        context_lost.RULE,
+        constraint_lost.RULE,
         gate_loosened.RULE,
         baseline_renamed.RULE,
         *mcp.RULES,

@@ -8,8 +8,8 @@ A file or directory has moved, and the baseline still records its findings under
 stay accepted, with their ceilings. `contextcap check --fix` writes the new name into the baseline.
 
 In the change that renames, the file is recognised by its content. Later checks have no history to
-look at, and recognise it only while it has all the recorded findings at nearly their sizes. Where
-that already does not hold, this is a warning: without the fix, the next commit would fail.
+look at, and recognise it only while it has most of the recorded findings at nearly their sizes.
+Where that already does not hold, this is a warning: without the fix, the next commit would fail.
 """
 
 

@@ -8,7 +8,9 @@ from contextcap.survey.comparison import Comparison
 DOCUMENTATION = """\
 With `--base`, the change itself makes the gate easier to pass: it raises a limit (MVTT's included),
 lowers a rule's severity, excludes files, drops an agent, changes the tokenizer, adds to the
-baseline, or hides a finding with an inline comment. That can be right, and a reviewer should know.
+baseline or to `baseline_slack`, or hides a finding with an inline comment. In an MVTT workspace, so
+does raising `mvtt_version` to one that leaves artifacts out, or marking a change active that was
+settled or is over a limit. That can be right, and a reviewer should know.
 
 This rule takes its severity from the base commit's config, and no inline comment suppresses it, so
 a change cannot hide its own loosening. A team that runs `--strict` and wants such changes to merge

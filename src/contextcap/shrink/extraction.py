@@ -8,11 +8,11 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from contextcap.documents import Document
+from contextcap.documents.constraints import Constraint, constraints
 from contextcap.markdown.headings import heading_title
 from contextcap.markdown.mentions import without_imports
 from contextcap.markdown.tree import Block
 from contextcap.repository import Repository, paths
-from contextcap.shrink.constraints import Constraint, constraints
 from contextcap.shrink.file_names import Names, slug
 from contextcap.shrink.links import Links
 from contextcap.shrink.summaries import summary

@@ -1,5 +1,6 @@
 """How the startup loads differ between a base commit and the files being checked."""
 
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -72,6 +73,32 @@ class Comparison:
         self._directories = renamed_directories(self.renames, base, head)
         self._changes: dict[tuple[str, str], LoadChange] = {}
 
+    @cached_property
+    def head_with_earlier_agents(self) -> Survey:
+        """Today's files, also for the agents that only the base has files for."""
+        names = [agent.name for agent in self.base.agents]
+        if set(names) <= {agent.name for agent in self.head.agents}:
+            return self.head
+        return Survey(self.head.library, self.head.config, names)
+
+    def departed_loads(self, directory: str) -> list[Load]:
+        """In or below a directory: what is left of the loads that only the base has."""
+        current = {(load.agent, self.old_directory(load.directory)) for load in self.head.loads}
+        agents = {agent.name for agent in self.head.agents}
+        places: dict[tuple[str, str], None] = {}
+        for load in self.base.loads:
+            if (load.agent, load.directory) in current or not load.content:
+                continue
+            if load.agent not in agents and paths.is_within(directory, load.directory):
+                places[load.agent, directory] = None
+            elif load.directory != directory and paths.is_within(load.directory, directory):
+                places[load.agent, load.directory] = None
+        loads = []
+        for agent, place in places:
+            if self.head.repository.is_folder(place):
+                loads.append(self.head_with_earlier_agents.agent(agent).load(place))
+        return loads
+
     def old_directory(self, directory: str) -> str:
         """What a directory was called in the base, if it or one above it was renamed."""
         for above in reversed(paths.lineage(directory)):
@@ -97,7 +124,7 @@ class Comparison:
         from contextcap.survey.mcp_comparison import comparable_items
 
         base_servers = self.base.agent(load.agent).mcp
-        todays_servers = self.head.agent(load.agent).mcp.at(load.directory)
+        todays_servers = self.head_with_earlier_agents.agent(load.agent).mcp.at(load.directory)
         servers = comparable_items(base_servers, earlier.directory, todays_servers, self.renames)
         return [*(item for item in earlier.startup if item.kind != "mcp"), *servers]
 

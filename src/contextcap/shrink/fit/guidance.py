@@ -3,8 +3,8 @@
 import re
 from itertools import accumulate
 
+from contextcap.documents.constraints import Constraint
 from contextcap.prose.obligations import EVERY_RULE, Brevity, is_emphatic
-from contextcap.shrink.constraints import Constraint
 from contextcap.shrink.fit.source import Source
 
 _RULES_TITLE = re.compile(

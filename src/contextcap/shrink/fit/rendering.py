@@ -3,10 +3,10 @@
 import json
 from collections.abc import Callable
 
+from contextcap.documents.constraints import Constraint, as_list
 from contextcap.markdown.edit import Edit, edited
 from contextcap.prose.obligations import COMMANDS, EVERY_RULE, Brevity
 from contextcap.repository import paths
-from contextcap.shrink.constraints import Constraint, as_list
 from contextcap.shrink.fit.model import Move, Outcome, Piece, Rewrite
 from contextcap.shrink.fit.places import Places
 from contextcap.shrink.fit.source import Source, Sources

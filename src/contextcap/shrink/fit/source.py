@@ -7,7 +7,7 @@ from itertools import accumulate
 from contextcap.agents.import_paths import is_document
 from contextcap.agents.notes import Reference
 from contextcap.agents.registry import AGENTS
-from contextcap.shrink.constraints import Constraint, constraints
+from contextcap.documents.constraints import Constraint, constraints
 from contextcap.shrink.fit.model import Size
 from contextcap.shrink.fit.protection import Protection, is_record
 from contextcap.shrink.links import Links

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from contextcap.documents import Document
+from contextcap.documents.constraints import constraints
 from contextcap.findings.model import ERROR, Finding
 from contextcap.gate import Options, run_gate
 from contextcap.gate.session import survey_another
 from contextcap.prose.obligations import COMMANDS, EVERY_RULE
 from contextcap.prose.passages import words
 from contextcap.repository import paths
-from contextcap.shrink.constraints import constraints
 from contextcap.shrink.fit.model import Move, Outcome
 from contextcap.shrink.fit.source import Sources
 from contextcap.survey import Survey

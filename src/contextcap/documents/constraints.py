@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from contextcap.documents import Document
+from contextcap.documents.document import Document
 from contextcap.markdown.tree import Block
 from contextcap.prose.obligations import (
     MAX_WHOLE_CHARACTERS,
@@ -13,6 +13,8 @@ from contextcap.prose.obligations import (
     advises,
     binding_sentences,
     binds,
+    is_emphatic,
+    split_sentences,
 )
 
 _MARKERS = re.compile(r"\A(?:[ \t>]++|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=[ \t]))*+")
@@ -63,6 +65,28 @@ def as_list(
 def constraints(document: Document) -> list[Constraint]:
     """In the order of their lines."""
     return sorted(_Search(document).run(), key=lambda constraint: constraint.lines.start)
+
+
+def binding_statements(document: Document) -> list[tuple[int, str]]:
+    """Each sentence that commands, with the first line of its block. It is cached."""
+    rows = document.derive("binding-statements", lambda: list(_binding_statements(document)))
+    return [(line, text) for line, text in rows]
+
+
+def _binding_statements(document: Document) -> Iterator[tuple[int, str]]:
+    def text_of(lines: range) -> str:
+        return _joined([document.lines[line - 1] for line in lines])
+
+    for constraint in constraints(document):
+        if not constraint.is_binding:
+            continue
+        own = text_of(constraint.lines)
+        commands = [sentence.strip() for sentence in split_sentences(own) if is_emphatic(sentence)]
+        lead_in = text_of(constraint.lead_in)
+        if not commands and binds(lead_in):
+            commands = [f"{_with_colon(lead_in)} {own}"]
+        for command in commands:
+            yield constraint.lines.start, command
 
 
 def _joined(lines: list[str]) -> str:

@@ -1,0 +1,84 @@
+from collections.abc import Iterator
+
+from contextcap.findings.model import NOTE, Finding, Related
+from contextcap.findings.rule import Context, Rule
+from contextcap.survey.comparison import Comparison
+from contextcap.survey.constraint_changes import (
+    DROPPED,
+    MOVED,
+    REVERSED,
+    REWORDED,
+    WEAKENED,
+    ConstraintChange,
+    constraint_changes,
+)
+from contextcap.wording import shortened
+
+DOCUMENTATION = """\
+In a change, a sentence that says must, never, always or the like no longer loads at startup. That
+is often the purpose of the change, and it is easy to miss in a large diff. The finding says which
+of these happened:
+
+- Dropped: no context file has it, and no file that the startup text names.
+- Weakened: a similar sentence is there, and no longer says must or never.
+- Reversed: a similar rule is there, and only one of the two is a prohibition.
+- Moved: it is in a file that loads on demand, or that the agent has to open.
+
+A rule that is only reworded, and still binds at startup, is no finding. The pull request summary
+lists it with the others, beside its new wording. Sentences are matched by the words that they
+share, so a rule that is put in wholly different words counts as dropped.
+"""
+
+_QUOTED_CHARACTERS = 160
+_WHAT_HAPPENED = {
+    DROPPED: "was dropped",
+    WEAKENED: "was reworded, and no longer binds",
+    REVERSED: "was reworded, and may now say the opposite",
+    MOVED: "moved out of startup",
+}
+
+
+def check(context: Context) -> Iterator[Finding]:
+    assert context.comparison
+    for change in constraint_changes(context.comparison):
+        if change.fate != REWORDED:
+            yield _finding(change, context.comparison)
+
+
+def _finding(change: ConstraintChange, comparison: Comparison) -> Finding:
+    before, after = change.before, change.after
+    happened = _WHAT_HAPPENED[change.fate]
+    advice = "Put it back, unless that is what the change means to do."
+    related = []
+    if after:
+        related.append(Related(after.path, after.line, shortened(after.text, _QUOTED_CHARACTERS)))
+    if after and change.fate == MOVED:
+        happened += f", to {after.path}"
+        advice = "If it applies to every task, keep it in a file that loads at startup."
+
+    new_names = {old: new for new, old in comparison.renames.items()}
+    path = new_names.get(before.path, before.path)
+    document = comparison.head.library.find(path)
+    last_line = max(len(document.lines), 1) if document else 1
+    return Finding(
+        NOTE,
+        path,
+        min(before.line, last_line),
+        f'this rule {happened}: "{shortened(before.text, _QUOTED_CHARACTERS)}"',
+        advice,
+        confidence="medium",
+        related=tuple(related),
+        is_about_line=False,
+        subject=before.wording,
+    )
+
+
+RULE = Rule(
+    id="constraint-lost",
+    summary="A must or never rule no longer loads at startup.",
+    default="in a change, note",
+    documentation=DOCUMENTATION,
+    check=check,
+    severities=(NOTE,),
+    judges_change=True,
+)
