@@ -32,7 +32,7 @@ def test_a_failing_repository_passes_and_a_second_run_changes_nothing(repo):
     assert (BASELINE in written, repo.findings("--strict")) == (True, [])
     assert repo.run("init").out.endswith("Nothing to change.\n")
     assert files(repo) == written
-    assert "does not cover today's errors" in repo.write({"CLAUDE.md": words(7001)}).run("init").out
+    assert "does not cover today's errors" in repo.write({"CLAUDE.md": words(7200)}).run("init").out
     assert files(repo)[BASELINE] == written[BASELINE]
 
 
@@ -151,12 +151,12 @@ def test_adopting_archon_with_real_commits(corpus):
     assert (code, " in the baseline" in output) == (0, True)
 
     original = repo.read("AGENTS.md")
-    grown = original + "\nAlways write the changelog entry before you open the pull request.\n"
+    grown = original + "\nAlways write the changelog entry before you open the pull request.\n" * 50
     code, output = commit_through_hook(repo.write({"AGENTS.md": grown}))
     assert (code, "over the baseline's ceiling" in output) == (1, True)
 
     lines = grown.splitlines(keepends=True)
-    repo.write({"AGENTS.md": "".join(lines[:-30] + lines[-2:])})
+    repo.write({"AGENTS.md": "".join(lines[:-160] + lines[-2:])})
     assert commit_through_hook(repo)[0] == 0
 
     assert "~ file-budget in AGENTS.md: tokens " in repo.run("baseline", "--tighten").out

@@ -3,6 +3,7 @@
 import pytest
 from markdown_it import MarkdownIt
 
+from contextcap.reports import FORMATS
 from support import needs_symlinks, skill
 
 BASE = ("--base", "HEAD")
@@ -36,6 +37,8 @@ def test_every_agent_that_had_a_load_is_shown(repo):
     load = repo.load("codex", ".", *BASE)
     assert (load["base_startup_tokens"], load["startup_tokens"]) == (before, 0)
     assert f"Codex: {before} -> 0" in repo.run("check", *BASE).out
+    for format_name in FORMATS:
+        assert repo.run("check", "--format", format_name, *BASE).code == 0
     assert "| Codex |" in repo.run("check", "--format", "markdown", *BASE).out
 
 

@@ -62,7 +62,7 @@ def test_one_growth_is_one_message_with_the_ways_out_in_order(repo):
         "it with `contextcap baseline`."
     )
     also = [related["message"].partition(":")[0] for related in finding["related"]]
-    assert also == ["line-count", "startup-budget"]
+    assert also == finding["also"] == ["line-count", "startup-budget"]
     assert repo.findings("--base", "HEAD") == [("file-budget", "error", "CLAUDE.md", 101)]
 
 

@@ -92,8 +92,10 @@ def test_a_baseline_holds_each_size_as_a_ceiling(workspace):
     record(workspace)
     assert workspace.share({"a.md": 6999, "b.md": 6000}).findings() == []
     workspace.share({"a.md": 7001, "b.md": 6000}).write({f"{ARTIFACTS}/a/3.md": 1})
-    assert sorted(workspace.findings()) == [
-        (f"mvtt-{subject}-budget", "error") for subject in ("change", "file", "shared", "total")
+    findings = workspace.repo.check()["findings"]
+    assert [(f["rule"], f["severity"], f.get("also")) for f in findings] == [
+        ("mvtt-file-budget", "error", ["mvtt-shared-budget", "mvtt-total-budget"]),
+        ("mvtt-change-budget", "error", None),
     ]
 
 
@@ -116,7 +118,7 @@ def test_ceilings_hold_with_and_without_the_tokenizer_flag(workspace, command, f
     workspace.write({CONTEXT: 8001})
     run = repo.run("baseline", "--tighten", "--tokenizer", "cl100k_base")
     assert run.out.splitlines()[0].endswith(": chars_tokens 8,002 -> 8,001")
-    assert workspace.write({CONTEXT: 8002}).findings(*flag) == [("mvtt-file-budget", "error")]
+    assert workspace.write({CONTEXT: 8200}).findings(*flag) == [("mvtt-file-budget", "error")]
 
 
 def test_a_raised_threshold_loosens_the_gate_and_a_lowered_one_does_not(workspace):

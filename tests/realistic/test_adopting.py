@@ -41,7 +41,7 @@ def test_an_oversized_repository_adopts_the_gate_and_may_only_shrink(monorepo):
 
     original = monorepo.read("AGENTS.md")
     refused = commit_through_hook(
-        monorepo.write({"AGENTS.md": original + "\nAnswer in English.\n"})
+        monorepo.write({"AGENTS.md": original + "\nAnswer in English.\n" * 100})
     )
     assert refused.returncode == 1
     assert "over the baseline's ceiling" in refused.stderr

@@ -1,5 +1,6 @@
 """Words what has outgrown a baseline or a base, as one finding for each file that grew."""
 
+from contextcap.agents import Load
 from contextcap.agents.registry import AGENTS
 from contextcap.findings.model import NOTE, SEVERITIES, Finding, Overrun, Related
 from contextcap.findings.phrases import in_directory
@@ -84,13 +85,20 @@ def _culprit(finding: Finding, grown: list[str], context: Context) -> str:
             agent = finding.overrun.measure
         if load := context.survey.nearest_load(agent, finding.directory):
             parts.update(item.path for item in load.startup)
-            if comparison := context.comparison:
-                change = comparison.change(load)
-                if any(file.growth > 0 for file in change.files):
-                    return comparison.cause(change).through
+            if context.comparison and (path := _most_grown(load, context.comparison)):
+                return path
     if context.comparison:
         grown = [*grown, *filter(context.comparison.is_edited, [finding.path, *sorted(parts)])]
     return next((path for path in grown if path in parts), finding.path)
+
+
+def _most_grown(load: Load, comparison: Comparison) -> str | None:
+    """A directory's own files come first: what it inherits is reported further up."""
+    parent = comparison.head.parent_of(load)
+    inherited = {item.path for item in parent.startup} if parent else set()
+    grown = [file.path for file in comparison.change(load).files if file.growth > 0]
+    own = [path for path in grown if path not in inherited]
+    return next(iter(own or grown), None)
 
 
 def _precedence(finding: Finding) -> tuple[int, bool, bool, bool, int]:
@@ -113,7 +121,10 @@ def _joined(path: str, group: list[Finding], comparison: Comparison | None) -> F
     if not others:
         related += first.related
     joined = first._replace(
-        help=_advice(path, first, others), related=tuple(related), agents=tuple(agents)
+        help=_advice(path, first, others),
+        related=tuple(related),
+        agents=tuple(agents),
+        also=tuple(sorted({other.rule for other in others} - {first.rule})),
     )
     if comparison and first.is_new is False and not comparison.is_edited(path):
         return joined._replace(help=_INHERITED)

@@ -32,6 +32,7 @@ def judge_runs(
         findings=collect(context, rules).active,
         baselined=[],
         suppressed=[],
+        inherited=[],
         is_strict=is_strict,
         scope=paths.ROOT,
     )

@@ -119,6 +119,7 @@ def finding_fields(result: Result, finding: Finding) -> dict[str, Any]:
         "related": [related._asdict() for related in finding.related],
         "agents": finding.agents,
         "new": finding.is_new,
+        "also": finding.also or None,
     }
     if finding.fix:
         edits = [edit._asdict() for edit in replacements(finding.fix, result.survey)]

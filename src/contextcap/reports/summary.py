@@ -1,6 +1,7 @@
 """The sentences that close a report, in whatever format."""
 
 from contextcap.agents import Load
+from contextcap.agents.registry import AGENTS
 from contextcap.breakdown.item_texts import ItemTexts
 from contextcap.findings.model import SEVERITIES
 from contextcap.findings.phrases import in_directory
@@ -77,7 +78,7 @@ def _estimate(result: Result) -> str:
     if result.tokenizer == "claude":
         return ""
     for load in result.top_loads:
-        if survey.agent(load.agent).has_claude_tokenizer and load.startup_tokens:
+        if AGENTS[load.agent].has_claude_tokenizer and load.startup_tokens:
             tokens = sum(map(ItemTexts(survey).claude_tokens, load.startup))
             return f" By its own tokenizer, {load.agent_title} has about {tokens:,}."
     return ""

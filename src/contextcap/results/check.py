@@ -35,6 +35,7 @@ class Finding(Record):
     related: list[Related]
     agents: list[str]
     new: bool | None = None
+    also: list[str] | None = None
     fix: Fix | None = None
 
 

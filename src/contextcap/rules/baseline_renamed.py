@@ -39,5 +39,6 @@ RULE = Rule(
     documentation=DOCUMENTATION,
     check=check,
     severities=(WARNING, NOTE),
+    covers_bystanders=True,
     groups=("compliance", "line-length", "imports", "duplicates", "tokens"),
 )
