@@ -1,7 +1,7 @@
 """Everything that the chosen agents load from one view of a repository."""
 
 from collections.abc import Callable, Collection, Hashable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from contextcap.agents.base import Agent
@@ -103,7 +103,12 @@ class Survey:
         return value
 
     def agent(self, name: str) -> Agent:
-        return next(agent for agent in self.agents if agent.name == name)
+        """Also one that is not surveyed, as when a change removes the last of its files."""
+        for agent in self.agents:
+            if agent.name == name:
+                return agent
+        make = partial(AGENTS[name], self.library, self.config, settings_folders())
+        return self.remember((Agent, name), make)
 
     @cached_property
     def documents(self) -> dict[str, Document]:
