@@ -181,3 +181,25 @@ def test_a_policy_package_governs_the_hook(repo, install, tmp_path):
     assert "1 over the limit of 100" in stopped.out
     repo.write({"CLAUDE.md": words(100)}).git("add", ".")
     assert commit(repo).code == 0
+
+
+def test_removing_a_named_file_stops_the_commit_and_a_move_is_fixed(repo, install):
+    files = {"CLAUDE.md": "Read `a/one.py`.\n\nRun a/two.py.\n"}
+    files |= {f"a/{name}.py": name for name in ("one", "two", "three")}
+    install("contextcap", files=files, args=["--fix"])
+    repo.git("rm", "-q", "a/three.py")
+    assert commit(repo).code == 0
+    repo.git("mv", "a/one.py", "a/first.py")
+    assert commit(repo).code == 1
+    assert repo.read("CLAUDE.md") == "Read `a/first.py`.\n\nRun a/two.py.\n"
+    assert commit(repo, "-a").code == 0
+    repo.git("checkout", "-q", "-b", "topic")
+    repo.git("rm", "-q", "a/two.py")
+    stopped = commit(repo)
+    assert (stopped.code, stopped.out.count("error[reference-removed]")) == (1, 1)
+
+    assert commit(repo, "--no-verify").code == 0
+    repo.git("checkout", "-q", "main")
+    execute(repo, shutil.which("pre-commit"), "install", "--hook-type", "pre-merge-commit")
+    merged = execute(repo, "git", "merge", "--no-ff", "--no-edit", "topic")
+    assert (merged.code, "Passed" in merged.out) == (0, True), merged.out

@@ -21,7 +21,7 @@ def remember(files: CacheFiles, key: str, repository: Repository, outcome: objec
     for (question, subject), answer in repository.observations.items():
         accepted = [_fingerprint(answer)]
         if question == PENDING_CHANGE and repository.holds_once_committed:
-            accepted.append([])
+            accepted.append(_fingerprint(b""))
         seen.append([question, subject, accepted])
     files.store(key, json.dumps([seen, outcome]).encode())
 

@@ -45,9 +45,10 @@ class PendingCommit:
 
         return rule._replace(check=check)
 
-    def finish(self) -> None:
+    def finish(self, findings: list[Finding]) -> None:
         """If the change made no difference, this run can answer for the commits that follow it."""
-        if not self._has_findings:
+        # Any rule may take its fix from the comparison.
+        if not self._has_findings and not any(finding.fix for finding in findings):
             self._survey.repository.holds_once_committed = True
 
     def _compare(self) -> Comparison | None:

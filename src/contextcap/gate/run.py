@@ -141,7 +141,7 @@ def _judge(context: Context, rules: list[Rule], options: Options) -> Findings:
     pending = PendingCommit(location, context.survey)
     in_commit = context._replace(comparison=pending.comparison)
     findings = collect(in_commit, [pending.watching(rule) for rule in rules])
-    pending.finish()
+    pending.finish(findings.active)
     return findings
 
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from contextcap.errors import UnreadableFile
 from contextcap.repository.disk_names import from_system, to_system
 from contextcap.repository.files import read_bounded
-from contextcap.repository.git import Git, decode
+from contextcap.repository.git import Git, decode, encode
 from contextcap.repository.listing import Listing
 from contextcap.repository.paths import ROOT
 
@@ -111,14 +111,23 @@ class Source:
             self._staged = dict(zip(fields[1::2], fields[::2], strict=True))
         return self._staged
 
-    def parents_if_changing(self, watched: str) -> list[str]:
-        """The next commit's parents, if it removes any path or changes one of these."""
+    def parents_if_changing(self, watched: str) -> bytes:
+        """The next commit's parents, if it removes any path or changes one of these.
+
+        A second line has every path, since what the commit removes and adds follows from the two.
+        """
         staged = self.staged()
         if self.git is None or not staged:
-            return []
-        if "D" in staged.values() or not staged.keys().isdisjoint(watched.split("\0")):
-            return self.git.next_parents()
-        return []
+            return b""
+        if "D" not in staged.values() and staged.keys().isdisjoint(watched.split("\0")):
+            return b""
+        parents = " ".join(self.git.next_parents())
+        if not parents:
+            return b""
+        return encode(parents + "\n" + "\0".join(sorted(self.every_path())))
+
+    def every_path(self) -> set[str]:
+        return set(self.entries)
 
 
 class IndexSource(Source):
@@ -142,6 +151,12 @@ class DiskSource(Source):
     def __init__(self, entries: Mapping[str, str], git: Git | None, root: str) -> None:
         super().__init__(entries, git)
         self._prefix = os.path.join(root, "")
+        self._deleted: str | None = None
+
+    def every_path(self) -> set[str]:
+        if self._deleted is None:
+            self._deleted = self.git.run("ls-files", "-z", "--deleted") if self.git else ""
+        return set(self.entries).difference(self._deleted.split("\0"))
 
     def _on_disk(self, path: str) -> str:
         return self._prefix + to_system(path)
@@ -227,6 +242,10 @@ class EditedSource(Source):
         super().__init__(kept | added, original.git)
         self._original = original
         self._changes = dict(changes)
+
+    def every_path(self) -> set[str]:
+        listed = self._original.every_path() | self._changes.keys()
+        return listed & self.entries.keys()
 
     def kind(self, path: str) -> str:
         if path in self._changes or path not in self.entries:

@@ -243,7 +243,12 @@ class Repository:
         # What an older run watched would tie this one to HEAD for nothing.
         for key in [key for key in self.observations if key[0] == PENDING_CHANGE]:
             del self.observations[key]
-        return list(self.observe(PENDING_CHANGE, "\0".join(watched)))
+        answer: bytes = self.observe(PENDING_CHANGE, "\0".join(watched))
+        return answer.partition(b"\n")[0].decode().split()
+
+    def every_path(self) -> set[str]:
+        """For judging a change alone: only `parents_if_changing` keeps it as an observation."""
+        return self._source.every_path()
 
     def stages_any(self, watched: Iterable[str]) -> bool:
         """Not kept as an observation, so it may only decide how much work is done."""

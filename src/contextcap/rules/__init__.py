@@ -4,6 +4,7 @@ from contextcap.findings.rule import Rule
 from contextcap.mvtt import rules as mvtt
 from contextcap.rules import (
     baseline_renamed,
+    command_missing,
     constraint_lost,
     context_lost,
     duplicate_content,
@@ -28,6 +29,8 @@ from contextcap.rules import (
     mirror_drift,
     name_collision,
     passive_has_actions,
+    reference_missing,
+    reference_removed,
     rule_unscoped,
     runs,
     settings_ignored,
@@ -51,6 +54,9 @@ RULES: dict[str, Rule] = {
         import_cycle.RULE,
         import_punctuation.RULE,
         import_local.RULE,
+        reference_removed.RULE,
+        reference_missing.RULE,
+        command_missing.RULE,
         file_unreadable.RULE,
         file_malformed.RULE,
         rule_unscoped.RULE,

@@ -4,6 +4,7 @@ from contextcap.findings.model import ERROR, WARNING, Finding
 from contextcap.findings.phrases import verb
 from contextcap.findings.rule import Context, Rule
 from contextcap.rules.notes import at_import, references
+from contextcap.rules.reference_removed import moved_import_fix
 
 DOCUMENTATION = """\
 An agent skips an import that it cannot read and tells nobody, so a renamed file drops its rules
@@ -25,7 +26,8 @@ def check(context: Context) -> Iterator[Finding]:
         message = f"{reference.target} {reference.cause}"
         if reference.outcome == "missing":
             finding = at_import(reference, agents, ERROR, message, reference.advice)
-            yield finding._replace(cause=reference.target)
+            fix = finding.fix or moved_import_fix(context, reference)
+            yield finding._replace(cause=reference.target, fix=fix)
         else:
             yield at_import(reference, agents, WARNING, message, reference.advice, "medium")
     for reference, agents in references(context.survey, "prose"):

@@ -6,7 +6,7 @@ from contextcap.repository import Repository, paths
 from contextcap.survey.survey import Survey
 
 # As in Git: half of the content must be the same, compared in pieces of at most a line.
-_MIN_SIMILARITY = 0.5
+MIN_SIMILARITY = 0.5
 _PIECE_CHARACTERS = 64
 _MAX_PAIRS = 250_000
 _MAX_BRIDGE_LINES = 20
@@ -38,9 +38,9 @@ def paired(gone: dict[str, Pieces], added: dict[str, Pieces]) -> dict[str, str]:
     if len(gone) * len(added) <= _MAX_PAIRS:
         scored = []
         for new, old in product(added, gone):
-            scored.append((_similarity(added[new], gone[old]), new, old))
-        for similarity, new, old in sorted(scored, reverse=True):
-            if similarity >= _MIN_SIMILARITY and new in added and old in gone:
+            scored.append((similarity(added[new], gone[old]), new, old))
+        for likeness, new, old in sorted(scored, reverse=True):
+            if likeness >= MIN_SIMILARITY and new in added and old in gone:
                 pair(new, old)
     return renames
 
@@ -68,11 +68,11 @@ def is_bridge(survey: Survey, path: str) -> bool:
 def pieces_of_file(repository: Repository, path: str) -> Pieces:
     """Of any kind of file. There are none where it cannot be read."""
     data = repository.read_if_present(path) or b""
-    return _pieces(data.decode(errors="replace").splitlines())
+    return pieces_of(data.decode(errors="replace").splitlines())
 
 
 def are_alike(one: Pieces, other: Pieces) -> bool:
-    return bool(one) and _similarity(one, other) >= _MIN_SIMILARITY
+    return bool(one) and similarity(one, other) >= MIN_SIMILARITY
 
 
 def _only_in(one: Survey, other: Survey) -> dict[str, Pieces]:
@@ -81,11 +81,11 @@ def _only_in(one: Survey, other: Survey) -> dict[str, Pieces]:
         found = other.repository.resolve(path)
         is_in_other = found.is_file and found.path == path
         if not is_in_other and document.text.strip():
-            pieces_by_path[path] = _pieces(document.lines)
+            pieces_by_path[path] = pieces_of(document.lines)
     return pieces_by_path
 
 
-def _pieces(lines: list[str]) -> Pieces:
+def pieces_of(lines: list[str]) -> Pieces:
     pieces = set()
     for line in lines:
         for start in range(0, len(line), _PIECE_CHARACTERS):
@@ -93,5 +93,5 @@ def _pieces(lines: list[str]) -> Pieces:
     return frozenset(pieces)
 
 
-def _similarity(one: Pieces, other: Pieces) -> float:
+def similarity(one: Pieces, other: Pieces) -> float:
     return len(one & other) / max(len(one), len(other))

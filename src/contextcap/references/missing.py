@@ -1,0 +1,203 @@
+"""Decides which of the paths that lead nowhere were meant to lead somewhere."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from contextcap.markdown.edit import Edit
+from contextcap.references.named_paths import BARE, CODE, LINK, NamedPath, named_paths
+from contextcap.references.places import Place, Reading, ending_in, is_spelled
+from contextcap.references.regions import SHELL
+from contextcap.references.respelling import respelled
+from contextcap.references.wording import Wording, Words
+from contextcap.repository import paths
+
+_PLACEHOLDER = re.compile(
+    r"[{}<>$*|\[\]…]|\.\.\.|path/to|(?<![A-Za-z])(?:N{1,4}|X{1,4}|Y{4}|NAME|ID|SLUG)(?![A-Za-z])"
+    r"|(?<![A-Za-z])(?:[Mm]y|[Yy]our|[Ss]ome)(?![a-z])|Name(?:Here)?\.|[-_]name[./]|(?:^|/)[a-z][./]"
+    r"|(?i:(?<![a-z])(?:foo|bar|baz|qux|xxx+|xyz|abc|specific)(?![a-z])|(?:^|/)(?:example|sample|file|name"
+    r"|filename|link|url|path|topic|slug|feature)\d?\.\w+$)|(?:Foo|Bar|Xxx|Example)(?![a-z])"
+)
+_MADE_BY_TOOLS = re.compile(
+    r"(?:^|/)(?:\.?(?:dist|build|out|outputs?|target|te?mp|coverage|cache|logs?|venv|git|state)"
+    r"|node_modules|_*generated_*|artifacts|results)/|\.(?:log|lock|db|pid)$|\.env\b|\.local\b"
+)
+_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai)(?:/|$)")
+_RUNS = re.compile(
+    r"(?:^|[`;&|(])[\s$]*(?:(?:bash|sh|zsh|python3?|node|tsx|ruby|source|pwsh|bun|(?:uv|bun) run)"
+    r"\s+)?\"?(?:\S*[}\"A-Z]/)?$"
+)
+_WRITES = re.compile(r"(?:>|\s-o|--out\S*|\b(?:touch|tee|mkdir(?: -p)?|(?:cp|mv) \S+))[ =]*\"?$")
+_SKILL_FOLDERS = ("scripts", "references", "reference", "assets")
+_READ_OR_RUN = (".md", ".sh")
+# A text with this many paths, of which none is here, is about another project.
+_MANY_PATHS = 4
+
+
+class Missing(NamedTuple):
+    named: NamedPath
+    namesake: str | None = None
+    """The one path that differs in letter case alone, or else has the same name."""
+    edit: Edit | None = None
+    """For the wrong letter case."""
+
+
+class MissingPaths:
+    def __init__(self, place: Place) -> None:
+        self._place = place
+        self._repository = place.survey.repository
+        self._words = Words(place.document)
+        self._named = named_paths(place.document)
+
+    def __iter__(self) -> Iterator[Missing]:
+        for named in self._named:
+            if not self._is_checkable(named) or self._place.find(named, self._repository):
+                continue
+            missing = self._judge(named)
+            if missing and not self._place.is_ignored(named):
+                yield missing
+
+    def _is_checkable(self, named: NamedPath) -> bool:
+        """By its spelling alone."""
+        path = named.path
+        if named.is_partial or not named.names or named.style not in (LINK, CODE, BARE, SHELL):
+            return False
+        if not (named.has_extension or path.endswith("/")):
+            return False
+        if named.style == LINK:
+            # A site's generator makes the pages and gives the root its meaning.
+            if path.endswith(".html") or (path.startswith("/") and not path.endswith(".md")):
+                return False
+        elif path.startswith("/") or (len(named.names) == 1 and not path.endswith(_READ_OR_RUN)):
+            return False
+        # `@types/chart.js` is a package.
+        if self._line_before(named).endswith("@") and not path.endswith(".md"):
+            return False
+        if named.style == SHELL and not _RUNS.search(self._line_before(named)):
+            return False
+        if paths.follow(self._place.folder, path.lstrip("/")) is None:
+            return False
+        return not (_PLACEHOLDER.search(path) or _MADE_BY_TOOLS.search(path) or _HOST.match(path))
+
+    def _judge(self, named: NamedPath) -> Missing | None:
+        wording = self._wording(named)
+        if named.style == LINK:
+            if wording.excuses_link:
+                return None
+            return self._miscased(named) or Missing(named, self._namesake(named))
+        is_run = named.style == SHELL or self._is_command(named)
+        is_sent = is_run or wording.sends_there
+        if len(named.names) == 1 and not (is_run or wording.sends_straight_there):
+            return None
+        if not self._may_be_here(named) or wording.excuses or self._is_made(named):
+            return None
+        if miscased := self._miscased(named):
+            return miscased
+        if not self._is_meant_to_be_here(named, is_sent):
+            return None
+        if any(is_spelled(path, named) for path in ending_in(named, self._repository)):
+            return None
+        return Missing(named, self._namesake(named))
+
+    def _may_be_here(self, named: NamedPath) -> bool:
+        """A published skill's other paths are in the project that it will be used on."""
+        if not self._place.is_published or named.variable:
+            return True
+        first = named.names[0].lower()
+        return first in _SKILL_FOLDERS or self._depth(named, self._place.folder) > 0
+
+    def _is_meant_to_be_here(self, named: NamedPath, is_sent: bool) -> bool:
+        place = self._place
+        if "PLUGIN" in named.variable:
+            above = [base for base in place.bases if base != place.folder]
+            plugins = [base for base in above if self._repository.exists(f"{base}/.claude-plugin")]
+            return any(self._depth(named, plugin) for plugin in plugins)
+        if place.is_skill and named.has_extension and len(named.names) > 1:
+            if self._depth(named, place.folder) or re.search("SKILL|baseDir", named.variable):
+                return True
+            if named.names[0] in _SKILL_FOLDERS and is_sent:
+                return True
+        if place.is_published or self._is_about_another_project:
+            return False
+        depth = max(self._depth(named, base) for base in place.bases)
+        # Every project may have `.claude/rules/` or `.github/hooks/`, and texts say so in general.
+        if named.names[0].startswith("."):
+            depth -= 1
+        if not named.has_extension:
+            return depth >= 2 or (depth > 0 and is_sent)
+        if depth > 0:
+            return is_sent or named.style == CODE or depth == len(named.names) - 1
+        # Skills and commands are often copied in, and name files that an earlier step leaves.
+        return is_sent and place.is_instructions and named.path.endswith(_READ_OR_RUN)
+
+    def _depth(self, named: NamedPath, base: str) -> int:
+        """How many of its leading folders exist."""
+        steps = named.path.rstrip("/").split("/")
+        depth = 0
+        for step in steps[:-1]:
+            base = paths.join(base, step)
+            if not self._repository.is_folder(base):
+                break
+            if step not in (".", ".."):
+                depth += 1
+        return depth
+
+    @cached_property
+    def _is_about_another_project(self) -> bool:
+        files = {}
+        for named in self._named:
+            if named.style != LINK and len(named.names) > 1 and self._is_checkable(named):
+                files[named.path] = named
+        if len(files) < _MANY_PATHS or self._place.is_instructions:
+            return False
+        for named in files.values():
+            found = self._place.find(named, self._repository)
+            if found and not (self._place.is_skill and found.base == self._place.folder):
+                return False
+            if self._depth(named, paths.home(self._place.path)) > 1:
+                return False
+        return True
+
+    def _is_made(self, named: NamedPath) -> bool:
+        """Whether this text, at any place, has the agent or a tool make it."""
+        for other in self._named:
+            if other.names[-1:] != named.names[-1:]:
+                continue
+            if _WRITES.search(self._line_before(other)):
+                return True
+            if not self._is_command(other) and self._wording(other).makes_it:
+                return True
+        return False
+
+    def _is_command(self, named: NamedPath) -> bool:
+        before = self._line_before(named)
+        is_run = _RUNS.search(before) is not None
+        if named.style == CODE and before.endswith("`"):
+            return named.written.startswith("./") and named.written.endswith(".sh")
+        return is_run and named.style in (CODE, SHELL)
+
+    def _miscased(self, named: NamedPath) -> Missing | None:
+        for reading in self._place.readings(named):
+            if actual := self._in_other_case(reading, named):
+                return Missing(named, actual, respelled(self._place, named, reading.base, actual))
+        return None
+
+    def _in_other_case(self, reading: Reading, named: NamedPath) -> str | None:
+        wanted = reading.path.lower()
+        matches = [path for path in ending_in(named, self._repository) if path.lower() == wanted]
+        if len(matches) != 1:
+            return None
+        return matches[0]
+
+    def _namesake(self, named: NamedPath) -> str | None:
+        found = self._repository.named(named.names[-1])
+        if len(found) != 1:
+            return None
+        return found[0]
+
+    def _wording(self, named: NamedPath) -> Wording:
+        return self._words.around(named.line, named.columns)
+
+    def _line_before(self, named: NamedPath) -> str:
+        return self._place.document.lines[named.line - 1][: named.column - 1]

@@ -1,0 +1,150 @@
+"""Finds what is written like a path: in a link, in backticks, in a code block or bare."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from contextcap.documents import Document
+from contextcap.references.regions import CODE_SPAN, PROSE, SHELL, UNREAD, line_kinds
+
+LINK, CODE, BARE = "link", "code", "bare"
+
+EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}$")
+
+_OWN_FOLDER = r"(?:\$\{?\w*(?:SKILL_DIR|PLUGIN_ROOT|PROJECT_DIR|REPO_ROOT)\}?\"?|\{baseDir\})/"
+# It takes in the marks of URLs, variables and home folders, so that no tail of one is a match.
+_WORD = re.compile(
+    rf"{_OWN_FOLDER}(?P<rest>[\w.@+/-]++)|(?<![\w.@~$%+/\\-])"
+    r"(?:[a-z]++://[^\s`)]++|(?P<word>[\w@~$%+\\-]*+[./][\w.@~$%+/\\-]*+))"
+)
+_CAPITALISED_FILE = re.compile(r"[A-Z][a-z]+file|[A-Z]{6,}")
+_WHOLE_SPAN = re.compile(r"[\w.@-]++/[\w.@/ ()\[\]$+-]++")
+_RELATIVE_LINK = re.compile(r"""(?:\]\(|\]:|href=|src=)(?![\s<"']*+(?:https?:|#))""")
+_NOT_RELATIVE = re.compile(r"[A-Za-z][\w+.-]*:|//|~")
+# Chinese, Japanese and Korean put no space between a path and the words around it.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORDS_BEFORE = re.compile(rf"[{_UNSPACED}]++(?=[A-Za-z.][\w.-]*/|[A-Za-z][\w-]*\.)")
+_WORDS_AFTER = re.compile(rf"(\.[A-Za-z0-9]++|/(?=[^./]*$))[{_UNSPACED}].*")
+
+
+class NamedPath(NamedTuple):
+    written: str
+    """Without a fragment, a line number or a variable that stands for a folder."""
+    style: str
+    """link, code or bare in prose, and otherwise the kind of its line."""
+    line: int
+    column: int
+    start: int
+    """A character offset, as in an Edit."""
+    is_partial: bool = False
+    """Whether it is only the folder before a wildcard or a placeholder, or may hold arguments."""
+    variable: str = ""
+    """What stands before it for a folder, such as `${CLAUDE_SKILL_DIR}/`."""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.written)
+
+    @property
+    def columns(self) -> tuple[int, int]:
+        return self.column, self.column + len(self.written)
+
+    @property
+    def path(self) -> str:
+        if self.style == LINK:
+            return unquote(self.written).replace("\\_", "_")
+        return self.written
+
+    @property
+    def names(self) -> list[str]:
+        """Its folders and its file, without `.` and `..`."""
+        return [name for name in self.path.split("/") if name not in ("", ".", "..")]
+
+    @property
+    def has_extension(self) -> bool:
+        return EXTENSION.search(self.path) is not None
+
+
+def named_paths(document: Document) -> list[NamedPath]:
+    rows = document.derive("named-paths", lambda: _find(document))
+    return [NamedPath._make(row) for row in rows]
+
+
+def _find(document: Document) -> list[NamedPath]:
+    found = []
+    in_links: set[int] = set()
+    kinds = line_kinds(document)
+    # Few texts have a relative link, and finding one takes the detailed tree.
+    for link in document.links if _RELATIVE_LINK.search(document.text) else []:
+        in_links.update(range(link.start, link.end))
+        destination = link.destination.removeprefix("mdc:")  # As Cursor writes a link to a file.
+        skipped = len(link.destination) - len(destination)
+        written = re.split(r"[#?]|:\d", destination)[0]
+        if written and kinds[link.line] == PROSE and not _NOT_RELATIVE.match(written):
+            found.append(
+                NamedPath(written, LINK, link.line, link.column + skipped, link.start + skipped)
+            )
+    offset = 0
+    for number, line in enumerate(document.lines, 1):
+        if kinds[number] != UNREAD:
+            for named in _in_line(line, kinds[number]):
+                if offset + named.start not in in_links:
+                    found.append(named._replace(line=number, start=offset + named.start))
+        offset += len(line) + 1
+    return sorted(found, key=lambda named: named.start)
+
+
+def _in_line(line: str, kind: str) -> Iterator[NamedPath]:
+    spans = list(CODE_SPAN.finditer(line)) if "`" in line else []
+    for span in spans:
+        yield from _whole_span(span)
+    if "/" not in line and "." not in line.rstrip("."):
+        return
+    for match in _WORD.finditer(line):
+        style = kind
+        if any(span.start() < match.start() < span.end() for span in spans):
+            style = CODE if kind == PROSE else kind
+        elif kind == PROSE:
+            style = BARE
+        if named := _word(line, match, style):
+            yield named
+
+
+def _whole_span(span: re.Match[str]) -> Iterator[NamedPath]:
+    """`Makefile`, `docs/User Guide.md` and `app/[id]/page.tsx` are no plain words with a dot."""
+    text, start = span["code"], span.start("code")
+    is_unusual = _WHOLE_SPAN.fullmatch(text) and re.search(r"[ (\[$]", text)
+    if is_unusual or _CAPITALISED_FILE.fullmatch(text):
+        yield NamedPath(text, CODE, 0, start + 1, start, is_partial=True)
+
+
+def _word(line: str, match: re.Match[str], style: str) -> NamedPath | None:
+    group = "word" if match["rest"] is None else "rest"
+    if match[group] is None:
+        return None
+    written, start = match[group], match.start(group)
+    variable = line[match.start() : start]
+    if written.startswith("/") and line[start - 1 : start] in tuple("*>})]:<"):
+        return None
+    if written.startswith("@"):
+        written, start = written[1:], start + 1
+    if style == BARE:
+        if words := _WORDS_BEFORE.match(written):
+            written, start = written[words.end() :], start + words.end()
+        written = _WORDS_AFTER.sub(r"\1", written)
+
+    following = line[start + len(written) :][:1]
+    is_partial = following in tuple("{<[") or "$" in written
+    if following == "*" and (style != BARE or written.endswith("/")):
+        is_partial = True
+    if is_partial:
+        fixed = written.partition("$")[0]
+        written = fixed[: fixed.rfind("/") + 1]
+    written = written.rstrip(".")
+    if not written.strip("./") or written.startswith("~") or re.search(r"[\\%]|//", written):
+        return None
+    is_one_name = "/" not in written
+    if is_one_name and (style not in (CODE, BARE, SHELL) or not EXTENSION.search(written)):
+        return None
+    return NamedPath(written, style, 0, start + 1, start, is_partial, variable)

@@ -1,0 +1,103 @@
+import json
+
+import pytest
+
+from support import skill
+
+MANIFESTS = {
+    "package.json": json.dumps({"scripts": {"test:unit": "x"}, "devDependencies": {"serve": "1"}}),
+    "web/package.json": json.dumps({"scripts": {"dev": "x"}}),
+    "Makefile": "include rules.mk\nCC := cc\nall lint: x\n\techo deploy: now\nimage-%:\n",
+    "rules.mk": "docs:\n",
+    "justfile": "import 'more.just'\nalias f := format\n@format file='x':\n  echo\n",
+    "more.just": "bench:\n  echo\n",
+}
+
+
+def missing(repo, files):
+    findings = repo.write(files).check("--select", "command-missing")["findings"]
+    return [finding["message"] for finding in findings]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Run `npm run test:units`.", "test:units"),
+        ("Always run npm run test:all first.", "test:all"),
+        ("Run `npm test`.", "test"),
+        ("Run `pnpm --filter web typecheck`.", "typecheck"),
+        ("Run `yarn db:seed`.", "db:seed"),
+        ("Run `bun run lint`.", "lint"),
+        ("```sh\ncd web && CI=1 pnpm run storybook # Preview\n```", "storybook"),
+        ("Run `make deploy`, and again `make deploy`.", "deploy"),
+        ("```\njust release\n```", "release"),
+    ],
+)
+def test_everyday_faults_are_found(repo, text, name):
+    (message,) = missing(repo, MANIFESTS | {"AGENTS.md": f"{text}\n"})
+    assert message.endswith(f"`{name}`")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "`npm run test:unit -- -u`, `pnpm dev`, `yarn workspace web dev`",
+        "`make lint`, `make -j4 docs`, `make image-web`, `just f`, `just format x`, `just bench`",
+        "`npm install`, `pnpm tsc`, `pnpm dlx x`, `bun test`, `bun run src/x.ts`, `yarn serve`",
+        "`npm run <script>`, `npm run test:*`, `make target`, `npm run lint --if-present`",
+        "Please make changes, and just ask.\n\n```\nmake small commits often\n```",
+        "There is no `npm run lint`.",
+        "Add a script, such as `npm run seed`.",
+    ],
+)
+def test_what_is_no_fault(repo, text):
+    assert missing(repo, MANIFESTS | {"AGENTS.md": f"{text}\n"}) == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{}, {"package.json": "{", "Makefile": "%:\n"}, {"Makefile": "include $(TOP)/x.mk\nall:\n"}],
+)
+def test_it_is_silent_without_a_manifest_that_tells(repo, files):
+    assert missing(repo, files | {"AGENTS.md": "`npm run lint`, `make lint`\n"}) == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_manifests_as_windows_saves_them(repo, encoding):
+    files = {name: text.replace("\n", "\r\n").encode(encoding) for name, text in MANIFESTS.items()}
+    files["AGENTS.md"] = "`make docs`, `just bench`, `npm run dev`, `make z`, `just b`, `npm run c`"
+    assert len(missing(repo, files)) == 3
+
+
+def test_a_published_skill_runs_in_other_projects(repo):
+    assert missing(repo, MANIFESTS | {"skills/s/SKILL.md": skill("s")}) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "count"),
+    [
+        ('"$CLAUDE_PROJECT_DIR"/.claude/hooks/gone.sh', 1),
+        ("uv run python .claude/hooks/gone.py --fast", 1),
+        ("bash ${CLAUDE_PROJECT_DIR}/.claude/hooks/here.sh && ./gone.sh", 1),
+        ("$CLAUDE_PROJECT_DIR/.claude/hooks/here.sh logs/out.txt", 0),
+        ("[ -x tools/gone.sh ] && tools/gone.sh", 0),
+        ("~/bin/gone.sh; /usr/bin/gone; npx @scope/tool; node_modules/.bin/tool; echo 'a", 0),
+    ],
+)
+def test_a_hooks_script(repo, command, count):
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}
+    files = {".claude/settings.json": json.dumps({"hooks": hooks}), ".claude/hooks/here.sh": ""}
+    assert len(missing(repo, files)) == count
+
+
+def test_hooks_of_a_plugin_and_of_a_skill(repo):
+    hooks = {"Stop": [{"hooks": [{"command": "${CLAUDE_PLUGIN_ROOT}/gone.sh"}]}]}
+    frontmatter = "---\ndescription: x\nhooks:\n  Stop:\n    - hooks:\n        - command: ./no.sh\n"
+    repo.write(
+        {"p/.claude-plugin/plugin.json": "{}", ".claude/skills/s/SKILL.md": f"{frontmatter}---\n"}
+    )
+    repo.write({"p/hooks/hooks.json": json.dumps({"hooks": hooks}, indent=1)})
+    assert repo.findings("--select", "command-missing") == [
+        ("command-missing", "warning", ".claude/skills/s/SKILL.md", 6),
+        ("command-missing", "warning", "p/hooks/hooks.json", 7),
+    ]
