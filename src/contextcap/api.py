@@ -18,6 +18,7 @@ from contextcap.results.config import ConfigResult
 from contextcap.results.extract import ExtractResult
 from contextcap.results.fit import FitResult
 from contextcap.results.history import HistoryResult
+from contextcap.results.measure import MeasureResult
 from contextcap.results.mvtt import MvttResult
 from contextcap.results.report import ReportResult
 from contextcap.results.trace import TraceResult
@@ -153,6 +154,25 @@ def trace(
     options = TraceOptions(_names(select), _names(ignore), strict)
     result = trace(files, options, _survey_options((), tokenizer, config, no_cache), _optional(cwd))
     return TraceResult.from_json(render("json", result, Style()))
+
+
+def measure_agents(
+    path: AnyPath | None = None,
+    *,
+    model: str | None = None,
+    timeout: float = 120,
+    agent: Names = (),
+    tokenizer: str | None = None,
+    config: AnyPath | None = None,
+    no_cache: bool = False,
+) -> MeasureResult:
+    """Asks the installed agents what they send when launched in `path`."""
+    from contextcap.commands.measure import MeasureOptions, measure
+    from contextcap.measure import json_report
+
+    survey_options = _survey_options(agent, tokenizer, config, no_cache)
+    measurements = measure(_optional(path), MeasureOptions(model, timeout), survey_options)
+    return MeasureResult.from_json(json_report.render(measurements))
 
 
 def baseline(

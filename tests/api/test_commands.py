@@ -83,7 +83,7 @@ def test_a_result_is_the_commands_json_with_its_declared_types(sample, capfd, co
 
 @pytest.mark.parametrize("name", [name for name in contextcap.__all__ if name.islower()])
 def test_options_are_named_like_the_flags(repo, name):
-    command = name.rpartition("_")[2]
+    command = {"measure_agents": "measure"}.get(name, name.rpartition("_")[2])
     flags = set(re.findall(r"^  (?:-\w(?: \S+)?, )?--([\w-]+)", repo.run(command, "-h").out, re.M))
     options = {x.replace("_", "-") for x in inspect.signature(getattr(contextcap, name)).parameters}
     assert options - flags <= {"path", "cwd"}

@@ -2,8 +2,9 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 
 class Stage(NamedTuple):
@@ -32,11 +33,40 @@ class Invocation(NamedTuple):
     environment: dict[str, str]
 
 
+class ListingForm(NamedTuple):
+    """Patterns for one list of skills or the like in a request."""
+
+    block: str
+    """Its group `entries` spans them all."""
+    entry: str
+    """Matches where an entry begins. Its group `name` is a name or a path."""
+    ending: str = ""
+    """The text that closes an entry. Without one, it reaches to the next."""
+
+
 class Launcher(ABC):
     program: ClassVar[str]
     package: ClassVar[str]
     """On npm."""
+    settings: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """By a glob for the file, the dotted keys that affect loading and can run nothing."""
+    has_strict_json: ClassVar[bool] = False
+    """Whether a comment or a trailing comma makes it ignore a settings file."""
+    acts_on: ClassVar[tuple[str, ...]] = ()
+    """Globs for where it finds things to run. Only prose is copied from there, even if imported."""
+    ambient: ClassVar[str | None] = None
+    """A pattern for text that depends on the checkout and not on its instructions."""
+    ambient_name: ClassVar[str] = ""
+    listings: ClassVar[tuple[ListingForm, ...]] = ()
 
     @abstractmethod
     def prepare(self, stage: Stage) -> Invocation:
         """Sets up the home for one headless turn, with telemetry and updates switched off."""
+
+    def is_inert(self, path: str, text: str) -> bool:
+        """Whether a Markdown file can be present at startup without anything being run."""
+        return True
+
+    def inert_value(self, key: str, value: Any) -> Any:
+        """The part of one of `settings` that is safe to pass on. None leaves it out."""
+        return value

@@ -46,15 +46,27 @@ def find_program(launcher: Launcher) -> str | None:
 
 def drive(launcher: Launcher, root: Path, home: Path, turn: Turn) -> Recording:
     """The agent trusts `root`, so it runs whatever hooks and servers are there. `home` is kept."""
+    return _run(launcher, root, home, turn, None)
+
+
+def ask_version(launcher: Launcher, root: Path, home: Path, turn: Turn) -> str:
+    """What `--version` prints, under the same precautions as any other run."""
+    recording = _run(launcher, root, home, turn, ["--version"])
+    return recording.output if recording.status == 0 else ""
+
+
+def _run(
+    launcher: Launcher, root: Path, home: Path, turn: Turn, only_arguments: list[str] | None
+) -> Recording:
     program = find_program(launcher)
     if program is None:
         raise RunError(f"`{launcher.program}` is not on PATH")
     environment = clean_environment(home)
     with StandIn(turn.script or ()) as api:
-        stage = Stage(api.url, _KEY, home, root, turn.prompt, turn.model)
-        invocation = launcher.prepare(stage)
+        invocation = launcher.prepare(Stage(api.url, _KEY, home, root, turn.prompt, turn.model))
+        arguments = only_arguments or [*invocation.arguments, *turn.arguments]
         ending = run_program(
-            [program, *invocation.arguments, *turn.arguments],
+            [program, *arguments],
             root / turn.directory,
             {**environment, **_proxied(api.url), **invocation.environment, **turn.environment},
             turn.timeout,

@@ -1,11 +1,41 @@
 """How to start Claude Code, and to read its request."""
 
-from contextcap.agents.launcher import Invocation, Launcher, Stage
+from contextcap.agents.launcher import Invocation, Launcher, ListingForm, Stage
+
+_SETTINGS = {
+    "**/.claude/settings{,.local}.json": (
+        "claudeMdExcludes",
+        "env.SLASH_COMMAND_TOOL_CHAR_BUDGET",
+        "language",
+        "model",
+        "outputStyle",
+        "permissions.deny",
+        "skillListingBudgetFraction",
+        "skillListingMaxDescChars",
+        "skillOverrides",
+    )
+}
+_ENTRY = r"(?m)^- (?P<name>[^\n]+?)( \([^\n()]*\))?(: |:?$)"
 
 
 class ClaudeLauncher(Launcher):
     program = "claude"
     package = "@anthropic-ai/claude-code"
+    settings = _SETTINGS
+    has_strict_json = True
+    acts_on = ("**/.claude/**", "**/.claude-plugin/**", "**/.mcp.json", "**/.lsp.json")
+    ambient = r"(?s)# gitStatus\n.*?(?=</system-reminder>)"
+    ambient_name = "Git status"
+    listings = (
+        ListingForm(
+            r"(?s)Available agent types for [^\n]*\n(?P<entries>.*?\n)\nWhen you launch", _ENTRY
+        ),
+        ListingForm(
+            r"(?s)The following skills are available[^\n]*\n\n"
+            r"(?P<entries>.*?)(\n\nToday's date|\n</system-reminder>|\Z)",
+            _ENTRY,
+        ),
+    )
 
     def prepare(self, stage: Stage) -> Invocation:
         trusted = {stage.root.as_posix(): {"hasTrustDialogAccepted": True}}

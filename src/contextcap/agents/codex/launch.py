@@ -2,7 +2,7 @@
 
 import json
 
-from contextcap.agents.launcher import Invocation, Launcher, Stage
+from contextcap.agents.launcher import Invocation, Launcher, ListingForm, Stage
 
 _USER_CONFIG = """\
 model_provider = "stand-in"
@@ -22,10 +22,45 @@ wire_api = "responses"
 trust_level = "trusted"
 """
 
+_SETTINGS = {
+    "**/.codex/config.toml": (
+        "developer_instructions",
+        "features.omit_skill_descriptions",
+        "model",
+        "model_context_window",
+        "project_doc_fallback_filenames",
+        "project_doc_max_bytes",
+        "skills.include_instructions",
+        "skills.max_context_tokens",
+    ),
+    "**/.codex/agents/**/*.toml": (
+        "name",
+        "description",
+        "developer_instructions",
+        "model",
+        "model_reasoning_effort",
+    ),
+    "**/agents/openai.yaml": ("policy.allow_implicit_invocation",),
+}
+
 
 class CodexLauncher(Launcher):
     program = "codex"
     package = "@openai/codex"
+    settings = _SETTINGS
+    acts_on = ("**/.codex/**", "**/.codex-plugin/**", "**/.agents/**", "**/.env")
+    listings = (
+        ListingForm(
+            r"(?s)### Available skills\n(?P<entries>.*?)(### How to|</skills_instructions>)",
+            r"(?m)^- (?P<name>[^\n]+?): ",
+        ),
+        # In a tool's schema, so each line break is spelled as in JSON.
+        ListingForm(
+            r'Available roles:(?P<entries>(\\.|[^"\\])*+)',
+            r"\\n(?P<name>[\w -]+): \{",
+            ending=r"\n}",
+        ),
+    )
 
     def prepare(self, stage: Stage) -> Invocation:
         root = json.dumps(str(stage.root), ensure_ascii=False)

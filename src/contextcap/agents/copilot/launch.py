@@ -1,6 +1,6 @@
 """How to start Copilot CLI, and to read its request."""
 
-from contextcap.agents.launcher import Invocation, Launcher, Stage
+from contextcap.agents.launcher import Invocation, Launcher, ListingForm, Stage
 
 # Away from GitHub it has no default.
 _MODEL = "claude-sonnet-4.5"
@@ -9,6 +9,28 @@ _MODEL = "claude-sonnet-4.5"
 class CopilotLauncher(Launcher):
     program = "copilot"
     package = "@github/copilot"
+    acts_on = (
+        "**/.github/{copilot,extensions,hooks,plugin}/**",
+        "**/.github/*.json",
+        "**/.{agents,claude,claude-plugin,copilot,devcontainer,plugin,vscode}/**",
+        "**/{.mcp,.lsp,lsp,plugin}.json",
+        "**/.env",
+    )
+    listings = (
+        ListingForm(
+            r"(?s)<available_skills>\n(?P<entries>.*?)</available_skills>",
+            r"<skill>\s*<name>(?P<name>.*)</name>",
+        ),
+        ListingForm(r"(?m)^Additional skills[^:\n]*:(?P<entries>.*)", r" (?P<name>[^,]+)"),
+        ListingForm(
+            r'(?s)User-provided custom agents:\n(?P<entries>.*)\n\{"parameters"',
+            r"(?m)^- \*\*(?P<name>.+?)\*\*:",
+        ),
+        ListingForm(
+            r"\| Pattern \| File Path \|.*\n.*\n(?P<entries>(\|.*\n)+)",
+            r"(?m)^\| .*? \| '(?P<name>.+?)' \|",
+        ),
+    )
 
     def prepare(self, stage: Stage) -> Invocation:
         stage.write(".copilot/config.json", {"trustedFolders": [str(stage.root)]})

@@ -1,6 +1,6 @@
 """How to start Gemini CLI, and to read its request."""
 
-from contextcap.agents.launcher import Invocation, Launcher, Stage
+from contextcap.agents.launcher import Invocation, Launcher, ListingForm, Stage
 
 # With no model named, it first asks a model to choose one.
 _MODEL = "gemini-3-pro-preview"
@@ -12,10 +12,29 @@ _USER_SETTINGS = {
     "telemetry": {"enabled": False},
 }
 
+_SETTINGS = {
+    "**/.gemini/settings.json": (
+        "context.fileName",
+        "context.importFormat",
+        "skills.disabled",
+        "skills.enabled",
+    )
+}
+
 
 class GeminiLauncher(Launcher):
     program = "gemini"
     package = "@google/gemini-cli"
+    settings = _SETTINGS
+    acts_on = ("**/.gemini/**", "**/.agents/**", "**/.env")
+    ambient = r"(?s)- \*\*Directory Structure:\*\*.*?(?=<loaded_context>|</session_context>)"
+    ambient_name = "file tree"
+    listings = (
+        ListingForm(
+            r"(?s)<available_(skills|subagents)>\n(?P<entries>.*?)</available_\1>",
+            r" *<(skill|subagent)>\s*<name>(?P<name>.*)</name>",
+        ),
+    )
 
     def prepare(self, stage: Stage) -> Invocation:
         stage.write(".gemini/settings.json", _USER_SETTINGS)
@@ -27,3 +46,7 @@ class GeminiLauncher(Launcher):
             "GEMINI_FORCE_FILE_STORAGE": "true",  # Instead of the system's keychain.
         }
         return Invocation(["--model", stage.model or _MODEL, "--prompt", stage.prompt], environment)
+
+    def is_inert(self, path: str, text: str) -> bool:
+        """A remote subagent's card is fetched at startup, with a key that a command may print."""
+        return ".gemini/agents/" not in path or "agent_card" not in text

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from contextcap.agents import rule_files
 from contextcap.agents.base import Agent
 from contextcap.agents.framing import Overhead, absolute
+from contextcap.agents.launcher import Launcher
 from contextcap.agents.model import Item, distinct
 from contextcap.agents.opencode import mcp, skills
 from contextcap.agents.opencode.settings import SETTINGS_FILES, Settings, merged
@@ -48,6 +49,12 @@ class OpenCode(Agent):
     finds_nested_skills = True
     mcp_formats = mcp.FORMATS
     mcp_policy = mcp.OpenCodePolicy
+
+    @staticmethod
+    def launcher() -> Launcher:
+        from contextcap.agents.opencode.launch import OpenCodeLauncher
+
+        return OpenCodeLauncher()
 
     @cached_property
     def _settings(self) -> dict[str, Settings]:

@@ -1,0 +1,64 @@
+"""How to start OpenCode, and to read its request."""
+
+import json
+import re
+from typing import Any
+
+from contextcap.agents.launcher import Invocation, Launcher, ListingForm, Stage
+from contextcap.text.settings import strings
+
+_MODEL = "claude-sonnet-4-5"
+_SETTINGS = {
+    "**/opencode.{json,jsonc}": ("agent", "instructions", "permission", "skills.paths", "tools")
+}
+_SUBAGENT_FIELDS = ("description", "disable", "hidden", "mode", "permission", "tools")
+# A URL is fetched, `{file:...}` and `{env:...}` are filled in, and the rest lead out of the copy.
+_REACHES_OUT = re.compile(r"[:\\]|^[/~]|\.\.")
+
+
+class OpenCodeLauncher(Launcher):
+    program = "opencode"
+    package = "opencode-ai"
+    settings = _SETTINGS
+    acts_on = ("**/.opencode/**", "**/opencode.{json,jsonc}", "**/.env*", "**/bunfig.toml")
+    listings = (
+        ListingForm(
+            r"(?s)<available_skills>\n(?P<entries>.*?)</available_skills>",
+            r" *<skill>\s*<name>(?P<name>.*)</name>",
+        ),
+        ListingForm(
+            r'(?s)Available agent types[^\n]*\n(?P<entries>.*)\n\{"input_schema"',
+            r"(?m)^- (?P<name>[^\n]+?): ",
+        ),
+    )
+
+    def prepare(self, stage: Stage) -> Invocation:
+        options = {"baseURL": f"{stage.url}/v1", "apiKey": stage.key}
+        config = {"provider": {"anthropic": {"options": options}}, "share": "disabled"}
+        environment = {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "npm_config_offline": "true",  # It installs its plugin library at every first start.
+        }
+        model = f"anthropic/{stage.model or _MODEL}"
+        # Given a title, it asks no model for one.
+        return Invocation(
+            ["run", "--title", "measure", "--model", model, stage.prompt], environment
+        )
+
+    def inert_value(self, key: str, value: Any) -> Any:
+        if key in ("instructions", "skills.paths"):
+            return [entry for entry in strings(value) if not _REACHES_OUT.search(entry)]
+        if key == "agent" and isinstance(value, dict):
+            value = {name: _listed_fields(fields) for name, fields in value.items()}
+        if re.search(r"\{(file|env):", json.dumps(value)):
+            return None
+        return value
+
+
+def _listed_fields(fields: object) -> dict[str, Any]:
+    if not isinstance(fields, dict):
+        return {}
+    return {name: fields[name] for name in _SUBAGENT_FIELDS if name in fields}

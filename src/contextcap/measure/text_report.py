@@ -1,0 +1,88 @@
+"""`measure` for a terminal."""
+
+from collections.abc import Iterator
+
+from contextcap.agents.registry import AGENTS
+from contextcap.blocks import text
+from contextcap.blocks.model import (
+    Block,
+    Bullets,
+    Code,
+    Group,
+    Heading,
+    Message,
+    Numbers,
+    Paragraph,
+    Strong,
+    Table,
+    Text,
+)
+from contextcap.blocks.style import Style
+from contextcap.measure import phrases
+from contextcap.measure.differences import Row, side_by_side
+from contextcap.measure.measurement import Measurement, Measurements
+from contextcap.measure.parts import AMBIENT, FILE, LISTING, OVERHEAD_KINDS, predicted_parts
+from contextcap.wording import counted
+
+_INDENT = 2
+_HEADER: list[Text | Numbers] = ["", Numbers("Sent", 7), Numbers("Predicted")]
+
+
+def render(measurements: Measurements, style: Style) -> str:
+    blocks: list[Block] = []
+    for measurement in measurements.measured:
+        table = Table(_HEADER, list(_rows(measurement)), names_last=True, indent=_INDENT)
+        blocks += [Heading(_title(measurement)), table, Group(_verdict(measurement), _INDENT)]
+    closing = [Paragraph(Message(one.reason)) for one in measurements.omitted]
+    closing.append(Paragraph(f"Counts are {measurements.tokenizer} tokens."))
+    return text.render([*blocks, Group(closing)], style)
+
+
+def _title(measurement: Measurement) -> str:
+    version = measurement.version or "unknown version"
+    return f"{measurement.load.title} ({version}, {measurement.model})"
+
+
+def _rows(measurement: Measurement) -> Iterator[list[Text]]:
+    rows = side_by_side(measurement.parts, predicted_parts(measurement.load))
+    for row in rows:
+        if row.kind == FILE:
+            yield _row([Code(row.name), _copies(row)], [row])
+    if listings := [row for row in rows if row.kind == LISTING]:
+        number = sum(len(row.sent) for row in listings)
+        yield _row(f"listings ({number:,} sent)", listings)
+    if framing := [row for row in rows if row.kind not in (FILE, LISTING)]:
+        yield _row("framing", framing)
+    yield [Strong("the repository"), measurement.repository_tokens, measurement.predicted_tokens]
+    for part in measurement.parts:
+        if part.kind in (*OVERHEAD_KINDS, AMBIENT):
+            yield [part.name, part.tokens, ""]
+    yield [Strong("the whole request"), measurement.request_tokens, ""]
+
+
+def _copies(row: Row) -> str:
+    if len(row.sent) > 1:
+        return f" (sent {len(row.sent)} times)"
+    return ""
+
+
+def _row(name: Text, rows: list[Row]) -> list[Text]:
+    return [name, sum(sum(row.sent) for row in rows), sum(sum(row.predicted) for row in rows)]
+
+
+def _verdict(measurement: Measurement) -> list[Block]:
+    blocks: list[Block] = []
+    if differences := measurement.differences:
+        blocks.append(Paragraph(f"{counted(len(differences), 'difference')}:"))
+        blocks.append(Bullets([phrases.explain(row, measurement) for row in differences]))
+        known = AGENTS[measurement.agent].overhead
+        if known and known.version != measurement.version:
+            blocks.append(Paragraph(f"The prediction follows version {known.version}."))
+    else:
+        blocks.append(Paragraph("The prediction agrees."))
+    if measurement.mcp_tokens:
+        price = counted(measurement.mcp_tokens, "token")
+        blocks.append(Paragraph(f"No MCP server was started. By the snapshot they add {price}."))
+    elif measurement.load.unmeasured_servers:
+        blocks.append(Paragraph(Message("No MCP server was started, and there is no snapshot.")))
+    return blocks

@@ -1,0 +1,88 @@
+"""Replays the scenarios to the agents on PATH. scripts/conformance installs them and runs this."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from conformance.observations import (
+    as_observation,
+    as_parts,
+    modelled_agent,
+    read_record,
+    write_record,
+)
+from conformance.scenario_files import MEASURABLE, read_scenarios
+from contextcap.agents.registry import AGENTS
+from contextcap.measure.differences import differences
+from contextcap.measure.measurement import measure_load
+from contextcap.measure.parts import REPOSITORY_KINDS, total
+from contextcap.measure.workbench import NotMeasured, Workbench
+
+
+def observe(workbench, agent, scenario):
+    """The scenarios are ours, so the agent gets their files whole, hooks and all."""
+    with tempfile.TemporaryDirectory() as folder:
+        scenario.write(Path(folder))
+        model = modelled_agent(agent, folder)
+        return measure_load(workbench, model, scenario.directory, scenario.model, scenario.write)
+
+
+def changes(measurement, recorded, directory):
+    if recorded is None:
+        return ["not recorded yet"]
+    found = []
+    for row in differences(measurement.parts, as_parts(recorded, directory)):
+        found.append(f"{row.kind} {row.name}: was {sum(row.predicted)}, is {sum(row.sent)}")
+    return found
+
+
+def replay(agent, scenarios, should_record):
+    """Returns whether every scenario ran, and either matches the record or was recorded."""
+    observations = read_record(agent)["scenarios"]
+    is_fine = True
+    with Workbench(AGENTS[agent].launcher()) as workbench:
+        for scenario in scenarios:
+            try:
+                measurement = observe(workbench, agent, scenario)
+            except NotMeasured as error:
+                print(f"FAILED   {agent} {scenario.name}: {agent} {error}", flush=True)
+                is_fine = False
+                continue
+            changed = changes(measurement, observations.get(scenario.name), scenario.directory)
+            verdict = "CHANGED" if changed else "same"
+            sent = total(measurement.parts, *REPOSITORY_KINDS)
+            print(f"{verdict:8} {agent} {measurement.version} {scenario.name}: {sent:,} tokens")
+            print("".join(f"    {change}\n" for change in changed), end="", flush=True)
+            if should_record:
+                observations[scenario.name] = as_observation(measurement.parts)
+                current = [name for name in read_scenarios() if name in observations]
+                write_record(agent, measurement.version, {n: observations[n] for n in current})
+            elif changed:
+                is_fine = False
+    return is_fine
+
+
+def main():
+    every_scenario = read_scenarios()
+    parser = argparse.ArgumentParser(prog="scripts/conformance")
+    parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="default: all")
+    parser.add_argument("--agent", action="append", choices=MEASURABLE, help="default: all")
+    parser.add_argument("--record", action="store_true", help="write what was sent to observed/")
+    args = parser.parse_args()
+    for name in args.scenarios:
+        if name not in every_scenario:
+            parser.error(f"there is no scenario named {name}")
+
+    chosen = [every_scenario[name] for name in args.scenarios or every_scenario]
+    outcomes = []
+    for agent in args.agent or MEASURABLE:
+        if scenarios := [scenario for scenario in chosen if agent in scenario.agents]:
+            outcomes.append(replay(agent, scenarios, args.record))
+    if not outcomes:
+        parser.error("none of those scenarios is for those agents")
+    return 0 if all(outcomes) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
