@@ -6,11 +6,9 @@ import json
 import re
 from collections.abc import Iterable
 
-# Controls, line separators, bidirectional overrides, undecodable file-name bytes and tags.
-_UNPRINTABLE = (
-    "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
-    "\U000e0000-\U000e007f]"
-)
+# Controls, line separators, bidirectional overrides and undecodable file-name bytes.
+_UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+_TAGS = "[\U000e0000-\U000e007f]+"
 
 
 def counted(number: int, noun: str) -> str:
@@ -30,6 +28,8 @@ def listed(words: Iterable[str], conjunction: str = "and") -> str:
 
 def printable(text: str) -> str:
     """Repository text on one line, with everything that could steer a terminal spelled out."""
+    if not text.isascii():
+        text = re.sub(_TAGS, "<invisible>", text)
     return re.sub(_UNPRINTABLE, lambda found: _spell(found[0]), text)
 
 

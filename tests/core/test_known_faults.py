@@ -88,7 +88,9 @@ def test_a_scoped_rules_import_may_load_at_startup(repo):
     repo.write(
         {".claude/rules/go.md": '---\npaths: ["**/*.go"]\n---\n@../../big.md', "big.md": "x"}
     )
-    assert repo.findings() == [("rule-unscoped", "warning", ".claude/rules/go.md", 4)]
+    assert repo.findings("--ignore", "glob-*") == [
+        ("rule-unscoped", "warning", ".claude/rules/go.md", 4)
+    ]
 
 
 def test_globs_does_not_scope_a_claude_rule(repo):

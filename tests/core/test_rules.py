@@ -226,7 +226,8 @@ def test_a_target_that_only_some_machines_have_is_a_note(repo, written):
 )
 def test_rule_unscoped(repo, frontmatter, lines):
     repo.write({".claude/rules/a.md": f"---\n{frontmatter}\n---\nx"})
-    assert repo.findings() == [("rule-unscoped", "warning", ".claude/rules/a.md", n) for n in lines]
+    found = repo.findings("--ignore", "glob-unmatched")
+    assert found == [("rule-unscoped", "warning", ".claude/rules/a.md", n) for n in lines]
 
 
 @pytest.mark.parametrize(
@@ -234,7 +235,7 @@ def test_rule_unscoped(repo, frontmatter, lines):
     [
         (".claude", "x", "warning"),
         (".agents", "x", "error"),
-        (".agents", "---\ndescription: x\n---\n", "warning"),
+        (".agents", "---\ndescription: x\n---\n", "note"),
         (".gemini", "---\ndescription: x\n---\n", "error"),
         (".agents", "---\nname: demo\ndescription: x\n", "error"),
         (".cursor", "x", "warning"),

@@ -16,6 +16,7 @@ FILES = {
     ".cursor/rules/a.mdc": "---\nglobs: **/*.go\nalwaysApply: true\n---\nCursor.\n",
     ".codex/config.toml": 'project_doc_fallback_filenames = ["TEAM.md"]\n',
     "TEAM.md": "Team.\n",
+    "src/main.go": "package main\n",
     ".contextcap.yaml": "rules:\n  rule-unscoped: error\n",
 }
 SAME_TEXT = {

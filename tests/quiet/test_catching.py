@@ -122,10 +122,18 @@ def test_settings_that_work_or_may_be_new_are_no_warning(repo):
         SETTINGS: json.dumps({"hooks": hooks, "someNewKey": 1}),
         ".claude/hooks.json": json.dumps({"hooks": hooks}),
         ".gemini/settings.json": '{"hooks": {"disabled": ["a"], "BeforeTool": 3}}',
-        ".cursor/hooks.json": "[",
+        ".cursor/hooks.json": "",
     }
     findings = found(repo.write(files), "settings-ignored")
     assert [finding["severity"] for finding in findings] == ["note"]
+
+
+def test_a_file_that_cannot_be_parsed_is_reported_once(repo):
+    repo.write({SETTINGS: "{\n[", ".cursor/hooks.json": "{\n["})
+    assert sorted((rule, path) for rule, _, path, _ in repo.findings()) == [
+        ("file-malformed", SETTINGS),
+        ("settings-ignored", ".cursor/hooks.json"),
+    ]
 
 
 def test_spellings_are_fixed_in_place(repo):

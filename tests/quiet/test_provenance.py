@@ -27,6 +27,8 @@ def surveyed(repo, files):
         ("skills/maker/AGENTS.md", "sample"),
         ("docs/ja/skills/maker/SKILL.md", "translation"),
         ("docs/zh-CN/CLAUDE.md", "translation"),
+        ("docs/tr/skills/withdrawn/SKILL.md", "translation"),
+        ("zh/skills/maker/SKILL.md", "translation"),
         ("examples/CLAUDE.md", None),
         ("tests/AGENTS.md", None),
         ("src/it/CLAUDE.md", None),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from contextcap.agents.conventions import SettingsFile
 
 _LIKENESS = 0.85
+_LIKENESS_OF_A_SLIP = 0.9
 _LONGEST_KEY = 60
 # No agent has events for these, though people often expect them.
 _WISHFUL_EVENT = re.compile(r"(?i)(?:pre|post|before|after|on)[-_]?(?:commit|push|edit|write|save)")
@@ -72,12 +73,12 @@ def _unknown_event(
         return Ignored(keys, cause, f"Write `{meant}`.", None if meant in hooks else meant)
     if event in foreign_events:
         return Ignored(keys, cause, "That is another agent's event. Use one of this agent's.")
-    if close := get_close_matches(event[:_LONGEST_KEY], file.events, cutoff=_LIKENESS):
-        # `ProToolUse` may as well be either of two events.
-        is_only_one = len(close) == 1 and close[0] not in hooks
-        return Ignored(
-            keys, cause, f"Did you mean `{close[0]}`?", close[0] if is_only_one else None
-        )
+    written = event[:_LONGEST_KEY]
+    if close := get_close_matches(written, file.events, cutoff=_LIKENESS):
+        # Only a slip of a letter, towards one event alone, has one right answer.
+        is_slip = close == get_close_matches(written, close[:1], cutoff=_LIKENESS_OF_A_SLIP)
+        correction = close[0] if is_slip and close[0] not in hooks else None
+        return Ignored(keys, cause, f"Did you mean `{close[0]}`?", correction)
     if _WISHFUL_EVENT.fullmatch(event):
         return Ignored(keys, cause, "Use the event before or after a tool call, with a matcher.")
     cause = f"is not known to have a hook event `{event}`"

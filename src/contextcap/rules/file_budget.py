@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from contextcap.config import Budget
 from contextcap.config.settings import OVERSIZED
-from contextcap.findings.model import ERROR, NOTE, SEVERITY_OF_STATUS, WARNING, Finding, Related
+from contextcap.findings.model import ERROR, SEVERITY_OF_STATUS, WARNING, Finding, Related
 from contextcap.findings.phrases import fit_command, import_chain, overage, verb
 from contextcap.findings.rule import OF_FILE, Context, Rule, Saving
 from contextcap.mvtt.installed_skills import is_mvtts_own
@@ -122,12 +122,12 @@ RULE = Rule(
     summary="One context file is too large.",
     default=(
         "startup file: warning over 3,000 tokens, error over 6,000; on-demand file: warning over "
-        "7,200, note over 6,000"
+        "6,000 and a margin"
     ),
     documentation=DOCUMENTATION,
     check=check,
     size_of=OF_FILE,
-    severities=(ERROR, WARNING, NOTE),
+    severities=(ERROR, WARNING),
     groups=("tokens",),
     saving=saving,
 )

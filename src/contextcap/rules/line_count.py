@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from contextcap.agents.import_paths import is_document
-from contextcap.findings.model import ERROR, NOTE, WARNING, Finding
+from contextcap.findings.model import ERROR, WARNING, Finding
 from contextcap.findings.phrases import fit_command
 from contextcap.findings.rule import OF_FILE, Context, Rule
 from contextcap.mvtt.installed_skills import is_mvtts_own
@@ -38,7 +38,7 @@ def check(context: Context) -> Iterator[Finding]:
         elif finding:
             yield softened(context, finding, limit, "max_lines")
     for path in survey.skills:
-        if is_mvtts_own(survey.repository, path):
+        if path in instructions or is_mvtts_own(survey.repository, path):
             continue
         limit = survey.config.for_path(path).max_skill_lines
         if finding := _too_long(survey, path, limit, "max_skill_lines"):
@@ -114,11 +114,11 @@ RULE = Rule(
     summary="An instruction file or a skill has too many lines.",
     default=(
         "root CLAUDE.md over 200 lines: error; other instruction files over 200 and SKILL.md "
-        "over 500: warning, or a note if just over"
+        "over 500: warning, with a margin on demand"
     ),
     documentation=DOCUMENTATION,
     check=check,
     size_of=OF_FILE,
-    severities=(ERROR, WARNING, NOTE),
+    severities=(ERROR, WARNING),
     groups=("compliance", "line-length"),
 )

@@ -22,6 +22,7 @@ a file is copied and its `name` is left as it was, or when a command is rewritte
 | Claude | The `name` of subagents, and that of skills | Either. A skill keeps its folder's name |
 | Gemini | The `name` of skills | `.agents/`, then `.gemini/` |
 | Copilot | The `name` of skills | `.github/`, then `.agents/`, then `.claude/` |
+| OpenCode | The `name` of skills | Either |
 
 Codex lists both skills. These are not reported: a link to the other file, an equal copy in another
 agent's folder, and a variant there that its own agent still loads. A short command that only calls

@@ -13,6 +13,7 @@ from contextcap.findings.model import NOTE, WARNING, Finding, Fix
 from contextcap.findings.rule import Context, Rule
 from contextcap.markdown.edit import Edit
 from contextcap.repository import paths
+from contextcap.survey import Survey
 from contextcap.wording import shortened
 
 DOCUMENTATION = """\
@@ -24,6 +25,7 @@ never runs and nobody notices. This finds:
 - a Claude `matcher` that names no tool, such as `bash` or `Bash(git push:*)`
 - a key in the wrong place: `mcpServers` in Claude's settings, Gemini's old `contextFileName`, or
   `model_provider` and `notify` in a project's Codex config
+- a file of hooks that cannot be parsed
 - `.claude/hooks.json` and `.claude/mcp.json`, which Claude does not read
 
 It reads `.claude/settings.json`, `.claude/settings.local.json`, `.gemini/settings.json`,
@@ -39,7 +41,6 @@ _SUBJECT_CHARACTERS = 80
 
 def check(context: Context) -> Iterator[Finding]:
     survey = context.survey
-    # A file that cannot be parsed is left to the rules that report that.
     finder = Finder(survey.library, survey.config, Notes())
     events = _every_event()
     # Hooks alone do not make an agent part of the survey.
@@ -49,6 +50,7 @@ def check(context: Context) -> Iterator[Finding]:
             for path in _paths_of(finder, file):
                 for ignored in ignored_in(finder.settings(path), file, events):
                     yield _finding(agent, path, read_text(survey.repository, path), ignored)
+                yield from _unparsed(survey, finder, agent, path)
         for unread in agent.conventions.unread_files:
             yield from _unread(finder, agent, unread)
 
@@ -102,6 +104,18 @@ def _position(text: str, keys: tuple[str, ...]) -> int | None:
             return None
         position = found.start()
     return position
+
+
+def _unparsed(survey: Survey, finder: Finder, agent: type[Agent], path: str) -> Iterator[Finding]:
+    """Other rules report this for the files that decide what loads."""
+    for fault in finder.notes.faults:
+        if fault.path != path or any(fault in one.notes.faults for one in survey.agents):
+            continue
+        data = survey.repository.read_if_present(path)
+        if data is None or data.strip():
+            message = f"{agent.title} skips all of {path}: it {fault.cause}"
+            advice = "Correct the file."
+            yield Finding(WARNING, path, fault.line, message, advice, agents=(agent.name,))
 
 
 def _unread(finder: Finder, agent: type[Agent], file: UnreadFile) -> Iterator[Finding]:

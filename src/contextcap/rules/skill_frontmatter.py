@@ -8,6 +8,7 @@ from contextcap.findings.phrases import verb
 from contextcap.findings.rule import Context, Rule
 from contextcap.markdown.frontmatter import Frontmatter
 from contextcap.mvtt.installed_skills import is_mvtts_own
+from contextcap.rules.advice import as_advice
 
 DOCUMENTATION = """\
 An agent chooses a skill by the `name` and `description` in its frontmatter. Claude Code makes do
@@ -22,6 +23,9 @@ These are warnings too:
   letters, digits and single hyphens, and equals the name of its folder.
 - A description that an agent cuts: Claude at 1,536 characters, with `when_to_use`, and Codex at
   1,024. Set `limits.AGENT.description_characters` for other versions.
+
+For a skill in an agent's own folder, a missing or invalid name that no agent minds is a note in
+`check`.
 """
 
 _ADD_FIELDS = "Start the file with `---`, a `name:` line, a `description:` line and `---`."
@@ -40,9 +44,19 @@ def check(context: Context) -> Iterator[Finding]:
         agents = tuple(dict.fromkeys(agent for agent, _ in readers))
         for finding in _findings(skill, readers, context.is_compliance):
             if finding.severity == ERROR or not is_mvtts_own(survey.repository, path):
-                yield finding._replace(
+                finding = finding._replace(
                     agents=finding.agents or agents, is_promoted=context.is_compliance
                 )
+                yield as_advice(context, finding) if _is_formality(finding, skill) else finding
+
+
+def _is_formality(finding: Finding, skill: Skill) -> bool:
+    """Whether only the validator minds, which nobody runs on a skill in an agent's own folder."""
+    is_about_name = finding.subject == "name" or (
+        finding.subject == "missing" and skill.description
+    )
+    is_private = any(folder.startswith(".") for folder in finding.path.split("/"))
+    return finding.severity == WARNING and bool(is_about_name) and is_private
 
 
 def _findings(skill: Skill, readers: Readings, is_compliance: bool) -> Iterator[Finding]:

@@ -42,7 +42,7 @@ class Duplicate(NamedTuple):
     is_exact: bool
     agents: tuple[str, ...]
     is_reworded: bool = False
-    """Whether it differs in more than markup and letter case."""
+    """False where one holds all the words of the other, in their order."""
 
 
 class DuplicateSearch:
@@ -113,7 +113,7 @@ class DuplicateSearch:
         if tokens < self._survey.config.min_duplicate_tokens:
             return None
         is_exact = self._text(place).split() == self._text(other).split()
-        return Duplicate(place, other, tokens, is_exact, agents, is_reworded=pairs != other_pairs)
+        return Duplicate(place, other, tokens, is_exact, agents, is_reworded=shared < shorter)
 
     def _text(self, place: Place) -> str:
         return self._survey.files[place.path].document.excerpt(place.first_line, place.last_line)

@@ -22,6 +22,7 @@ _LANGUAGE = re.compile(
     r"(?:ar|bn|cs|da|de|el|es|fa|fi|fr|he|hi|hu|id|it|ja|ko|nl|no|pl|pt|ro|ru|sv|th|tr|uk|ur|vi|zh)"
     r"(?:[-_](?:[a-z]{2}|han[st]))?"
 )
+_HOMES_OF_TRANSLATIONS = ("docs", "doc", "i18n", "locales", "translations")
 _ORIGINAL_LANGUAGES = ("", "en/", "en-US/")
 
 
@@ -75,8 +76,10 @@ def by_place(repository: Repository, path: str) -> Provenance | None:
             return Provenance("fixture", folder=folder)
         if _SAMPLES.fullmatch(name) and folder != paths.home(path):
             return Provenance("sample", folder=folder)
-        if _LANGUAGE.fullmatch(name) and (original := _original(repository, folder, path)):
-            return Provenance("translation", original, folder)
+        if _LANGUAGE.fullmatch(name):
+            original = _original(repository, folder, path)
+            if original or paths.basename(paths.parent(folder)) in _HOMES_OF_TRANSLATIONS:
+                return Provenance("translation", original, folder)
     for folder in paths.lineage(directory)[1:]:
         skill_file = paths.join(folder, SKILL_FILE)
         if path != skill_file and repository.exists(skill_file) and _lies_in_skills(folder):

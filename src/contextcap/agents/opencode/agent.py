@@ -10,6 +10,7 @@ from contextcap.agents.framing import Overhead, absolute
 from contextcap.agents.launcher import Launcher
 from contextcap.agents.model import Item, distinct
 from contextcap.agents.opencode import mcp, skills
+from contextcap.agents.opencode.conventions import CONVENTIONS
 from contextcap.agents.opencode.settings import SETTINGS_FILES, Settings, merged
 from contextcap.agents.same_names import explain_same_name, last_of_each_name
 from contextcap.documents import Document
@@ -38,6 +39,7 @@ class _Variant(NamedTuple):
 class OpenCode(Agent):
     name = "opencode"
     title = "OpenCode"
+    conventions = CONVENTIONS
     own_files = ("opencode.json", "opencode.jsonc", ".opencode")
     looks_for = (
         "AGENTS.md or else CLAUDE.md, the files under `instructions` in opencode.json, "
