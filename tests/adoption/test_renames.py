@@ -53,6 +53,14 @@ def test_a_rename_that_also_cuts_asks_for_the_fix(repo):
     assert repo.findings("--strict") == []
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_the_fix_keeps_the_way_that_the_baseline_was_saved(repo, encoding):
+    stored = recorded(repo, {OLD: text(100)}).read(BASELINE).replace("\n", "\r\n")
+    repo.write({BASELINE: stored.encode(encoding)}).git("mv", OLD, NEW)
+    assert repo.run("check", "--fix").code == 0
+    assert (repo.path / BASELINE).read_bytes() == stored.replace(OLD, NEW).encode(encoding)
+
+
 def test_the_ceiling_moves_along(repo):
     recorded(repo, {OLD: text(100)}).git("mv", OLD, NEW)
     error, _ = repo.write({NEW: text(101)}).check()["findings"]

@@ -65,6 +65,9 @@ def live_with_the_gate(repo):
     run = pull_request(repo, "innocent", {"README.md": "Welcome.\n"})
     assert (run.code, "The base is over this limit already" in run.out) == (1, True)
     assert repo.run("check", "--base", "main", "--new-only").code == 0
+    repo.write({"README.md": "Welcome again.\n"}).git("add", "-A")
+    hook = [HOOK, "--base", "HEAD", "--new-only"]
+    assert subprocess.run(hook, cwd=repo.path, capture_output=True, check=False).returncode == 0
     pull_request(repo, "guilty", {"AGENTS.md": repo.read("AGENTS.md") + "One more.\n"})
     assert len(errors(repo, "--base", "main", "--new-only")) == 1
 

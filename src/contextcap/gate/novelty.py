@@ -38,8 +38,18 @@ def marked_new(
     return marked
 
 
-def marked_worse(finding: Finding, base_sizes: Baseline, baseline: Baseline | None) -> Finding:
-    """For --new-only: a size is held to the base's, unless the baseline allows more."""
+def split_by_blame(
+    findings: list[Finding], base_sizes: Baseline, baseline: Baseline | None
+) -> tuple[list[Finding], list[Finding]]:
+    """For --new-only: what the change introduces or makes worse, and what it inherits."""
+    judged = [_marked_worse(finding, base_sizes, baseline) for finding in findings]
+    own = [finding for finding in judged if finding.is_new]
+    inherited = [finding for finding in judged if not finding.is_new]
+    return own, inherited
+
+
+def _marked_worse(finding: Finding, base_sizes: Baseline, baseline: Baseline | None) -> Finding:
+    """A size is held to the base's, unless the baseline allows more."""
     if RULES[finding.rule].leaves_unmeasured and not finding.sizes:
         return finding._replace(is_new=True)  # Nothing shows that it did not grow.
     entry = base_sizes.entries.get(stable(finding.identity))

@@ -17,7 +17,7 @@ from contextcap.gate.following import Follower, earlier_views, followed
 from contextcap.gate.growth import one_per_growth, with_overrun_told
 from contextcap.gate.hidden import hidden_findings, uncovered
 from contextcap.gate.merging import one_per_cause
-from contextcap.gate.novelty import marked_worse
+from contextcap.gate.novelty import split_by_blame
 from contextcap.gate.pending import PendingCommit
 from contextcap.gate.result import Result
 from contextcap.gate.selection import choose_rules, concerns
@@ -88,9 +88,7 @@ def run_gate(survey: Survey, options: Options) -> Result:
     if change:
         active = change.marked_new(active)
     if base_sizes:
-        judged = [marked_worse(finding, base_sizes, baseline) for finding in active]
-        active = [finding for finding in judged if finding.is_new]
-        inherited = [finding for finding in judged if not finding.is_new]
+        active, inherited = split_by_blame(active, base_sizes, baseline)
     findings = _reported(active, context, scope)
     if baseline or base_sizes:
         findings = one_per_growth(findings, context)
