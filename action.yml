@@ -23,6 +23,9 @@ inputs:
   args:
     description: More arguments for `contextcap check`, quoted as in a POSIX shell.
     default: ""
+  transcripts:
+    description: Transcripts of agents' runs to hold to their budgets too, a path or a glob to a line.
+    default: ""
   sarif-file:
     description: Where to write the SARIF report. By default, outside the checkout.
     default: ""
@@ -110,6 +113,7 @@ runs:
         CONTEXTCAP_STRICT: ${{ inputs.strict }}
         CONTEXTCAP_NEW_ONLY: ${{ inputs.new-only }}
         CONTEXTCAP_ARGS: ${{ inputs.args }}
+        CONTEXTCAP_TRANSCRIPTS: ${{ inputs.transcripts }}
         CONTEXTCAP_SARIF_FILE: ${{ inputs.sarif-file }}
         CONTEXTCAP_JUNIT_FILE: ${{ inputs.junit-file }}
         CONTEXTCAP_JSON_FILE: ${{ inputs.json-file }}

@@ -20,6 +20,7 @@ __all__ = [
     "report",
     "startup_history",
     "trace",
+    "usage",
     "why",
 ]
 
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
         report,
         startup_history,
         trace,
+        usage,
         why,
     )
     from contextcap.errors import ContextcapError, RunError, UsageError

@@ -22,6 +22,7 @@ from contextcap.results.measure import MeasureResult
 from contextcap.results.mvtt import MvttResult
 from contextcap.results.report import ReportResult
 from contextcap.results.trace import TraceResult
+from contextcap.results.usage import UsageResult
 from contextcap.results.why import WhyResult
 from contextcap.tokens.counter import TOKENIZERS
 from contextcap.wording import listed
@@ -149,8 +150,7 @@ def trace(
     from contextcap.commands.trace import TraceOptions, trace
     from contextcap.reports.runs import render
 
-    given = [path] if isinstance(path, str | os.PathLike) else path
-    files = [os.fspath(file) for file in given]
+    files = _paths(path)
     options = TraceOptions(_names(select), _names(ignore), strict)
     result = trace(files, options, _survey_options((), tokenizer, config, no_cache), _optional(cwd))
     return TraceResult.from_json(render("json", result, Style()))
@@ -173,6 +173,26 @@ def measure_agents(
     survey_options = _survey_options(agent, tokenizer, config, no_cache)
     measurements = measure(_optional(path), MeasureOptions(model, timeout), survey_options)
     return MeasureResult.from_json(json_report.render(measurements))
+
+
+def usage(
+    path: AnyPath | None = None,
+    *,
+    logs: AnyPath | Iterable[AnyPath] = (),
+    since: str | None = None,
+    agent: Names = (),
+    tokenizer: str | None = None,
+    config: AnyPath | None = None,
+    no_cache: bool = False,
+) -> UsageResult:
+    """What the context of the repository that holds `path` cost in its runs, and what was used."""
+    from contextcap.commands.usage import usage
+    from contextcap.reports.runs.usage_json import fields
+
+    survey_options = _survey_options(agent, tokenizer, config, no_cache)
+    return UsageResult(
+        fields(usage(_optional(path), survey_options, logs=_paths(logs), since=since))
+    )
 
 
 def baseline(
@@ -351,6 +371,12 @@ def _names(names: Names) -> list[str]:
     if isinstance(names, str):
         return [name.strip() for name in names.split(",") if name.strip()]
     return list(names)
+
+
+def _paths(given: AnyPath | Iterable[AnyPath]) -> list[str]:
+    if isinstance(given, str | os.PathLike):
+        return [os.fspath(given)]
+    return [os.fspath(path) for path in given]
 
 
 def _optional(path: AnyPath | None) -> str | None:

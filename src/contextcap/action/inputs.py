@@ -25,6 +25,8 @@ class Inputs(NamedTuple):
     """Each report's path by its format, from `directory`."""
     further_reports: list[tuple[str, str]]
     """The format and path of each `--output` in the input `args`."""
+    transcripts: list[str]
+    """Paths or globs, from `directory`."""
     wants_comment: bool
     token: str
     identity: str
@@ -43,6 +45,10 @@ def read_inputs() -> Inputs:
     flag_input("upload-sarif")  # action.yml acts on it, and would take a misspelling for false.
     extra_words = _extra_words()
     arguments = _parse([*_words_of_inputs(), *extra_words])
+    transcripts = [line.strip() for line in text_input("transcripts").split("\n") if line.strip()]
+    identity = [os.path.normpath(directory), text_input("config"), *extra_words]
+    if transcripts:  # Not their paths, which differ from run to run.
+        identity.append("transcripts")
     return Inputs(
         directory=directory,
         scope=arguments.directory or os.curdir,
@@ -50,9 +56,10 @@ def read_inputs() -> Inputs:
         survey_options=options.survey_options(arguments),
         reports=_report_paths(),
         further_reports=arguments.output,
+        transcripts=transcripts,
         wants_comment=flag_input("comment"),
         token=text_input("token"),
-        identity=shlex.join([os.path.normpath(directory), text_input("config"), *extra_words]),
+        identity=shlex.join(identity),
     )
 
 

@@ -10,6 +10,7 @@ from contextcap.action.clone import Clone
 from contextcap.action.comment import MAX_REPORT_BYTES, Comment, CommentError
 from contextcap.action.inputs import Inputs, read_inputs
 from contextcap.action.runner import Event
+from contextcap.action.transcripts import with_runs
 from contextcap.blocks.markup import prose
 from contextcap.blocks.style import Style
 from contextcap.cli import terminal
@@ -19,6 +20,7 @@ from contextcap.errors import ContextcapError, RunError
 from contextcap.findings.model import SEVERITIES
 from contextcap.gate import Result
 from contextcap.reports import markdown, render
+from contextcap.reports.runs import trace_markdown
 from contextcap.repository import Location
 from contextcap.repository.git import GitError
 from contextcap.survey import Survey
@@ -65,9 +67,9 @@ def _run(inputs: Inputs, event: Event) -> int:
         if options.new_only and options.base is None:
             runner.announce("notice", "there is no base, so `new-only` lets every finding count.")
             options.new_only = False
-        result = judge(location, survey, options)
+        result = with_runs(judge(location, survey, options), inputs.transcripts, location, options)
         terminal.emit(render("github", result, Style()))
-        runner.add_summary(render("markdown", result, Style()))
+        runner.add_summary(trace_markdown.render(result, Style()))
         for format_name, path in (*inputs.reports.items(), *inputs.further_reports):
             terminal.write_report(path, render(format_name, result, Style()))
         runner.set_outputs(_outputs(inputs, location, result))

@@ -25,6 +25,7 @@ COMMANDS = {
     "history": "Show how the startup context grew, commit by commit.",
     "trace": "Show where a run's window went, and fail if the run is over its budgets.",
     "measure": "Ask the installed agents what they send, at no cost.",
+    "usage": "Show what the context cost over many runs, and what went unused.",
     "rule": "List the rules, or explain one.",
     "config": "Print the settings that are in force, and where each comes from.",
     "init": "Set up the config, the pre-commit hook and a workflow.",

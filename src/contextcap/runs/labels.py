@@ -27,12 +27,18 @@ _SPEAKERS = frozenset({"echo", "printf", "yes", "htpasswd", "Write-Output", "Wri
 # What follows one of these is a login or a message for some common program.
 _PRIVATE_FLAGS = frozenset(
     """
-    -a -b -d -H -k -m -p -P -t -u -U -w --body --data --data-raw --header --message --pw --title
+    -a -b -d -H -k -p -P -t -u -U -w --body --data --data-raw --header --message --pw --title
     --user --value
     """.split()  # noqa: SIM905
 )
 _JOINED_LOGIN = re.compile(r"(-[pPu])(?![a-z]{1,2}$).+")
-_RANDOM = re.compile(r"(?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[a-zA-Z\d]{16,}")
+_FLAG = re.compile(r"-[a-zA-Z]{1,3}|--[a-z-]*")
+_RANDOM = re.compile(
+    r"""(?x)
+        (?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[a-zA-Z\d]{16,}
+      | [a-zA-Z\d]{8}(?:-[a-zA-Z\d]{4}){3}-[a-zA-Z\d]{12}  # A UUID.
+    """
+)
 
 
 def call_label(call: Call, places: Places) -> str:
@@ -53,7 +59,7 @@ def path_label(path: str, places: Places) -> str:
 def command_label(command: str, places: Places) -> str:
     shown: list[str] = []
     for operator, words in simple_commands(command):
-        if words[0].startswith("#") or (words[0] == "cd" and not shown):
+        if words[0] == "cd" and not shown:
             continue
         if shown:
             shown.append(operator.replace("\n", ";"))
@@ -67,11 +73,11 @@ def _masked(words: list[str], places: Places) -> list[str]:
     shown: list[str] = []
     previous = ""
     for word in map(unquoted, words):
-        if word.startswith("#"):
-            break
         if paths.basename(previous) in _SPEAKERS:
             return [*shown, _LEFT_OUT]
-        if _announces_secret(previous) or (_is_private_flag(previous) and word[:1] != "-"):
+        if _announces_secret(previous) or (
+            _is_private_flag(previous) and not _FLAG.fullmatch(word)
+        ):
             shown.append(MASK)
             if _announces_secret(previous):  # It may come a few words later.
                 break
@@ -83,7 +89,7 @@ def _masked(words: list[str], places: Places) -> list[str]:
 
 def _is_private_flag(word: str) -> bool:
     """Also at the end of a cluster, as in `-su`."""
-    is_cluster = re.fullmatch(r"-[a-zA-Z]{1,3}[mpu]", word) is not None
+    is_cluster = re.fullmatch(r"-[a-zA-Z]{1,6}[pu]", word) is not None
     return word in _PRIVATE_FLAGS or is_cluster
 
 

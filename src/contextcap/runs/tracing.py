@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 
+from contextcap.repository import paths
 from contextcap.runs.advice import advise
 from contextcap.runs.labels import call_label, path_label
 from contextcap.runs.model import Compaction, ToolResult, Trace, Window
@@ -28,7 +29,7 @@ def trace(path: str, survey: Survey, roots: Sequence[str]) -> Trace:
         _add_startup_files(thread, survey, transcript.agent, places)
 
     def name_of(piece: Piece) -> str:
-        if piece.kind in (FILES, INSTRUCTIONS):
+        if piece.kind == FILES or (piece.kind == INSTRUCTIONS and paths.is_absolute(piece.name)):
             return path_label(piece.name, places)
         return piece.name
 

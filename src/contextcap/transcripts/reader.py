@@ -13,6 +13,8 @@ class Reader(ABC):
 
     is_stream = False
     """Whether the format is what a headless run prints, which says less than the log."""
+    inlines_imports = False
+    """Whether an import's text is logged as part of the file that imports it."""
 
     def __init__(self, path: str, count: Count) -> None:
         self.path = path

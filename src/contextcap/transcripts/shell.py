@@ -10,8 +10,8 @@ OPERATORS = frozenset({"&&", "||", "|", ";", "&", "\n"})
 # shlex is some fifty times slower, and gives up on a quote that stays open.
 _WORD = re.compile(
     r"""(?sx)
-        && | \|\| | [|;&\n]
-      | (?: "(?:[^"\\]++|\\.)*+"? | '[^']*+'? | \\. | [<>]& | [^\s"'|;&\\]++ )++
+        && | \|\| | [|;&\n] | \#[^\n]*
+      | (?: "(?:[^"\\]++|\\.)*+"? | '[^']*+'? | \\. | (?<=[<>])& | [^\s"'|;&\\]++ )++
     """
 )
 _PRINTERS = frozenset({"cat", "sed", "head", "tail", "nl", "bat", "less", "Get-Content"})
@@ -21,9 +21,10 @@ _PATH = re.compile(r"(?![-+]|\d+$)[\w./\\@~+\[\]():-]+")
 
 
 def words(command: str) -> list[str]:
-    """With their quotes, and with operators as words. A here-document is left out."""
+    """With their quotes, and with operators as words. Comments and here-documents are left out."""
     before, heredoc, _ = command.partition("<<")
-    return _WORD.findall(before.replace("\\\n", " ") + heredoc)
+    found = _WORD.findall(before.replace("\\\n", " ") + heredoc)
+    return [word for word in found if not word.startswith("#")]
 
 
 def unquoted(word: str) -> str:

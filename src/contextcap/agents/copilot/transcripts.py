@@ -42,6 +42,7 @@ class EventReader(Reader):
         self._sizes: dict[tuple[str, str], int] = {}
         self._in_background: set[str] = set()
         self._awaited: dict[str, str] = {}
+        self._skills: dict[str, str] = {}
 
     @classmethod
     def recognises(cls, record: Record) -> bool:
@@ -95,6 +96,8 @@ class EventReader(Reader):
             thread.hand_off(call_id, string(arguments.get("agent_type")))
             if arguments.get("mode") == "background":
                 self._in_background.add(call_id)
+        elif name == "skill":
+            self._skills[call_id] = string(arguments.get("skill"))
         elif name == "read_agent":
             self._awaited[call_id] = string(arguments.get("agent_id"))
 
@@ -103,6 +106,8 @@ class EventReader(Reader):
         call = thread.answered(call_id)
         is_error = data.get("success") is False
         text = string(mapping(data.get("result")).get("content")) or all_text(data.get("error"))
+        if self.is_stream and not is_error:  # It lacks `skill.invoked`.
+            thread.use(SKILL, self._skills.pop(call_id, ""))
         handoff = thread.handoff_with(self._awaited.pop(call_id, call_id))
         if handoff is None:
             thread.result(call, text, is_error)

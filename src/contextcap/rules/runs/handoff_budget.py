@@ -24,6 +24,7 @@ def check(context: Context) -> Iterator[Finding]:
                 f"The limit is {config.where('budgets.handoff')}.",
                 agents=(run.agent,),
                 subject=subagent.name,
+                cost=tokens,
             )
 
 

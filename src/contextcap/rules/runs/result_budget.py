@@ -29,6 +29,7 @@ def check(context: Context) -> Iterator[Finding]:
                 advice,
                 agents=(run.agent,),
                 subject=result.label,
+                cost=result.carried_tokens,
             )
 
 

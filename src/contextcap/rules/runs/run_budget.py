@@ -47,6 +47,7 @@ def _too_large(run: Trace, tokens: int, severity: str, budget: Budget, config: C
         f"the run's window reached {overage(tokens, budget, method)}",
         advice,
         agents=(run.agent,),
+        cost=sum(window.tokens or 0 for window in run.windows),
     )
 
 

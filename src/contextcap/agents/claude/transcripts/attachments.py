@@ -44,6 +44,8 @@ def take_attachment(conversation: Conversation, row: Record) -> None:
         thread.shows_instructions = True
         for file in mappings(attachment.get("files")):
             thread.stand(INSTRUCTIONS, string(file.get("path")), string(file.get("content")))
+    elif kind == "prompt_snapshot":  # Versions that write this also list the files, if any load.
+        thread.shows_instructions = True
     elif kind == "nested_memory":
         text = string(mapping(attachment.get("content")).get("content"))
         thread.add(INSTRUCTIONS, string(attachment.get("path")), text)

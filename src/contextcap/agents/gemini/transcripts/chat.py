@@ -28,6 +28,8 @@ _WORKSPACE = re.compile(r"Workspace Directories:\*\*\n +- ([^\n]+)")
 
 
 class ChatReader(Reader):
+    inlines_imports = True
+
     def __init__(self, path: str, count: Count) -> None:
         super().__init__(path, count)
         self._tools = Tools(self.main)

@@ -1,0 +1,1 @@
+"""What the repository's context cost over many runs, and what of it was used."""

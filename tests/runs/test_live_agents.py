@@ -1,0 +1,102 @@
+"""The real agents follow a script, and `trace` and `usage` find it in what they wrote."""
+
+import pytest
+
+from contextcap.measure.replies import Call, Reply
+from real_agents import run_agent
+from support import skill, words
+
+LARGE = "seq 1 4000"
+SIZES = [11_000, 12_000, 21_000, 22_000]
+
+
+def codex_shell(command):
+    script = f'text((await tools.exec_command({{cmd: "{command}"}})).output)'
+    return Call("exec", script)
+
+
+def calls(agent, root):
+    """A file read, a large output, and a skill."""
+    return {
+        "claude": [
+            Call("Read", {"file_path": str(root / "notes.md")}),
+            Call("Bash", {"command": LARGE}),
+            Call("Skill", {"skill": "ship"}),
+        ],
+        "codex": [
+            codex_shell("cat notes.md"),
+            codex_shell(LARGE),
+            codex_shell("cat .agents/skills/ship/SKILL.md"),
+        ],
+        "gemini": [
+            Call("read_file", {"file_path": "notes.md"}),
+            Call("run_shell_command", {"command": LARGE}),
+            Call("activate_skill", {"name": "ship"}),
+        ],
+        "copilot": [
+            Call("view", {"path": str(root / "notes.md")}),
+            Call("bash", {"command": LARGE, "description": "Count"}),
+            Call("skill", {"skill": "ship"}),
+        ],
+    }[agent]
+
+
+AGENTS = {
+    "claude": (
+        "CLAUDE.md",
+        ".claude/projects/*/*.jsonl",
+        ["--output-format", "stream-json", "--verbose", "--allowedTools", "Bash(seq:*)"],
+    ),
+    "codex": ("AGENTS.md", ".codex/sessions/*/*/*/*.jsonl", ["--json"]),
+    "gemini": (
+        "GEMINI.md",
+        ".gemini/tmp/*/chats/*.jsonl",
+        ["-o", "stream-json", "--approval-mode", "yolo"],
+    ),
+    "copilot": (
+        "AGENTS.md",
+        ".copilot/session-state/*/events.jsonl",
+        ["--output-format", "json", "--allow-tool", "shell(seq)"],
+    ),
+}
+
+
+def assert_script_is_found(run, agent):
+    assert (run["agent"], run["skills"], run["unknown_records"]) == (agent, ["ship"], 0)
+    assert sum(run["tool_calls"].values()) == 3
+    assert run["results"][0]["label"] == LARGE
+    assert run["results"][0]["tokens"] > 5000
+    assert ("files", "notes.md") in [(one["kind"], one["name"]) for one in run["sources"]]
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_scripted_run(repo, home, agent):
+    instructions, log_pattern, arguments = AGENTS[agent]
+    folder = ".claude/skills" if agent == "claude" else ".agents/skills"
+    skills = {f"{folder}/{name}/SKILL.md": skill(name) for name in ("ship", "idle")}
+    repo.write({instructions: words(200), "notes.md": words(400), **skills}).commit()
+    steps = [[call] for call in calls(agent, repo.path)] + [[]]
+    script = [Reply("On it.", step, size) for step, size in zip(steps, SIZES, strict=True)]
+    recording = run_agent(agent, repo.path, home, script=script, arguments=arguments)
+    assert recording.status == 0, recording.output
+    (log,) = home.glob(log_pattern)
+    stream = home / "stream.jsonl"
+    stream.write_text(recording.output, "utf-8")
+
+    for run in repo.run("trace", log, stream, "--format", "json").json["runs"]:
+        assert_script_is_found(run, agent)
+        assert [window["tokens"] for window in run["windows"]] == SIZES
+        assert run["results"][0]["requests"] == 2
+        assert "instructions" in run["windows"][0]["by_kind"]
+
+    report = repo.run("usage", "--format", "json").json
+    used = {one["path"]: (one["runs_loaded"], one["runs_used"]) for one in report["items"]}
+    assert report["runs"] == 1
+    assert used == dict(zip([instructions, *skills], [(1, 1), (1, 1), (1, 0)], strict=True))
+    assert [one["name"] for one in report["unused"]] == ["idle"]
+
+    log.unlink()
+    (alone,) = repo.run("trace", stream, "--format", "json").json["runs"]
+    assert (alone["agent"], alone["skills"], alone["log"]) == (agent, ["ship"], None)
+    assert sum(alone["tool_calls"].values()) == 3
+    assert LARGE in [one["label"] for one in alone["results"]]
