@@ -39,6 +39,10 @@ def example(repo):
 
 
 def test_the_readmes_failure_is_real(example):
+    # The estimate for Claude's tokenizer needs words of a usual length.
+    nouns = "table index query value field route model event queue cache token store frame batch"
+    parts = [(f"{noun} " * 129 + f"{noun}\n") * 4 for noun in nouns.split()]
+    example.write({"docs/api.md": "\n".join(parts)})
     command, _, output = blocks(README, "console")[0].partition("\n")
     assert example.run(*shlex.split(command)[2:]) == (1, output, "")
 
