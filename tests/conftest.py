@@ -5,6 +5,7 @@ import sys
 import pytest
 from hypothesis import settings
 
+from contextcap.agents.registry import AGENTS
 from support import SHARED, Repo
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -33,6 +34,13 @@ def isolated_environment(tmp_path_factory):
 def repo(tmp_path):
     """A Git repository with no commit yet."""
     return Repo.init(tmp_path / "repo")
+
+
+@pytest.fixture
+def unframed(monkeypatch):
+    """For tests of arithmetic on totals, which must not change when an agent is measured anew."""
+    for agent in AGENTS.values():
+        monkeypatch.setattr(agent, "framing", lambda self, items, launch: 0)
 
 
 @pytest.fixture

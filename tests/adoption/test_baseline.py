@@ -8,6 +8,8 @@ import pytest
 from contextcap.config.schema import first_fault
 from support import needs_symlinks, skill, words
 
+pytestmark = pytest.mark.usefixtures("unframed")
+
 FILE = ".contextcap-baseline.json"
 SMALL = (
     "budgets: {startup: {warn: 100, fail: 200}, file: {warn: 9000, fail: 9000}}\n"
@@ -22,6 +24,8 @@ PASSAGE = (
 
 def entries(repo):
     rows = json.loads(repo.read(FILE))["findings"]
+    for row in rows:
+        row["ceilings"].pop("counting", None)
     return [(row["rule"], row["path"], row["ceilings"]) for row in rows]
 
 

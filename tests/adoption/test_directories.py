@@ -4,6 +4,8 @@ import pytest
 
 from support import skill, words
 
+pytestmark = pytest.mark.usefixtures("unframed")
+
 CONFIG = ".contextcap.yaml"
 SMALL = "budgets: {startup: {warn: 100, fail: 200}}\nrules: {duplicate-content: off}\n"
 

@@ -2,6 +2,8 @@ import pytest
 
 from support import Repo, needs_posix, needs_symlinks, skill, words
 
+pytestmark = pytest.mark.usefixtures("unframed")
+
 BASE = ("--base", "main")
 GUIDE = "".join(f"Rule {number} of the guide holds.\n" for number in range(20))
 

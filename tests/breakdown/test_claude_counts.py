@@ -6,6 +6,8 @@ import pytest
 from contextcap.tokens.counter import TOKENIZERS
 from support import skill
 
+pytestmark = pytest.mark.usefixtures("unframed")
+
 # No fit has seen these texts. Each has the count that ctok 1.3.0 gives it, less the framing.
 TEXTS = {
     "english": (

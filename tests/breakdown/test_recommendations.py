@@ -2,6 +2,8 @@ import pytest
 
 from support import skill, words
 
+pytestmark = pytest.mark.usefixtures("unframed")
+
 PASSAGE = " ".join(f"Rule {n} keeps module{n} apart from its neighbours." for n in range(10))
 PROCEDURE = "## How to release\n\n" + "".join(
     f"{n}. Run `make step{n}` and wait until the job for stage {n} has finished without errors.\n"

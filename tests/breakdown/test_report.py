@@ -27,6 +27,7 @@ def tree(load):
     return [(row["depth"], row["path"], row["total_tokens"]) for row in load["import_tree"]]
 
 
+@pytest.mark.usefixtures("unframed")
 def test_adds_up_each_launch_directory_by_category(repo, report):
     repo.write(PROJECT)
     root, web = report()["loads"]
@@ -55,6 +56,7 @@ def test_names_the_five_largest_files(repo, report):
     ]
 
 
+@pytest.mark.usefixtures("unframed")
 def test_text(repo):
     repo.write(PROJECT)
     printed = repo.run("report").out
@@ -84,6 +86,7 @@ def test_text(repo):
     assert "system prompt" in printed.partition("What this report cannot see")[2]
 
 
+@pytest.mark.usefixtures("unframed")
 def test_the_window_comes_from_the_flag_then_the_config(repo, report):
     repo.write({"CLAUDE.md": words(1000)})
     assert report()["loads"][0]["window_share"] == 0.005
@@ -98,6 +101,7 @@ def test_a_bad_window_is_a_usage_error(repo, window):
     assert (run.code, "expected a number of tokens" in run.err) == (2, True)
 
 
+@pytest.mark.usefixtures("unframed")
 def test_a_directory_narrows_the_report(repo, report):
     repo.write(PROJECT | {"web/ui/x.js": "", "api/CLAUDE.md": "p" * 40_000})
     narrowed = report("web/ui")

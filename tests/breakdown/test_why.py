@@ -101,7 +101,7 @@ SKILL = ".claude/skills/s/SKILL.md"
         ("claude", "AGENTS.md", {"CLAUDE.md": "x"}, "and CLAUDE.md exists"),
         ("claude", "a/AGENTS.md", {".claude/CLAUDE.md": "x"}, "and .claude/CLAUDE.md exists"),
         ("claude", "5.md", CHAIN, "past the 4 hops of imports that are followed: CLAUDE.md -> 1"),
-        ("claude", "a.md", {"CLAUDE.md": "\nSee @a.md, too"}, "CLAUDE.md:2 names it with `@`"),
+        ("claude", "a.md", {"CLAUDE.md": "\nSee @a.md's"}, "CLAUDE.md:2 names it with `@`"),
         ("claude", "a.md", {"CLAUDE.md": "\n[a](a.md)"}, "CLAUDE.md:2 mentions it but does not"),
         ("claude", "a.md", {"CLAUDE.md": "See data.md"}, "nor imported by one"),
         ("claude", "a.md", {"GEMINI.md": "@a.md"}, "GEMINI.md imports it, but Claude does not"),

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from support import needs_symlinks, skill, words
+from support import content_tokens, needs_symlinks, skill, words
 
 
 def tokens(repo, path, kind=None):
-    (item,) = (i for i in repo.load()["items"] if i["path"] == path and kind in (None, i["kind"]))
+    (item,) = (i for i in repo.items() if i["path"] == path and kind in (None, i["kind"]))
     return item["tokens"]
 
 
@@ -20,7 +20,7 @@ def test_instruction_files_accumulate_outermost_first(repo):
     names = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "pkg/CLAUDE.md"]
     repo.write(dict.fromkeys(names, "x"))
     assert repo.startup("claude", "pkg") == [("instructions", name) for name in names]
-    assert [(i["path"], i["when"]) for i in repo.load()["items"]][-1] == (
+    assert [(i["path"], i["when"]) for i in repo.items()][-1] == (
         "pkg/CLAUDE.md",
         "on-demand",
     )
@@ -40,7 +40,7 @@ def test_agents_md_stands_in_only_without_a_claude_file_here_or_above(repo):
     )
     root = [("instructions", "AGENTS.md"), ("import", "a.md")]
     assert repo.startup() == root
-    assert repo.startup("claude", "p") == [*root, ("instructions", "p/AGENTS.md")]
+    assert repo.startup("claude", "p") == [root[0], ("instructions", "p/AGENTS.md")]
     assert repo.startup("claude", "q") == [("instructions", "q/CLAUDE.md")]
 
 
@@ -54,7 +54,7 @@ def test_an_import_names_its_importer_and_counts_once(repo):
         }
     )
     load = repo.load()
-    assert [(i["path"], i["via"]) for i in load["items"]] == [
+    assert [(i["path"], i["via"]) for i in repo.items()] == [
         ("CLAUDE.md", None),
         ("docs/a.md", "CLAUDE.md"),
         ("docs/b.md", "CLAUDE.md"),
@@ -134,7 +134,7 @@ def test_a_space_in_a_path_needs_a_backslash(repo):
 )
 def test_block_comments_and_frontmatter_are_not_counted(repo, text, seen):
     repo.write({"CLAUDE.md": text, "AGENTS.md": seen or text})
-    assert repo.load()["startup_tokens"] == repo.load("codex")["startup_tokens"]
+    assert content_tokens(repo.load()) == content_tokens(repo.load("codex"))
 
 
 @pytest.mark.parametrize(
@@ -145,16 +145,14 @@ def test_a_rule_with_paths_is_on_demand(repo, paths):
         {".claude/rules/deep/a.md": f"---\npaths: {paths}\n---\nx", ".claude/rules/b.md": "x"}
     )
     assert repo.startup() == [("rule", ".claude/rules/b.md")]
-    assert repo.findings() == []
+    assert repo.findings("--select", "rule-unscoped") == []
 
 
 def test_importing_a_scoped_rule_makes_it_load_at_startup(repo):
     repo.write(
         {"CLAUDE.md": "@.claude/rules/a.md", ".claude/rules/a.md": "---\npaths: src/**\n---\nx"}
     )
-    assert [(i["path"], i["when"]) for i in repo.load()["items"]][1:] == [
-        (".claude/rules/a.md", "startup")
-    ]
+    assert [(i["path"], i["when"]) for i in repo.items()][1:] == [(".claude/rules/a.md", "startup")]
 
 
 @needs_symlinks
@@ -162,7 +160,7 @@ def test_excludes_match_absolute_paths_of_a_link_or_its_target(repo):
     repo.write({"CLAUDE.md": "x", "old/CLAUDE.md": "x", "shared/r.md": "x"})
     repo.link(".claude/rules/r.md", "../../shared/r.md")
     repo.write(settings(claudeMdExcludes=["**/old/CLAUDE.md", "**/shared/**", "CLAUDE.md"]))
-    assert [item["path"] for item in repo.load()["items"]] == ["CLAUDE.md"]
+    assert [item["path"] for item in repo.items()] == ["CLAUDE.md"]
 
 
 def test_listings_load_at_startup_and_bodies_on_demand(repo):
@@ -173,7 +171,7 @@ def test_listings_load_at_startup_and_bodies_on_demand(repo):
             ".claude/agents/r.md": skill("r"),
         }
     )
-    assert [(i["kind"], i["when"], i["name"]) for i in repo.load()["items"]] == [
+    assert [(i["kind"], i["when"], i["name"]) for i in repo.items()] == [
         ("skill-listing", "startup", "s"),
         ("command-listing", "startup", "a:b"),
         ("subagent-listing", "startup", "r"),
@@ -223,7 +221,7 @@ def test_a_skill_linked_twice_counts_once(repo):
 
 def test_a_command_attaches_files_on_demand_and_may_name_absent_ones(repo):
     repo.write({".claude/commands/c.md": "Use @docs/a.md and @plan.md", "docs/a.md": "x"})
-    assert repo.load()["items"][-1] == {
+    assert repo.items()[-1] == {
         "path": "docs/a.md",
         "kind": "import",
         "when": "on-demand",

@@ -60,6 +60,7 @@ def test_a_pyproject_that_is_not_about_us_may_be_broken(repo):
     assert repo.write({"pyproject.toml": "[project\n"}).run("check").code == 0
 
 
+@pytest.mark.usefixtures("unframed")
 def test_a_chosen_config_may_lie_anywhere(repo, tmp_path):
     repo.write({"CLAUDE.md": "12345", CONFIG: "nonsense: 1", "../team.yaml": "tokenizer: chars"})
     assert repo.load("claude", ".", "--config", tmp_path / "team.yaml")["startup_tokens"] == 2
@@ -94,6 +95,7 @@ def test_a_launch_directory_can_have_its_own_budget(repo):
     assert repo.findings() == [("startup-budget", "error", "p/CLAUDE.md", 1)]
 
 
+@pytest.mark.usefixtures("unframed")
 def test_an_excluded_file_is_not_searched_but_counts_when_imported(repo):
     repo.write(
         {

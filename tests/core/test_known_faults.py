@@ -79,12 +79,12 @@ def test_imports_are_relative_to_the_importing_file(repo):
 
 
 def test_trailing_punctuation_is_reported_and_its_target_not_counted(repo):
-    repo.write({"CLAUDE.md": "Follow @style.md, then test.", "style.md": "x"})
+    repo.write({"CLAUDE.md": "Follow @style.md's advice.", "style.md": "x"})
     assert repo.findings() == [("import-punctuation", "warning", "CLAUDE.md", 1)]
     assert repo.startup() == [("instructions", "CLAUDE.md")]
 
 
-def test_a_scoped_rules_import_may_load_at_startup(repo):
+def test_a_scoped_rules_import_loads_at_startup(repo):
     repo.write(
         {".claude/rules/go.md": '---\npaths: ["**/*.go"]\n---\n@../../big.md', "big.md": "x"}
     )
@@ -104,6 +104,8 @@ def test_globs_does_not_scope_a_claude_rule(repo):
 @pytest.mark.parametrize(("home", "agent"), [(".claude", "claude"), (".agents", "codex")])
 def test_descriptions_that_pass_alone_overflow_together(repo, home, agent):
     repo.write({f"{home}/skills/s{n}/SKILL.md": skill(f"s{n}", words(250)) for n in range(20)})
+    if agent == "claude":
+        repo.write({".contextcap.yaml": "context_window: 200000"})
     assert [finding[:2] for finding in repo.findings()] == [("listing-overflow", "warning")]
     capped = repo.load(agent)["startup_tokens"]
     repo.write({".contextcap.yaml": f"limits: {{{agent}: {{listing_characters: 20000}}}}"})
@@ -112,6 +114,7 @@ def test_descriptions_that_pass_alone_overflow_together(repo, home, agent):
 
 
 @needs_symlinks
+@pytest.mark.usefixtures("unframed")
 def test_links_survive_a_checkout_without_symlinks(repo, tmp_path):
     repo.write({"AGENTS.md": words(30), "pkg/AGENTS.md": "x"}).link(
         "CLAUDE.md", "AGENTS.md"
@@ -155,6 +158,7 @@ def unloaded_vocabulary():
 
 
 @pytest.mark.parametrize("tokenizer", ["cl100k_base", "o200k_base"])
+@pytest.mark.usefixtures("unframed")
 def test_the_vocabulary_needs_no_network(
     repo, tmp_path, monkeypatch, unloaded_vocabulary, tokenizer
 ):
@@ -180,6 +184,7 @@ def test_a_tampered_vocabulary_is_exit_3(repo, tmp_path):
     assert (run.code, "does not match the SHA-256" in run.err) == (3, True)
 
 
+@pytest.mark.usefixtures("unframed")
 def test_a_special_token_is_plain_text(repo):
     assert repo.write({"CLAUDE.md": "Stop at <|endoftext|>."}).load()["startup_tokens"] == 8
 

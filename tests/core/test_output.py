@@ -38,6 +38,7 @@ def test_a_finding_reads_like_a_compilers(repo):
     )
 
 
+@pytest.mark.usefixtures("unframed")
 def test_a_budget_failure_explains_itself(repo):
     repo.write({"CLAUDE.md": "@a.md", "a.md": "@b.md", "b.md": words(26_000)})
     assert repo.run("check", "--select", "startup-budget").out.splitlines()[:5] == [

@@ -29,6 +29,7 @@ def test_every_rule_is_documented(repo, rule):
         (25_001, "oversized", ["error"]),
     ],
 )
+@pytest.mark.usefixtures("unframed")
 def test_startup_budget(repo, size, status, severities):
     report = repo.write({"CLAUDE.md": words(size)}).check("--select", "startup-budget")
     assert (report["status"], [f["severity"] for f in report["findings"]]) == (status, severities)
@@ -157,7 +158,7 @@ def test_a_missing_import_is_an_error_with_the_likely_path(repo, written, advice
         "@/components/Button.tsx",
         "@docs",
         "@docs/",
-        "@docs/*.md",
+        "@docs/*.txt",
         "@path/to/file.md",
         "@docs/<name>.md",
         "@docs/config.service",
@@ -186,9 +187,7 @@ def test_at_signs_in_imported_code_are_its_own(repo):
     assert repo.findings() == []
 
 
-@pytest.mark.parametrize(
-    "text", ["@a.md:", "(see @a.md)", "See @a.md.", "见 @a.md，然后", '@"a.md"']
-)
+@pytest.mark.parametrize("text", ["@a.md:12", "See @a.md—now", "见 @a.md，然后", '@"a.md"'])
 def test_punctuation_stops_an_import(repo, text):
     repo.write({"CLAUDE.md": text, "a.md": "x"})
     assert repo.findings() == [("import-punctuation", "warning", "CLAUDE.md", 1)]
@@ -216,8 +215,8 @@ def test_a_target_that_only_some_machines_have_is_a_note(repo, written):
     [
         ("applyTo: src/**", [2]),
         ("paths:\n  - **/*.go", [3]),
-        ("paths: **/*.go", [2]),
-        ('paths: ["a/**", "b/**"', [3]),
+        ("paths: **/*.go", []),
+        ('paths: ["a/**", "b/**"', []),
         ("globs: **/*\n", []),
         ("globs: a\nalwaysApply: true", []),
         ("description: x", []),

@@ -9,6 +9,8 @@ import pytest
 
 from support import Repo, needs_posix, needs_symlinks, words
 
+pytestmark = pytest.mark.usefixtures("unframed")
+
 BROKEN = [("import-missing", "error", "CLAUDE.md", 1)]
 
 

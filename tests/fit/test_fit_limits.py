@@ -8,6 +8,8 @@ import pytest
 from fit_samples import edits, prose, section, snapshot
 from support import needs_posix, needs_symlinks, skill
 
+pytestmark = pytest.mark.usefixtures("unframed")
+
 TWO_SECTIONS = f"# App\n\n{section('A')}{section('B')}"
 
 

@@ -5,6 +5,8 @@ import pytest
 from contextcap.prose.obligations import binds, is_emphatic
 from fit_samples import edits, prose
 
+pytestmark = pytest.mark.usefixtures("unframed")
+
 COMMAND = "Never log a token."
 DESCRIPTIONS = [f"The cache of region {n} is never cleared between requests." for n in range(12)]
 MIXED = "".join(

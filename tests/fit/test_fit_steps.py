@@ -6,6 +6,8 @@ from skills_ref import validate
 from fit_samples import PROCEDURE, STEPS, edits, prose, section
 from support import needs_symlinks
 
+pytestmark = pytest.mark.usefixtures("unframed")
+
 RULES = "".join(f"- Never touch the ledger of tenant {n} by hand.\n" for n in range(20))
 EVERYTHING = {
     "CLAUDE.md": f"# App\n\n@docs/api.md\n\n## Rules\n\n{RULES}\n{PROCEDURE}{section('Schema')}"

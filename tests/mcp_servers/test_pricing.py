@@ -38,6 +38,7 @@ def test_a_tool_costs_its_name_description_and_schema(repo):
     assert parts(repo, "codex") == {"startup": {"read": len(text) // 4}}
 
 
+@pytest.mark.usefixtures("unframed")
 def test_the_items_in_a_check(repo):
     load = given(repo, instructions="Be brief.").load("claude", ".", "--tokenizer", "chars")
     item = {"path": ".mcp.json", "kind": "mcp", "via": None, "name": "demo"}
@@ -153,6 +154,7 @@ def test_claude_drops_denied_tools(repo, rule, kept):
     assert set(parts(repo)["startup"]) == kept
 
 
+@pytest.mark.usefixtures("unframed")
 def test_a_nested_config_adds_a_launch_directory_and_the_nearest_name_wins(repo):
     given(repo).write(
         {"app/.mcp.json": config({"demo": LOCAL, "web": LOCAL}), "lib/CLAUDE.md": "x"}

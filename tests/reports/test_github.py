@@ -1,8 +1,12 @@
 import re
 from urllib.parse import unquote
 
+import pytest
+
 from contextcap.reports.github import annotation
 from support import needs_posix, words
+
+pytestmark = pytest.mark.usefixtures("unframed")
 
 
 def parsed(log):

@@ -6,6 +6,8 @@ from markdown_it import MarkdownIt
 from contextcap.reports import FORMATS
 from support import needs_posix, words
 
+pytestmark = pytest.mark.usefixtures("unframed")
+
 PARSER = MarkdownIt("commonmark").enable("table")
 
 

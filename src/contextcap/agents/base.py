@@ -11,7 +11,7 @@ from contextcap.agents.framing import Overhead
 from contextcap.agents.launcher import Launcher
 from contextcap.agents.mcp_servers import McpServers
 from contextcap.agents.model import STARTUP, Item, Load, distinct
-from contextcap.agents.notes import Notes
+from contextcap.agents.notes import Notes, StartupHook
 from contextcap.config import Config, Limit
 from contextcap.documents import Document, Library
 from contextcap.mcp.formats import Format
@@ -118,6 +118,10 @@ class Agent(ABC):
         """
         return 0
 
+    def startup_hooks(self, launch: str) -> Iterable[StartupHook]:
+        """The hooks that can print into its first request. `Finder.line_of` finds their lines."""
+        return ()
+
     def price(self, document: Document) -> int:
         return self.library.count(document.text)
 
@@ -198,6 +202,7 @@ class Agent(ABC):
         framing = self.framing(startup, launch) if startup else 0
         load = Load(self.name, self.title, launch, startup, framing, find_on_demand)
         load.overhead = self.overhead
+        load.startup_hooks = list(self.startup_hooks(launch))
         load.unmeasured_servers = [one.server.name for one in servers if one.recording is None]
         return load
 

@@ -16,6 +16,7 @@ from contextcap.text.data_files import (
     PastLimit,
     parse_settings_json,
     parse_toml,
+    require_strict_json,
 )
 
 
@@ -134,13 +135,20 @@ class Finder:
                 found.append(path)
         return found
 
-    def settings(self, path: str) -> dict[str, Any]:
+    def line_of(self, path: str, key: str) -> int:
+        """Where a key first stands in a settings file that could be read."""
+        before, found, _ = read_text(self.repository, path).partition(key)
+        return before.count("\n") + 1 if found else 1
+
+    def settings(self, path: str, *, is_strict_json: bool = False) -> dict[str, Any]:
         """An agent's JSON or TOML settings; empty where there are none that can be read."""
         if not self.leads_somewhere(path):
             return {}
         try:
             text = read_text(self.repository, path)
             values = parse_toml(text) if path.endswith(".toml") else parse_settings_json(text)
+            if is_strict_json:
+                require_strict_json(text)
         except UnreadableFile as error:
             self.fault(Fault(path, "unreadable", str(error)))
         except PastLimit as error:

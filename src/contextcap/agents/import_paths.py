@@ -3,6 +3,7 @@
 import posixpath
 import re
 import unicodedata
+from fnmatch import fnmatchcase
 
 from contextcap.markdown.mentions import Mention
 from contextcap.repository import Repository, paths
@@ -72,6 +73,44 @@ def is_meant_as_file(
 def spelled(path: str, directory: str) -> str:
     """The import that reaches `path` from a file in `directory`."""
     return "@" + paths.relative(path, directory).replace(" ", "\\ ")
+
+
+def names_several(written: str, folder: str, mention: Mention, repository: Repository) -> bool:
+    """Whether it is a folder of documents or a pattern for some. `@docs` may be a team's name."""
+    holder, _, pattern = written.rstrip(".,;:)").partition("*")[0].rpartition("/")
+    if "*" in written:
+        pattern = paths.basename(written.rstrip(".,;:)"))
+    elif mention.stands_alone and "/" in written:
+        holder, pattern = written, "*"
+    else:
+        return False
+    found = paths.follow(folder, holder or ".")
+    if found is None or not repository.is_folder(found):
+        return False
+    names = map(paths.basename, repository.children(found))
+    return any(name.endswith(".md") and fnmatchcase(name, pattern) for name in names)
+
+
+def set_apart(written: str, bare: str) -> tuple[str, str] | None:
+    """A respelling that frees a path from the punctuation around it, if the text still reads."""
+    quote = written[0]
+    if written == f"{quote}{bare}{quote}":
+        return written, bare
+    rest = written.removeprefix(bare)
+    # A space would spoil a possessive, a line number or a quotation.
+    if not written.startswith(bare) or re.match(r"""['’"”]|:\d|.*@""", rest):
+        return None
+    return bare, f"{bare} "
+
+
+def with_names_of(actual: str, written: str) -> str:
+    """`written` with each name spelled as in `actual`, the file that it was meant to reach."""
+    steps = written.split("/")
+    names = actual.split("/")
+    for position in reversed(range(len(steps))):
+        if names and _fold(steps[position]) == _fold(names[-1]):
+            steps[position] = names.pop()
+    return "/".join(steps)
 
 
 def _fold(name: str) -> str:

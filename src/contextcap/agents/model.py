@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from contextcap.agents.framing import Overhead
+from contextcap.agents.notes import StartupHook
 from contextcap.repository.paths import ROOT
 
 STARTUP, ON_DEMAND = "startup", "on-demand"
@@ -103,12 +104,17 @@ class Load:
         self.startup_tokens = self.content_tokens + framing_tokens
         self.overhead: Overhead | None = None
         self.unmeasured_servers: list[str] = []
-        """MCP servers with no snapshot. With any, `startup_tokens` is a lower bound."""
+        """MCP servers with no snapshot."""
+        self.startup_hooks: list[StartupHook] = []
         self._find_on_demand = find_on_demand
 
     @cached_property
     def on_demand(self) -> list[Item]:
         return self._find_on_demand()
+
+    @property
+    def is_lower_bound(self) -> bool:
+        return bool(self.unmeasured_servers or self.startup_hooks)
 
     @property
     def overhead_tokens(self) -> int | None:

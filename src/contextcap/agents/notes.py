@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from contextcap.markdown.edit import Edit
 from contextcap.markdown.mentions import Mention
 
 Outcome = Literal["loaded", "missing", "doubtful", "prose", "punctuation", "local"]
@@ -17,6 +18,8 @@ class Reference(NamedTuple):
     cause: str = ""
     """Completes "<target> ..."."""
     advice: str = ""
+    respelling: tuple[str, str] | None = None
+    """Where one spelling is right: the text after the `@`, and what to write in its place."""
 
 
 class TooDeep(NamedTuple):
@@ -60,6 +63,16 @@ class Unscoped(NamedTuple):
     line: int
     cause: str
     advice: str
+    edits: tuple[Edit, ...] = ()
+    """What scopes it, where there is one right answer."""
+
+
+class StartupHook(NamedTuple):
+    """A hook whose output joins the startup context. It is never run, so never counted."""
+
+    path: str
+    line: int
+    event: str
 
 
 class Defect(NamedTuple):
@@ -126,7 +139,7 @@ class Notes:
         self.shadowed: dict[Shadowed, None] = {}
         self.unscoped: dict[Unscoped, None] = {}
         self.scoped_imports: dict[Reference, None] = {}
-        """Imports in a scoped rule that may load whatever its scope."""
+        """Imports in a scoped rule that load whatever its scope."""
         self.skills: dict[SkillReading, None] = {}
         self.overflows: list[Overflow] = []
         self.cuts: list[Cut] = []

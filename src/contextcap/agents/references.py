@@ -28,6 +28,7 @@ class Verdict(NamedTuple):
     target: str
     cause: str = ""
     advice: str = ""
+    respelling: tuple[str, str] | None = None
 
 
 class ReferenceReader:
@@ -84,6 +85,10 @@ class ReferenceReader:
 
     def _judge(self, document: Document, mention: Mention, folders: list[str]) -> Verdict | None:
         written = self.path_of(mention.written)
+        if import_paths.names_several(written, folders[0], mention, self._repository):
+            cause = "loads nothing: an import takes one file, not a folder or a pattern"
+            advice = "Import the files one by one, or put the path in backticks without the @."
+            return Verdict("doubtful", written, cause, advice)
         if found := self._find(written, folders):
             return self._existing(found, written)
 
@@ -92,12 +97,17 @@ class ReferenceReader:
         found = self._find(bare, folders)
         if found and self._repository.is_file(found):
             advice = f"Write {import_paths.spelled(found, folders[0])} with a space after it."
-            return Verdict("punctuation", found, advice=advice)
+            respelling = import_paths.set_apart(mention.written, bare)
+            return Verdict("punctuation", found, "", advice, respelling)
 
         spaced = _path_with_spaces(document, mention)
         if spaced and (found := self._find(spaced, folders)):
             advice = self.advice_on_spaces(found, folders[0])
-            return Verdict("missing", found, "is not imported: a space ends the path", advice)
+            verdict = Verdict("missing", found, "is not imported: a space ends the path", advice)
+            escaped = spaced.replace(" ", "\\ ")
+            if self.path_of(escaped) == spaced and mention.written[0] not in "\"'":
+                return verdict._replace(respelling=(spaced, escaped))
+            return verdict
 
         if not self._is_meant_as_file(bare, mention, folders):
             return self.when_unresolved(written)
@@ -151,12 +161,19 @@ class ReferenceReader:
         if actual := self._spellings.other(sought):
             difference = _difference(actual, sought)
             cause = f"differs from {actual} in {difference}, so it does not load on Linux"
-            return Verdict("missing", sought, cause, _did_you_mean(actual, folder))
+            respelling = (written, import_paths.with_names_of(actual, written))
+            return Verdict("missing", sought, cause, _did_you_mean(actual, folder), respelling)
         if self._finder.library.is_ignored(repository.resolve(sought).path):
             return Verdict("local", sought, "is ignored by Git")
         if repository.is_unlisted_on_disk(sought):
             return Verdict("missing", sought, "is not tracked by Git", "Stage it with `git add`.")
-        return Verdict("missing", sought, "does not exist", self._guess(written, folder))
+        if paths.basename(sought).endswith(".local.md"):
+            return Verdict("local", sought, "is a personal file that most checkouts lack")
+        verdict = Verdict("missing", sought, "does not exist", self._guess(written, folder))
+        with_slashes = written.replace("\\", "/")
+        if self._find(with_slashes, [folder]):
+            return verdict._replace(respelling=(written, with_slashes))
+        return verdict
 
     def _guess(self, written: str, folder: str) -> str:
         # A guess searches the whole listing, and nobody reads the thousandth.

@@ -11,7 +11,7 @@ from contextcap.survey import Survey
 from contextcap.wording import listed
 
 _NEVER_SEEN = (
-    "The agent's system prompt and built-in tools.",
+    "The agent's system prompt and built-in tools in any version or model but the one measured.",
     "Personal and managed instructions, memory, skills, plugins and MCP servers, such as those in "
     "a home directory, and files that Git ignores.",
     "The conversation: prompts, replies, hook output, and the files that the agent chooses to "

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import accumulate
 
 from contextcap.cache.facts import FactCache, Plain
 from contextcap.cache.files import digest
@@ -47,6 +48,13 @@ class Document:
     def saved(self) -> SavedText:
         """`saved.with_edits(edits)` gives the file's new bytes."""
         return SavedText(self.decoded, self._data)
+
+    def offset_of(self, line: int, column: int = 1) -> int:
+        return self._line_offsets[line - 1] + column - 1
+
+    @cached_property
+    def _line_offsets(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines)]
 
     def excerpt(self, first_line: int, last_line: int) -> str:
         return "\n".join(self.lines[first_line - 1 : last_line])

@@ -38,6 +38,8 @@ class Overrun(NamedTuple):
     allowed: int
     """The ceiling with its slack."""
     is_against_base: bool = False
+    is_uncorrected: bool = False
+    """Whether the ceiling is older than a correction of the counts, which may be the cause."""
 
 
 class Finding(NamedTuple):

@@ -20,6 +20,9 @@ from contextcap.repository import paths
 from contextcap.rules import RULES
 
 BASELINE_FILE = ".contextcap-baseline.json"
+CORRECTED = (
+    "counts were corrected since this baseline was recorded, and `contextcap baseline` records them"
+)
 
 
 def stable(identity: Identity) -> Identity:
@@ -50,6 +53,8 @@ class Entry(NamedTuple):
     severity: str
     times: int
     ceilings: dict[str, int]
+    is_uncorrected: bool = False
+    """Whether 0.1.0 wrote the ceilings, before the counts were checked against the agents."""
 
     def widened(self, other: "Entry") -> "Entry":
         """Accepts whatever either accepts."""
@@ -57,7 +62,9 @@ class Entry(NamedTuple):
             name: max(self.ceilings.get(name, 0), other.ceilings.get(name, 0))
             for name in self.ceilings | other.ceilings
         }
-        return Entry(worst([self.severity, other.severity]), max(self.times, other.times), ceilings)
+        severity = worst([self.severity, other.severity])
+        is_uncorrected = self.is_uncorrected and other.is_uncorrected
+        return Entry(severity, max(self.times, other.times), ceilings, is_uncorrected)
 
     def narrowed(self, other: "Entry") -> "Entry":
         """Accepts only what both accept."""
@@ -67,7 +74,7 @@ class Entry(NamedTuple):
             if name in other.ceilings
         }
         severity = other.severity if is_worse(self.severity, other.severity) else self.severity
-        return Entry(severity, min(self.times, other.times), ceilings)
+        return Entry(severity, min(self.times, other.times), ceilings, self.is_uncorrected)
 
     def allowed(self, rule: str, measure: str, slack: Slack) -> int:
         if measure not in self.ceilings:
@@ -214,7 +221,9 @@ def _past_ceiling(finding: Finding, measure: str, entry: Entry, slack: Slack) ->
     finding = finding._replace(severity=finding.severity_by_size.get(measure, finding.severity))
     if measure not in entry.ceilings:
         note = f"the baseline does not cover {measure_title(measure)}"
+        if entry.is_uncorrected:
+            note += f"; {CORRECTED}"
         return finding._replace(message=f"{finding.message}; {note}")
     allowed = entry.allowed(finding.rule, measure, slack)
     overrun = Overrun(measure, finding.sizes[measure], entry.ceilings[measure], allowed)
-    return finding._replace(overrun=overrun)
+    return finding._replace(overrun=overrun._replace(is_uncorrected=entry.is_uncorrected))

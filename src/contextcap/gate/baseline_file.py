@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from contextcap.agents.registry import AGENTS
 from contextcap.cache.files import digest
 from contextcap.config.schema import require_format
 from contextcap.documents import Library
@@ -15,6 +16,9 @@ from contextcap.markdown.edit import Edit
 from contextcap.text.data_files import MalformedData, parse_json
 
 FORMAT_VERSION = 1
+
+# The stamp stands among the ceilings, because 0.1.0 rejects an unknown key anywhere else.
+_STAMP, _COUNTING = "counting", 2
 
 _WAY_OUT = (
     f"Restore it with `git checkout HEAD -- {BASELINE_FILE}`, or record a new one with "
@@ -32,7 +36,7 @@ def to_json(baseline: Baseline) -> str:
             "subject": subject,
             "severity": entry.severity,
             "count": entry.times,
-            "ceilings": dict(sorted(entry.ceilings.items())),
+            "ceilings": _stamped_ceilings(entry),
         }
         for (rule, path, subject), entry in baseline.entries.items()
     ]
@@ -72,8 +76,22 @@ def require_tokenizer(baseline: Baseline, tokenizer: str) -> None:
         )
 
 
+def _stamped_ceilings(entry: Entry) -> dict[str, int]:
+    ceilings = dict(sorted(entry.ceilings.items()))
+    if _depends_on_agents(ceilings) and not entry.is_uncorrected:
+        ceilings[_STAMP] = _COUNTING
+    return ceilings
+
+
+def _depends_on_agents(ceilings: dict[str, int]) -> bool:
+    return any(measure in AGENTS for measure in ceilings)
+
+
 def _entry(row: dict[str, Any]) -> tuple[Identity, Entry]:
-    entry = Entry(row["severity"], row["count"], row["ceilings"])
+    ceilings = dict(row["ceilings"])
+    is_stamped = ceilings.pop(_STAMP, None) is not None
+    is_uncorrected = _depends_on_agents(ceilings) and not is_stamped
+    entry = Entry(row["severity"], row["count"], ceilings, is_uncorrected)
     return (row["rule"], row["path"], row["subject"]), entry
 
 

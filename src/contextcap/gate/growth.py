@@ -5,7 +5,7 @@ from contextcap.agents.registry import AGENTS
 from contextcap.findings.model import NOTE, SEVERITIES, Finding, Overrun, Related
 from contextcap.findings.phrases import in_directory
 from contextcap.findings.rule import OF_FILE, Context
-from contextcap.gate.baseline import measure_title
+from contextcap.gate.baseline import CORRECTED, measure_title
 from contextcap.gate.findings import report_order
 from contextcap.repository import paths
 from contextcap.rules import RULES
@@ -28,6 +28,8 @@ def with_overrun_told(finding: Finding) -> Finding:
         claim = f"that is {claim}"
     if overrun.allowed > overrun.ceiling:
         claim += f", which has a slack of {overrun.allowed - overrun.ceiling:,}"
+    if overrun.is_uncorrected:
+        claim += f"; {CORRECTED}"
     advice = f"Undo this growth, bring it back to {overrun.allowed:,}, or {_ACCEPT}. {finding.help}"
     if RULES[finding.rule].size_of:
         advice = finding.help  # `one_per_growth` advises on all the limits together.

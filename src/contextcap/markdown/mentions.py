@@ -42,6 +42,24 @@ def mentions_in_prose(structure: Structure) -> list[Mention]:
     return list(_located(structure.text, positions))
 
 
+def mentions_in_list_items(structure: Structure) -> list[Mention]:
+    """Those after whitespace in a code span, a comment or a tag in the text of a list item."""
+    lines: set[int] = set()
+    for block in structure.every_block:
+        covered = range(block.first_line, block.last_line + 1)
+        if block.kind == "item":
+            lines.update(covered)
+        elif block.kind in ("code", "html", "quote", "table"):
+            lines.difference_update(covered)
+    in_prose = {(mention.line, mention.column) for mention in mentions_in_prose(structure)}
+    positions = [(found.start(), found[1]) for found in _IN_PROSE.finditer(structure.text)]
+    return [
+        mention
+        for mention in _located(structure.text, positions)
+        if mention.line in lines and (mention.line, mention.column) not in in_prose
+    ]
+
+
 def mentions_outside_backticks(text: str) -> list[Mention]:
     """Gemini CLI's reading: anywhere but between matching runs of backticks."""
     edges = _backtick_edges(text)

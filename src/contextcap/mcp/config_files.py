@@ -9,7 +9,13 @@ from contextcap.mcp.formats import Format
 from contextcap.mcp.key_lines import json_key_lines, toml_key_lines
 from contextcap.mcp.server import Server
 from contextcap.repository import Repository, paths
-from contextcap.text.data_files import MalformedData, PastLimit, parse_settings_json, parse_toml
+from contextcap.text.data_files import (
+    MalformedData,
+    PastLimit,
+    parse_settings_json,
+    parse_toml,
+    require_strict_json,
+)
 from contextcap.text.decoding import BinaryFile
 from contextcap.text.settings import setting
 
@@ -66,6 +72,8 @@ def _parse(text: str, path: str, format: Format, directory: str) -> ConfigFile:
         lines = toml_key_lines(text, format.key)
     else:
         entries = _entries(format, parse_settings_json(text))
+        if format.is_strict_json:
+            require_strict_json(text)
         lines = json_key_lines(text, format.key)
 
     servers: dict[str, Server | Skipped] = {}

@@ -17,6 +17,8 @@ class Format(NamedTuple):
     """Whether a number among the arguments, variables or headers spoils the entry."""
     may_be_bare: bool = False
     """Whether the servers may also stand at the top level."""
+    is_strict_json: bool = False
+    """Whether a comment or a trailing comma loses the whole file."""
     is_nested: bool = False
     """Whether it is read from each directory down to the launch directory."""
     is_settings: bool = False

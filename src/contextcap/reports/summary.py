@@ -35,8 +35,8 @@ def totals(result: Result) -> str:
 
 
 def startup_figure(load: Load) -> str:
-    """An MCP server with no snapshot makes it a lower bound."""
-    if load.unmeasured_servers:
+    """An MCP server with no snapshot makes it a lower bound, and so does a hook."""
+    if load.is_lower_bound:
         return f"at least {load.startup_tokens:,}"
     return f"{load.startup_tokens:,}"
 
@@ -56,7 +56,7 @@ def _startup(result: Result) -> str:
 
 
 def _has_context(load: Load) -> bool:
-    return bool(load.startup or load.unmeasured_servers or load.on_demand)
+    return bool(load.startup or load.is_lower_bound or load.on_demand)
 
 
 def _agent_figure(result: Result, load: Load) -> str:

@@ -38,6 +38,7 @@ from contextcap.rules import (
     skill_no_actions,
     startup_budget,
     startup_growth,
+    startup_unmeasured,
 )
 
 RULES: dict[str, Rule] = {
@@ -46,6 +47,7 @@ RULES: dict[str, Rule] = {
         startup_budget.RULE,
         file_budget.RULE,
         startup_growth.RULE,
+        startup_unmeasured.RULE,
         line_count.RULE,
         line_length.RULE,
         link_broken.RULE,

@@ -4,7 +4,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
 from contextcap.agents.notes import Fault, Notes, Reference
-from contextcap.findings.model import Finding
+from contextcap.findings.model import Finding, Fix
+from contextcap.markdown.edit import Edit
 from contextcap.survey import Survey
 
 Note = TypeVar("Note")
@@ -40,6 +41,20 @@ def references(survey: Survey, *outcomes: str) -> Iterator[tuple[Reference, tupl
     return gathered(
         survey, lambda notes: (r for r in notes.references if r.outcome in outcomes), place
     )
+
+
+def respelled(survey: Survey, reference: Reference) -> Fix | None:
+    if reference.respelling is None:
+        return None
+    old, new = reference.respelling
+    document = survey.library.open(reference.source)
+    start = document.offset_of(reference.mention.line, reference.mention.column + 1)
+    if not document.text.startswith(old, start):
+        return None
+    description = f"Write @{new}"
+    if new.endswith(" "):
+        description = f"Put a space after @{old}"
+    return Fix(description, {reference.source: [Edit(start, start + len(old), new)]})
 
 
 def at_import(

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
-from contextcap.findings.model import WARNING, Finding
+from contextcap.agents.notes import Unscoped
+from contextcap.findings.model import WARNING, Finding, Fix
 from contextcap.findings.rule import Context, Rule, Saving
 from contextcap.rules.notes import at_import, gathered
 from contextcap.survey import Survey
@@ -8,12 +9,15 @@ from contextcap.wording import counted
 
 DOCUMENTATION = """\
 Claude Code scopes a rule in `.claude/rules/` by `paths:` alone. With Cursor's `globs:`, Copilot's
-`applyTo:` or frontmatter that does not parse, the rule loads in every conversation, and is counted
-so. Rename the key to `paths:`, and give it a list or a comma-separated string.
+`applyTo:`, an empty list or frontmatter that it cannot repair, the rule loads in every
+conversation, and is counted so. Rename the key to `paths:`, and give it a list or a comma-separated
+string. `check --fix` does that, and quotes a glob that breaks the YAML.
 
-Users also report that the imports of a scoped rule load at startup. They are counted as on demand,
-with a warning. Put the text in the rule itself, or name the file in backticks so that Claude opens
-it when the rule applies.
+With `paths: "**/*"` a rule is outside the startup total, and still loads with the first file that
+Claude reads. Narrow the pattern, or remove it.
+
+What a scoped rule imports loads at startup, and is counted so. Put the text in the rule itself, or
+name the file in backticks so that Claude opens it when the rule applies.
 """
 
 
@@ -22,8 +26,19 @@ def check(context: Context) -> Iterator[Finding]:
     for note, agents in gathered(survey, lambda notes: notes.unscoped):
         if tokens := _tokens(survey, note.path, agents[0]):
             message = f"this rule's {counted(tokens, 'token')} always load: {note.cause}"
-            yield Finding(WARNING, note.path, note.line, message, note.advice, agents=agents)
+            fix = _fix(survey, note)
+            yield Finding(
+                WARNING, note.path, note.line, message, note.advice, agents=agents, fix=fix
+            )
     yield from _escaping_imports(survey)
+
+
+def _fix(survey: Survey, note: Unscoped) -> Fix | None:
+    # An agent that reaches the file through a link may need the field as it is.
+    is_linked = any(item.link for item in survey.files[note.path].items.values())
+    if is_linked or not note.edits:
+        return None
+    return Fix("Scope the rule with `paths:`", {note.path: note.edits})
 
 
 def _tokens(survey: Survey, path: str, agent: str) -> int:
@@ -36,15 +51,15 @@ def _escaping_imports(survey: Survey) -> Iterator[Finding]:
     advice = "Put the text in the rule, or name the file in backticks without the @."
     for reference, agents in gathered(survey, lambda notes: notes.scoped_imports):
         file = survey.files.get(reference.target)
-        if file and agents[0] in file.items and agents[0] not in file.at_startup:
+        if file and agents[0] in file.items and file.items[agents[0]].via == reference.source:
             size = counted(file.items[agents[0]].tokens, "token")
-            message = f"{file.path} ({size}) may load at startup, although this rule is scoped"
-            yield at_import(reference, agents, WARNING, message, advice, "medium")
+            message = f"{file.path} ({size}) loads at startup, although this rule is scoped"
+            yield at_import(reference, agents, WARNING, message, advice)
 
 
 def saving(survey: Survey, finding: Finding) -> Saving | None:
     if finding.columns:
-        return None  # A scoped rule's import, which is counted as on demand already.
+        return None  # A scoped rule's import: `report` has its own advice on imports.
     message = f"This rule is meant for some files, but always loads. {finding.help}"
     return Saving("scope-rule", _tokens(survey, finding.path, finding.agents[0]), message)
 

@@ -130,6 +130,14 @@ def parse_settings_json(text: str) -> Any:
     return _parse_within_limits(decoder, text)
 
 
+def require_strict_json(text: str) -> None:
+    """For a text that `parse_settings_json` accepts, and an agent that forgives nothing."""
+    try:
+        parse_json(text if text.strip() else "{}")
+    except MalformedData as error:
+        raise MalformedData("JSON allows no comment and no trailing comma", error.line) from None
+
+
 def parse_toml(text: str) -> dict[str, Any]:
     import tomllib
 

@@ -5,16 +5,25 @@ from functools import cached_property
 from typing import NamedTuple
 
 from contextcap.agents.base import Agent
-from contextcap.agents.claude import mcp
+from contextcap.agents.claude import framing, mcp
 from contextcap.agents.claude.conventions import CONVENTIONS
-from contextcap.agents.claude.rules import rules_in
-from contextcap.agents.claude.settings import Settings, is_excluded, merged, read_settings
+from contextcap.agents.claude.header import body, header
+from contextcap.agents.claude.instructions import ClaudeInstructions, without_outside_imports
+from contextcap.agents.claude.listing import ClaudeListing
+from contextcap.agents.claude.settings import (
+    Settings,
+    is_excluded,
+    merged,
+    read_settings,
+    settings_files,
+)
 from contextcap.agents.claude.skills import ClaudeSkills
+from contextcap.agents.claude.startup_hooks import printing_events
+from contextcap.agents.claude.subagents import subagents_in
 from contextcap.agents.framing import Overhead
-from contextcap.agents.imports import Importer
 from contextcap.agents.launcher import Launcher
-from contextcap.agents.model import STARTUP, Item, distinct
-from contextcap.agents.references import ReferenceReader
+from contextcap.agents.model import Item, distinct
+from contextcap.agents.notes import StartupHook
 from contextcap.config import Limit
 from contextcap.documents import Document
 from contextcap.repository import paths
@@ -27,8 +36,12 @@ _LIMITS = {
     "import_hops": Limit(4),
     "description_characters": Limit(1536),
     "listing_characters": Limit(
-        lambda config: config.context_window // 25,
-        "Default: 1% of the window, at 4 characters a token.",
+        23_547,
+        "For the repository's skills and commands. Default: what the built-in skills leave of 1% "
+        "of the window, which is 23547 with the default model.",
+    ),
+    "outside_imports": Limit(
+        0, "1 counts imports from outside the launch directory, as once a user allows them.", 0
     ),
     "mcp_description_characters": mcp.DESCRIPTION_LIMIT,
 }
@@ -37,7 +50,7 @@ _LIMITS = {
 class _Variant(NamedTuple):
     falls_back: bool
     """Whether AGENTS.md stands in for CLAUDE.md."""
-    settings_homes: tuple[str, ...]
+    settings_files: tuple[str, ...]
 
 
 class Claude(Agent):
@@ -72,12 +85,16 @@ class Claude(Agent):
         return ClaudeLauncher()
 
     @cached_property
-    def _importer(self) -> Importer:
-        return Importer(self.finder, ReferenceReader(self.finder), self.price)
+    def _instructions(self) -> ClaudeInstructions:
+        return ClaudeInstructions(self)
+
+    @cached_property
+    def _listing(self) -> ClaudeListing:
+        return ClaudeListing(self)
 
     @cached_property
     def _skills(self) -> ClaudeSkills:
-        return ClaudeSkills(self, self._importer)
+        return ClaudeSkills(self, self._listing)
 
     @cached_property
     def _settings(self) -> dict[str, Settings]:
@@ -88,7 +105,24 @@ class Claude(Agent):
         return {}
 
     def price(self, document: Document) -> int:
-        return self.library.count(document.body_without_comments)
+        text = document.body_without_comments
+        if header(document).length != document.frontmatter.length:
+            text = body(document)
+        return 0 if text.isspace() else self.library.count(text)
+
+    def framing(self, items: list[Item], launch: str) -> int:
+        tokens = framing.around_files(items, self.library.count)
+        tokens += framing.around_servers(items)
+        tokens += framing.from_settings(items, self.settings(launch))
+        tokens += framing.from_names(items, self._listing)
+        return max(tokens, 0)
+
+    def startup_hooks(self, launch: str) -> Iterator[StartupHook]:
+        if self.settings(launch).get("disableAllHooks") is True:
+            return
+        for path in self.variant(launch).settings_files:
+            for event in printing_events(self._settings[path]):
+                yield StartupHook(path, self.finder.line_of(path, f'"{event}"'), event)
 
     def strict_files(self) -> tuple[str, ...]:
         return ("CLAUDE.md", ".claude/CLAUDE.md")
@@ -99,46 +133,45 @@ class Claude(Agent):
 
     def _own_files_in(self, directory: str) -> list[str]:
         places = [paths.join(directory, name) for name in _OWN_FILES]
-        return list(filter(self.repository.is_file, places))
+        return list(filter(self._has_text, places))
+
+    def _has_text(self, path: str) -> bool:
+        """An empty CLAUDE.md does not keep Claude from falling back to AGENTS.md."""
+        if not self.repository.is_file(path):
+            return False
+        document = self.library.find(path)
+        return document is None or bool(document.text.strip())
 
     def variant(self, launch: str) -> _Variant:
         if launch not in self._variants:
             lineage = paths.lineage(launch)
             falls_back = not any(map(self._own_files_in, lineage))
-            homes = tuple(directory for directory in lineage if directory in self._settings)
-            self._variants[launch] = _Variant(falls_back, homes)
+            files = tuple(path for path in settings_files(launch) if path in self._settings)
+            self._variants[launch] = _Variant(falls_back, files)
         return self._variants[launch]
 
     def settings(self, launch: str) -> Settings:
-        return merged([self._settings[home] for home in self.variant(launch).settings_homes])
+        return merged([self._settings[path] for path in self.variant(launch).settings_files])
 
     def items_in(self, directory: str, launch: str) -> Iterator[Item]:
         settings = self.settings(launch)
         names = list(_OWN_FILES)
         if self.variant(launch).falls_back and not self._own_files_in(directory):
             names += FALLBACK_FILES
-        at_startup, scoped_rules = [], []
-        for item in distinct([*self.instructions(directory, *names), *rules_in(self, directory)]):
-            if is_excluded(settings, item.path, item.found_at):
-                continue
-            if item.when == STARTUP:
-                at_startup.append(item)
-            else:
-                scoped_rules.append(item)
-
-        hops = self.limit("import_hops")
-        yield from self._importer.expand(at_startup, directory, hops)
-        for rule in scoped_rules:
-            yield from self._importer.expand([rule], directory, hops)
-            self.notes.scoped_imports |= dict.fromkeys(self._importer.working_references(rule))
+        yield from self._instructions.items_in(directory, names, settings)
+        yield from self._instructions.output_style(directory, settings)
         yield from self._skills.items_in(directory, settings)
+        yield from subagents_in(self, self._listing, directory, settings)
 
     def combine(self, items: list[Item], launch: str) -> list[Item]:
-        return self._skills.within_budget(distinct(items), launch, self.settings(launch))
+        if not self.limit("outside_imports"):
+            items = without_outside_imports(items, launch)
+        return self._listing.fitted(distinct(items), launch, self.settings(launch))
 
     def why_skipped(self, path: str, document: Document) -> Iterator[str]:
         directory = paths.parent(path)
-        settings = self.settings(directory)
+        home = directory.partition(".claude")[0].removesuffix("/") or paths.ROOT
+        settings = merged([self.settings(paths.ROOT), self.settings(home)])
         if is_excluded(settings, document.path, path):
             yield "It matches `claudeMdExcludes` in Claude's settings."
         if paths.basename(path) == "AGENTS.md":
@@ -148,4 +181,4 @@ class Claude(Agent):
                         f"Claude reads AGENTS.md only where it finds no CLAUDE.md, and {rival} "
                         "exists. To load it, put `@AGENTS.md` in a CLAUDE.md beside it."
                     )
-        yield from self._skills.why_skipped(path, document, settings)
+        yield from self._skills.why_skipped(path, settings)

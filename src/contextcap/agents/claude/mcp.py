@@ -4,6 +4,7 @@ import re
 from fnmatch import fnmatchcase
 from typing import Any
 
+from contextcap.agents.claude.settings import window
 from contextcap.config import Limit
 from contextcap.mcp import variables
 from contextcap.mcp.formats import Format
@@ -18,6 +19,7 @@ FORMAT = Format(
     types=("stdio", "http", "streamable-http", "sse", "ws"),
     url_needs_type=True,
     needs_strings=True,
+    is_strict_json=True,
     is_nested=True,
     reserved=("workspace", "claude-in-chrome", "computer-use", "Claude Preview", "Claude Browser"),
 )
@@ -33,6 +35,10 @@ _AUTO_PERCENT = 10
 class ClaudePolicy(Policy):
     tool_name = "mcp__{server}__{tool}"
     how_to_filter = "add names like `{qualified}` to `permissions.deny` in .claude/settings.json"
+
+    @classmethod
+    def qualified(cls, server: str, tool: str) -> str:
+        return super().qualified(server, re.sub(r"[^A-Za-z0-9_-]", "_", tool))
 
     def is_enabled(self, name: str, entry: dict[str, Any]) -> bool:
         return name not in strings(self.settings.get("disabledMcpjsonServers"))
@@ -50,7 +56,7 @@ class ClaudePolicy(Policy):
         chosen = self._variable("ENABLE_TOOL_SEARCH").lower()
         if chosen.startswith("auto"):
             percent = number(chosen[len("auto:") :], _AUTO_PERCENT)
-            return tokens * 100 >= percent * self.config.context_window
+            return tokens * 100 >= percent * window(self.config, self.settings).tokens
         if chosen:
             return chosen not in ("false", "0", "no", "off")
         gateway = self._variable("ANTHROPIC_BASE_URL")

@@ -1,30 +1,55 @@
 """Claude Code's project settings."""
 
+import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.agents import rule_files
 from contextcap.agents.finder import Finder
+from contextcap.config import Config
 from contextcap.repository import globs, paths
 from contextcap.text.settings import strings
 
-_FILES = (".claude/settings.json", ".claude/settings.local.json")
+_SHARED, _LOCAL = ".claude/settings.json", ".claude/settings.local.json"
+_LARGE_WINDOW, _SMALL_WINDOW = 1_000_000, 200_000
+_OLDER_MODEL = re.compile(r"claude-3|claude-[a-z]+-4(?!-[7-9](?!\d))")
 
 Settings = dict[str, Any]
 
 
+class Window(NamedTuple):
+    tokens: int
+    characters_per_token: int
+    """What Claude reckons with when it turns a share of the window into characters."""
+
+
+def window(config: Config, settings: Settings) -> Window:
+    """That of the default model, unless the settings name another or our config gives a size."""
+    model = str(settings.get("model", ""))
+    is_older = bool(_OLDER_MODEL.search(model))
+    tokens = _LARGE_WINDOW
+    if "context_window" in config.values:
+        tokens = config.context_window
+    elif is_older and not model.endswith("[1m]"):
+        tokens = _SMALL_WINDOW
+    return Window(tokens, 4 if is_older or tokens < _LARGE_WINDOW else 3)
+
+
 def read_settings(finder: Finder) -> dict[str, Settings]:
-    """By the directory that holds them."""
-    by_directory = {}
-    for directory in sorted(finder.holders(*_FILES)):
-        layers = []
-        for name in _FILES:
+    """By file."""
+    by_file = {}
+    for name in (_SHARED, _LOCAL):
+        for directory in sorted(finder.holders(name)):
             path = paths.join(directory, name)
-            values = finder.settings(path)
+            values = finder.settings(path, is_strict_json=True)
             rule_files.within_limits(finder, strings(values.get("claudeMdExcludes")), path)
-            layers.append(values)
-        by_directory[directory] = merged(layers)
-    return by_directory
+            by_file[path] = values
+    return by_file
+
+
+def settings_files(launch: str) -> list[str]:
+    """The weakest first. Of those above the launch directory, only the root's local one applies."""
+    return list(dict.fromkeys([paths.join(launch, _SHARED), _LOCAL, paths.join(launch, _LOCAL)]))
 
 
 def merged(layers: Sequence[Settings]) -> Settings:

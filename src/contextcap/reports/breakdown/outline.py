@@ -46,6 +46,7 @@ def outline(breakdown: Breakdown, repository_name: str) -> list[Block]:
 def _figures(breakdown: Breakdown) -> list[Block]:
     top = [costs for costs in breakdown.load_costs if costs.load.directory == breakdown.scope]
     blocks: list[Block] = [Paragraph(phrases.method(breakdown)), _summary(breakdown, top)]
+    blocks += _whole_window(top)
     for costs in top:
         blocks += _sources(costs)
         blocks += _imports(costs.load)
@@ -76,6 +77,24 @@ def _summary(breakdown: Breakdown, top: list[LoadCosts]) -> Table:
         row += [costs.total.on_demand, _status(costs)]
         rows.append(row)
     return Table(header, rows, names_last=True)
+
+
+def _whole_window(top: list[LoadCosts]) -> list[Block]:
+    rows: list[list[Text]] = []
+    for costs in top:
+        load = costs.load
+        if overhead := load.overhead:
+            total = load.startup_tokens + overhead.tokens
+            measured = f"{overhead.version}, {overhead.model}"
+            rows.append([load.agent_title, startup_figure(load), overhead.tokens, total, measured])
+    if not rows:
+        return []
+    figures = map(Numbers, ("Repository", "Overhead", "Together"))
+    return [
+        Heading("With the agent's own prompt and tools"),
+        Table(["Agent", *figures, "Measured with"], rows, names_last=True),
+        Paragraph("Overhead is in cl100k_base tokens. Budgets count only the repository's share."),
+    ]
 
 
 def _sources(costs: LoadCosts) -> list[Block]:

@@ -1,0 +1,90 @@
+"""The listing of skills, commands and subagents, and how Claude Code keeps it within its budget."""
+
+import heapq
+from typing import NamedTuple
+
+from contextcap.agents.base import Agent
+from contextcap.agents.claude import built_ins
+from contextcap.agents.claude.settings import Settings, window
+from contextcap.agents.model import Item
+from contextcap.agents.notes import Overflow
+from contextcap.repository import paths
+from contextcap.text.settings import number, setting
+
+_LONGEST_KEPT = 10
+_DEFAULT_SHARE = 0.01
+_CONSEQUENCE = "lists some skills by name alone"
+
+
+class Entry(NamedTuple):
+    key: str
+    """The name that it is invoked by. Of several with one key, one is listed."""
+    line: str
+    name_only: str = ""
+    """What an overflow leaves. A subagent has none: those are outside the budget."""
+
+
+class ClaudeListing:
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        self.entries: dict[Item, Entry] = {}
+
+    def add(self, file: Item, entry: Entry) -> Item:
+        item = file._replace(
+            kind=f"{file.kind}-listing", tokens=self._agent.library.count(entry.line)
+        )
+        self.entries[item] = entry
+        return item
+
+    def fitted(self, items: list[Item], launch: str, settings: Settings) -> list[Item]:
+        """`items` without the entries that a nearer one replaces, and within the budget."""
+        skills: dict[str, Item] = {}
+        subagents: dict[str, Item] = {}
+        listed = [item for item in items if item.is_listing]
+        for item in sorted(listed, key=self._precedence):
+            by_key = subagents if item.kind == "subagent-listing" else skills
+            by_key.setdefault(self.entries[item].key, item)
+        shown = {item: item for item in subagents.values()}
+        shown |= self._within_budget(skills, launch, settings)
+        return [shown.get(item, item) for item in items if item in shown or not item.is_listing]
+
+    def _precedence(self, item: Item) -> tuple[bool, int, str]:
+        """Skills before commands, then the nearest directory first, then by name."""
+        home = item.found_at.partition(".claude/")[0].removesuffix("/") or paths.ROOT
+        depth = len(paths.lineage(home))
+        return item.kind == "command-listing", -depth, self.entries[item].key.casefold()
+
+    def _within_budget(
+        self, skills: dict[str, Item], launch: str, settings: Settings
+    ) -> dict[Item, Item]:
+        """Every name is listed. Then each description, in order, is added if it still fits."""
+        shown = {item: item for item in skills.values()}
+        sizes = {item: len(self.entries[item].line) for item in shown}
+        total, limit = sum(sizes.values()), self._room(set(skills), settings)
+        if total <= limit:
+            return shown
+        longest = heapq.nlargest(_LONGEST_KEPT, sizes, sizes.__getitem__)
+        entries = [(item.path, sizes[item]) for item in longest]
+        self._agent.notes.overflows.append(Overflow(launch, total, limit, entries, _CONSEQUENCE))
+
+        room = limit - sum(len(self.entries[item].name_only) for item in shown)
+        for item, size in sizes.items():
+            entry = self.entries[item]
+            description = size - len(entry.name_only)
+            if description <= room:
+                room -= description
+            else:
+                shown[item] = item._replace(tokens=self._agent.library.count(entry.name_only))
+                self.entries.setdefault(shown[item], entry)
+        return shown
+
+    def _room(self, names: set[str], settings: Settings) -> int:
+        """The characters that the built-in skills leave. They keep their descriptions."""
+        size = window(self._agent.config, settings)
+        share = number(settings.get("skillListingBudgetFraction"), _DEFAULT_SHARE)
+        budget = size.tokens * size.characters_per_token * share
+        budget = number(setting(settings, "env", "SLASH_COMMAND_TOOL_CHAR_BUDGET"), budget)
+        for name, built_in in built_ins.SKILLS.items():
+            if name not in names:
+                budget -= built_in.characters
+        return self._agent.limit("listing_characters", max(round(budget), 0))

@@ -1,0 +1,47 @@
+from collections.abc import Iterator
+
+from contextcap.agents.notes import StartupHook
+from contextcap.findings.model import NOTE, Finding
+from contextcap.findings.phrases import titles
+from contextcap.findings.rule import Context, Rule
+from contextcap.wording import listed
+
+DOCUMENTATION = """\
+What a hook prints when a session starts goes into the context of every conversation. A check runs
+nothing that the repository names, so that text is not counted, and the agent's total is a lower
+bound.
+
+Keep the output short. If the hook only prints a file, import that file instead, and it is counted.
+If it prints nothing, set this rule to `off`.
+"""
+
+
+def check(context: Context) -> Iterator[Finding]:
+    by_file: dict[str, dict[StartupHook, None]] = {}
+    agents: dict[str, dict[str, None]] = {}
+    for load in context.survey.loads:
+        for hook in load.startup_hooks:
+            by_file.setdefault(hook.path, {})[hook] = None
+            agents.setdefault(hook.path, {})[load.agent] = None
+    for path, hooks in by_file.items():
+        events = listed(dict.fromkeys(hook.event for hook in hooks))
+        yield Finding(
+            NOTE,
+            path,
+            min(hook.line for hook in hooks),
+            f"what a hook prints at {events} is not counted, so the total for "
+            f"{titles(agents[path])} is a lower bound",
+            "Keep its output short. Text that never changes belongs in an instruction file.",
+            agents=tuple(agents[path]),
+        )
+
+
+RULE = Rule(
+    id="startup-unmeasured",
+    summary="A hook can print into the startup context, so totals are a lower bound.",
+    default="note",
+    documentation=DOCUMENTATION,
+    check=check,
+    severities=(NOTE,),
+    groups=("tokens",),
+)

@@ -1,0 +1,43 @@
+"""Neither framing nor a corrected count may take the owner of a baseline by surprise."""
+
+import json
+
+import pytest
+
+from support import words
+
+FILE = ".contextcap-baseline.json"
+CONFIG = "agents: [claude]\nbudgets: {startup: {warn: 200, fail: 400}}\n"
+
+
+def old_baseline(ceiling):
+    findings = []
+    if ceiling:
+        entry = {"path": ".", "rule": "startup-budget", "subject": "", "severity": "warning"}
+        findings.append(entry | {"count": 1, "ceilings": {"claude": ceiling}})
+    return json.dumps({"version": 1, "tokenizer": "cl100k_base", "findings": findings})
+
+
+@pytest.mark.parametrize(("size", "ceiling"), [(190, None), (300, 300), (390, 390)])
+def test_framing_alone_never_fails_a_baseline(repo, size, ceiling):
+    repo.write({".contextcap.yaml": CONFIG, "CLAUDE.md": words(size), FILE: old_baseline(ceiling)})
+    assert repo.findings() == []
+    assert repo.findings("--no-baseline")
+    assert repo.write({"CLAUDE.md": words(size + 11)}).findings()
+
+
+def test_only_an_old_ceiling_says_that_counts_were_corrected(repo):
+    repo.write({".contextcap.yaml": CONFIG, "CLAUDE.md": words(300), FILE: old_baseline(290)})
+    repo.run("baseline", "--tighten")
+    (finding,) = repo.check()["findings"]
+    assert "counts were corrected" in finding["message"]
+    assert "`contextcap baseline`" in finding["message"]
+    repo.run("baseline")
+    (finding,) = repo.write({"CLAUDE.md": words(310)}).check()["findings"]
+    assert "corrected" not in finding["message"]
+
+
+def test_the_report_shows_the_overhead_beside_the_share(repo):
+    total = repo.write({"CLAUDE.md": "x"}).load()["startup_tokens"]
+    table = repo.run("report", "--format", "markdown").out
+    assert f"| {total} | 10,930 | {total + 10_930:,} | 2.1.358" in table
