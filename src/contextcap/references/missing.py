@@ -86,16 +86,19 @@ class MissingPaths:
             if wording.excuses_link:
                 return None
             return self._miscased(named) or Missing(named, self._namesake(named))
+        if not self._may_be_here(named):
+            return None
         is_run = named.style == SHELL or self._is_command(named)
         is_sent = is_run or wording.sends_there
         if len(named.names) == 1 and not (is_run or wording.sends_straight_there):
             return None
-        if not self._may_be_here(named) or wording.excuses or self._is_made(named):
+        miscased = self._miscased(named)
+        if not (miscased or self._is_meant_to_be_here(named, is_sent)):
             return None
-        if miscased := self._miscased(named):
+        if wording.excuses or self._is_made(named):
+            return None
+        if miscased:
             return miscased
-        if not self._is_meant_to_be_here(named, is_sent):
-            return None
         if any(is_spelled(path, named) for path in ending_in(named, self._repository)):
             return None
         return Missing(named, self._namesake(named))
@@ -161,8 +164,9 @@ class MissingPaths:
 
     def _is_made(self, named: NamedPath) -> bool:
         """Whether this text, at any place, has the agent or a tool make it."""
+        name = named.names[-1]
         for other in self._named:
-            if other.names[-1:] != named.names[-1:]:
+            if name not in other.written or other.names[-1:] != [name]:
                 continue
             if _WRITES.search(self._line_before(other)):
                 return True

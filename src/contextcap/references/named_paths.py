@@ -6,6 +6,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from contextcap.documents import Document
+from contextcap.markdown.links import Link, links
+from contextcap.markdown.syntax import Syntax
 from contextcap.references.regions import CODE_SPAN, PROSE, SHELL, UNREAD, line_kinds
 
 LINK, CODE, BARE = "link", "code", "bare"
@@ -18,6 +20,7 @@ _WORD = re.compile(
     rf"{_OWN_FOLDER}(?P<rest>[\w.@+/-]++)|(?<![\w.@~$%+/\\-])"
     r"(?:[a-z]++://[^\s`)]++|(?P<word>[\w@~$%+\\-]*+[./][\w.@~$%+/\\-]*+))"
 )
+_MAY_HOLD_PATH = re.compile(r"/|\.[A-Za-z]|`[A-Z]|\]\(")
 _CAPITALISED_FILE = re.compile(r"[A-Z][a-z]+file|[A-Z]{6,}")
 _WHOLE_SPAN = re.compile(r"[\w.@-]++/[\w.@/ ()\[\]$+-]++")
 _RELATIVE_LINK = re.compile(r"""(?:\]\(|\]:|href=|src=)(?![\s<"']*+(?:https?:|#))""")
@@ -73,42 +76,47 @@ def named_paths(document: Document) -> list[NamedPath]:
 
 def _find(document: Document) -> list[NamedPath]:
     found = []
-    in_links: set[int] = set()
     kinds = line_kinds(document)
-    # Few texts have a relative link, and finding one takes the detailed tree.
-    for link in document.links if _RELATIVE_LINK.search(document.text) else []:
-        in_links.update(range(link.start, link.end))
-        destination = link.destination.removeprefix("mdc:")  # As Cursor writes a link to a file.
-        skipped = len(link.destination) - len(destination)
-        written = re.split(r"[#?]|:\d", destination)[0]
-        if written and kinds[link.line] == PROSE and not _NOT_RELATIVE.match(written):
-            found.append(
-                NamedPath(written, LINK, link.line, link.column + skipped, link.start + skipped)
-            )
     offset = 0
     for number, line in enumerate(document.lines, 1):
-        if kinds[number] != UNREAD:
-            for named in _in_line(line, kinds[number]):
-                if offset + named.start not in in_links:
-                    found.append(named._replace(line=number, start=offset + named.start))
+        if kinds[number] != UNREAD and _MAY_HOLD_PATH.search(line):
+            for named in sorted(_in_line(line, kinds[number]), key=lambda named: named.start):
+                found.append(named._replace(line=number, start=offset + named.start))
         offset += len(line) + 1
-    return sorted(found, key=lambda named: named.start)
+    return found
 
 
 def _in_line(line: str, kind: str) -> Iterator[NamedPath]:
+    in_links: set[int] = set()
+    if kind == PROSE and _RELATIVE_LINK.search(line):
+        # The detailed tree of a whole document would cost more than all the rest.
+        text = line.lstrip()
+        for link in links(Syntax(text)):
+            link = link._replace(start=link.start + len(line) - len(text))
+            in_links.update(range(link.start, link.end))
+            yield from _linked(link)
     spans = list(CODE_SPAN.finditer(line)) if "`" in line else []
     for span in spans:
         yield from _whole_span(span)
-    if "/" not in line and "." not in line.rstrip("."):
+    if "/" not in line and kind not in (PROSE, SHELL):
         return
     for match in _WORD.finditer(line):
+        if match.start() in in_links or not _MAY_HOLD_PATH.search(match[0]):
+            continue
         style = kind
-        if any(span.start() < match.start() < span.end() for span in spans):
-            style = CODE if kind == PROSE else kind
-        elif kind == PROSE:
-            style = BARE
+        if kind == PROSE:
+            is_code = any(span.start() < match.start() < span.end() for span in spans)
+            style = CODE if is_code else BARE
         if named := _word(line, match, style):
             yield named
+
+
+def _linked(link: Link) -> Iterator[NamedPath]:
+    destination = link.destination.removeprefix("mdc:")  # As Cursor writes a link to a file.
+    start = link.end - len(destination)
+    written = re.split(r"[#?]|:\d", destination)[0]
+    if written and not _NOT_RELATIVE.match(written):
+        yield NamedPath(written, LINK, 0, start + 1, start)
 
 
 def _whole_span(span: re.Match[str]) -> Iterator[NamedPath]:
