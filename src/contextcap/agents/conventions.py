@@ -21,6 +21,10 @@ class SettingsFile(NamedTuple):
     tools: tuple[str, ...] = ()
     """Names that the `matcher` of a tool's event has to spell exactly."""
 
+    @property
+    def holds_only_hooks(self) -> bool:
+        return self.keys == ("hooks",)
+
 
 class UnreadFile(NamedTuple):
     """A likely place for some settings, where the agent does not look."""

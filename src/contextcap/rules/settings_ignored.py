@@ -13,7 +13,6 @@ from contextcap.findings.model import NOTE, WARNING, Finding, Fix
 from contextcap.findings.rule import Context, Rule
 from contextcap.markdown.edit import Edit
 from contextcap.repository import paths
-from contextcap.survey import Survey
 from contextcap.wording import shortened
 
 DOCUMENTATION = """\
@@ -50,7 +49,8 @@ def check(context: Context) -> Iterator[Finding]:
             for path in _paths_of(finder, file):
                 for ignored in ignored_in(finder.settings(path), file, events):
                     yield _finding(agent, path, read_text(survey.repository, path), ignored)
-                yield from _unparsed(survey, finder, agent, path)
+                if file.holds_only_hooks:
+                    yield from _unparsed(finder, agent, path)
         for unread in agent.conventions.unread_files:
             yield from _unread(finder, agent, unread)
 
@@ -106,12 +106,12 @@ def _position(text: str, keys: tuple[str, ...]) -> int | None:
     return position
 
 
-def _unparsed(survey: Survey, finder: Finder, agent: type[Agent], path: str) -> Iterator[Finding]:
+def _unparsed(finder: Finder, agent: type[Agent], path: str) -> Iterator[Finding]:
     """Other rules report this for the files that decide what loads."""
     for fault in finder.notes.faults:
-        if fault.path != path or any(fault in one.notes.faults for one in survey.agents):
+        if fault.path != path:
             continue
-        data = survey.repository.read_if_present(path)
+        data = finder.repository.read_if_present(path)
         if data is None or data.strip():
             message = f"{agent.title} skips all of {path}: it {fault.cause}"
             advice = "Correct the file."

@@ -13,7 +13,7 @@ _HOOKS = SettingsFile(
 )
 _CONFIG = _HOOKS._replace(
     path=".codex/config.toml",
-    keys=("hooks", "mcp_servers", "project_doc_max_bytes", "project_doc_fallback_filenames"),
+    keys=("hooks", "project_doc_max_bytes", "project_doc_fallback_filenames"),
     misplaced=dict.fromkeys(_PERSONAL.split(), "in each person's ~/.codex/config.toml"),
     events=(*_HOOKS.events, "state"),
 )

@@ -8,7 +8,7 @@ _SWITCHES = ("enabled", "disabled", "notifications")
 
 _SETTINGS = SettingsFile(
     ".gemini/settings.json",
-    keys=("hooks", "context", "tools", "mcpServers"),
+    keys=("hooks", "context", "tools"),
     # These were top-level keys before the settings were grouped.
     misplaced={
         "contextFileName": "in `context.fileName`",
