@@ -69,3 +69,20 @@ opencode-instructions:
   files:
     "{AGENTS,CONTRIBUTING,docs/{style,tests}}.md": $text
     opencode.json: '{"instructions": ["CONTRIBUTING.md", "docs/*.md"]}'
+claude-nearly-right-yaml:
+  agents: [claude]
+  files:
+    .claude/rules/list.md: "---\npaths:\n  - **/*.c\n---\n$text"
+    .claude/rules/tab.md: "---\npaths:\n\t- src/**\n---\n$text"
+    .claude/rules/quote.md: "---\ndescription: \"a\" b\npaths: src/**\n---\n$text"
+    .claude/rules/empty.md: "---\npaths: []\n---\n$text"
+claude-settings-from-subdirectory:
+  agents: [claude]
+  directory: sub
+  files:
+    sub/CLAUDE.md: $text
+    .claude/rules/style.md: $text
+    .claude/settings.json: '{"claudeMdExcludes": ["**/style.md"]}'
+claude-empty-file:
+  agents: [claude]
+  files: {CLAUDE.md: "", AGENTS.md: $text}

@@ -23,6 +23,8 @@ SKILLS = {
     "update-config": Size(708, 152),
     "workflow-authoring": Size(253, 50),
 }
+YIELDING_CHARACTERS = 134
+"""The descriptions of `init` and `security-review`, which an overflow drops before any other."""
 SUBAGENT_TOKENS = {
     "claude": 33,
     "Explore": 111,

@@ -68,6 +68,8 @@ class ClaudeListing:
         self._agent.notes.overflows.append(Overflow(launch, total, limit, entries, _CONSEQUENCE))
 
         room = limit - sum(len(self.entries[item].name_only) for item in shown)
+        if not self._agent.config.sets_limit(self._agent.name, "listing_characters"):
+            room += built_ins.YIELDING_CHARACTERS
         for item, size in sizes.items():
             entry = self.entries[item]
             description = size - len(entry.name_only)
@@ -79,7 +81,7 @@ class ClaudeListing:
         return shown
 
     def _room(self, names: set[str], settings: Settings) -> int:
-        """The characters that the built-in skills leave. They keep their descriptions."""
+        """The characters that the built-in skills leave."""
         size = window(self._agent.config, settings)
         share = number(settings.get("skillListingBudgetFraction"), _DEFAULT_SHARE)
         budget = size.tokens * size.characters_per_token * share
