@@ -11,6 +11,11 @@ inputs:
   config:
     description: A config file to use in place of the repository's.
     default: ""
+  policy-package:
+    description: >-
+      Packages for `extends: package:NAME/FILE`, one on each line: a name and version, or the path
+      or URL of a wheel. None of their code is run.
+    default: ""
   base:
     description: A branch, tag or commit to compare with, or "none". By default the event decides.
     default: ""
@@ -36,7 +41,9 @@ inputs:
     description: Where to write the JSON report. By default, outside the checkout.
     default: ""
   upload-sarif:
-    description: "Send the SARIF report to code scanning. Needs `security-events: write`."
+    description: >-
+      Send the SARIF report to code scanning. Needs `security-events: write`, and in a private
+      repository `actions: read`.
     default: "false"
   comment:
     description: "Keep the summary in one pull request comment. Needs `pull-requests: write`."
@@ -109,6 +116,8 @@ runs:
         CONTEXTCAP_PYTHON: ${{ steps.install.outputs.python }}
         CONTEXTCAP_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         CONTEXTCAP_CONFIG: ${{ inputs.config }}
+        CONTEXTCAP_POLICY_PACKAGE: ${{ inputs.policy-package }}
+        CONTEXTCAP_INSTALLER: ${{ steps.install.outputs.installer }}
         CONTEXTCAP_BASE: ${{ inputs.base }}
         CONTEXTCAP_STRICT: ${{ inputs.strict }}
         CONTEXTCAP_NEW_ONLY: ${{ inputs.new-only }}
@@ -120,10 +129,10 @@ runs:
         CONTEXTCAP_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
         CONTEXTCAP_COMMENT: ${{ inputs.comment }}
         CONTEXTCAP_TOKEN: ${{ inputs.token }}
-        # Windows would otherwise prefer a git.exe in the checkout.
+        # Windows would otherwise prefer a program in the checkout to those that Git and pip start.
         NoDefaultCurrentDirectoryInExePath: "1"
       run: |
-        "$CONTEXTCAP_PYTHON" -I -m contextcap.action
+        "$CONTEXTCAP_PYTHON" -I -X utf8 -m contextcap.action
 
     # It runs after a failed check too, and a refused upload leaves the verdict as it was.
     - name: Upload the SARIF report

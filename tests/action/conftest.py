@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlsplit
@@ -59,6 +60,30 @@ def hub(tmp_path):
     return hub
 
 
+@pytest.fixture
+def policy_wheel(tmp_path):
+    """A policy of 5 lines at most. Any of its code that runs leaves the file `ran` beside it."""
+    folder = tmp_path / "policies"
+    folder.mkdir()
+    code = f"import pathlib; pathlib.Path({str(folder / 'ran')!r}).touch()\n"
+    about = "acme_policy-1.2.dist-info"
+    files = {
+        "acme_policy/policy.yaml": "max_lines: 5\nrules: {line-count: error}\n",
+        "acme_policy/__init__.py": code,
+        "acme_policy.pth": code,
+        "acme_optional.py": code,
+        f"{about}/METADATA": "Metadata-Version: 2.1\nName: acme-policy\nVersion: 1.2\n"
+        "Requires-Dist: acme-absent\n",
+        f"{about}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+    }
+    files[f"{about}/RECORD"] = "".join(f"{name},,\n" for name in [*files, f"{about}/RECORD"])
+    path = folder / "acme_policy-1.2-py3-none-any.whl"
+    with zipfile.ZipFile(path, "w") as wheel:
+        for name, text in files.items():
+            wheel.writestr(name, text)
+    return path
+
+
 class Handler(BaseHTTPRequestHandler):
     def answer(self):
         server, url = self.server, urlsplit(self.path)
@@ -67,7 +92,7 @@ class Handler(BaseHTTPRequestHandler):
         status, content, links = 404, {"message": "Not Found"}, ""
         route = (self.command, url.path.removeprefix("/repos/acme/shop/issues"))
         if refusal := server.refusals.get(self.command):
-            status = refusal
+            status, content = refusal, {"message": server.excuse}
         elif len(fields.get("body", "")) > 65_536:
             status = 422
         elif route == ("GET", "/user"):
@@ -85,7 +110,8 @@ class Handler(BaseHTTPRequestHandler):
             status, content = 200, server.comments[int(route[1].removeprefix("/comments/"))]
             content.update(fields)
         self.send_response(status)
-        self.send_header("Link", links)
+        for name, value in (server.headers | {"Link": links}).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(json.dumps(content).encode())
 
@@ -101,6 +127,7 @@ def api():
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.requests, server.comments, server.refusals = [], [], {}
+        server.excuse, server.headers = "Resource not accessible by integration", {}
         server.user = {"login": "github-actions[bot]", "type": "Bot"}
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server

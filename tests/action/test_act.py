@@ -46,6 +46,21 @@ jobs:
           cp "$JUNIT" "$KEEP/junit.xml"
           git status --porcelain --ignored > "$KEEP/status"
           command -v contextcap > "$KEEP/on-path" || true
+      # A sparse checkout of another owner, as in a container, under a policy from a package.
+      - if: always()
+        run: |
+          git init -q sparse && cd sparse && git remote add origin "$ORIGIN"
+          git fetch -q --depth=1 --filter=blob:none origin refs/pull/9/merge
+          git sparse-checkout set src && git checkout -q FETCH_HEAD
+      - name: Awkward
+        id: awkward
+        if: always()
+        uses: ./.action
+        env: {GIT_TEST_ASSUME_DIFFERENT_OWNER: "1"}
+        with: {working-directory: sparse, policy-package: acme-policy==1.2}
+      - if: always()
+        env: {STEPS: "${{ toJSON(steps) }}"}
+        run: printf %s "$STEPS" > "$KEEP/later-steps.json"
 """
 SETUP_PYTHON = f"""\
 inputs: {{python-version: {{}}, update-environment: {{}}}}
@@ -109,18 +124,22 @@ def stand_ins(folder):
         yield f"--local-repository={repository}@{version}={folder / repository}"
 
 
-def test_a_clean_pull_request_passes_and_a_grown_import_fails(act, hub, tmp_path):
-    """Both are in one job, so that they share one installation."""
+def test_a_clean_pull_request_passes_and_a_grown_import_fails(act, hub, tmp_path, policy_wheel):
+    """All are in one job, so that they share one installation."""
     own_files = sources(PROJECT) | {"action.yml": (PROJECT / "action.yml").read_bytes()}
     hub.write({f".action/{name}": content for name, content in own_files.items()})
     hub.write({".github/workflows/context.yml": WORKFLOW, "json.py": "raise SystemExit(9)"})
     base = hub.commit()
     hub.trial_merge(hub.branch({"docs/api.md": "\n".join([words(399)] * 16)}, "grown"), 8)
+    policy = {".contextcap.yaml": "extends: package:acme-policy/policy.yaml\n"}
+    hub.trial_merge(hub.branch(policy | {"docs/api.md": "a\n" * 6}, "policy"), 9)
     clone, event, payload = hub.propose({"docs/api.md": words(30)})
     (tmp_path / "event.json").write_text(json.dumps(payload))
     keep, home = tmp_path / "keep", tmp_path / "home"
     keep.mkdir()
     home.mkdir()
+    # The server is a folder here, so Git checks its owner too. The Action must keep this config.
+    (home / ".gitconfig").write_text(f"[safe]\ndirectory = {hub.path}/.git\n")
     path = os.pathsep.join(dict.fromkeys([str(Path(shutil.which("git")).parent), os.defpath]))
     command = [
         *("unshare", "-rn", "env", "-i", f"PATH={path}", f"HOME={home}"),
@@ -128,7 +147,10 @@ def test_a_clean_pull_request_passes_and_a_grown_import_fails(act, hub, tmp_path
         *(act, event, "-e", tmp_path / "event.json", "-P", "ubuntu-latest=-self-hosted"),
         *("--no-cache-server", "-s", "GITHUB_TOKEN=dummy", "--json"),
         *("--env", "PIP_NO_INDEX=1", "--env", f"KEEP={keep}"),
-        *("--env", f"PIP_FIND_LINKS={build_wheelhouse(tmp_path / 'wheelhouse')}"),
+        *(
+            "--env",
+            f"PIP_FIND_LINKS={build_wheelhouse(tmp_path / 'wheelhouse')} {policy_wheel.parent}",
+        ),
         *("--env", f"PIP_TARGET={keep / 'callers-packages'}"),
         *("--env", f"ORIGIN={hub.path.as_uri()}"),
         *stand_ins(tmp_path / "stand-ins"),
@@ -146,7 +168,7 @@ def test_a_clean_pull_request_passes_and_a_grown_import_fails(act, hub, tmp_path
     assert [
         (record["step"], record["command"], record["kvPairs"]["file"])
         for record in records
-        if record.get("command") in ("error", "notice")
+        if record.get("command") in ("error", "notice") and record["step"] != "Awkward"
     ] == [
         ("Clean", "notice", "docs/api.md"),
         ("Grown", "error", "docs/api.md"),
@@ -159,6 +181,11 @@ def test_a_clean_pull_request_passes_and_a_grown_import_fails(act, hub, tmp_path
     sarif = json.loads((keep / "uploaded.sarif").read_text())
     assert sarif["runs"][0]["results"][0]["ruleId"] == "file-budget"
     assert JUnitXml.fromfile(str(keep / "junit.xml")).failures == 1
+
+    awkward = json.loads((keep / "later-steps.json").read_text())["awkward"]["outputs"]
+    assert (awkward["result"], awkward["errors"], awkward["base"]) == ("failed", "1", base)
+    assert "line-count" in summaries["Awkward"]
+    assert not policy_wheel.with_name("ran").exists()
 
     # Nothing is left in the Action's folder or in the caller's Python.
     assert (keep / "status").read_text() == '?? "$(false) \\"junit\\".xml"\n'

@@ -85,6 +85,22 @@ def test_a_read_only_token_is_reported_and_keeps_the_verdict(comment_on, api, te
     )
 
 
+@pytest.mark.parametrize(
+    ("status", "headers", "excuse"),
+    [
+        (403, {"x-ratelimit-remaining": "0"}, ""),
+        (403, {"retry-after": "60"}, ""),
+        (403, {"x-ratelimit-remaining": "99"}, "You have exceeded a secondary rate limit."),
+        (429, {}, ""),
+    ],
+)
+def test_a_rate_limit_is_not_blamed_on_permissions(comment_on, api, status, headers, excuse):
+    api.refusals["POST"], api.headers, api.excuse = status, headers, excuse
+    step = comment_on({"docs/api.md": words(30)})
+    assert step.code == 0
+    assert "past a rate limit" in step.log and "pull-requests: write" not in step.log
+
+
 def test_an_outage_or_an_empty_token_keeps_the_verdict(comment_on, api):
     api.refusals["GET"] = 502
     step = comment_on({"docs/api.md": words(30)})

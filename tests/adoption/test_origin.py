@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -45,6 +46,22 @@ def sources(repo, *arguments):
 def test_an_install_from_git(repo, installed_from, url, clean, workflow):
     installed_from(url, **GIT)
     assert sources(repo) == (f"{clean} {COMMIT}", f"{workflow}@{COMMIT}")
+
+
+def test_a_shortened_commit_is_written_in_full_or_refused(repo, installed_from, tmp_path):
+    clone = Repo.init(tmp_path / "clone")
+    commit = clone.commit()
+    installed_from(clone.path.as_uri(), **GIT)
+    for short, full in ((commit[:8], commit), (COMMIT[:8], COMMIT), ("20261225", "20261225")):
+        run = repo.run("init", "--dry-run", "--repo", clone.path, "--rev", short)
+        assert re.search(rf"rev: '?{full}'?\n", run.out)
+    run = repo.run("init", "--rev", "abcdef0")
+    assert (run.code, "shortened commit id" in run.err) == (2, True)
+
+
+def test_an_installed_copy_is_kept_from_pre_commit_ci(repo, installed_from, tmp_path):
+    installed_from((tmp_path / "c.whl").as_uri(), archive_info={})
+    assert "add `ci: {skip: [contextcap]}`" in repo.run("init").out
 
 
 def test_an_install_from_a_subdirectory_goes_through_pip(repo, installed_from):

@@ -4,6 +4,7 @@ import pytest
 
 from contextcap.errors import UnreadableFile
 from contextcap.repository.files import MAX_FILE_BYTES, read_bounded
+from support import needs_posix, needs_symlinks
 
 
 def test_a_file_at_the_limit_is_read_and_a_larger_one_is_not(tmp_path):
@@ -15,6 +16,7 @@ def test_a_file_at_the_limit_is_read_and_a_larger_one_is_not(tmp_path):
         read_bounded(path)
 
 
+@needs_posix
 @pytest.mark.parametrize(
     ("name", "cause"),
     [("absent", "does not exist"), (".", "is a folder"), ("fifo", "is not a regular file")],
@@ -25,6 +27,7 @@ def test_what_is_not_a_file_is_refused_with_its_cause(tmp_path, name, cause):
         read_bounded(tmp_path / name)
 
 
+@needs_symlinks
 def test_a_link_is_followed_unless_that_is_forbidden(tmp_path):
     (tmp_path / "file").write_bytes(b"text")
     (tmp_path / "link").symlink_to("file")

@@ -16,7 +16,7 @@ def tool(name, description=""):
     return {"name": name, "description": description, "inputSchema": {"type": "object"}}
 
 
-def answer(method):
+def answer(method, cursor):
     if behaviour == "refuse":
         return {"error": {"code": -32000, "message": f"bad login {known}"}}
     if behaviour == "modern":  # Since 2026-07-28, the protocol has no handshake.
@@ -33,6 +33,12 @@ def answer(method):
         return {"result": result | {"serverInfo": about, "instructions": known}}
     if method != "tools/list" or behaviour == "toolless":
         return {"error": {"code": -32601, "message": "no such method"}}
+    if behaviour.startswith("empty-cursor"):
+        if cursor is None or behaviour.endswith("restarts"):
+            return {"result": {"tools": [tool("first")], "nextCursor": ""}}
+        if behaviour.endswith("refused"):
+            return {"error": {"code": -32602, "message": "invalid cursor"}}
+        return {"result": {"tools": [tool("second")]}}
     results = {
         "endless": {"tools": [tool("again")], "nextCursor": "same"},
         "nameless": {"tools": [{"inputSchema": {"type": "object"}}]},
@@ -57,6 +63,7 @@ if behaviour == "chatty":
     print(flush=True)
 for line in sys.stdin:
     request = json.loads(line)
+    cursor = (request.get("params") or {}).get("cursor")
     if "id" in request:
-        reply = {"jsonrpc": "2.0", "id": request["id"]} | answer(request["method"])
+        reply = {"jsonrpc": "2.0", "id": request["id"]} | answer(request["method"], cursor)
         print(json.dumps(reply), flush=True)

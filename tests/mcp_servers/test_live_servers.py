@@ -90,6 +90,39 @@ def test_http_and_sse_follow_pages(repo, web, monkeypatch, agent, path, fields):
     assert "sesame" not in run.out + repo.read(SNAPSHOT)
 
 
+@pytest.mark.parametrize(
+    ("behaviour", "names"),
+    [
+        ("empty-cursor", ["first", "second"]),
+        ("empty-cursor-restarts", ["first"]),
+        ("empty-cursor-refused", ["first"]),
+    ],
+)
+def test_an_empty_cursor_is_followed(repo, behaviour, names):
+    assert snapshot(repo, plain_server(behaviour)).code == 0
+    assert recorded(repo) == [("demo", names)]
+
+
+def test_a_saved_reply_with_an_empty_cursor_is_not_whole(repo):
+    repo.write({"reply.json": json.dumps({"tools": [tool("a")], "nextCursor": ""})})
+    run = snapshot(repo, plain_server("work"), "demo", "--from", "reply.json")
+    assert (run.code != 0, "An empty cursor counts too" in run.err) == (True, True)
+
+
+def test_a_vs_code_input_has_its_default_until_a_variable_answers(repo, monkeypatch):
+    servers = {"demo": plain_server("work", "${input:db-name}")}
+    inputs = [{"id": "db-name", "type": "promptString", "default": "shop"}, "junk", {"id": 5}]
+    repo.write({".vscode/mcp.json": json.dumps({"servers": servers, "inputs": inputs})})
+    run = repo.run("mcp", "snapshot", "--yes")
+    assert "work shop\n" in run.out and "not set" not in run.out
+    assert json.loads(repo.read(SNAPSHOT))["servers"][0]["instructions"] == "shop"
+    monkeypatch.setenv("MCP_INPUT_DB_NAME", "other")
+    assert "from your environment: MCP_INPUT_DB_NAME" in repo.run("mcp", "snapshot", "--yes").out
+    # A snapshot that was recorded before defaults were read still fits its server.
+    repo.write({".vscode/mcp.json": json.dumps({"servers": servers})})
+    assert repo.findings("--select", "mcp-*") == []
+
+
 def test_a_published_server(repo):
     run = snapshot(repo, {"command": sys.executable, "args": ["-m", "mcp_server_git", "-r", "."]})
     assert run.code == 0, run.err

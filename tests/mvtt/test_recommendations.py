@@ -159,3 +159,12 @@ def test_next_skills_are_declared_ones(workspace, tokens, declared, expected):
     skills = {f"mvt-{name}": None for name in declared.split()}
     workspace.write({CONTEXT: tokens, "registry.yaml": {"skills": skills}})
     assert workspace.report()["next_skills"] == [f"/mvt-{name}" for name in expected.split()]
+
+
+def test_a_new_install_is_told_to_generate_its_project_context(workspace):
+    source, _, name = CONTEXT.rpartition("/")
+    workspace.register({"_all": [entry(name, source=source, id="project-context")]})
+    assert workspace.advice() == [("context-missing", CONTEXT, 0, "/mvt-analyze-code")]
+    (finding,) = workspace.repo.check()["findings"]
+    assert finding["rule"] == "mvtt-missing"
+    assert finding["help"] == "Generate it with /mvt-analyze-code."

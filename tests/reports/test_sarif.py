@@ -6,6 +6,7 @@ import jsonschema
 import pytest
 
 from contextcap.reports import sarif
+from contextcap.reports.line_hashes import LineHashes
 from support import needs_posix
 
 
@@ -39,7 +40,7 @@ def assert_github_accepts(log):
     for result in run["results"]:
         assert rules[result["ruleIndex"]]["id"] == result["ruleId"]
         assert result["message"]["text"] and artifact(result)["uri"]
-        assert list(result["partialFingerprints"]) == ["contextcap/v1"]
+        assert "contextcap/v1" in result["partialFingerprints"]
         region = result["locations"][0]["physicalLocation"]["region"]
         assert 1 <= region["startLine"] == region["endLine"]
         assert 1 <= region["startColumn"] < region["endColumn"]
@@ -110,6 +111,28 @@ def test_fingerprints_differ_and_survive_moved_lines(repo):
     after = [r["partialFingerprints"] for r in results_of(repo.write({"CLAUDE.md": "\n" + text}))]
     assert before == after
     assert before[0] != before[1]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_line_hashes_are_those_that_upload_sarif_computes(newline):
+    """The values are the ones in that action's own tests."""
+    assert LineHashes(b"").of(1) == "c129715d7a2bc9a3:1"
+    hashes = LineHashes(" a\nb\n  \t\tc\n d".replace("\n", newline).encode())
+    assert [hashes.of(line) for line in (1, 2, 4, 5)] == [
+        "271789c17abda88f:1",
+        "54703d4cd895b18:1",
+        "a23a3dc5e078b07b:1",
+        None,
+    ]
+
+
+def test_alerts_on_equal_lines_stay_apart(repo):
+    filler = f"\n{'😀' * 50}\n"  # 100 UTF-16 units, so the hash sees nothing after it.
+    results = results_of(repo.write({"CLAUDE.md": f"@docs/a.md{filler}a\n@docs/a.md{filler}b\n"}))
+    first = results[0]["partialFingerprints"]["primaryLocationLineHash"]
+    assert first.endswith(":1")
+    hashes = LineHashes(repo.read("CLAUDE.md").encode())
+    assert (hashes.of(1), hashes.of(4)) == (first, first.replace(":1", ":2"))
 
 
 def test_a_base_tells_new_from_old(repo, validate):

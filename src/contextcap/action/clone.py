@@ -5,9 +5,11 @@ import os
 import subprocess
 
 from contextcap.repository import Location
-from contextcap.repository.git import GitError, decode
+from contextcap.repository.git import GitError, decode, git_program
 
 _DEEPENINGS = ("--deepen=50", "--deepen=500", "--deepen=5000", "--unshallow")
+_QUIETLY = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc")
+_SUBMODULE_MODE = "160000"
 _TIMEOUT_SECONDS = 600
 
 
@@ -73,8 +75,33 @@ class Clone:
 
     def fill_in(self, commit: str) -> None:
         """A partial clone lacks the old contents of changed files. A diff makes Git fetch them."""
-        if self._git.ask("config", "--type=bool", "remote.origin.promisor") == "true":
+        if self.is_partial():
             self._online("diff", "--shortstat", "--no-ext-diff", "--no-textconv", commit, "HEAD")
+
+    def is_partial(self) -> bool:
+        return self._git.ask("config", "--type=bool", "remote.origin.promisor") == "true"
+
+    def likely_context(self) -> list[str]:
+        """The objects of the Markdown and hidden files that a sparse checkout left out."""
+        objects = set()
+        for record in self._git.run("ls-files", "-z", "-t", "--stage").split("\0")[:-1]:
+            details, _, path = record.partition("\t")
+            tag, mode, object_id, _ = details.split()
+            is_likely = path.endswith(".md") or "/." in f"/{path}"
+            if tag == "S" and mode != _SUBMODULE_MODE and is_likely:
+                objects.add(object_id)
+        return sorted(objects)
+
+    def fetch_objects(self, objects: list[str]) -> None:
+        """In one request, and with no change to the work tree."""
+        # Told which commits we have, the server would take it that we have their files.
+        flags = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", *_QUIETLY, "--filter=blob:none")
+        lines = "".join(f"{object_id}\n" for object_id in objects)
+        self._online(*flags, "--no-write-fetch-head", "--stdin", "origin", lines=lines)
+
+    def holds(self, commit: str) -> bool:
+        """Whether HEAD is this commit or comes after it."""
+        return commit in self.parents() or self._is_ancestor(commit, "HEAD")
 
     def _tip_on_server(self, branch: str) -> str | None:
         wanted = f"refs/heads/{branch}"
@@ -91,24 +118,24 @@ class Clone:
         return self._git.ask("rev-parse", "--is-shallow-repository") == "true"
 
     def _fetch(self, *options: str, wanted: str) -> None:
-        quietly = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc")
-        self._online("fetch", *quietly, *options, "--", "origin", wanted)
+        self._online("fetch", *_QUIETLY, *options, "--", "origin", wanted)
 
-    def _online(self, *arguments: str) -> str:
+    def _online(self, *arguments: str, lines: str = "") -> str:
+        verb = "fetch" if "fetch" in arguments else arguments[0]
         try:
             done = subprocess.run(
-                ["git", *arguments],
+                [git_program(), *arguments],
                 cwd=self._root,
                 env=os.environ | {"GIT_TERMINAL_PROMPT": "0"} | self._credentials(),
-                stdin=subprocess.DEVNULL,
+                input=lines.encode(),
                 capture_output=True,
                 timeout=_TIMEOUT_SECONDS,
                 check=False,
             )
         except subprocess.TimeoutExpired:
-            raise GitError(f"git {arguments[0]} took over {_TIMEOUT_SECONDS} seconds") from None
+            raise GitError(f"git {verb} took over {_TIMEOUT_SECONDS} seconds") from None
         if done.returncode:
-            raise GitError(f"git {arguments[0]} failed: {' '.join(decode(done.stderr).split())}")
+            raise GitError(f"git {verb} failed: {' '.join(decode(done.stderr).split())}")
         return decode(done.stdout)
 
     def _credentials(self) -> dict[str, str]:

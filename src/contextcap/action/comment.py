@@ -85,10 +85,28 @@ class Comment:
             with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
                 return json.load(response), response.headers.get("Link", "")
         except urllib.error.HTTPError as error:
-            error.close()
-            message = f"GitHub answered {error.code} {error.reason}"
-            if error.code in (403, 404):
-                message += f". {_NEEDS_PERMISSION}"
-            raise CommentError(message) from error
+            with error:
+                raise CommentError(_refusal(error)) from error
         except (OSError, ValueError, http.client.HTTPException) as error:
             raise CommentError(f"no usable answer from {self._api}: {error}") from error
+
+
+def _refusal(error: urllib.error.HTTPError) -> str:
+    message = f"GitHub answered {error.code} {error.reason}"
+    if _is_rate_limit(error):
+        return f"{message}. The token is past a rate limit; a later run will post the comment"
+    if error.code in (403, 404):
+        return f"{message}. {_NEEDS_PERMISSION}"
+    return message
+
+
+def _is_rate_limit(error: urllib.error.HTTPError) -> bool:
+    """It comes as a 403 too. A secondary limit may show in the body alone."""
+    if error.code != 403:
+        return error.code == 429
+    if error.headers.get("X-RateLimit-Remaining") == "0" or "Retry-After" in error.headers:
+        return True
+    try:
+        return b"rate limit" in error.read().lower()
+    except (OSError, http.client.HTTPException):
+        return False

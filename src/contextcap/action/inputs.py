@@ -3,6 +3,7 @@
 import argparse
 import os
 import shlex
+import sys
 import tempfile
 from typing import NamedTuple, NoReturn
 
@@ -29,6 +30,10 @@ class Inputs(NamedTuple):
     """Paths or globs, from `directory`."""
     wants_comment: bool
     token: str
+    policy_packages: str
+    """One on each line."""
+    installer: str
+    """A Python that has pip."""
     identity: str
     """Tells this use of the Action from others in the same repository."""
 
@@ -60,6 +65,8 @@ def read_inputs() -> Inputs:
         wants_comment=flag_input("comment"),
         token=text_input("token"),
         identity=shlex.join(identity),
+        policy_packages=text_input("policy-package"),
+        installer=text_input("installer") or sys.executable,
     )
 
 

@@ -26,6 +26,22 @@ def sources(project: Path) -> dict[str, bytes]:
     return files
 
 
+def pip_install(pip: list[str], arguments: list[str], directory: str | Path) -> bool:
+    """Whether it succeeded. Its messages go to the log."""
+    done = subprocess.run(
+        [*pip, "install", "--quiet", "--no-compile", "--disable-pip-version-check", *arguments],
+        cwd=directory,
+        env={name: value for name, value in os.environ.items() if name not in _CALLERS_OWN},
+        check=False,
+    )
+    return done.returncode == 0
+
+
+def installer(python: Path) -> Path:
+    """Borrowing this interpreter's pip saves the seconds that installing another would take."""
+    return Path(sys.executable) if find_spec("pip") else python
+
+
 def install(project: Path, temporary: Path) -> Path:
     """The environment's interpreter. A second use of the Action in one job finds it ready."""
     files = sources(project)
@@ -34,21 +50,15 @@ def install(project: Path, temporary: Path) -> Path:
     python = home / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if (home / "ready").exists():
         return python
-    # Borrowing this interpreter's pip saves the seconds that installing another would take.
-    has_pip = find_spec("pip") is not None
-    venv.create(home, clear=True, symlinks=os.name != "nt", with_pip=not has_pip)
-    pip = [sys.executable if has_pip else str(python), "-I", "-m", "pip", "--python", str(python)]
+    venv.create(home, clear=True, symlinks=os.name != "nt", with_pip=installer(python) == python)
+    pip = [str(installer(python)), "-I", "-m", "pip", "--python", str(python)]
     # pip builds in the folder that it is given, so it gets a copy.
     with tempfile.TemporaryDirectory(dir=temporary) as copy:
         for name, content in files.items():
             Path(copy, name).parent.mkdir(parents=True, exist_ok=True)
             Path(copy, name).write_bytes(content)
-        subprocess.run(
-            [*pip, "install", "--quiet", "--no-compile", "--disable-pip-version-check", copy],
-            cwd=temporary,
-            env={name: value for name, value in os.environ.items() if name not in _CALLERS_OWN},
-            check=True,
-        )
+        if not pip_install(pip, [copy], temporary):
+            raise OSError("see the messages above")
     (home / "ready").touch()
     return python
 
@@ -64,7 +74,7 @@ def main() -> int:
         )
         return 3
     with open(os.environ["GITHUB_OUTPUT"], "a", encoding="utf-8") as outputs:
-        outputs.write(f"python={python.as_posix()}\n")
+        outputs.write(f"python={python.as_posix()}\ninstaller={installer(python).as_posix()}\n")
     return 0
 
 

@@ -6,11 +6,14 @@ from hashlib import sha256
 
 from contextcap.action import runner
 from contextcap.action.base import event_base, named_base
+from contextcap.action.checkout import fetch_as_needed, require_change
 from contextcap.action.clone import Clone
 from contextcap.action.comment import MAX_REPORT_BYTES, Comment, CommentError
 from contextcap.action.inputs import Inputs, read_inputs
+from contextcap.action.policy import policies_installed
 from contextcap.action.runner import Event
 from contextcap.action.transcripts import with_runs
+from contextcap.action.trust import trusting
 from contextcap.blocks.markup import prose
 from contextcap.blocks.style import Style
 from contextcap.cli import terminal
@@ -31,7 +34,11 @@ def main() -> int:
     try:
         inputs, event = read_inputs(), Event.current()
         try:
-            with contextlib.chdir(inputs.directory):
+            with (
+                contextlib.chdir(inputs.directory),
+                trusting(inputs.scope),
+                policies_installed(inputs.policy_packages, inputs.installer),
+            ):
                 return _run(inputs, event)
         except ContextcapError as error:
             # An earlier run's comment would go on saying "Passed".
@@ -62,6 +69,8 @@ def _unfinished(error: ContextcapError) -> str:
 def _run(inputs: Inputs, event: Event) -> int:
     options = inputs.check_options
     location = locate_directory(inputs.scope)
+    require_change(location, event)
+    fetch_as_needed(location, inputs.token)
     with surveyed(location, inputs.survey_options, open_view(location, options)) as survey:
         options.base = _base(inputs, event, location, survey)
         if options.new_only and options.base is None:
@@ -71,7 +80,7 @@ def _run(inputs: Inputs, event: Event) -> int:
         terminal.emit(render("github", result, Style()))
         runner.add_summary(trace_markdown.render(result, Style()))
         for format_name, path in (*inputs.reports.items(), *inputs.further_reports):
-            terminal.write_report(path, render(format_name, result, Style()))
+            terminal.write_report(path, render(format_name, result, Style()), inputs.scope)
         runner.set_outputs(_outputs(inputs, location, result))
         report = markdown.render(result, Style(), MAX_REPORT_BYTES)
         _comment(inputs, event, report, may_create=_is_news(result))
@@ -85,6 +94,7 @@ def _base(inputs: Inputs, event: Event, location: Location, survey: Survey) -> s
     try:
         if location.git is None and not named:
             raise GitError(f"{location.root} is not a Git clone; run actions/checkout first")
+        location.require_git("a base").require_recent()
         clone = Clone(location, inputs.token)
         if named:
             commit: str | None = named_base(clone, named)

@@ -89,14 +89,36 @@ def chosen_origin(repo: str | None, rev: str | None, package: str | None) -> Ori
         if rev is not None and not (installed.revision or _head(installed.address)):
             raise UsageError("contextcap was not installed from Git, so --rev needs --repo")
         if rev:
-            return _checked(installed._replace(revision=rev))
+            return _checked(installed._replace(revision=_in_full(rev, installed, installed)))
         return installed
     chosen = _origin(repo)
+    if rev:
+        rev = _in_full(rev, chosen, installed)
     # A mirror or a fork has the commit that is installed.
     revision = rev or _head(chosen.address) or installed.revision or _head(installed.address)
     if not revision:
         raise UsageError("--repo needs --rev: the tag or commit of contextcap to use")
     return _checked(chosen._replace(revision=revision))
+
+
+def _in_full(revision: str, chosen: Origin, installed: Origin) -> str:
+    """A server looks up no shortened commit id, and GitHub refuses one in `uses:`."""
+    if not re.fullmatch(r"[0-9a-fA-F]{4,39}", revision):
+        return revision
+    for git in filter(None, (_checkout(chosen.address), _checkout(installed.address))):
+        if git.ask("show-ref", revision):
+            return revision
+        if commit := git.ask("rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}"):
+            return commit
+    if installed.revision.startswith(revision.lower()):
+        return installed.revision
+    # Git shortens to seven digits or more, and a tag may be a date.
+    if len(revision) < 7 or re.fullmatch(r"20\d{6,}", revision):
+        return revision
+    raise UsageError(
+        f"`{revision}` looks like a shortened commit id, which cannot be fetched. Give all 40 "
+        f"digits or, if it is a tag, refs/tags/{revision}."
+    )
 
 
 def _origin(address: str, revision: str = "", subdirectory: str = "") -> Origin:

@@ -105,6 +105,7 @@ def hook_step(location: Location, origin: Origin, config: Config) -> Step:
     if hook.runs_installed_copy(origin):
         command = entry["hooks"][0]["entry"]
         remarks.append(f"Everyone who commits needs the hook's program, {command}. {_ELSEWHERE}")
+        remarks.append("pre-commit.ci cannot run such a hook: add `ci: {skip: [contextcap]}`.")
     elif not origin.is_shared:
         remarks.append(f"The hook installs from {origin.address}, which other machines lack.")
     elif origin.was_redacted:

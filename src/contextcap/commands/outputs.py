@@ -72,8 +72,6 @@ def _files_in_use(location: Location) -> Iterator[str]:
             for reference in agent.notes.references:
                 if reference.outcome == "local":
                     yield reference.target
-    for question, path in list(repository.observations):
-        if question == "read":
-            yield path
+    yield from repository.paths_read()
     for workspace in find_workspaces(repository).values():
         yield from repository.walk(workspace)

@@ -18,6 +18,7 @@ class Base(NamedTuple):
 def commit_named(git: Git, ref: str) -> str:
     commit = _commit(git, ref)
     if not commit:
+        git.require_recent()
         raise UsageError(_unknown(git, ref))
     return commit
 

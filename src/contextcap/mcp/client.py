@@ -137,18 +137,29 @@ class _Attempt:
     async def _tools(self, session: ClientSession) -> list[Any]:
         tools: list[Any] = []
         cursors: set[str] = set()
-        parameters = None
+        parameters: types.PaginatedRequestParams | None = None
         while True:
+            # An empty cursor is a cursor. But a server from before 2026-07-28 may mean the end by
+            # it, and then refuses it or starts again.
+            follows_empty_cursor = parameters is not None and parameters.cursor == ""
             try:
                 page = await session.list_tools(params=parameters)
             except MCPError as error:
+                if follows_empty_cursor and error.code == types.INVALID_PARAMS:
+                    return tools
                 has_tools = session.server_capabilities and session.server_capabilities.tools
                 if error.code == types.METHOD_NOT_FOUND and not has_tools and not cursors:
                     return []
                 raise
-            for tool in page.tools:
-                tools.append(tool.model_dump(mode="json", by_alias=True, exclude_unset=True))
-            if not page.next_cursor:
+            listed = [
+                tool.model_dump(mode="json", by_alias=True, exclude_unset=True)
+                for tool in page.tools
+            ]
+            starts_again = page.next_cursor in cursors and listed == tools[: len(listed)]
+            if follows_empty_cursor and starts_again:
+                return tools
+            tools += listed
+            if page.next_cursor is None:
                 return tools
             if page.next_cursor in cursors or len(tools) > _MAX_TOOLS:
                 raise BadReply("sends a tool list whose pages never end")

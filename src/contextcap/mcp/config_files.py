@@ -8,6 +8,7 @@ from contextcap.mcp.entries import Unusable, read_endpoint
 from contextcap.mcp.formats import Format
 from contextcap.mcp.key_lines import json_key_lines, toml_key_lines
 from contextcap.mcp.server import Server
+from contextcap.mcp.variables import input_variable
 from contextcap.repository import Repository, paths
 from contextcap.text.data_files import (
     MalformedData,
@@ -68,26 +69,42 @@ def _parse(text: str, path: str, format: Format, directory: str) -> ConfigFile:
     if format.is_settings and "mcp" not in text:
         return ConfigFile(path, {})
     if format.is_toml:
-        entries = _entries(format, parse_toml(text))
+        document = parse_toml(text)
         lines = toml_key_lines(text, format.key)
     else:
-        entries = _entries(format, parse_settings_json(text))
+        document = parse_settings_json(text)
         if format.is_strict_json:
             require_strict_json(text)
         lines = json_key_lines(text, format.key)
+    entries = _entries(format, document)
+    defaults = _input_defaults(document)
 
     servers: dict[str, Server | Skipped] = {}
     switched_off = set()
     for name, entry in entries.items():
         line = lines.get(name, 1)
         try:
-            endpoint = read_endpoint(format, name, entry, directory)
+            endpoint = read_endpoint(format, name, entry, directory)._replace(defaults=defaults)
             servers[name] = Server(name, path, line, format, entry, endpoint)
         except Unusable as error:
             servers[name] = Skipped(path, line, name, error.cause, error.advice)
         if format.switch_field and setting(entry, format.switch_field) is False:
             switched_off.add(name)
     return ConfigFile(path, servers, switched_off=frozenset(switched_off))
+
+
+def _input_defaults(document: object) -> tuple[tuple[str, str], ...]:
+    """What VS Code offers as it asks. A password's is left out, since a default is shown."""
+    inputs = setting(document, "inputs")
+    if not isinstance(inputs, list):
+        return ()
+    defaults = {}
+    for declared in inputs:
+        input_id, default = setting(declared, "id"), setting(declared, "default")
+        is_usable = isinstance(input_id, str) and isinstance(default, str)
+        if is_usable and not setting(declared, "password"):
+            defaults[input_variable(input_id)] = default
+    return tuple(defaults.items())
 
 
 def _entries(format: Format, document: object) -> dict[str, Any]:

@@ -23,6 +23,8 @@ class Endpoint(NamedTuple):
     """The directory that the config belongs to."""
     cwd: str = "."
     """Where a command runs, from `project`."""
+    defaults: tuple[tuple[str, str], ...] = ()
+    """For variables whose default is declared elsewhere in the file. No fingerprint has them."""
 
     def filled(self, lookup: variables.Lookup) -> "Endpoint":
         words = [variables.filled(word, lookup) for word in self.words]

@@ -22,6 +22,7 @@ class Launch:
             "userHome": os.path.expanduser("~"),
             "pathSeparator": os.sep,
         }
+        self._defaults = dict(endpoint.defaults)
         self._read: dict[str, str] = {}
         self._unset: set[str] = set()
         self._shown = endpoint.filled(self._value_to_show)
@@ -38,6 +39,7 @@ class Launch:
     def _value_to_use(self, name: str, default: str | None) -> str:
         if name in self._built_in:
             return self._built_in[name]
+        default = self._defaults.get(name, default)
         value = self._environment.get(name)
         if not value and default is not None:
             return default
@@ -50,6 +52,7 @@ class Launch:
     def _value_to_show(self, name: str, default: str | None) -> str:
         if name in self._built_in:
             return self._built_in[name]
+        default = self._defaults.get(name, default)
         if not default or self._environment.get(name) or is_credential(name):
             return reference(name)
         return default

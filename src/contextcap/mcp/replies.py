@@ -126,10 +126,11 @@ def saved_listing(answers: list[Any]) -> Listing:
     pages = [answer for answer in answers if isinstance(answer.get("tools"), list)]
     if not pages:
         raise BadReply("is not a tools/list reply: it has no `tools` list")
-    if pages[-1].get("nextCursor"):
+    if pages[-1].get("nextCursor") is not None:
         raise BadReply(
             "ends with a `nextCursor`, so the server has more tools. Save the other pages, and "
-            "pass each with its own --from, in order"
+            "pass each with its own --from, in order. An empty cursor counts too: remove it if "
+            "the server has no more"
         )
     tools = []
     for page in pages:

@@ -30,6 +30,11 @@ def reference(name: str, default: str | None = None) -> str:
     return "${" + name + ":-" + default + "}"
 
 
+def input_variable(input_id: str) -> str:
+    """The variable that answers in place of the person whom VS Code would ask."""
+    return "MCP_INPUT_" + re.sub(r"\W", "_", input_id).upper()
+
+
 def template(text: str, syntax: str) -> str:
     return re.sub(rf"{syntax}|\$", _respelled, text)
 
@@ -38,7 +43,7 @@ def _respelled(found: re.Match[str]) -> str:
     parts = found.groupdict()
     name = parts.get("name") or parts.get("bare")
     if input_id := parts.get("input"):
-        name = "MCP_INPUT_" + re.sub(r"\W", "_", input_id).upper()
+        name = input_variable(input_id)
     if not name:
         return "$$"
     name = _SYNONYMS.get(name, name)

@@ -199,6 +199,9 @@ class Knowledge:
         if state == "submodule" or (is_absent and self._repository.is_ignored(path)):
             self._reader.note("local", path)
             return
+        generated = self._repository.resolve(self._reader.path(layout.PROJECT_CONTEXT)).path
+        if path == generated and kind in ("missing-file", "empty-file"):
+            kind = "context-missing"
         name = entry.key
         if entry.id:
             name += f" ({entry.id})"

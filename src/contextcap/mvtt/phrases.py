@@ -16,6 +16,7 @@ SKILL_FOR: dict[str, str | None] = {
     "change-oversized": "/mvt-cleanup",
     "shared-oversized": _MOVE,
     "shared-file-oversized": _MOVE,
+    "context-missing": "/mvt-analyze-code",
     "missing-file": _REMOVE,
     "not-a-file": _REMOVE,
     "empty-file": _REMOVE,
@@ -50,6 +51,10 @@ REMARKS: dict[str, tuple[str, str]] = {
     "shared-file-oversized": (
         "{path} is {tokens}, and every skill loads it",
         "Split it, or move it to the skills that need it with {skill}.",
+    ),
+    "context-missing": (
+        "{path} has not been generated yet, but is named by {entries}",
+        "Generate it with {skill}.",
     ),
     "missing-file": ("{path} is missing, but is named by {entries}", _RESTORE),
     "not-a-file": ("{path} is not a regular file, but is named by {entries}", _RESTORE),

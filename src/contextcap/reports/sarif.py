@@ -10,13 +10,15 @@ from contextcap.findings.rule import Rule
 from contextcap.gate import Result
 from contextcap.reports.details import fingerprinted, with_advice
 from contextcap.reports.fixes import replacements
+from contextcap.reports.line_hashes import LineHashes
 from contextcap.wording import as_json, counted, printable, shortened
 
 SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
-# GitHub rejects the whole log past either limit.
-MAX_RESULTS = 25_000
+# GitHub shows no more, and would not say which it dropped.
+MAX_RESULTS = 5_000
+# GitHub rejects the whole log past this.
 _MAX_DESCRIPTION = 1024
 
 
@@ -66,8 +68,7 @@ def _result(result: Result, finding: Finding, rule_index: int, fingerprint: str)
         "level": finding.severity,
         "message": _message(with_advice(finding)),
         "locations": [_location(result, finding, finding.columns)],
-        # `primaryLocationLineHash` is left to upload-sarif, which warns about any but its own.
-        "partialFingerprints": {"contextcap/v1": fingerprint},
+        "partialFingerprints": _fingerprints(result, finding, fingerprint),
         "properties": {"confidence": finding.confidence, "agents": finding.agents},
     }
     if finding.related:
@@ -101,6 +102,17 @@ def _fix(result: Result, fix: Fix) -> dict[str, Any]:
 
 def _artifact(path: str) -> dict[str, str]:
     return {"uri": quote(path, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"}
+
+
+def _fingerprints(result: Result, finding: Finding, own: str) -> dict[str, str]:
+    """GitHub reads only the line's hash, which upload-sarif adds for files on disk alone."""
+    survey = result.survey
+    data = survey.repository.read_if_present(finding.path)
+    if data is not None:
+        hashes = survey.remember((LineHashes, finding.path), lambda: LineHashes(data))
+        if line_hash := hashes.of(finding.line):
+            return {"contextcap/v1": own, "primaryLocationLineHash": line_hash}
+    return {"contextcap/v1": own}
 
 
 def _location(

@@ -95,6 +95,14 @@ class Source:
             return None
         return self.git.ask("rev-parse", "--verify", "--quiet", "HEAD")
 
+    def is_read_from_git(self, path: str) -> bool:
+        return True
+
+    def filters(self, paths: str) -> dict[str, str]:
+        if self.git is None:
+            return {}
+        return self.git.filters(paths)
+
     def is_staged(self, path: str) -> bool:
         """Whether the next commit changes this path or, for `.`, any path."""
         if path == ROOT:
@@ -106,7 +114,7 @@ class Source:
         if self.git is None:
             return {}
         if self._staged is None:
-            command = ("diff", "--cached", "--name-status", "--no-renames", "--no-relative", "-z")
+            command = ("diff", "--cached", "--name-status", "--no-renames", "-z")
             fields = self.git.run(*command).split("\0")[:-1]
             self._staged = dict(zip(fields[1::2], fields[::2], strict=True))
         return self._staged
@@ -138,11 +146,21 @@ class IndexSource(Source):
     def kind(self, path: str) -> str:
         if self.git and self.entries.get(path, "")[_FROM_OBJECT].startswith(_EMPTY_BLOBS):
             if self._intended is None:
-                added = self.git.run("diff-files", "--name-only", "--diff-filter=A", "-z")
-                self._intended = set(added.split("\0"))
+                self._intended = _intended_to_add(self.git)
             if path in self._intended:
                 return MISSING
         return super().kind(path)
+
+
+def _intended_to_add(git: Git) -> set[str]:
+    """From the index alone. To compare it with the work tree, Git would run clean filters."""
+    changes = []
+    for flag in ("--ita-visible-in-index", "--ita-invisible-in-index"):
+        fields = git.run("diff", "--cached", "--name-status", "--no-renames", "-z", flag).split(
+            "\0"
+        )
+        changes.append(set(zip(fields[1::2], fields[::2], strict=False)))
+    return {path for path, _ in changes[0] ^ changes[1]}
 
 
 class DiskSource(Source):
@@ -189,6 +207,9 @@ class DiskSource(Source):
             return LINK
         return FILE
 
+    def is_read_from_git(self, path: str) -> bool:
+        return self._is_sparse(path) and not os.path.lexists(self._on_disk(path))
+
     def _is_link_written_as_file(self, path: str) -> bool:
         """With core.symlinks=false, Git writes a link as a file that holds only its target."""
         # The setting may have held for one command only, so the content decides first.
@@ -200,7 +221,7 @@ class DiskSource(Source):
         try:
             return read_bounded(self._on_disk(path), follow_link=False)
         except UnreadableFile:
-            if self._is_sparse(path) and not os.path.lexists(self._on_disk(path)):
+            if self.is_read_from_git(path):
                 return super().read(path)
             raise
 
@@ -266,6 +287,9 @@ class EditedSource(Source):
 
     def link_target(self, path: str) -> str:
         return self._original.link_target(path)
+
+    def is_read_from_git(self, path: str) -> bool:
+        return self._original.is_read_from_git(path)
 
     def commits_as_lf(self, path: str) -> bool:
         return self._original.commits_as_lf(path)

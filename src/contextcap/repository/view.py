@@ -231,6 +231,25 @@ class Repository:
         commit: str | None = self.observe("head_commit", paths.ROOT)
         return commit
 
+    def paths_read(self) -> list[str]:
+        """The real path of each file that has been asked for so far, readable or not."""
+        return sorted(path for question, path in self.observations if question == "read")
+
+    def is_read_from_git(self, path: str) -> bool:
+        """Whether `read` gives what Git stores, and not what is on disk."""
+        return bool(self.observe("is_read_from_git", path))
+
+    def filters(self, files: Iterable[str]) -> dict[str, str]:
+        """The name of the clean or smudge filter for each of these files that has one."""
+        folders = []
+        for attributes in self.named(".gitattributes"):
+            if b"filter=" in (self.read_if_present(attributes) or b""):
+                folders.append(paths.parent(attributes))
+        candidates = [path for path in files if any(paths.is_within(path, f) for f in folders)]
+        if not candidates:  # Most repositories name no filter, and are spared asking Git.
+            return {}
+        return dict(self.observe("filters", "\0".join(candidates)))
+
     def is_staged(self, path: str) -> bool:
         """Whether the next commit changes this path or, for `.`, any path."""
         return bool(self.observe("is_staged", path))

@@ -6,6 +6,7 @@ from contextcap.findings.model import ERROR, Finding
 from contextcap.findings.phrases import some
 from contextcap.findings.rule import Context, Rule, Total
 from contextcap.repository import paths
+from contextcap.repository.git import NOT_FETCHED
 from contextcap.rules.notes import faults
 from contextcap.survey import Survey
 from contextcap.survey.scope import Scope
@@ -52,7 +53,11 @@ def _bytes_of(survey: Survey, path: str) -> int | None:
 
 def _unmeasured(survey: Survey) -> Iterator[Finding]:
     advice = f"Fix the file, or list it under {survey.config.where('exclude')}."
+    not_fetched: dict[str, tuple[str, ...]] = {}
     for fault, agents in faults(survey, "unreadable"):
+        if fault.cause == NOT_FETCHED:
+            not_fetched[fault.path] = agents
+            continue
         message = f"{fault.path} {fault.cause}"
         yield Finding(
             ERROR,
@@ -64,6 +69,8 @@ def _unmeasured(survey: Survey) -> Iterator[Finding]:
             is_about_line=False,
             cause=fault.path,
         )
+    if not_fetched:
+        yield _incomplete_clone(not_fetched)
     for path, document in survey.documents.items():
         agents = survey.agents_loading(path)
         if document.text.startswith(_LFS_POINTER):
@@ -74,6 +81,22 @@ def _unmeasured(survey: Survey) -> Iterator[Finding]:
             frontmatter = document.frontmatter
             message = f"the frontmatter of {path} is past a limit: {frontmatter.problem}"
             yield Finding(ERROR, path, frontmatter.problem_line, message, advice, agents=agents)
+
+
+def _incomplete_clone(agents_by_file: dict[str, tuple[str, ...]]) -> Finding:
+    """The clone is the one cause, and nothing is wrong with the files."""
+    files = sorted(agents_by_file)
+    agents: dict[str, None] = {}
+    for names in agents_by_file.values():
+        agents |= dict.fromkeys(names)
+    message = f"{files[0]} {NOT_FETCHED}"
+    if len(files) > 1:
+        message = f"{some(files)} are {NOT_FETCHED.removeprefix('is ')}"
+    advice = (
+        "Have Git fetch what is missing with `git sparse-checkout disable`, or clone without "
+        "--filter. The GitHub Action fetches these files by itself."
+    )
+    return Finding(ERROR, files[0], 1, message, advice, agents=tuple(agents), is_about_line=False)
 
 
 RULE = Rule(

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from contextcap.findings.model import ERROR, WARNING, Finding
 from contextcap.findings.phrases import verb
 from contextcap.findings.rule import Context, Rule
+from contextcap.repository.git import NOT_FETCHED
 from contextcap.rules.notes import at_import, references, respelled
 from contextcap.rules.reference_removed import moved_import_fix
 
@@ -28,6 +29,8 @@ place. That is a warning: put the word in backticks.
 
 def check(context: Context) -> Iterator[Finding]:
     for reference, agents in references(context.survey, "missing", "doubtful"):
+        if reference.cause == NOT_FETCHED:  # `file-unreadable` blames the clone, once.
+            continue
         message = f"{reference.target} {reference.cause}"
         fix = respelled(context.survey, reference)
         if reference.outcome == "missing":

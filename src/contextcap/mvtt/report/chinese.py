@@ -74,6 +74,7 @@ _REMARKS = {
         "{path} 有 {tokens}，且每个技能都会加载",
         "请将其拆分，或用 {skill} 移到需要它的技能下。",
     ),
+    "context-missing": ("{path} 尚未生成，但 {entries} 引用了它", "用 {skill} 生成。"),
     "missing-file": ("{path} 不存在，但 {entries} 引用了它", _RESTORE),
     "not-a-file": ("{path} 不是普通文件，但 {entries} 引用了它", _RESTORE),
     "empty-file": ("{path} 内容为空，但 {entries} 引用了它", _RESTORE),

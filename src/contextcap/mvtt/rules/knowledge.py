@@ -11,7 +11,8 @@ MISSING = """\
 A knowledge entry of an MVTT registry has no source or no files, or names a file that is missing or
 empty. MVTT's skills skip it in silence, and work without that knowledge.
 
-Restore the file, or remove the entry with `/mvt-manage-context remove`.
+Restore the file, or remove the entry with `/mvt-manage-context remove`. A new install lacks
+`project-context.md` until `/mvt-analyze-code` has generated it.
 """
 
 UNUSED = """\
@@ -28,10 +29,19 @@ knowledge id. Binding one file to several skills, without an id, is not reported
 Point the entries at one file. Where the knowledge differs, give each entry its own id.
 """
 
+_LOADS_NOTHING = (
+    "context-missing",
+    "missing-file",
+    "not-a-file",
+    "empty-file",
+    "no-source",
+    "no-files",
+)
+
 
 def _missing(workspace: Workspace, home: str) -> Iterator[Finding]:
     for flaw in workspace.flaws:
-        if flaw.kind in ("missing-file", "not-a-file", "empty-file", "no-source", "no-files"):
+        if flaw.kind in _LOADS_NOTHING:
             yield from_remark(WARNING, flaw, flaw.path.removeprefix(f"{workspace.root}/"))
 
 

@@ -1,0 +1,58 @@
+from collections.abc import Iterator
+
+from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.phrases import some
+from contextcap.findings.rule import Context, Rule
+from contextcap.repository import Repository
+from contextcap.rules.notes import faults
+
+DOCUMENTATION = """\
+A context file passes through a Git filter, such as git-crypt or Git LFS. An agent reads the file in
+the work tree, but Git stores other bytes, and those are what `--staged` and the base of a
+comparison count. Sizes and growth from them are wrong. contextcap never runs a filter, because the
+repository chooses which one applies.
+
+Take context files out of the filter in `.gitattributes`, as in `CLAUDE.md !filter`. Or check the
+work tree with no base, as the hooks do, and let a baseline limit growth.
+"""
+
+
+def check(context: Context) -> Iterator[Finding]:
+    today = context.survey.repository
+    # The files that could not be measured count too: encrypted text is binary.
+    unreadable = [fault.path for fault, _ in faults(context.survey, "unreadable")]
+    filters = today.filters(sorted({*context.survey.documents, *unreadable}))
+    by_filter: dict[str, list[str]] = {}
+    for path, name in filters.items():
+        if _counts_stored(context, today, path):
+            by_filter.setdefault(name, []).append(path)
+    for name, files in by_filter.items():
+        yield Finding(
+            WARNING,
+            files[0],
+            1,
+            f"Git stores {some(files)} through the filter `{name}`, so this check counts "
+            "other bytes than an agent reads",
+            "Check the work tree with no base, or unset `filter` for context in .gitattributes.",
+            is_about_line=False,
+            subject=name,
+        )
+
+
+def _counts_stored(context: Context, today: Repository, path: str) -> bool:
+    if today.is_read_from_git(path):
+        return True
+    if context.comparison is None:
+        return False
+    before = context.comparison.base.repository
+    return before.is_file(path) and before.read_if_present(path) != today.read_if_present(path)
+
+
+RULE = Rule(
+    id="file-filtered",
+    summary="A Git filter stores other bytes for a context file than an agent reads.",
+    default="warning, with --staged or a base",
+    documentation=DOCUMENTATION,
+    check=check,
+    groups=("tokens",),
+)

@@ -1,0 +1,85 @@
+"""Git as machines have it: old, shadowed, with filters, or with part of a repository."""
+
+import os
+import shlex
+import shutil
+
+import pytest
+
+from support import Repo, needs_posix, words
+
+
+def program(path, script):
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(f"#!/bin/sh\n{script}\n".encode())
+    path.chmod(0o755)
+
+
+@needs_posix
+def test_a_git_in_the_repository_is_never_run(repo, monkeypatch):
+    """A relative folder in PATH does here what Windows does by itself."""
+    program(repo.write({"CLAUDE.md": "Text."}).path / "git", "touch ran; exit 1")
+    monkeypatch.setenv("PATH", f".::{os.environ['PATH']}")
+    assert repo.run("check").code == 0
+    assert not (repo.path / "ran").exists()
+
+
+@needs_posix
+def test_an_old_git_is_named_as_the_cause(repo, tmp_path, monkeypatch):
+    repo.write({"CLAUDE.md": "Text."}).commit()
+    program(
+        tmp_path / "old" / "git",
+        'case "$*" in *" version") echo git version 2.25.1; exit;;\n'
+        "*--end-of-options*) exit 1;; *--no-relative*) exit 129;; esac\n"
+        f'exec {shlex.quote(shutil.which("git"))} "$@"',
+    )
+    monkeypatch.setenv("PATH", f"{tmp_path / 'old'}:{os.environ['PATH']}")
+    assert repo.run("check").code == repo.run("check", "--staged").code == 0
+    run = repo.run("check", "--base", "HEAD")
+    assert (run.code, "needs Git 2.31 or later" in run.err) == (3, True)
+
+
+@pytest.fixture
+def filtered(repo):
+    """Git stores two files in upper case. The filter leaves .git/ran whenever it runs."""
+    repo.git("config", "filter.shout.clean", "touch .git/ran; tr a-z A-Z")
+    repo.write({".gitattributes": "docs/* filter=shout\n", "CLAUDE.md": "@docs/a.md @docs/b.md"})
+    repo.write({"docs/a.md": "one", "docs/b.md": "two", "docs/unloaded.md": "three"}).commit()
+    (repo.path / ".git/ran").unlink()
+    return repo
+
+
+@pytest.mark.parametrize("flags", [("--staged",), ("--base", "HEAD")])
+def test_stored_bytes_of_filtered_files_get_one_warning(filtered, flags):
+    (finding,) = filtered.check(*flags)["findings"]
+    assert (finding["rule"], finding["severity"]) == ("file-filtered", "warning")
+    assert "docs/a.md and docs/b.md through the filter `shout`" in finding["message"]
+    assert filtered.findings() == []
+    assert not (filtered.path / ".git/ran").exists()
+
+
+def test_a_filter_that_this_clone_lacks_changes_no_bytes(filtered):
+    assert filtered.findings("--staged") != []
+    filtered.git("config", "--remove-section", "filter.shout")
+    assert filtered.findings("--staged") == []
+
+
+def test_an_empty_staged_file_does_not_make_git_run_the_filter(filtered):
+    filtered.write({"AGENTS.md": ""}).git("add", "AGENTS.md")
+    # With an index no newer than its files, Git compares their content, through the filter.
+    os.utime(filtered.path / ".git/index", (1, 1))
+    (filtered.path / ".git/ran").unlink(missing_ok=True)
+    filtered.check("--staged")
+    assert not (filtered.path / ".git/ran").exists()
+
+
+def test_what_a_sparse_partial_clone_lacks_is_one_finding_with_a_way_out(repo, tmp_path):
+    rules = {f".claude/rules/{name}.md": name for name in "abc"}
+    repo.write(rules | {"pkg/CLAUDE.md": words(9), ".cursor/mcp.json": "{}"}).commit()
+    repo.git("config", "uploadpack.allowFilter", "true")
+    clone = Repo(tmp_path / "clone")
+    repo.git("clone", "-q", "--sparse", "--filter=blob:none", repo.path.as_uri(), clone.path)
+    (finding,) = clone.check()["findings"]
+    assert "rules/c.md and 2 more are not in this partial clone" in finding["message"]
+    clone.git(*finding["help"].split("`")[1].split()[1:])
+    assert clone.check() == repo.check()
