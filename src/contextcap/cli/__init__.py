@@ -36,16 +36,23 @@ COMMANDS = {
     "classify": "Tell whether text belongs in a skill or in passive context.",
     "compliance": "Run the six checks of the skill and passive-context validator.",
     "mcp": "Record the tool definitions of MCP servers.",
+    "agent-hook": "Tell an agent that its edit made the context worse.",
+    "lsp": "Run the language server on standard input and output.",
     "mvtt": "Measure and grade an MVTT workspace.",
 }
 EXIT_INTERRUPTED = 130
+_NEVER_FAIL = ("agent-hook",)
+"""Agents take other exit codes as an order to block."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or words[0] not in COMMANDS:
         return _without_command(words)
-    return run_command(words[0], words[1:], f"contextcap {words[0]}")
+    code = run_command(words[0], words[1:], f"contextcap {words[0]}")
+    if words[0] in _NEVER_FAIL:
+        return 0
+    return code
 
 
 def console_main() -> int:
@@ -68,7 +75,7 @@ def run_command(name: str, words: Sequence[str], program: str, **defaults: objec
     # A run builds many small objects and frees few. Looking for cycles only slows it.
     gc.disable()
     try:
-        command = import_module(f"contextcap.cli.{name}")
+        command = import_module(f"contextcap.cli.{name.replace('-', '_')}")
         crash_code = getattr(command, "CRASH_EXIT_CODE", crash_code)
         parser = Parser(program, description=COMMANDS[name], formatter_class=FixedWidthHelp)
         command.add_arguments(parser)

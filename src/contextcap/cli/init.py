@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-y", "--yes", action="store_true", help="do not ask (without a terminal it never does)")
     add("--no-pre-commit", action="store_true", help="leave .pre-commit-config.yaml alone")
     add("--no-workflow", action="store_true", help="write no GitHub Actions workflow")
+    add("--agent-hooks", action="store_true", help="have the agents check each of their own edits")
     purpose = "for a new config: an agent to check; repeatable (default: those in use)"
     options.add_names(parser, "--agent", "NAME", purpose)
     add("--tokenizer", metavar="NAME", help="for a new config (default: cl100k_base)")
@@ -37,6 +38,7 @@ def run(args: argparse.Namespace) -> int:
     init_options = InitOptions(
         no_pre_commit=args.no_pre_commit,
         no_workflow=args.no_workflow,
+        agent_hooks=args.agent_hooks,
         repo=args.repo,
         rev=args.rev,
         package=args.package,
@@ -47,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
 
     remarks: list[str] = []
     for step in setup.writes:
-        remarks.extend(step.remarks)
+        remarks += [remark for remark in step.remarks if remark not in remarks]
     if not setup.writes:
         say("Nothing to change.")
     elif args.dry_run:

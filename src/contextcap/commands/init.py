@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from contextcap.adoption import plan
+from contextcap.adoption.agent_hooks import agent_hook_steps
 from contextcap.adoption.files import ignore_warnings, read_existing, view_with
 from contextcap.adoption.origin import chosen_origin
 from contextcap.commands.surveying import SurveyOptions, locate_directory, surveyed
@@ -17,6 +18,7 @@ from contextcap.repository.writing import write_all
 class InitOptions(NamedTuple):
     no_pre_commit: bool = False
     no_workflow: bool = False
+    agent_hooks: bool = False
     repo: str | None = None
     rev: str | None = None
     package: str | None = None
@@ -34,11 +36,17 @@ def plan_setup(directory: str | None, options: InitOptions, survey_options: Surv
     """Writes nothing, so that the caller can show the plan and ask first."""
     location = locate_directory(directory)
     view = view_with(location, [CONFIG_FILE, BASELINE_FILE])
+    hook_steps = []
+    if options.agent_hooks:
+        with surveyed(location, survey_options, view) as survey:
+            hook_steps = agent_hook_steps(location, [agent.name for agent in survey.agents])
+        # A settings folder shows that an agent is in use, and the baseline must allow for that.
+        view = view.edited({step.path: step.after for step in hook_steps if step.after})
     with surveyed(location, survey_options, view) as survey:
         if survey.config.path and (survey_options.agents or survey_options.tokenizer):
             _require_same_settings(location, survey.config.values)
         result = run_gate(survey, Options(is_for_baseline=True))
-        steps = _steps(location, result, options)
+        steps = _steps(location, result, options) + hook_steps
     writes = [step for step in steps if step.after is not None]
     kept = [step for step in steps if step.after is None]
     return Setup(location, result, writes, kept)

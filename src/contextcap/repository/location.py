@@ -114,6 +114,16 @@ def locate(directory: str | None = None) -> Location:
     return Location(root, scope, Git(root, environment), git_dir)
 
 
+def locate_file(file: str) -> Location:
+    """The whole repository that holds a file, which need not exist."""
+    folder = os.path.dirname(os.path.realpath(file))
+    while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    location = locate(folder)
+    location.scope = ROOT
+    return location
+
+
 def _discover(start: str, environment: dict[str, str]) -> tuple[str, str] | None:
     """The work tree's root and its Git directory."""
     if "GIT_DIR" not in environment and not _has_git_above(start):

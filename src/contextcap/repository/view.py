@@ -273,6 +273,10 @@ class Repository:
         """Not kept as an observation, so it may only decide how much work is done."""
         return not self._source.staged().keys().isdisjoint(watched)
 
+    def fresh(self) -> Repository:
+        """The same files, with no question asked yet."""
+        return Repository(self._source)
+
     def edited(self, changes: Mapping[str, bytes | None]) -> Repository:
         """A preview with these real paths replaced, added or (None) removed."""
         return Repository(EditedSource(self._source, changes))

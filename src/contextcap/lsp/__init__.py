@@ -1,0 +1,1 @@
+"""A language server for context files. It needs the extra `lsp`."""

@@ -1,0 +1,118 @@
+"""The language server, driven over its standard streams by pygls's client."""
+
+import asyncio
+import contextlib
+import sys
+
+from lsprotocol import types
+from pygls.lsp.client import LanguageClient
+from pygls.workspace import TextDocument
+
+from support import words
+
+EVERYTHING = types.Range(types.Position(0, 0), types.Position(999, 0))
+
+
+class Editor:
+    def __init__(self, repo):
+        self.uri = (repo.path / "CLAUDE.md").as_uri()
+        self.document = types.TextDocumentIdentifier(self.uri)
+        self.client = LanguageClient("editor", "1")
+        self.published = asyncio.Queue()
+        self.messages = []
+        self.client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(
+            lambda params: self.published.put_nowait(list(params.diagnostics))
+        )
+        self.client.feature(types.WINDOW_SHOW_MESSAGE)(
+            lambda params: self.messages.append(params.message)
+        )
+
+    async def open(self, text):
+        item = types.TextDocumentItem(self.uri, "markdown", 1, text)
+        self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+        return await self.published.get()
+
+    async def type(self, text):
+        version = types.VersionedTextDocumentIdentifier(version=2, uri=self.uri)
+        change = types.TextDocumentContentChangeWholeDocument(text)
+        self.client.text_document_did_change(types.DidChangeTextDocumentParams(version, [change]))
+        return await self.published.get()
+
+
+@contextlib.asynccontextmanager
+async def editing(repo):
+    editor = Editor(repo)
+    await editor.client.start_io(sys.executable, "-m", "contextcap", "lsp", "--stdio")
+    try:
+        async with asyncio.timeout(120):
+            start = types.InitializeParams(types.ClientCapabilities(), root_uri=repo.path.as_uri())
+            await editor.client.initialize_async(start)
+            editor.client.initialized(types.InitializedParams())
+            yield editor
+    finally:
+        await editor.client.shutdown_async(None)
+        editor.client.exit(None)
+        await editor.client.stop()
+
+
+def test_typing_a_broken_import_seeing_it_and_applying_the_fix(repo):
+    repo.write({"CLAUDE.md": "# Notes\r\n", "docs/style.md": words(40)}).commit()
+    typed = "# Notes\r\n\r\n😀 See @docs/Style.md first\r\n"
+
+    async def session():
+        async with editing(repo) as editor:
+            assert await editor.open("# Notes\r\n") == []
+            (diagnostic,) = await editor.type(typed)
+            assert (diagnostic.code, diagnostic.severity) == ("import-missing", 1)
+            assert diagnostic.range == types.Range(types.Position(2, 7), types.Position(2, 21))
+
+            context = types.CodeActionContext([diagnostic])
+            request = types.CodeActionParams(editor.document, diagnostic.range, context)
+            (action,) = await editor.client.text_document_code_action_async(request)
+            buffer = TextDocument(editor.uri, typed)
+            for edit in reversed(action.edit.changes[editor.uri]):
+                buffer.apply_change(
+                    types.TextDocumentContentChangePartial(edit.range, edit.new_text)
+                )
+            assert buffer.source == typed.replace("Style", "style")
+            assert await editor.type(buffer.source) == []
+
+    asyncio.run(session())
+    assert repo.read("CLAUDE.md") == "# Notes\r\n"
+
+
+def test_the_cost_of_sections_and_imports_and_a_broken_config(repo):
+    repo.write({"CLAUDE.md": "", "a.md": f"{words(40)} @b.md", "b.md": words(100)})
+    text = f"# All\n\n@a.md\n\n## Part\n\n{words(50)}\n\n# Next\n"
+    sizes = {
+        item["path"]: item["tokens"] for item in repo.write({"CLAUDE.md": text}).load()["items"]
+    }
+
+    async def session():
+        async with editing(repo) as editor:
+            await editor.open(text)
+            request = types.InlayHintParams(editor.document, EVERYTHING)
+            hints = await editor.client.text_document_inlay_hint_async(request)
+            assert {(h.position.line, h.position.character): h.label for h in hints} == {
+                (0, 5): "59 tokens",
+                (2, 5): f"{sizes['a.md'] + sizes['b.md']} tokens",
+                (4, 7): "53 tokens",
+                (8, 6): "2 tokens",
+            }
+
+            repo.write({".contextcap.yaml": "max_line: 3\n"})
+            for typed in ("@gone/a.md\n", "@gone/b.md\n"):
+                assert await editor.type(typed) == []
+            (message,) = editor.messages
+            assert ".contextcap.yaml:1: unknown key `max_line`" in message
+            repo.write({".contextcap.yaml": ""})
+            assert len(await editor.type("@gone/a.md\n")) == 1
+
+    asyncio.run(session())
+
+
+def test_without_the_extra_it_says_how_to_install_it(repo, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pygls", None)
+    run = repo.run("lsp")
+    assert run.code == 2
+    assert '".[lsp]"' in run.err
