@@ -127,6 +127,16 @@ class Repo:
         findings = self.check(*arguments)["findings"]
         return [(f["rule"], f["severity"], f["path"], f["line"]) for f in findings]
 
+    def messages(self, *arguments):
+        """Like `findings`, with those of one file's growth joined as a person sees them."""
+        (run,) = self.run("check", "--format", "sarif", *arguments).json["runs"]
+        rows = []
+        for result in run["results"]:
+            place = result["locations"][0]["physicalLocation"]
+            path, line = place["artifactLocation"]["uri"], place["region"]["startLine"]
+            rows.append((result["ruleId"], result["level"], path, line))
+        return rows
+
     def load(self, agent="claude", directory=".", *arguments):
         loads = self.check(*arguments)["loads"]
         (load,) = (x for x in loads if (x["agent"], x["directory"]) == (agent, directory))

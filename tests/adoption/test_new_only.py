@@ -49,7 +49,8 @@ def test_crossing_several_limits_at_once_is_one_message(repo):
     config = "budgets: {startup: {warn: 200, fail: 200}, file: {warn: 200, fail: 200}}\n"
     repo.write({".contextcap.yaml": config, "CLAUDE.md": "Hi.\n"}).commit()
     repo.write({"CLAUDE.md": "Hi.\n" + "Ho.\n" * 300})
-    (finding,) = repo.check(*NEW_ONLY)["findings"]
+    assert len(repo.messages(*NEW_ONLY)) == 1
+    finding = repo.check(*NEW_ONLY)["findings"][0]
     assert (finding["line"], len(finding["related"])) == (2, 2)
     assert finding["help"].startswith("Undo this growth, or make room: run `contextcap fit`")
 

@@ -63,7 +63,7 @@ def test_the_fix_keeps_the_way_that_the_baseline_was_saved(repo, encoding):
 
 def test_the_ceiling_moves_along(repo):
     recorded(repo, {OLD: text(100)}).git("mv", OLD, NEW)
-    error, _ = repo.write({NEW: text(101)}).check()["findings"]
+    error, *_ = repo.write({NEW: text(101)}).check()["findings"]
     assert error["message"].endswith("10 tokens over the baseline's ceiling of 1,000")
 
 

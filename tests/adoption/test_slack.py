@@ -52,7 +52,8 @@ def test_slack_admits_no_further_long_line(repo):
 
 def test_one_growth_is_one_message_with_the_ways_out_in_order(repo):
     recorded(repo, "2%").write({"CLAUDE.md": lines(110)})
-    (finding,) = repo.check()["findings"]
+    finding, *joined = repo.check()["findings"]
+    assert repo.run("check").out.count("error[") == 1
     assert finding["rule"] == "file-budget"
     assert finding["message"].endswith(
         "that is 100 tokens over the baseline's ceiling of 1,000, which has a slack of 20"
@@ -62,14 +63,14 @@ def test_one_growth_is_one_message_with_the_ways_out_in_order(repo):
         "it with `contextcap baseline`."
     )
     also = [related["message"].partition(":")[0] for related in finding["related"]]
-    assert also == finding["also"] == ["line-count", "startup-budget"]
-    assert repo.findings("--base", "HEAD") == [("file-budget", "error", "CLAUDE.md", 101)]
+    assert also == [other["rule"] for other in joined] == ["line-count", "startup-budget"]
+    assert repo.findings("--base", "HEAD")[0] == ("file-budget", "error", "CLAUDE.md", 101)
 
 
 def test_a_total_is_charged_to_the_file_that_grew_and_not_the_largest(repo):
     files = {"CLAUDE.md": f"@a.md\n@b.md\n{lines(100)}", "a.md": words(1200), "b.md": "B"}
     recorded(repo, 0, files)
-    assert repo.write({"a.md": words(1300)}).findings() == [("startup-budget", "error", "a.md", 1)]
+    assert repo.write({"a.md": words(1300)}).messages() == [("startup-budget", "error", "a.md", 1)]
     repo.write({"a.md": words(1200), "b.md": "B\n\nMore text."})
     assert repo.findings("--base", "HEAD") == [("startup-budget", "error", "b.md", 3)]
 
@@ -77,12 +78,13 @@ def test_a_total_is_charged_to_the_file_that_grew_and_not_the_largest(repo):
 def test_two_files_that_grow_are_two_messages(repo):
     recorded(repo, 0, {"AGENTS.md": lines(90)})
     repo.write({"CLAUDE.md": lines(110), "AGENTS.md": lines(95)})
-    assert [path for _, _, path, _ in repo.findings()] == ["AGENTS.md", "CLAUDE.md"]
+    assert [path for _, _, path, _ in repo.messages()] == ["AGENTS.md", "CLAUDE.md"]
 
 
 def test_the_growth_limit_joins_the_same_message(repo):
     recorded(repo, "2%\nmax_growth: 50").write({"CLAUDE.md": lines(110)})
-    (finding,) = repo.check("--base", "HEAD")["findings"]
+    assert len(repo.messages("--base", "HEAD")) == 1
+    finding = repo.check("--base", "HEAD")["findings"][0]
     assert finding["help"].endswith("`contextcap baseline`, which does not cover startup-growth.")
 
 

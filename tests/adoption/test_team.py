@@ -88,7 +88,7 @@ def live_with_the_gate(repo):
 
 
 def errors(repo, *arguments):
-    return [finding for finding in repo.findings(*arguments) if finding[1] == "error"]
+    return [finding for finding in repo.messages(*arguments) if finding[1] == "error"]
 
 
 def test_on_a_generated_repository(repo):

@@ -92,10 +92,11 @@ def test_a_baseline_holds_each_size_as_a_ceiling(workspace):
     record(workspace)
     assert workspace.share({"a.md": 6999, "b.md": 6000}).findings() == []
     workspace.share({"a.md": 7001, "b.md": 6000}).write({f"{ARTIFACTS}/a/3.md": 1})
-    findings = workspace.repo.check()["findings"]
-    assert [(f["rule"], f["severity"], f.get("also")) for f in findings] == [
-        ("mvtt-file-budget", "error", ["mvtt-shared-budget", "mvtt-total-budget"]),
-        ("mvtt-change-budget", "error", None),
+    assert workspace.findings() == [
+        ("mvtt-file-budget", "error"),
+        ("mvtt-total-budget", "error"),
+        ("mvtt-shared-budget", "error"),
+        ("mvtt-change-budget", "error"),
     ]
 
 

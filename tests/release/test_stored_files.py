@@ -99,11 +99,7 @@ def test_a_files_ceiling_holds_to_the_last_unit(sample, baseline, unit):
             lowered.add(name_of(entry))
     assert lowered
     sample.write({BASELINE: json.dumps(baseline)})
-    report = sample.check()
-    reported = set(findings(report))
-    for finding in report["findings"]:  # One file's growth past several ceilings is one finding.
-        reported.update(f"{rule} {finding['path']}" for rule in finding.get("also", []))
-    assert lowered <= reported
+    assert lowered <= findings(sample.check()).keys()
 
 
 def test_an_agents_ceiling_holds(sample, baseline):

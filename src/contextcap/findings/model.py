@@ -82,8 +82,8 @@ class Finding(NamedTuple):
     is_new: bool | None = None
     """With --base: whether the base lacks it, or has it at a milder severity."""
     overrun: Overrun | None = None
-    also: tuple[str, ...] = ()
-    """The other rules whose limits the same growth passes. `related` has their figures."""
+    joined: tuple["Finding", ...] = ()
+    """Those of other limits that the same growth passes. `related` has their figures."""
 
     @property
     def place(self) -> str:

@@ -126,7 +126,7 @@ def _joined(path: str, group: list[Finding], comparison: Comparison | None) -> F
         help=_advice(path, first, others),
         related=tuple(related),
         agents=tuple(agents),
-        also=tuple(sorted({other.rule for other in others} - {first.rule})),
+        joined=tuple(others),
     )
     if comparison and first.is_new is False and not comparison.is_edited(path):
         return joined._replace(help=_INHERITED)

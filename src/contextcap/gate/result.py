@@ -71,6 +71,14 @@ class Result(NamedTuple):
                 changes.append(change)
         return changes
 
+    @property
+    def every_finding(self) -> list[Finding]:
+        """For programs, which look for a rule's id: each finding, then those joined to it."""
+        findings = []
+        for finding in self.findings:
+            findings += [finding, *finding.joined]
+        return findings
+
     def number_of(self, severity: str) -> int:
         return sum(finding.severity == severity for finding in self.findings)
 

@@ -30,7 +30,7 @@ def render(result: Result, style: Style) -> str:
     if result.comparison:
         report["base"] = {"ref": result.comparison.ref, "commit": result.comparison.commit}
     report["loads"] = [_load(result, load) for load in result.loads]
-    report["findings"] = [finding_fields(result, finding) for finding in result.findings]
+    report["findings"] = [finding_fields(result, finding) for finding in result.every_finding]
     return _with_items(as_json(report), result.loads)
 
 
@@ -56,7 +56,8 @@ def _with_items(report: str, loads: list[Load]) -> str:
 
 
 def _summary(result: Result) -> dict[str, int]:
-    counts = {f"{severity}s": result.number_of(severity) for severity in SEVERITIES}
+    severities = [finding.severity for finding in result.every_finding]
+    counts = {f"{severity}s": severities.count(severity) for severity in SEVERITIES}
     counts["baselined"] = len(result.baselined)
     counts["suppressed"] = len(result.suppressed)
     if result.inherited:
@@ -119,7 +120,6 @@ def finding_fields(result: Result, finding: Finding) -> dict[str, Any]:
         "related": [related._asdict() for related in finding.related],
         "agents": finding.agents,
         "new": finding.is_new,
-        "also": finding.also or None,
     }
     if finding.fix:
         edits = [edit._asdict() for edit in replacements(finding.fix, result.survey)]

@@ -32,7 +32,7 @@ def render(result: Result, style: Style) -> str:
 
 def _cases(result: Result) -> Iterator[TestCase]:
     names: Counter[tuple[str, str]] = Counter()
-    for finding in result.findings:
+    for finding in result.every_finding:
         case = _case(finding, names)
         if result.fails(finding):
             case.add_failure_info(headline(finding), _body(finding), finding.severity)

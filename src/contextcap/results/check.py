@@ -35,7 +35,6 @@ class Finding(Record):
     related: list[Related]
     agents: list[str]
     new: bool | None = None
-    also: list[str] | None = None
     fix: Fix | None = None
 
 
