@@ -92,6 +92,7 @@ def test_check_runs_none_of_these_rules_and_imports_no_reader(repo):
     done = subprocess.run([sys.executable, "-c", script], cwd=repo.path, capture_output=True)
     ran = {rule["id"] for rule in json.loads(done.stdout)["runs"][0]["tool"]["driver"]["rules"]}
     assert len(RUN_RULES) == 6
+    assert repo.run("check", "--select", "run-budget").code == 2
     assert ran.isdisjoint(RUN_RULES)
     modules = done.stderr.decode().split()
     assert "contextcap.gate.run" in modules

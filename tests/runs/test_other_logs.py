@@ -46,7 +46,7 @@ def test_a_codex_fork_leaves_out_its_copy_of_the_parent(repo):
 def test_codex_skills(repo):
     log = CodexLog().say("<skill>\n<name>typed</name>\nBody.</skill>")
     log.tool(900, "exec_command", cmd="sed -n 1,99p .agents/skills/read/SKILL.md")
-    script = 'await tools.exec_command({cmd: "cat skills/scripted/SKILL.md"})'
+    script = 'const f = "skills/scripted/SKILL.md"; await tools.exec_command({cmd: `cat ${f}`})'
     log.row("response_item", type="custom_tool_call", name="exec", input=script)
     patch = "*** Update File: skills/edited/SKILL.md"
     log.row("response_item", type="custom_tool_call", name="apply_patch", input=patch)

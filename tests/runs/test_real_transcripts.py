@@ -5,6 +5,7 @@ import json
 from jsonschema import validate
 
 from contextcap.config.schema import load_schema
+from support import PROJECT
 from transcripts import REAL, needs_real
 
 pytestmark = needs_real
@@ -20,3 +21,10 @@ def test_every_figure_is_matched(repo):
         if run["peak_tokens"]:
             assert sum(source["tokens"] for source in run["sources"]) == run["peak_tokens"]
             assert all(sum(one["by_kind"].values()) == one["tokens"] for one in run["windows"])
+
+
+def test_the_readmes_trace_is_real(repo):
+    readme = (PROJECT / "README.md").read_text("utf-8")
+    shown = readme.partition("$ contextcap trace run.jsonl | head\n")[2].partition("```")[0]
+    repo.write({"run.jsonl": (REAL / "claude-compaction.jsonl.gz").read_bytes()})
+    assert repo.run("trace", "run.jsonl").out.splitlines()[:10] == shown.splitlines()

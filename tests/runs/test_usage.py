@@ -7,7 +7,7 @@ from jsonschema import validate
 
 import contextcap
 from contextcap.config.schema import load_schema
-from support import skill, words
+from support import needs_symlinks, skill, words
 from transcripts import ClaudeLog, CodexLog, copilot_event, gemini_reply, lines
 
 FILES = {
@@ -160,6 +160,15 @@ def test_each_agents_usual_folder(shop, home, tmp_path, monkeypatch):
         "copilot",
     }
     assert usage(shop, "--agent", "codex")["runs"] == 1
+
+
+@needs_symlinks
+def test_a_run_that_began_through_a_link(shop, home, tmp_path):
+    shop.write({"AGENTS.md": "Be brief.\n"})
+    (tmp_path / "link").symlink_to(shop.path)
+    log = CodexLog(cwd=tmp_path / "link").count(900)
+    log.save(home / ".codex/archived_sessions/rollout.jsonl")
+    assert counts(usage(shop))["AGENTS.md"] == (1, 1)
 
 
 def test_files_that_nearly_every_run_reads(shop, home):

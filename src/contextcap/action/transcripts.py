@@ -8,6 +8,7 @@ from contextcap.commands.check import CheckOptions
 from contextcap.errors import UsageError
 from contextcap.gate import Result
 from contextcap.gate.runs import joined, judge_runs
+from contextcap.gate.selection import require_rule_for
 from contextcap.repository import Location
 
 
@@ -15,6 +16,7 @@ def with_runs(
     result: Result, patterns: Sequence[str], location: Location, options: CheckOptions
 ) -> Result:
     if not patterns:
+        require_rule_for(options.select, for_runs=False)
         return result
     from contextcap.commands.trace import read_runs
 

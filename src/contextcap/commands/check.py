@@ -139,8 +139,10 @@ def _evaluate(
     requests: Sequence[ReportRequest],
 ) -> Checked:
     from contextcap.blocks.style import Style
+    from contextcap.gate.selection import require_rule_for
     from contextcap.reports import render
 
+    require_rule_for(options.select, for_runs=False)
     with surveyed(location, survey_options, repository) as survey:
         result = judge(location, survey, options)
         reports = []

@@ -9,6 +9,7 @@ from contextcap.config.loading import CONFIG_FILES
 from contextcap.errors import UsageError
 from contextcap.gate import Result
 from contextcap.gate.runs import judge_runs
+from contextcap.gate.selection import require_rule_for
 from contextcap.repository import Location, Repository
 from contextcap.repository.sources import Source
 from contextcap.runs import tracing
@@ -33,13 +34,11 @@ def trace(
     """The runs are in the result's `context`. The config is that of `directory`'s repository."""
     if not files:
         raise UsageError("name at least one transcript")
+    require_rule_for(options.select, for_runs=True)
     location = locate_directory(directory)
     with surveyed(location, survey_options, _view(location)) as survey:
         runs = read_runs(files, location, survey)
-        result = judge_runs(survey, runs, options.select, options.ignore, options.strict)
-    if options.select and not result.rules:
-        raise UsageError("--select leaves no rule that judges a run; `contextcap rule` lists them")
-    return result
+        return judge_runs(survey, runs, options.select, options.ignore, options.strict)
 
 
 def read_runs(files: Sequence[str], location: Location, survey: Survey) -> list[Trace]:

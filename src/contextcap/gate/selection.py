@@ -33,6 +33,13 @@ def choose_rules(
     return [rule for rule in rules if group in rule.groups]
 
 
+def require_rule_for(select: Sequence[str], *, for_runs: bool) -> None:
+    """A command that is asked only for the other command's rules would pass on anything."""
+    if select and not choose_rules(None, select, (), for_runs=for_runs):
+        other = "check" if for_runs else "trace"
+        raise UsageError(f"--select names only rules that `contextcap {other}` runs")
+
+
 def concerns(scope: Scope, finding: Finding) -> bool:
     """Whether a finding is about something that lies in the scope or loads there."""
     if scope.is_everything or scope.holds(finding.place):

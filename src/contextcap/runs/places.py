@@ -1,5 +1,6 @@
 """Ties the paths in a transcript to the repository's files."""
 
+import contextlib
 import os
 import posixpath
 import re
@@ -42,10 +43,14 @@ class Places:
         self.launch = paths.ROOT
         self.is_ours = False
         """Whether the run began in this repository."""
-        if not paths.is_absolute(directory) or "\0" in directory:
+        if not paths.is_absolute(directory):
             return
+        real = self._directory
+        if not real.startswith("//"):  # To resolve a network path would contact its host.
+            with contextlib.suppress(OSError, ValueError):
+                real = _portable(os.path.realpath(real))
         for root in sorted(map(_portable, roots), key=len, reverse=True):
-            launch = _below(self._directory, root)
+            launch = _below(self._directory, root) or _below(real, root)
             if launch is not None:
                 self._settle(root, launch)
                 return
@@ -53,7 +58,7 @@ class Places:
     def _settle(self, root: str, launch: str) -> None:
         if work_tree := _WORK_TREE_INSIDE.match(launch):
             root = f"{root}/{work_tree[0]}"
-            launch = _below(self._directory, root) or paths.ROOT
+            launch = _below(launch, work_tree[0]) or paths.ROOT
         for folder in paths.lineage(launch)[1:]:
             if os.path.lexists(f"{root}/{folder}/.git"):  # Another repository, inside this one.
                 return
@@ -64,7 +69,8 @@ class Places:
         if path.startswith("~"):
             return None
         if paths.is_absolute(path):
-            return _below(path, self._root)
+            inside = _below(path, self._directory)  # Which may be a link to the launch directory.
+            return paths.follow(self.launch, inside) if inside else _below(path, self._root)
         return paths.follow(self.launch, path)
 
     def shown(self, path: str) -> str:

@@ -122,6 +122,8 @@ class Conversation:
         if row.get("isCompactSummary") or (self._awaits_summary and "parentUuid" not in row):
             self._awaits_summary = False
             thread.add(SUMMARIES, "summary", text)
+        elif text.lstrip().startswith("<command-"):
+            self._take_prompt(text, row, _TYPED_COMMAND.search(text))
         elif text.startswith(_SKILL_BODY) or (is_meta and self._invoked):
             self._take_body(text, row)
         elif text.startswith(NOTIFICATION):
@@ -129,12 +131,14 @@ class Conversation:
         elif is_meta:
             thread.add(AGENT, "reminders", text)
         else:
-            self._follow_branch(row)
-            thread.add(USER, "messages", text)
-            typed = _TYPED_COMMAND.search(text)
-            self._invoked = typed[1] if typed else ""
-            self._was_typed = True
-            thread.use(COMMAND, self._invoked)
+            self._take_prompt(text, row, None)
+
+    def _take_prompt(self, text: str, row: Record, typed: re.Match[str] | None) -> None:
+        self._follow_branch(row)
+        self.thread.add(USER, "messages", text)
+        self._invoked = typed[1] if typed else ""
+        self._was_typed = True
+        self.thread.use(COMMAND, self._invoked)
 
     def _follow_branch(self, row: Record) -> None:
         """After a rewind, a prompt's parent lies before requests that were made since."""

@@ -103,7 +103,9 @@ class Items:
         arguments = parsed(given)
         call = describe_call(name, string(item.get("namespace")), arguments, string(given))
         self._thread.call(call_id, call, all_text(given), self.is_own)
-        for skill in skills_named(call.command):
+        # A script can build its command from parts.
+        is_script = name == "exec" and "exec_command" in string(given) and not call.writes
+        for skill in skills_named(string(given) if is_script else call.command):
             self._use_skill(skill)
         if name == "spawn_agent" and self.is_own:
             self._thread.hand_off(call_id, string(arguments.get("agent_type")))
