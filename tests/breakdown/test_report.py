@@ -7,6 +7,7 @@ from support import content_tokens, needs_posix, skill, words
 
 FORMATS = ("text", "json", "markdown", "html")
 # With the `chars` tokenizer, every four characters are a token.
+IMPORTS_ALLOWED = {".contextcap.yaml": "limits: {claude: {outside_imports: 1}}"}
 PROJECT = {
     ".contextcap.yaml": "tokenizer: chars\n",
     "CLAUDE.md": "See @docs/a.md\n".ljust(400, "x"),
@@ -29,6 +30,7 @@ def tree(load):
 
 @pytest.mark.usefixtures("unframed")
 def test_adds_up_each_launch_directory_by_category(repo, report):
+    repo.write(IMPORTS_ALLOWED)
     repo.write(PROJECT)
     root, web = report()["loads"]
     assert costs(root) == {
@@ -58,6 +60,7 @@ def test_names_the_five_largest_files(repo, report):
 
 @pytest.mark.usefixtures("unframed")
 def test_text(repo):
+    repo.write(IMPORTS_ALLOWED)
     repo.write(PROJECT)
     printed = repo.run("report").out
     assert (
@@ -103,6 +106,7 @@ def test_a_bad_window_is_a_usage_error(repo, window):
 
 @pytest.mark.usefixtures("unframed")
 def test_a_directory_narrows_the_report(repo, report):
+    repo.write(IMPORTS_ALLOWED)
     repo.write(PROJECT | {"web/ui/x.js": "", "api/CLAUDE.md": "p" * 40_000})
     narrowed = report("web/ui")
     assert [(x["directory"], x["startup_tokens"]) for x in narrowed["loads"]] == [("web/ui", 1634)]
