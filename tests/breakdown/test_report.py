@@ -7,9 +7,8 @@ from support import content_tokens, needs_posix, skill, words
 
 FORMATS = ("text", "json", "markdown", "html")
 # With the `chars` tokenizer, every four characters are a token.
-IMPORTS_ALLOWED = {".contextcap.yaml": "limits: {claude: {outside_imports: 1}}"}
 PROJECT = {
-    ".contextcap.yaml": "tokenizer: chars\n",
+    ".contextcap.yaml": "tokenizer: chars\nlimits: {claude: {outside_imports: 1}}\n",
     "CLAUDE.md": "See @docs/a.md\n".ljust(400, "x"),
     "docs/a.md": "@b.md\n".ljust(4000, "x"),
     "docs/b.md": "b" * 800,
@@ -30,7 +29,6 @@ def tree(load):
 
 @pytest.mark.usefixtures("unframed")
 def test_adds_up_each_launch_directory_by_category(repo, report):
-    repo.write(IMPORTS_ALLOWED)
     repo.write(PROJECT)
     root, web = report()["loads"]
     assert costs(root) == {
@@ -60,7 +58,6 @@ def test_names_the_five_largest_files(repo, report):
 
 @pytest.mark.usefixtures("unframed")
 def test_text(repo):
-    repo.write(IMPORTS_ALLOWED)
     repo.write(PROJECT)
     printed = repo.run("report").out
     assert (
@@ -106,7 +103,6 @@ def test_a_bad_window_is_a_usage_error(repo, window):
 
 @pytest.mark.usefixtures("unframed")
 def test_a_directory_narrows_the_report(repo, report):
-    repo.write(IMPORTS_ALLOWED)
     repo.write(PROJECT | {"web/ui/x.js": "", "api/CLAUDE.md": "p" * 40_000})
     narrowed = report("web/ui")
     assert [(x["directory"], x["startup_tokens"]) for x in narrowed["loads"]] == [("web/ui", 1634)]
