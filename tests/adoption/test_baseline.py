@@ -109,7 +109,8 @@ def test_shrinking_the_root_does_not_blame_the_next_file_for_codexs_cut(repo):
 
 def test_shrinking_the_roots_listing_does_not_blame_a_subdirectory(repo):
     files = {
-        ".contextcap.yaml": "limits: {codex: {listing_characters: 300}}\nagents: [codex]\n",
+        ".contextcap.yaml": "agents: [codex]\n"
+        "limits: {codex: {listing_characters: 1900, description_characters: 1024}}\n",
         ".agents/skills/a/SKILL.md": skill("a", words(200)),
         "api/AGENTS.md": "API\n",
         "api/.agents/skills/b/SKILL.md": skill("b", words(200)),
@@ -122,8 +123,8 @@ def test_shrinking_the_roots_listing_does_not_blame_a_subdirectory(repo):
 def test_a_borderline_agent_does_not_revive_anothers_error(repo):
     files = {
         ".contextcap.yaml": SMALL,
-        "CLAUDE.md": f"@shared.md\n\n{words(90)}",
-        "shared.md": words(150),
+        "CLAUDE.md": f"@shared.md\n\n{words(130)}",
+        "shared.md": words(110),
     }
     recorded(repo, files).write({"GEMINI.md": "@./shared.md\n"})
     (finding,) = repo.check()["findings"]

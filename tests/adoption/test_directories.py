@@ -42,15 +42,16 @@ def test_a_hidden_ceiling_holds_and_growth_is_blamed_once(small, root, sub, path
 def test_a_hidden_listing_has_a_ceiling_too(repo):
     nested = "api/.agents/skills/b/SKILL.md"
     files = {
-        CONFIG: "limits: {codex: {listing_characters: 300}}\nagents: [codex]\n",
+        CONFIG: "agents: [codex]\n"
+        "limits: {codex: {listing_characters: 1900, description_characters: 1024}}\n",
         ".agents/skills/a/SKILL.md": skill("a", words(200)),
         "api/AGENTS.md": "API\n",
         nested: skill("b", words(210)),
     }
     repo.write(files).run("baseline")
-    (finding,) = repo.write({nested: skill("b", words(211))}).check()["findings"]
+    (finding,) = repo.write({nested: skill("b", words(212))}).check()["findings"]
     assert (finding["rule"], finding["path"]) == ("listing-overflow", nested)
-    assert "; Codex is 2 over the baseline's ceiling" in finding["message"]
+    assert "; Codex is 4 over the baseline's ceiling" in finding["message"]
 
 
 def test_directories_that_share_a_cause_share_a_finding_but_no_ceiling(small):

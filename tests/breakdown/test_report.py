@@ -170,6 +170,7 @@ def test_the_tree_shows_each_time_that_gemini_loads_a_file(repo, report):
 def test_a_chain_longer_than_the_stack(repo):
     repo.write({f"{n}.md": f"@{n + 1}.md\n" for n in range(1100)})
     repo.write({".github/copilot-instructions.md": "@../0.md\n"})
+    repo.write({".contextcap.yaml": "limits: {copilot: {import_hops: 2000}}"})
     assert "@1099.md" in repo.run("report", "--tokenizer", "chars").out
 
 

@@ -101,9 +101,10 @@ def test_globs_does_not_scope_a_claude_rule(repo):
     assert repo.startup() == [("rule", ".claude/rules/a.md")]
 
 
-@pytest.mark.parametrize(("home", "agent"), [(".claude", "claude"), (".agents", "codex")])
+@pytest.mark.parametrize(("home", "agent"), [(".claude", "claude"), (".github", "copilot")])
 def test_descriptions_that_pass_alone_overflow_together(repo, home, agent):
-    repo.write({f"{home}/skills/s{n}/SKILL.md": skill(f"s{n}", words(250)) for n in range(20)})
+    length = 250 if agent == "claude" else 400
+    repo.write({f"{home}/skills/s{n}/SKILL.md": skill(f"s{n}", words(length)) for n in range(20)})
     if agent == "claude":
         repo.write({".contextcap.yaml": "context_window: 200000"})
     assert [finding[:2] for finding in repo.findings()] == [("listing-overflow", "warning")]

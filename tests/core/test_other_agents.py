@@ -62,7 +62,7 @@ def test_codex_takes_one_file_a_directory_and_no_imports(repo):
         "p/TEAM.md",
         "p/q/AGENTS.md",
     ]
-    assert len(repo.load("codex")["items"]) == 1
+    assert [item["kind"] for item in repo.load("codex")["items"]] == ["instructions", "framing"]
 
 
 def test_codex_counts_only_what_is_before_the_cut(repo):
@@ -73,7 +73,7 @@ def test_codex_counts_only_what_is_before_the_cut(repo):
             ".codex/config.toml": "project_doc_max_bytes = 19",
         }
     )
-    assert repo.load("codex", "p")["startup_tokens"] == 10
+    assert repo.load("codex", "p")["items"][0]["tokens"] == 10
     (finding,) = repo.check()["findings"]
     assert (finding["rule"], finding["severity"], finding["path"]) == (
         "instructions-truncated",
@@ -153,6 +153,7 @@ def test_gemini_prefers_the_shared_skill_folder(repo):
 
 
 def test_cursor_has_four_kinds_of_rule(repo):
+    repo.write({"a.py": ""})
     fields = {
         "always": "alwaysApply: true\nglobs: *.py",
         "auto": "globs: *.py\ndescription: x",
@@ -179,29 +180,62 @@ def test_identical_copies_count_once(repo, agent):
 
 
 def test_copilot_combines_every_agents_files(repo):
+    texts = {".github/copilot-instructions.md": "@../a.md", "a.md": "a", "agents.md": "b"}
+    repo.write(texts | {"GEMINI.md": "@c.md", "c.md": "c", ".claude/CLAUDE.md": "d"})
+    assert [path for _, path in repo.startup("copilot")] == [
+        *list(texts)[:2],
+        "GEMINI.md",
+        "agents.md",
+    ]
+
+
+def test_gemini_takes_settings_and_skills_from_the_launch_directory_alone(repo):
+    repo.write(gemini_settings(fileName="AGENTS.md") | {"AGENTS.md": "x", "p/GEMINI.md": "y"})
+    repo.write({f"{home}.gemini/skills/s/SKILL.md": skill("s") for home in ("", "p/")})
+    found = [path for _, path in repo.startup("gemini", "p")]
+    assert found == ["p/GEMINI.md", "p/.gemini/skills/s/SKILL.md"]
+
+
+def codex_listing(repo):
+    items = repo.load("codex")["items"]
+    return [item["tokens"] for item in items if item["kind"] == "skill-listing"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {".codex/config.toml": "features.omit_skill_descriptions = false"},
+        {".contextcap.yaml": "limits: {codex: {description_characters: 1024}}"},
+    ],
+)
+def test_codex_sends_descriptions_only_when_told_to(repo, files):
+    repo.write({".agents/skills/s/SKILL.md": skill("s", words(100))})
+    (name_only,) = codex_listing(repo)
+    assert codex_listing(repo.write(files)) == [name_only + 100]
+
+
+def test_codex_drops_the_skills_that_do_not_fit(repo):
+    repo.write({f".agents/skills/s{n}/SKILL.md": skill(f"s{n}") for n in range(10)})
+    repo.write({".codex/config.toml": "skills.max_context_tokens = 100"})
+    assert len(codex_listing(repo)) == 6
+    assert [finding[0] for finding in repo.findings()] == ["listing-overflow"]
+
+
+def test_codex_sends_its_roles_and_developer_instructions(repo):
+    role = 'name = "a"\ndescription = "Helps."\n'
     repo.write(
         {
-            ".github/copilot-instructions.md": "@../a.md",
-            "a.md": "a",
-            "AGENTS.md": "b",
-            "GEMINI.md": "@c.md",
-            "c.md": "c",
-            ".github/instructions/all.instructions.md": '---\napplyTo: "**"\n---\n@gone.md',
-            ".github/instructions/py.instructions.md": "---\napplyTo: **/*.py\n---\nx",
-            ".github/instructions/manual.instructions.md": "x",
-            ".claude/skills/s/SKILL.md": skill("s"),
+            ".codex/config.toml": 'developer_instructions = "Be brief."',
+            ".codex/agents/a.toml": f'{role}developer_instructions = "x"',
+            ".codex/agents/b.toml": role,
         }
     )
-    assert repo.startup("copilot") == [
-        ("instructions", ".github/copilot-instructions.md"),
-        ("instructions", "AGENTS.md"),
-        ("import", "a.md"),
-        ("instructions", "GEMINI.md"),
-        ("rule", ".github/instructions/all.instructions.md"),
-        ("rule-listing", ".github/instructions/py.instructions.md"),
-        ("skill-listing", ".claude/skills/s/SKILL.md"),
+    assert repo.startup("codex") == [
+        ("subagent-listing", ".codex/agents/a.toml"),
+        ("setting", ".codex/config.toml"),
     ]
-    assert repo.findings() == []
+    assert repo.findings() == [("instructions-shadowed", "warning", ".codex/agents/b.toml", 1)]
+    assert repo.run("report").code == repo.run("why", ".codex/config.toml").code == 0
 
 
 @pytest.mark.parametrize(

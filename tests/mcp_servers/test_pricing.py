@@ -34,8 +34,10 @@ def claude_settings(repo, **settings):
 
 def test_a_tool_costs_its_name_description_and_schema(repo):
     text = '{"name":"mcp__demo__read","description":"Does it.","input_schema":{"type":"object"}}'
-    given(repo, "codex", [tool("read", title="Unseen " * 50, outputSchema={"type": "object"})])
-    assert parts(repo, "codex") == {"startup": {"read": len(text) // 4}}
+    unseen = tool("read", title="Unseen " * 50, outputSchema={"type": "object"})
+    assert parts(given(repo, tools=[unseen], alwaysLoad=True)) == {
+        "startup": {"read": len(text) // 4}
+    }
 
 
 @pytest.mark.usefixtures("unframed")
@@ -55,7 +57,7 @@ def test_the_items_in_a_check(repo):
     ("agent", "choice", "defers"),
     [
         ("claude", "auto", True),
-        ("codex", "auto", False),
+        ("codex", "auto", True),
         ("gemini", "auto", False),
         ("cursor", "auto", True),
         ("copilot", "auto", False),
@@ -93,13 +95,17 @@ def test_always_load(repo):
     assert parts(repo) == {"startup": {"read": 21, "write": 5}, "on-demand": {"write": 23}}
 
 
-@pytest.mark.parametrize(
-    ("tools", "fields", "defers"),
-    [(29, {}, False), (30, {}, True), (30, {"deferTools": "never"}, False)],
-)
-def test_copilot_defers_from_thirty_tools(repo, tools, fields, defers):
-    given(repo, "copilot", [tool(f"t{number}") for number in range(tools)], **fields)
-    assert ("on-demand" in parts(repo, "copilot")) == defers
+def test_copilot_sends_every_schema_and_no_instructions(repo):
+    given(repo, "copilot", [tool(f"t{number}") for number in range(60)], "Be brief.")
+    assert set(parts(repo, "copilot")["startup"]) == {f"t{number}" for number in range(60)}
+
+
+def test_codex_sends_one_line_for_a_server(repo):
+    given(repo, "codex", instructions=f"First.\n{'i' * 400}")
+    assert parts(repo, "codex") == {
+        "startup": {SERVER_INSTRUCTIONS: 5},
+        "on-demand": UPFRONT["startup"],
+    }
 
 
 def test_what_only_vs_code_loads_is_on_demand_unless_the_config_chooses(repo):
@@ -116,8 +122,8 @@ def test_claude_cuts_descriptions_and_instructions(repo):
     assert parts(repo)["startup"][SERVER_INSTRUCTIONS] == 750
     repo.write({".contextcap.yaml": "limits: {claude: {mcp_description_characters: 400}}"})
     assert parts(repo)["startup"][SERVER_INSTRUCTIONS] == 100
-    repo.write(config_of("codex", demo=LOCAL))
-    assert parts(repo, "codex")["startup"] == {"read": 1019, SERVER_INSTRUCTIONS: 1000}
+    repo.write(config_of("gemini", demo=LOCAL))
+    assert parts(repo, "gemini")["startup"] == {"read": 1019, SERVER_INSTRUCTIONS: 1000}
 
 
 @pytest.mark.parametrize(
@@ -135,7 +141,7 @@ def test_claude_cuts_descriptions_and_instructions(repo):
 )
 def test_a_filter_applies_without_a_new_snapshot(repo, agent, fields, kept):
     given(repo, agent).write(config_of(agent, demo=LOCAL | fields))
-    assert set(parts(repo, agent)["startup"]) == kept
+    assert set().union(*parts(repo, agent).values()) - {SERVER_INSTRUCTIONS} == kept
     assert repo.findings() == []
 
 

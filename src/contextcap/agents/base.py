@@ -11,7 +11,7 @@ from contextcap.agents.framing import Overhead
 from contextcap.agents.launcher import Launcher
 from contextcap.agents.mcp_servers import McpServers
 from contextcap.agents.model import STARTUP, Item, Load, distinct
-from contextcap.agents.notes import Notes, StartupHook
+from contextcap.agents.notes import Displaced, Notes, StartupHook
 from contextcap.config import Config, Limit
 from contextcap.documents import Document, Library
 from contextcap.mcp.formats import Format
@@ -128,6 +128,14 @@ class Agent(ABC):
     def strict_files(self) -> tuple[str, ...]:
         """The root files for which the vendor states a limit on lines."""
         return ()
+
+    def displaced_files(self) -> Iterable[Displaced]:
+        """Those that an import in the displacing file would bring back."""
+        return ()
+
+    def advice_on_repeat(self, copies: list[Item]) -> str:
+        """For a file whose text it loads several times at startup."""
+        return "Import or link it once."
 
     def why_skipped(self, path: str, document: Document) -> Iterable[str]:
         """For `why`: sentences on a file that it passes over without leaving a note."""

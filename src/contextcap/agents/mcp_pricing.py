@@ -69,12 +69,15 @@ class Pricing:
     def _items(self, server: Server, recording: Recording, defers: bool) -> list[Item]:
         policy = self._policy
         waits_whole = bool(server.format.trigger) and policy.config.mcp_schemas == "auto"
-        upfront = [(SERVER_INSTRUCTIONS, self._count(policy.cut(recording.instructions)))]
+        introduction = policy.introduction(server, recording.instructions)
+        upfront = [(SERVER_INSTRUCTIONS, self._count(introduction))]
         later = []
         for tool in self._offered(server, recording):
             name, tokens = tool["name"], self._size(server, tool)
             if defers and not waits_whole and not policy.always_loads(server, tool):
-                listed = self._count(policy.qualified(server.name, name) + "\n")
+                listed = 0
+                if policy.names_deferred_tools:
+                    listed = self._count(policy.qualified(server.name, name) + "\n")
                 upfront.append((name, listed))
                 later.append((name, tokens - listed))
             else:

@@ -99,7 +99,7 @@ class McpServers:
 
         policy = self._policy_at(launch)
         servers: dict[str, Server] = {}
-        for home in paths.lineage(launch):
+        for home in paths.lineage(launch) if policy.inherits_servers else [launch]:
             for file in self._files.get(home, []):
                 servers |= self._enabled_in(file, policy)
         in_order = [servers[name] for name in sorted(servers)]

@@ -56,6 +56,23 @@ class Shadowed(NamedTuple):
     advice: str
 
 
+class Displaced(NamedTuple):
+    """A file that the agent would read if another one were not there."""
+
+    path: str
+    by: str
+
+
+class Unattached(NamedTuple):
+    """A rule that is meant to load by itself, and waits to be named."""
+
+    path: str
+    line: int
+    message: str
+    advice: str
+    may_be_meant: bool = False
+
+
 class Unscoped(NamedTuple):
     """A rule that is meant for some files, and loads for all."""
 
@@ -137,6 +154,7 @@ class Notes:
         self.cycles: list[Cycle] = []
         self.faults: dict[Fault, None] = {}
         self.shadowed: dict[Shadowed, None] = {}
+        self.unattached: dict[Unattached, None] = {}
         self.unscoped: dict[Unscoped, None] = {}
         self.scoped_imports: dict[Reference, None] = {}
         """Imports in a scoped rule that load whatever its scope."""

@@ -32,7 +32,7 @@ class Verdict(NamedTuple):
 
 
 class ReferenceReader:
-    """The commonest syntax. An agent with another one overrides the first four methods."""
+    """The commonest syntax. An agent with another one overrides the first five methods."""
 
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
@@ -54,11 +54,15 @@ class ReferenceReader:
     def advice_on_spaces(self, path: str, folder: str) -> str:
         return _did_you_mean(path, folder)
 
+    def folders(self, document: Document, other_folder: str) -> list[str]:
+        """Where a path is looked for, in order."""
+        return list(dict.fromkeys([paths.parent(document.path), other_folder]))
+
     def references(self, document: Document, other_folder: str) -> list[Reference]:
         """Paths are relative to the file. `other_folder` is where a link to it stands."""
         key = (document.path, other_folder)
         if key not in self._read:
-            folders = list(dict.fromkeys([paths.parent(document.path), other_folder]))
+            folders = self.folders(document, other_folder)
             self._read[key] = self._references(document, folders)
         return self._read[key]
 

@@ -80,6 +80,14 @@ def find_skills(
                 pending.append((path, level + 1))
 
 
+def skill_directly_in(finder: Finder, folder: str) -> list[Skill]:
+    """For agents that also take a SKILL.md that has no folder of its own."""
+    path = paths.join(folder, SKILL_FILE)
+    if finder.repository.is_file(path) and (document := finder.open(path)):
+        return [Skill(path, document)]
+    return []
+
+
 def _note_misplaced(finder: Finder, path: str, level: int) -> None:
     name = paths.basename(path)
     if level and name != SKILL_FILE and name.lower() == SKILL_FILE.lower():

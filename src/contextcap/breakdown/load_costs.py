@@ -20,6 +20,7 @@ CATEGORIES = {
 }
 _CATEGORY_OF_KIND = {
     "instructions": "instructions",
+    "setting": "instructions",
     "import": "imports",
     "rule": "rules",
     "mcp": "mcp",

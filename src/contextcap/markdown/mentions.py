@@ -11,7 +11,7 @@ MAX_MENTIONS = 10_000
 """Readers stop at one more than this."""
 
 _IN_PROSE = re.compile(r"(?<!\S)@((?:\\ |[^\s\\]|\\(?!\s))++)")
-_ANYWHERE = re.compile(r"(?<![^ \t\n])@([./A-Za-z][^ \t\n]*)")
+_ANYWHERE = re.compile(r"(?<![^ \t\n])@([^ \t\n]+)")
 _CODE_OR_MENTION = re.compile(r"(?P<code>`++[^`]*+`++)|(?<![^\s*_])@[^\s`*]++")
 _LINE_MARKERS = " \t-*+>.0123456789"
 

@@ -14,6 +14,10 @@ class Policy:
     tool_name: ClassVar[str] = "{tool}"
     how_to_filter: ClassVar[str] = "choose fewer tools with the server's own options"
     """Completes "For <agent>, ...". `{qualified}` stands for the name of a tool."""
+    names_deferred_tools: ClassVar[bool] = True
+    """Whether the model is told the name of a tool whose schema waits."""
+    inherits_servers: ClassVar[bool] = True
+    """Whether the configs above the launch directory count too."""
 
     def __init__(self, config: Config, settings: dict[str, Any]) -> None:
         self.config = config
@@ -36,6 +40,10 @@ class Policy:
 
     def always_loads(self, server: Server, tool: dict[str, Any]) -> bool:
         return False
+
+    def introduction(self, server: Server, instructions: str) -> str:
+        """What the model is sent of a server's instructions."""
+        return self.cut(instructions)
 
     def cut(self, description: str) -> str:
         return description

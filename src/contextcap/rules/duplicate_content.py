@@ -22,7 +22,9 @@ examples that vary one another.
 It is a note where code or a paraphrase wastes under 100 tokens, and where a README rewords another
 file. `compliance` and its hook keep those as warnings.
 
-Gemini CLI loads a file once for every import that reaches it, which is reported too.
+Gemini CLI loads a file once for every import that reaches it, which is reported too. So is
+Copilot CLI's second copy of an AGENTS.md that CLAUDE.md imports. To cure that, move CLAUDE.md to
+`.claude/CLAUDE.md` and write `@../AGENTS.md`: Claude reads that file, and Copilot does not.
 
 Keep the copy that loads at startup and delete the other. If only one file reaches every agent, the
 finding says which to keep. `contextcap fit` removes exact copies.
@@ -150,7 +152,7 @@ def _loaded_repeatedly(survey: Survey) -> Iterator[Finding]:
                 path,
                 1,
                 f"{load.title} loads {path} {times} times, which wastes {counted(wasted, 'token')}",
-                "Import or link it once.",
+                survey.agent(load.agent).advice_on_repeat(copies),
                 related=tuple(
                     Related(item.via, survey.import_line(item.via, path), import_chain(item))
                     for item in copies[:_PLACES_SHOWN]

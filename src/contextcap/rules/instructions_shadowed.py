@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
-from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.model import NOTE, WARNING, Finding
 from contextcap.findings.phrases import verb
 from contextcap.findings.rule import Context, Rule
+from contextcap.rules.missing_bridge import missing_bridges
 from contextcap.rules.notes import gathered
 
 DOCUMENTATION = """\
@@ -13,7 +14,13 @@ The file looks written for an agent that does not load it:
 - `claude.md`, `agents.md`, `gemini.md` or `skill.md` in the wrong letter case, which Linux does
   not find
 - a skill outside a folder of its own, or deeper than the agent searches
-- a Claude subagent without a usable `name` and `description`
+- a SKILL.md that is a symlink, for Codex, which follows only links to folders
+- a subagent without a usable `name` or `description`
+- a Cursor rule without frontmatter (a note), or a list under `applyTo`, which VS Code is reported
+  to ignore
+- an AGENTS.md beside a CLAUDE.md that has other content and does not import it. That is a warning
+  where CLAUDE.md only points to it, and otherwise a note. `--fix` adds `@AGENTS.md`, unless an
+  agent would then load some of it twice, it has imports of its own, or it would pass a budget
 
 The finding says what to rename or move. If the file is not meant for the agent, list it under
 `exclude`. `contextcap why PATH` explains any one file.
@@ -29,6 +36,18 @@ def check(context: Context) -> Iterator[Finding]:
             yield Finding(
                 WARNING, note.path, 1, message, note.advice, agents=missing, is_about_line=False
             )
+    for rule, agents in gathered(survey, lambda notes: notes.unattached):
+        severity = NOTE if rule.may_be_meant else WARNING
+        yield Finding(
+            severity,
+            rule.path,
+            rule.line,
+            rule.message,
+            rule.advice,
+            agents=agents,
+            subject="scope",
+        )
+    yield from missing_bridges(survey)
 
 
 RULE = Rule(

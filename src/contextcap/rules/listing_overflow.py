@@ -10,7 +10,8 @@ from contextcap.wording import counted
 DOCUMENTATION = """\
 An agent lists its skills within a budget. Claude Code allows 1% of the context window, which is
 8,000 characters at 200,000 tokens, for skills and commands together. Codex allows 2% of the
-window, or 8,000 characters where the window is unknown. Past that, descriptions are dropped or
+window, which is 21,760 characters with its default model, and Copilot CLI 15,000 characters.
+Past that, descriptions are dropped or
 shortened without notice, and the model no longer knows when to use those skills. Personal and
 plugin skills use the same budget, so the real overflow can be larger. The finding names the
 longest entries and, in a change, the new ones.

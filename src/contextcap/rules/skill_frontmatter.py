@@ -1,9 +1,11 @@
 import unicodedata
 from collections.abc import Iterator
 
-from contextcap.agents.notes import SkillReading
+from contextcap.agents import skill_defects, strict_yaml
+from contextcap.agents.notes import Defect, SkillReading
 from contextcap.agents.skills import MAX_NAME_CHARACTERS, Skill
-from contextcap.findings.model import ERROR, WARNING, Finding
+from contextcap.documents import Document
+from contextcap.findings.model import ERROR, WARNING, Finding, Fix
 from contextcap.findings.phrases import verb
 from contextcap.findings.rule import Context, Rule
 from contextcap.markdown.frontmatter import Frontmatter
@@ -12,23 +14,35 @@ from contextcap.rules.advice import as_advice
 
 DOCUMENTATION = """\
 An agent chooses a skill by the `name` and `description` in its frontmatter. Claude Code makes do
-without them. Codex drops a skill that has no description, a name over 64 characters or YAML beyond
-repair, and Gemini CLI one that lacks either field. That is an error where such an agent reads the
-skill. A missing field is an error under `compliance` too, and otherwise a warning.
+with almost anything. The others drop a skill, mostly without a word:
+
+- Codex, for no description, a name over 64 characters, YAML beyond repair, a byte order mark, or
+  any encoding but UTF-8.
+- Gemini CLI, for no name or no description.
+- Copilot CLI, for no frontmatter, any invalid YAML, a description over 1,024 characters, an odd
+  name, or a field of the wrong type, as in `argument-hint: [file]`.
+- OpenCode, for no name, no description, or invalid YAML other than an unquoted colon.
+
+That is an error where the skill is known to be for that agent: you named the agent, the skill is
+in its own folder, or it is in `.agents/skills` and either the agent has a folder of its own or the
+file is no skill by the Agent Skills format. Otherwise it is a warning, as for a Claude skill that
+Copilot happens to read. A missing field is an error under `compliance` too.
 
 These are warnings too:
 
-- YAML that only lenient loaders accept, most often an unquoted value with `: ` in it. Quote it.
+- YAML that only lenient loaders accept, most often an unquoted value with `: ` in it.
 - A name that the Agent Skills reference validator rejects. A name has at most 64 lowercase
   letters, digits and single hyphens, and equals the name of its folder.
-- A description that an agent cuts: Claude at 1,536 characters, with `when_to_use`, and Codex at
-  1,024. Set `limits.AGENT.description_characters` for other versions.
+- A description that an agent cuts, as Claude does at 1,536 characters with `when_to_use`, or one
+  over 1,024 in `.agents/skills`. Set `limits.AGENT.description_characters` for other versions.
 
 For a skill in an agent's own folder, a missing or invalid name that no agent minds is a note in
-`check`.
+`check`. `--fix` quotes the values that need it.
 """
 
-_ADD_FIELDS = "Start the file with `---`, a `name:` line, a `description:` line and `---`."
+_FORMAT_DESCRIPTION_CHARACTERS = 1024
+_LIST_FIELDS = ("paths", "globs", "allowed-tools", "tools")
+_REJECTED = ", so the Agent Skills validator rejects it"
 
 Readings = list[tuple[str, SkillReading]]
 
@@ -60,68 +74,93 @@ def _is_formality(finding: Finding, skill: Skill) -> bool:
 
 
 def _findings(skill: Skill, readers: Readings, is_compliance: bool) -> Iterator[Finding]:
-    path, frontmatter = skill.document.path, skill.document.frontmatter
-    if frontmatter.status == "past-limit":
+    document = skill.document
+    if document.frontmatter.status == "past-limit":
         return
-    dropping = tuple(dict.fromkeys(agent for agent, reading in readers if reading.dropped_because))
-    consequence = f", so {verb(dropping, 'drop')} it" if dropping else ""
-    if lack := _what_is_missing(frontmatter):
-        severity = ERROR if dropping or is_compliance else WARNING
-        yield Finding(
-            severity,
-            path,
-            1,
-            f"this skill has {lack}{consequence}",
-            _ADD_FIELDS,
-            agents=dropping,
-            subject="missing",
-        )
-    elif frontmatter.status == "broken":
-        yield _invalid_yaml(path, frontmatter, dropping, consequence)
-    elif frontmatter.status == "repaired":
-        yield _invalid_yaml(path, frontmatter, (), "")
-    name = frontmatter.text("name")
-    folders = {skill.folder_name, *(reading.folder_name for _, reading in readers)}
-    if name and (problem := _name_problem(name, None if path == "SKILL.md" else folders)):
-        advice = (
-            "Use at most 64 lowercase letters, digits and single hyphens, the same as the folder."
-        )
-        # With sound YAML and both fields, only a long name makes an agent drop the skill.
-        is_fatal = bool(dropping) and not lack and frontmatter.status != "broken"
-        effect = consequence if is_fatal else ", so the Agent Skills validator rejects it"
-        message = f"the name `{name[:80]}` {problem}{effect}"
-        line = frontmatter.line_of("name")
-        yield Finding(ERROR if is_fatal else WARNING, path, line, message, advice, subject="name")
-    yield from _cut_description(path, frontmatter, readers)
+    findings = {one.subject: one for one in _against_the_format(skill, readers)}
+    if "missing" in findings and is_compliance:
+        findings["missing"] = findings["missing"]._replace(severity=ERROR)
+    for cut in _cut_description(document.path, document.frontmatter, readers):
+        findings[cut.subject] = cut
+    for drop in _drops(document, readers):
+        if is_compliance and drop.subject == "missing":
+            drop = drop._replace(severity=ERROR)
+        findings[drop.subject] = drop
+    # Broken YAML hides fields, and then one finding is enough.
+    lack, invalid = findings.get("missing"), findings.get("yaml")
+    if lack and invalid and set(invalid.agents) <= set(lack.agents):
+        del findings["yaml"]
+    yield from findings.values()
 
 
-def _what_is_missing(frontmatter: Frontmatter) -> str:
-    if frontmatter.status == "absent" and frontmatter.problem:
-        return f"no frontmatter ({frontmatter.problem})"
-    if frontmatter.status == "absent":
-        return "no frontmatter"
-    missing = [f"`{field}`" for field in ("name", "description") if not frontmatter.text(field)]
-    return f"no {' and no '.join(missing)}" if missing else ""
-
-
-def _invalid_yaml(
-    path: str, frontmatter: Frontmatter, dropping: tuple[str, ...], consequence: str
-) -> Finding:
-    if frontmatter.status == "repaired":
+def _against_the_format(skill: Skill, readers: Readings) -> Iterator[Finding]:
+    document = skill.document
+    if lack := skill_defects.missing(document, "name", "description"):
+        yield _finding(document, lack, "")
+    if invalid := skill_defects.invalid_yaml(document):
         effect = ", so strict loaders skip the skill"
-        advice = "To fix it, quote the value."
-    else:
-        effect = ", so agents may lose its fields"
-        advice = "Fix the YAML: quote the value, or indent the lines that continue it."
+        if invalid.breaks_format:
+            effect = ", so agents may lose its fields"
+        yield _finding(document, invalid, effect)
+    name = document.frontmatter.text("name")
+    folders = {skill.folder_name, *(reading.folder_name for _, reading in readers)}
+    if name and (problem := _name_problem(name, None if document.path == "SKILL.md" else folders)):
+        yield _finding(document, skill_defects.bad_name(skill, problem), _REJECTED)
+    too_long = skill_defects.long_description(skill, _FORMAT_DESCRIPTION_CHARACTERS)
+    if too_long and "/.agents/skills/" in f"/{document.path}":
+        yield _finding(document, too_long, _REJECTED)
+
+
+def _drops(document: Document, readers: Readings) -> Iterator[Finding]:
+    """One for each defect, with all the agents that drop the skill for it."""
+    by_subject: dict[str, tuple[Defect, Readings]] = {}
+    for agent, reading in readers:
+        if defect := reading.defect:
+            _, dropping = by_subject.setdefault(defect.subject, (defect, []))
+            dropping.append((agent, reading))
+    for subject, (defect, dropping) in by_subject.items():
+        if subject == "missing":
+            defect = skill_defects.missing(document, "name", "description") or defect
+        agents = tuple(dict.fromkeys(agent for agent, _ in dropping))
+        finding = _finding(document, defect, f", so {verb(agents, 'drop')} it")
+        is_certain = any(reading.is_certain for _, reading in dropping)
+        yield finding._replace(severity=ERROR if is_certain else WARNING, agents=agents)
+
+
+def _finding(document: Document, defect: Defect, effect: str) -> Finding:
+    sizes = {}
+    if defect.subject == "description":
+        sizes["characters"] = len(document.frontmatter.text("description"))
     return Finding(
-        ERROR if dropping else WARNING,
-        path,
-        frontmatter.problem_line,
-        f"the frontmatter is not valid YAML ({frontmatter.problem}){consequence or effect}",
-        advice,
-        agents=dropping,
-        subject="yaml",
+        WARNING,
+        document.path,
+        defect.line,
+        defect.problem + effect,
+        defect.advice,
+        subject=defect.subject,
+        sizes=sizes,
+        fix=_quoting(document, defect),
     )
+
+
+def _quoting(document: Document, defect: Defect) -> Fix | None:
+    if defect.advice != skill_defects.QUOTE_ADVICE:
+        return None
+    if defect.subject == "yaml":
+        fields = strict_yaml.unquoted_fields(document)
+    else:
+        fields = [one for one in strict_yaml.written_fields(document) if one.line == defect.line]
+    if not fields or not all(map(_can_be_quoted, fields)):
+        return None
+    return Fix("Quote the value", {document.path: [field.quoted() for field in fields]})
+
+
+def _can_be_quoted(field: strict_yaml.Field) -> bool:
+    """In quotes, a list that is meant as one would become a string."""
+    if field.key in _LIST_FIELDS and field.value.startswith("["):
+        return False
+    continues_below = field.value.count("[") > field.value.count("]") and field.value[0] == "["
+    return bool(field.value) and not continues_below
 
 
 def _name_problem(name: str, folders: set[str] | None) -> str:
@@ -155,7 +194,7 @@ def _cut_description(path: str, frontmatter: Frontmatter, readers: Readings) -> 
             path,
             frontmatter.line_of("description"),
             f"the description has {length:,} characters; {cuts}",
-            "Say what the skill does and when to use it, and move the rest to its body.",
+            skill_defects.DESCRIPTION_ADVICE,
             agents=tuple(cutting),
             subject="description",
             sizes={"characters": length},
@@ -165,7 +204,7 @@ def _cut_description(path: str, frontmatter: Frontmatter, readers: Readings) -> 
 RULE = Rule(
     id="skill-frontmatter",
     summary="A skill's frontmatter is missing, invalid or too long.",
-    default="error where an agent drops the skill, otherwise warning",
+    default="error where an agent in use drops the skill, otherwise warning",
     documentation=DOCUMENTATION,
     check=check,
     severities=(ERROR, WARNING),

@@ -4,7 +4,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from contextcap.agents.model import FRAMING, Item, Load
+from contextcap.agents.model import FRAMING, STARTUP, Item, Load
 from contextcap.repository import Repository, paths
 from contextcap.survey.renames import renamed_directories, renamed_files
 from contextcap.survey.survey import Survey
@@ -126,7 +126,12 @@ class Comparison:
         base_servers = self.base.agent(load.agent).mcp
         todays_servers = self.head_with_earlier_agents.agent(load.agent).mcp.at(load.directory)
         servers = comparable_items(base_servers, earlier.directory, todays_servers, self.renames)
-        return [*(item for item in earlier.startup if item.kind != "mcp"), *servers]
+        items = [*(item for item in earlier.content if item.kind != "mcp"), *servers]
+        if not items:
+            return []
+        # The framing depends on the tools too.
+        framing = self.base.agent(load.agent).framing(items, earlier.directory)
+        return [*items, Item(earlier.directory, FRAMING, STARTUP, framing)]
 
     def _file_changes(self, earlier: list[Item], later: list[Item]) -> list[FileChange]:
         before, after = _tokens_by_path(earlier), _tokens_by_path(later)

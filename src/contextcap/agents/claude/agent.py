@@ -23,7 +23,7 @@ from contextcap.agents.claude.subagents import subagents_in
 from contextcap.agents.framing import Overhead
 from contextcap.agents.launcher import Launcher
 from contextcap.agents.model import Item, distinct
-from contextcap.agents.notes import StartupHook
+from contextcap.agents.notes import Displaced, StartupHook
 from contextcap.config import Limit
 from contextcap.documents import Document
 from contextcap.repository import paths
@@ -167,6 +167,12 @@ class Claude(Agent):
         if not self.limit("outside_imports"):
             items = without_outside_imports(items, launch)
         return self._listing.fitted(distinct(items), launch, self.settings(launch))
+
+    def displaced_files(self) -> Iterator[Displaced]:
+        for directory in sorted(self.finder.holders("AGENTS.md")):
+            shared = [path for path in self._own_files_in(directory) if ".local." not in path]
+            if shared:  # The last is .claude/CLAUDE.md if there is one, which no other agent reads.
+                yield Displaced(paths.join(directory, "AGENTS.md"), shared[-1])
 
     def why_skipped(self, path: str, document: Document) -> Iterator[str]:
         directory = paths.parent(path)

@@ -5,11 +5,12 @@ from functools import cached_property
 from typing import Any
 
 from contextcap.agents.base import Agent
-from contextcap.agents.codex import mcp
+from contextcap.agents.codex import mcp, subagents
 from contextcap.agents.codex.conventions import CONVENTIONS
 from contextcap.agents.codex.skills import LISTING_CHARACTERS, SKILL_FOLDERS, CodexSkills
+from contextcap.agents.framing import Overhead, absolute
 from contextcap.agents.launcher import Launcher
-from contextcap.agents.model import Item, distinct
+from contextcap.agents.model import STARTUP, Item, distinct
 from contextcap.agents.notes import Cut
 from contextcap.config import Limit
 from contextcap.documents import Document
@@ -21,11 +22,16 @@ _OVERRIDE = "AGENTS.override.md"
 _SETTINGS_FILE = ".codex/config.toml"
 _INSTRUCTION_BYTES = 32_768
 
+# Framing, in tokens.
+_INSTRUCTIONS_HEADING = 18
+_BUILT_IN_ROLES = 470
+"""They are described only once the repository has a role of its own."""
+
 _LIMITS = {
     "instruction_bytes": Limit(_INSTRUCTION_BYTES, minimum=0),
-    "description_characters": Limit(1024),
+    "description_characters": Limit(1024, "Set it for a version that sends descriptions."),
     "listing_characters": Limit(
-        LISTING_CHARACTERS, f"Default: {LISTING_CHARACTERS}, or 2% of a known window."
+        LISTING_CHARACTERS, f"Default: {LISTING_CHARACTERS}, or 2% of a configured window."
     ),
 }
 
@@ -35,7 +41,8 @@ class Codex(Agent):
     title = "Codex"
     conventions = CONVENTIONS
     own_files = ("AGENTS.md", _OVERRIDE, ".codex", ".agents/skills")
-    looks_for = "AGENTS.md, and skills in .agents/skills/ and .codex/skills/"
+    looks_for = "AGENTS.md, .codex/agents/, and skills in .agents/skills/ and .codex/skills/"
+    overhead = Overhead(9657, "0.177.3", "gpt-6.3-astra")
     main_file = "AGENTS.md"
     settings_folders = (".codex", ".agents")
     limits = _LIMITS
@@ -82,11 +89,22 @@ class Codex(Agent):
         names = set(_file_names({}))
         for settings in self._settings.values():
             names.update(_file_names(settings))
-        return self.finder.holders(*sorted(names), *SKILL_FOLDERS)
+        return self.finder.holders(*sorted(names), *SKILL_FOLDERS, _SETTINGS_FILE, subagents.FOLDER)
 
     def items_in(self, directory: str, launch: str) -> Iterator[Item]:
         yield from self._instruction_file(directory, launch)
-        yield from self._skills.items_in(directory)
+        yield from self._skills.items_in(directory, launch)
+        yield from subagents.subagents_in(self, directory)
+        if directory in self._settings:
+            yield from self._from_settings(directory)
+
+    def _from_settings(self, directory: str) -> Iterator[Item]:
+        settings = self._settings[directory]
+        path = self.repository.resolve(paths.join(directory, _SETTINGS_FILE)).path
+        for text in strings(settings.get("developer_instructions")):
+            tokens = self.library.count(text)
+            yield Item(path, "setting", STARTUP, tokens, name="developer_instructions")
+        yield from subagents.configured_subagents(self, path, settings)
 
     def _instruction_file(self, directory: str, launch: str) -> list[Item]:
         """The first name that exists wins, even if that file is empty."""
@@ -105,8 +123,24 @@ class Codex(Agent):
 
     def combine(self, items: list[Item], launch: str) -> list[Item]:
         files = [item for item in items if item.kind == "instructions"]
-        others = distinct(item for item in items if item.kind != "instructions")
-        return self._within_byte_limit(files, launch) + self._skills.within_budget(others, launch)
+        skills = distinct(item for item in items if item.kind == "skill-listing")
+        # Of a setting or a role, the nearest by each name wins.
+        others = {(i.kind, i.name): i for i in items if i.kind in ("setting", "subagent-listing")}
+        return [
+            *self._within_byte_limit(files, launch),
+            *self._skills.within_budget(skills, launch),
+            *others.values(),
+        ]
+
+    def framing(self, items: list[Item], launch: str) -> int:
+        kinds = {item.kind for item in items}
+        skills = [item for item in items if item.kind == "skill-listing"]
+        tokens = self._skills.framing(skills, launch)
+        if "instructions" in kinds:
+            tokens += _INSTRUCTIONS_HEADING + self.library.count(absolute(launch))
+        if "subagent-listing" in kinds:
+            tokens += _BUILT_IN_ROLES
+        return tokens
 
     def _within_byte_limit(self, files: list[Item], launch: str) -> list[Item]:
         chosen = number(self.settings(launch).get("project_doc_max_bytes"), _INSTRUCTION_BYTES)

@@ -23,6 +23,15 @@ FORMAT = Format(
 class CodexPolicy(Policy):
     tool_name = "mcp__{server}__{tool}"
     how_to_filter = "set `enabled_tools` or `disabled_tools` in its table"
+    names_deferred_tools = False
+
+    def defers(self, tools: int, tokens: int) -> bool:
+        return True
+
+    def introduction(self, server: Server, instructions: str) -> str:
+        """One line for the server is all that the model has until it searches."""
+        first_line = instructions.strip().partition("\n")[0]
+        return f"- mcp__{server.name}: {first_line}\n"
 
     def offers(self, server: Server, tool: str) -> bool:
         entry = server.entry

@@ -1,50 +1,109 @@
 """Codex's skills."""
 
+import heapq
+import math
+from bisect import bisect_right
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
+from contextcap.agents import skill_defects, strict_yaml
 from contextcap.agents.base import Agent
+from contextcap.agents.framing import absolute
 from contextcap.agents.listing import Listing
 from contextcap.agents.model import Item
-from contextcap.agents.notes import Fault
-from contextcap.agents.skills import MAX_NAME_CHARACTERS, Skill, find_skills
+from contextcap.agents.notes import Defect, Fault, Overflow
+from contextcap.agents.skills import Skill, find_skills, skill_directly_in
 from contextcap.repository import paths
 from contextcap.text.data_files import MalformedData, parse_yaml
+from contextcap.text.decoding import UTF_8
 from contextcap.text.settings import number, setting
 
-SKILL_FOLDERS = (".agents/skills", ".codex/skills")
-LISTING_CHARACTERS = 8000
-"""The budget where the window is unknown."""
+SKILL_FOLDERS = (".codex/skills", ".agents/skills")
+LISTING_CHARACTERS = 21_760
+"""2% of the default model's window."""
 
 _SCAN_DEPTH = 6
 _CHARACTERS_PER_TOKEN = 4
 _SHARE_OF_WINDOW = 0.02
 _MAX_CHOSEN_TOKENS = 10_000
+_LONGEST_KEPT = 10
+_PLUGIN_MANIFESTS = (".codex-plugin/plugin.json", ".claude-plugin/plugin.json")
+
+_BUILT_IN_CHARACTERS = 196
+_BUILT_IN_DESCRIPTIONS = (570, 500, 107, 226)
+"""Their characters. They share the budget."""
+_BUILT_IN_CHARACTERS_PER_TOKEN = 5
+_FOLDER_LINE_TOKENS = 8
+
+
+class _Entry(NamedTuple):
+    name: str
+    folder: str
+    path_in_folder: str
+    description: str
+
+    def line(self, description_limit: int) -> str:
+        """Codex gives each folder of skills a short alias."""
+        description = self.description[:description_limit]
+        words = [f"- {self.name}:", description, f"(file: r1/{self.path_in_folder})\n"]
+        return " ".join(filter(None, words))
+
+    def size(self, description_limit: int) -> int:
+        """Codex rounds each line up to whole tokens of four bytes."""
+        tokens = math.ceil(len(self.line(description_limit).encode()) / _CHARACTERS_PER_TOKEN)
+        return tokens * _CHARACTERS_PER_TOKEN
 
 
 class CodexSkills:
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
         self._listing = Listing(agent)
+        self._entries: dict[tuple[str, ...], _Entry] = {}
+        self._description_limits: dict[str, int] = {}
+        """By launch directory, once the listing is fitted."""
 
-    def items_in(self, directory: str) -> Iterator[Item]:
-        for name in SKILL_FOLDERS:
-            folder = paths.join(directory, name)
-            for skill in find_skills(self._agent.finder, folder, _SCAN_DEPTH, nested=True):
-                yield from self._skill(skill)
+    def items_in(self, directory: str, launch: str) -> Iterator[Item]:
+        finder = self._agent.finder
+        for folder in (paths.join(directory, name) for name in SKILL_FOLDERS):
+            nested = find_skills(finder, folder, _SCAN_DEPTH, nested=True)
+            for skill in (*skill_directly_in(finder, folder), *nested):
+                yield from self._skill(skill, folder, launch)
 
-    def _skill(self, skill: Skill) -> list[Item]:
-        description = " ".join(skill.description.split())
-        limit = self._agent.limit("description_characters")
-        lack = _why_dropped(skill)
-        self._listing.note(skill, dropped_because=lack, length=len(description), limit=limit)
-        if lack:
+    def _skill(self, skill: Skill, folder: str, launch: str) -> list[Item]:
+        repository = self._agent.repository
+        real_folder = repository.resolve(paths.parent(skill.found_at)).path
+        if skill.document.path != paths.join(real_folder, paths.basename(skill.found_at)):
+            cause = f"{skill.found_at} is a symlink, and only links to folders are followed"
+            self._agent.finder.shadow(skill.found_at, cause, "Link the skill's folder instead.")
             return []
-        if not self._is_offered(skill):
-            return self._listing.items(skill, skill.name, None)
-        entry = f"- {skill.name}: {description[:limit]} (file: {skill.found_at})\n"
-        shortest = f"- {skill.name}: (file: {skill.found_at})\n"
-        return self._listing.items(skill, skill.name, entry, shortest=shortest)
+        if skill_defects.drops(self._agent, skill, _defects(skill), ".codex"):
+            return []
+        description = " ".join(skill.description.split())
+        limit = self._description_limit(launch)
+        self._listing.note(skill, length=len(description), limit=limit or None)
+        name = self._namespace(real_folder) + skill.name
+        is_on = setting(self._agent.settings(launch), "skills", "include_instructions") is not False
+        if not (is_on and self._is_offered(skill)):
+            return self._listing.items(skill, name, None)
+        entry = _Entry(name, folder, paths.relative(skill.found_at, folder), description)
+        items = self._listing.items(skill, name, entry.line(limit))
+        self._entries.setdefault(items[0].identity, entry)
+        return items
+
+    def _description_limit(self, launch: str) -> int:
+        """Zero by default: it sends no descriptions. A limit in our config says that it does."""
+        if setting(self._agent.settings(launch), "features", "omit_skill_descriptions") is False:
+            return self._agent.limit("description_characters")
+        return self._agent.limit("description_characters", 0)
+
+    def _namespace(self, folder: str) -> str:
+        """A skill inside a plugin has the plugin's name before its own."""
+        for directory in reversed(paths.lineage(folder)):
+            for path in (paths.join(directory, name) for name in _PLUGIN_MANIFESTS):
+                if self._agent.repository.is_file(path):
+                    name = self._agent.finder.settings(path).get("name")
+                    return f"{name}:" if isinstance(name, str) else ""
+        return ""
 
     def _is_offered(self, skill: Skill) -> bool:
         path = paths.join(paths.parent(skill.found_at), "agents/openai.yaml")
@@ -60,10 +119,36 @@ class CodexSkills:
         return setting(values, "policy", "allow_implicit_invocation") is not False
 
     def within_budget(self, items: list[Item], launch: str) -> list[Item]:
-        characters = self._budget(self._agent.settings(launch))
-        limit = self._agent.limit("listing_characters", characters)
-        consequence = "shortens descriptions and then drops skills"
-        return self._listing.within_budget(items, launch, limit, consequence)
+        """Descriptions are cut to one length until all fit. Then the last names are dropped."""
+        budget = self._agent.limit("listing_characters", self._budget(self._agent.settings(launch)))
+        entries = [self._entries[item.identity] for item in items]
+        limit = self._description_limits[launch] = self._description_limit(launch)
+        total = _size(entries, limit)
+        if not items or total <= budget:
+            return items
+
+        sizes = [(item.path, self._entries[item.identity].size(limit)) for item in items]
+        longest = heapq.nlargest(_LONGEST_KEPT, sizes, lambda pair: pair[1])
+        effect = "shortens descriptions and then drops skills" if limit else "drops the last skills"
+        self._agent.notes.overflows.append(Overflow(launch, total, budget, longest, effect))
+
+        too_long = bisect_right(range(limit + 1), budget, key=lambda one: _size(entries, one))
+        limit = self._description_limits[launch] = max(too_long - 1, 0)
+        room = budget - _size([], limit)
+        fitted = []
+        for item in sorted(items, key=lambda item: item.name):
+            entry = self._entries[item.identity]
+            if entry.size(limit) <= room:
+                room -= entry.size(limit)
+                fitted.append(item._replace(tokens=self._agent.library.count(entry.line(limit))))
+        return fitted
+
+    def framing(self, items: list[Item], launch: str) -> int:
+        """The table of folders, and its own skills' descriptions where those are switched on."""
+        folders = {self._entries[item.identity].folder for item in items}
+        tokens = sum(_FOLDER_LINE_TOKENS + self._agent.library.count(absolute(f)) for f in folders)
+        described = _size([], self._description_limits[launch]) - _BUILT_IN_CHARACTERS
+        return tokens + described // _BUILT_IN_CHARACTERS_PER_TOKEN
 
     def _budget(self, settings: dict[str, Any]) -> int:
         if chosen := number(setting(settings, "skills", "max_context_tokens"), 0):
@@ -74,8 +159,35 @@ class CodexSkills:
         return LISTING_CHARACTERS
 
 
-def _why_dropped(skill: Skill) -> str:
-    is_parsed = skill.document.frontmatter.status in ("valid", "repaired")
-    if is_parsed and skill.description and len(skill.name) <= MAX_NAME_CHARACTERS:
-        return ""
-    return "needs valid frontmatter with a `description`"
+def _size(entries: list[_Entry], description_limit: int) -> int:
+    """Of the whole listing, with Codex's own skills."""
+    built_in = sum(min(length, description_limit) for length in _BUILT_IN_DESCRIPTIONS)
+    return _BUILT_IN_CHARACTERS + built_in + sum(one.size(description_limit) for one in entries)
+
+
+def _defects(skill: Skill) -> list[Defect | None]:
+    document = skill.document
+    return [
+        skill_defects.wide_encoding(document) or _not_plain_utf_8(skill),
+        skill_defects.missing(document, "description"),
+        skill_defects.invalid_yaml(document, _is_repaired),
+        skill_defects.repeated_field(document, "name", "description", "metadata"),
+        skill_defects.not_scalar(document, "name"),
+        skill_defects.not_scalar(document, "description"),
+        skill_defects.long_name(skill),
+    ]
+
+
+def _not_plain_utf_8(skill: Skill) -> Defect | None:
+    decoded = skill.document.decoded
+    if decoded.encoding != UTF_8:
+        return skill_defects.unreadable_encoding(decoded.encoding)
+    if decoded.has_bom:
+        return skill_defects.unreadable_encoding("UTF-8 with a byte order mark")
+    return None
+
+
+def _is_repaired(field: strict_yaml.Field) -> bool:
+    if field.value[0] in "\"'":
+        return False
+    return field.value[0] in "[{@`" or ": " in field.value or field.value.endswith(":")

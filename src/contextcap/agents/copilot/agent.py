@@ -1,26 +1,44 @@
 """What Copilot CLI loads. What only VS Code adds is on demand."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 
-from contextcap.agents import rule_files
 from contextcap.agents.base import Agent
 from contextcap.agents.copilot import mcp
 from contextcap.agents.copilot.conventions import CONVENTIONS
+from contextcap.agents.copilot.references import CopilotReferenceReader
+from contextcap.agents.copilot.rules import RULE_FOLDERS, rules_in
+from contextcap.agents.copilot.skills import FOLDERS, CopilotSkills
+from contextcap.agents.framing import Overhead, absolute
 from contextcap.agents.identical_copies import explain_identical_copy, without_identical_copies
 from contextcap.agents.imports import Importer
 from contextcap.agents.launcher import Launcher
-from contextcap.agents.listing import Listing, tagged_entry
 from contextcap.agents.model import Item
-from contextcap.agents.references import ReferenceReader
-from contextcap.agents.skills import find_skills
+from contextcap.agents.notes import StartupHook
+from contextcap.agents.repeats import without_repeats
+from contextcap.config import Limit
 from contextcap.documents import Document
 from contextcap.repository import paths
+from contextcap.text.settings import setting
 from contextcap.transcripts.logs import Logs
+from contextcap.wording import listed
 
 _OWN_FILE = ".github/copilot-instructions.md"
-_FILES_WITH_IMPORTS = (_OWN_FILE, "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")
-_SKILL_FOLDERS = (".github/skills", ".claude/skills", ".agents/skills")
+_FILE_NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+_WITHOUT_IMPORTS = "gemini.md"
+
+_START_EVENTS = ("sessionStart", "SessionStart")
+
+_LIMITS = {
+    "import_hops": Limit(8),
+    "description_characters": Limit(1024),
+    "listing_characters": Limit(15_000),
+}
+
+# Framing, in tokens.
+_FILE_TAGS = 8
+_IMPORT_TAGS = 15
+_TABLE_HEADING = 94
 
 
 class Copilot(Agent):
@@ -36,8 +54,11 @@ class Copilot(Agent):
     )
     looks_for = (
         ".github/copilot-instructions.md, AGENTS.md, CLAUDE.md, GEMINI.md, "
-        ".github/instructions/, and skills in the root's .github/, .claude/ and .agents/"
+        ".github/instructions/, .claude/rules/, .claude/commands/, subagents in .github/ and "
+        ".claude/, and skills in .github/, .claude/ and .agents/"
     )
+    overhead = Overhead(10_267, "1.0.102", "claude-sonnet-4.5")
+    limits = _LIMITS
     follows_imports = True
     scope_field = "applyTo"
     skill_folder = ".github/skills"
@@ -57,56 +78,124 @@ class Copilot(Agent):
         return CopilotLauncher()
 
     @cached_property
+    def _reader(self) -> CopilotReferenceReader:
+        return CopilotReferenceReader(self.finder)
+
+    @cached_property
     def _importer(self) -> Importer:
-        return Importer(self.finder, ReferenceReader(self.finder), self.price)
+        return Importer(self.finder, self._reader, self.price)
+
+    @cached_property
+    def _skills(self) -> CopilotSkills:
+        return CopilotSkills(self)
+
+    @cached_property
+    def _listing_framing(self) -> dict[str, int]:
+        """By launch directory, once its listing is fitted."""
+        return {}
+
+    @cached_property
+    def _rule_homes(self) -> set[str]:
+        return self.finder.holders(*RULE_FOLDERS)
+
+    @cached_property
+    def _other_spellings(self) -> list[str]:
+        """It finds these names in any letter case."""
+        return [path for name in _FILE_NAMES for path in self.finder.miscased(name)]
 
     def directories(self) -> set[str]:
-        found = self.finder.holders(*_FILES_WITH_IMPORTS, "GEMINI.md", ".github/instructions")
+        found = self.finder.holders(_OWN_FILE, *_FILE_NAMES, *FOLDERS) | self._rule_homes
+        found.update(map(paths.parent, self._other_spellings))
         return {directory for directory in found if paths.basename(directory) != ".claude"}
 
+    def variant(self, launch: str) -> tuple[str, ...]:
+        """Those whose rules it passes over: between the root and the launch directory."""
+        return tuple(home for home in paths.lineage(launch)[1:-1] if home in self._rule_homes)
+
     def items_in(self, directory: str, launch: str) -> Iterator[Item]:
-        files = self.instructions(directory, *_FILES_WITH_IMPORTS)
-        files = without_identical_copies(files, self.library)
-        yield from self._importer.expand(files, directory, None)
-        yield from self.instructions(directory, "GEMINI.md")
-        folder = paths.join(directory, ".github/instructions")
-        for found_at, document in self.finder.documents_under(folder, ".instructions.md", (".md",)):
-            yield from self._rule(directory, found_at, document)
-        if directory == paths.ROOT:
-            yield from self._skills()
-            yield from self._claude_rules()
+        yield from self._instructions_in(directory)
+        if directory not in self.variant(launch):
+            yield from rules_in(self, directory)
+        yield from self._skills.items_in(directory)
 
-    def _rule_body(self, found_at: str, document: Document) -> Item:
-        rule = self.item(found_at, document, "rule")
-        return rule._replace(tokens=self.library.count(document.body))
+    def items_on_touch(self, directory: str, launch: str) -> Iterator[Item]:
+        for item in super().items_on_touch(directory, launch):
+            if item.kind in ("instructions", "import", "rule"):
+                yield item
 
-    def _rule(self, directory: str, found_at: str, document: Document) -> list[Item]:
-        rule = self._rule_body(found_at, document)
-        patterns = rule_files.patterns(self.finder, document, "applyTo")
-        if rule_files.covers_everything(patterns):
-            return [rule]
-        if not patterns:
-            return [rule.deferred("when it is attached by hand")]
-        description = document.frontmatter.text("description")
-        row = f"| {', '.join(patterns)} | {found_at} | {description} |\n"
-        entry = rule._replace(kind="rule-listing", tokens=self.library.count(row))
-        return [entry, *rule_files.scoped([rule], directory, patterns)]
-
-    def _claude_rules(self) -> Iterator[Item]:
-        for found_at, document in self.finder.documents_under(".claude/rules", ".md"):
-            rule = self._rule_body(found_at, document).deferred(mcp.IN_VS_CODE)
-            patterns = rule_files.patterns(self.finder, document, "paths")
-            yield rule._replace(scope=paths.ROOT, globs=patterns)
-
-    def _skills(self) -> Iterator[Item]:
-        listing = Listing(self)
-        for folder in _SKILL_FOLDERS:
-            for skill in find_skills(self.finder, folder):
-                listing.note(skill)
-                yield from listing.items(skill, skill.name, tagged_entry(skill))
+    def _instructions_in(self, directory: str) -> Iterator[Item]:
+        """Each file expands its imports by itself, whatever the others load."""
+        others = [path for path in self._other_spellings if paths.parent(path) == directory]
+        files = self.instructions(directory, _OWN_FILE, *_FILE_NAMES, *map(paths.basename, others))
+        for file in without_identical_copies(files, self.library):
+            if _has_imports(file):
+                yield from self._importer.expand([file], directory, self.limit("import_hops"))
+            else:
+                yield file
 
     def combine(self, items: list[Item], launch: str) -> list[Item]:
-        return without_identical_copies(items, self.library)
+        entries = [item for item in items if self._skills.is_entry(item)]
+        texts = [item for item in items if not self._skills.is_entry(item)]
+        listing = self._skills.fit(entries, launch)
+        self._listing_framing[launch] = listing.framing
+        return without_repeats(texts, self._identity) + listing.items
+
+    def _identity(self, item: Item) -> Hashable:
+        if item.kind == "instructions":
+            return self.library.open(item.path).text
+        return item.identity
+
+    @cached_property
+    def _startup_hooks(self) -> list[StartupHook]:
+        hooks = []
+        for path in self.repository.children(".github/hooks"):
+            if not path.endswith(".json") or self.config.is_excluded(path):
+                continue
+            for event in _START_EVENTS:
+                if setting(self.finder.settings(path), "hooks", event):
+                    hooks.append(StartupHook(path, self.finder.line_of(path, event), event))
+        return hooks
+
+    def startup_hooks(self, launch: str) -> list[StartupHook]:
+        return self._startup_hooks
+
+    def framing(self, items: list[Item], launch: str) -> int:
+        tokens = self._listing_framing[launch]
+        for item in items:
+            if item.kind == "instructions":
+                tokens += _FILE_TAGS
+            if _has_imports(item):
+                document = self.library.open(item.path)
+                for reference in self._reader.loaded(document, paths.parent(item.found_at)):
+                    tokens += _IMPORT_TAGS + self.library.count(absolute(reference.target))
+        if any(item.kind == "rule-listing" for item in items):
+            tokens += _TABLE_HEADING
+        return max(tokens, 0)
+
+    def advice_on_repeat(self, copies: list[Item]) -> str:
+        imported = [item for item in copies if item.chain]
+        if not imported:
+            return super().advice_on_repeat(copies)
+        path, importer = imported[0].path, imported[0].chain[0]
+        if len(imported) == len(copies):
+            importers = listed([item.chain[0] for item in imported], "and")
+            return f"Copilot expands the imports of {importers} separately. Import it from one."
+        if paths.basename(importer) != "CLAUDE.md":
+            return f"Copilot reads {path} by itself. Remove the import if no other agent needs it."
+        folder = paths.join(paths.parent(importer), ".claude")
+        return (
+            f"Copilot reads {path} by itself, and again through {importer}. Move {importer} to "
+            f"{folder}/CLAUDE.md, which Claude reads and Copilot does not, and start each of its "
+            f"imports with `../`, as in `@{paths.relative(path, folder)}`."
+        )
 
     def why_skipped(self, path: str, document: Document) -> Iterator[str]:
-        return explain_identical_copy(self, document)
+        if cause := self._skills.skipped.get(document.path):
+            yield f"Copilot CLI passes over it: {cause}."
+        yield from explain_identical_copy(self, document)
+
+
+def _has_imports(item: Item) -> bool:
+    if item.kind == "instructions":
+        return paths.basename(item.found_at).lower() != _WITHOUT_IMPORTS
+    return item.kind == "import"

@@ -23,12 +23,11 @@ OWN_FORMAT = Format(
     variables.SHELL,
     types=("stdio", "local", "http", "streamable-http", "sse"),
     may_be_bare=True,
+    is_strict_json=True,
     is_nested=True,
 )
 # With Claude's variables, so that an entry which both read is one server.
 SHARED_FORMAT = OWN_FORMAT._replace(file=".mcp.json", variables=variables.BRACED)
-
-_DEFERRING_FROM_TOOLS = 30
 
 
 class CopilotPolicy(Policy):
@@ -41,8 +40,8 @@ class CopilotPolicy(Policy):
         chosen = server.entry.get("tools")
         return "*" in strings(chosen) or passes_filter(tool, chosen, None)
 
-    def defers(self, tools: int, tokens: int) -> bool:
-        return tools >= _DEFERRING_FROM_TOOLS
+    def introduction(self, server: Server, instructions: str) -> str:
+        return instructions if server.format is VS_CODE_FORMAT else ""
 
     def always_loads(self, server: Server, tool: dict[str, Any]) -> bool:
         return server.entry.get("deferTools") == "never"

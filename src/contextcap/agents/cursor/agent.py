@@ -9,6 +9,7 @@ from contextcap.agents.cursor.conventions import CONVENTIONS
 from contextcap.agents.identical_copies import explain_identical_copy, without_identical_copies
 from contextcap.agents.listing import Listing
 from contextcap.agents.model import Item
+from contextcap.agents.notes import Unattached
 from contextcap.agents.skills import find_skills
 from contextcap.documents import Document
 from contextcap.repository import paths
@@ -70,6 +71,11 @@ class Cursor(Agent):
         if patterns := rule_files.patterns(self.finder, document, "globs"):
             return rule_files.scoped([rule], directory, patterns)
         description = frontmatter.text("description")
+        if frontmatter.status == "absent":
+            message = "this rule has no frontmatter, so Cursor loads it only when someone names it"
+            advice = "Add `alwaysApply: true`, `globs` or a `description`."
+            note = Unattached(document.path, 1, message, advice, may_be_meant=True)
+            self.notes.unattached[note] = None
         if not description:
             return [rule.deferred("when it is mentioned by name")]
         entry_tokens = self.library.count(f"- {found_at}: {description}\n")

@@ -6,7 +6,7 @@ from contextcap.mcp import variables
 from contextcap.mcp.formats import Format
 from contextcap.mcp.policy import Policy
 
-FORMAT = Format(".cursor/mcp.json", "mcpServers", variables.EDITOR)
+FORMAT = Format(".cursor/mcp.json", "mcpServers", variables.EDITOR, is_strict_json=True)
 
 
 class CursorPolicy(Policy):

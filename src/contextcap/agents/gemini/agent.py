@@ -1,10 +1,13 @@
 """What Gemini CLI loads."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from contextcap.agents import skill_defects
 from contextcap.agents.base import Agent
+from contextcap.agents.framing import Overhead, absolute
 from contextcap.agents.gemini import mcp
 from contextcap.agents.gemini.conventions import CONVENTIONS
 from contextcap.agents.gemini.references import GeminiReferenceReader
@@ -12,7 +15,10 @@ from contextcap.agents.imports import Importer
 from contextcap.agents.launcher import Launcher
 from contextcap.agents.listing import Listing, tagged_entry
 from contextcap.agents.model import Item
-from contextcap.agents.skills import SKILL_FILE, Skill, find_skills
+from contextcap.agents.notes import StartupHook
+from contextcap.agents.repeats import without_repeats
+from contextcap.agents.same_names import explain_same_name
+from contextcap.agents.skills import find_skills, skill_directly_in
 from contextcap.config import Limit
 from contextcap.documents import Document
 from contextcap.repository import paths
@@ -20,6 +26,25 @@ from contextcap.text.settings import setting, strings
 from contextcap.transcripts.logs import Logs
 
 _LIMITS = {"import_hops": Limit(5)}
+_SETTINGS_FILE = ".gemini/settings.json"
+_SKILL_FOLDERS = (".gemini/skills", ".agents/skills")
+"""The later one wins a name."""
+_NOT_IN_NAMES = re.compile(r'[:\\/<>*?"|]')
+
+# Framing, in tokens, without the paths that it names.
+_CONTEXT_TAGS = 16
+_NAME_IN_PROMPT = 6
+"""Its system prompt mentions each configured file name."""
+_FILE_MARKS = 14
+_IMPORT_MARKS = 10
+_FAILURE_MARKS = 18
+_FLAT_MARKS = 13
+_SKILL_INDENT_AND_CHECKOUT = 12
+_BUILT_IN_SKILLS = {"skill-creator": 97, "antigravity-support": 108}
+"""A skill of the same name takes the place of one."""
+_SERVER_MARKS = 30
+_TOOL_PARAMETER = 51
+"""It adds one of its own to every tool."""
 
 
 class Gemini(Agent):
@@ -32,6 +57,7 @@ class Gemini(Agent):
         "GEMINI.md, the names in `context.fileName`, and skills in .gemini/skills/ and "
         ".agents/skills/"
     )
+    overhead = Overhead(8143, "0.72.0", "gemini-3-pro-preview")
     main_file = "GEMINI.md"
     settings_folders = (".gemini", ".agents")
     limits = _LIMITS
@@ -53,64 +79,107 @@ class Gemini(Agent):
         return GeminiLauncher()
 
     @cached_property
-    def _importer(self) -> Importer:
-        return Importer(self.finder, GeminiReferenceReader(self.finder), self.price)
+    def _reader(self) -> GeminiReferenceReader:
+        return GeminiReferenceReader(self.finder)
 
     @cached_property
-    def _settings(self) -> dict[str, Any]:
-        return self.finder.settings(".gemini/settings.json")
+    def _importer(self) -> Importer:
+        return Importer(self.finder, self._reader, self.price)
+
+    @cached_property
+    def _workspaces(self) -> dict[str, dict[str, Any]]:
+        """The settings of each directory that has some, or has skills."""
+        homes = sorted(self.finder.holders(_SETTINGS_FILE, *_SKILL_FOLDERS))
+        return {home: self.finder.settings(paths.join(home, _SETTINGS_FILE)) for home in homes}
+
+    def variant(self, launch: str) -> str | None:
+        """Settings and skills come from the launch directory alone."""
+        return launch if launch in self._workspaces else None
 
     def settings(self, launch: str) -> dict[str, Any]:
-        return self._settings
+        return self._workspaces.get(launch, {})
 
-    @cached_property
-    def _file_names(self) -> list[str]:
-        chosen = strings(setting(self._settings, "context", "fileName"))
+    def _file_names(self, launch: str) -> list[str]:
+        chosen = strings(setting(self.settings(launch), "context", "fileName"))
         return [*filter(None, chosen), "GEMINI.md"]
 
+    def _is_flat(self, launch: str) -> bool:
+        return bool(setting(self.settings(launch), "context", "importFormat") == "flat")
+
     def directories(self) -> set[str]:
-        return self.finder.holders(*self._file_names)
+        found = set(self._workspaces)
+        for home in {paths.ROOT, *self._workspaces}:
+            found |= self.finder.holders(*self._file_names(home))
+        return found
 
     def items_in(self, directory: str, launch: str) -> Iterator[Item]:
-        is_flat = setting(self._settings, "context", "importFormat") == "flat"
+        is_flat = self._is_flat(launch)
         hops = None if is_flat else self.limit("import_hops")
-        for file in self.instructions(directory, *self._file_names):
-            yield from self._importer.expand([file], directory, hops, repeats=not is_flat)
-        if directory == paths.ROOT:
-            yield from self._skills()
+        for file in self.instructions(directory, *self._file_names(launch)):
+            if self.library.open(file.path).text.strip():
+                yield from self._importer.expand([file], directory, hops, repeats=not is_flat)
+        if directory == launch:
+            yield from self._skills(launch)
 
-    def _skills(self) -> Iterator[Item]:
+    def _skills(self, launch: str) -> Iterator[Item]:
         listing = Listing(self)
         by_name = {}
-        for folder in (".gemini/skills", ".agents/skills"):  # The later one wins a name.
-            for skill in find_skills(self.finder, folder):
-                if skill.document.frontmatter.text("name") and skill.description:
+        for folder in (paths.join(launch, name) for name in _SKILL_FOLDERS):
+            in_folders = find_skills(self.finder, folder, hidden=False)
+            for skill in (*skill_directly_in(self.finder, folder), *in_folders):
+                lack = skill_defects.missing(skill.document, "name", "description")
+                if not skill_defects.drops(self, skill, [lack], ".gemini"):
                     listing.note(skill)
-                    by_name[skill.name] = skill
-                else:
-                    lack = "needs valid frontmatter with a `name` and a `description`"
-                    listing.note(skill, dropped_because=lack)
-        for skill in by_name.values():
-            yield from listing.items(skill, skill.name, tagged_entry(skill))
+                    by_name[_NOT_IN_NAMES.sub("-", skill.name)] = skill
+        settings = self.settings(launch)
+        if setting(settings, "skills", "enabled") is False:
+            return
+        disabled = [name.lower() for name in strings(setting(settings, "skills", "disabled"))]
+        for name, skill in by_name.items():
+            if name.lower() not in disabled:
+                yield from listing.items(skill, name, tagged_entry(skill))
 
     def combine(self, items: list[Item], launch: str) -> list[Item]:
-        """An instruction file loads once, but an import as often as it is reached."""
-        kept = []
-        seen = set()
-        is_repeat = False
+        return without_repeats(items)
+
+    def startup_hooks(self, launch: str) -> Iterator[StartupHook]:
+        path = paths.join(launch, _SETTINGS_FILE)
+        if setting(self.settings(launch), "hooks", "SessionStart"):
+            yield StartupHook(path, self.finder.line_of(path, "SessionStart"), "SessionStart")
+
+    def framing(self, items: list[Item], launch: str) -> int:
+        tokens = _NAME_IN_PROMPT * (len(set(self._file_names(launch))) - 1)
+        if any(item.is_text or item.has_server_instructions for item in items):
+            tokens += _CONTEXT_TAGS
         for item in items:
-            # Imports follow the file that leads to them, and share its fate.
-            if item.kind != "import":
-                is_repeat = item.identity in seen
-                seen.add(item.identity)
-            if not is_repeat:
-                kept.append(item)
-        return kept
+            if item.is_text:
+                tokens += self._marks_around(item, self._is_flat(launch))
+            elif item.is_listing:
+                tokens += _SKILL_INDENT_AND_CHECKOUT - _BUILT_IN_SKILLS.get(item.name, 0)
+            elif item.has_server_instructions:
+                tokens += _SERVER_MARKS
+            tokens += _TOOL_PARAMETER * item.tool_count
+        return max(tokens, 0)
+
+    def _marks_around(self, item: Item, is_flat: bool) -> int:
+        """A line before and after the file, and a comment in the place of each of its imports."""
+        count = self.library.count
+        path_twice = 2 * count(absolute(item.found_at))
+        tokens = 0
+        if item.kind == "instructions":
+            tokens += _FILE_MARKS + path_twice
+        if is_flat:
+            return tokens + _FLAT_MARKS + path_twice
+        if len(item.chain) == self.limit("import_hops"):
+            return tokens
+        folder = paths.parent(item.found_at)
+        for mention in self._reader.mentions(self.library.open(item.path)):
+            target = paths.follow(folder, mention.written)
+            if target and self.repository.is_file(target):
+                tokens += _IMPORT_MARKS + count(mention.written)
+            elif target:
+                tokens += _FAILURE_MARKS + count(absolute(target))
+        return tokens
 
     def why_skipped(self, path: str, document: Document) -> Iterator[str]:
-        if paths.basename(path) != SKILL_FILE:
-            return
-        name = Skill(path, document).name
-        for item in self.every_item:
-            if item.kind == "skill" and item.name == name:
-                yield f"{item.path} has the same name, and Gemini loads one skill by each name."
+        return explain_same_name(self, path, document)

@@ -13,6 +13,7 @@ FORMAT = Format(
     "mcpServers",
     variables.SHELL,
     url_fields=("httpUrl", "url"),
+    is_nested=True,
     is_settings=True,
     with_command_and_url="url",
 )
@@ -21,6 +22,7 @@ FORMAT = Format(
 class GeminiPolicy(Policy):
     tool_name = "mcp_{server}_{tool}"
     how_to_filter = "set `includeTools` or `excludeTools` in its entry"
+    inherits_servers = False
 
     def is_enabled(self, name: str, entry: dict[str, Any]) -> bool:
         allowed = setting(self.settings, "mcp", "allowed") or None

@@ -22,10 +22,10 @@ _FILE_NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 
 # Framing, in tokens.
 _FILE_HEADING = 5
-_SKILL_INDENT_AND_CHECKOUT = 13
+_SKILL_INDENT_AND_CHECKOUT = 12
 _SERVER_TAGS = 16
 _SERVERS_TAGS = 10
-_TOOL_FLAGS = 3
+_TOOL_FLAGS = 6
 
 
 class _Variant(NamedTuple):

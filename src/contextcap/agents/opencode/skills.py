@@ -8,7 +8,7 @@ from contextcap.agents.listing import Listing, tagged_entry
 from contextcap.agents.model import STARTUP, Item
 from contextcap.agents.notes import Defect
 from contextcap.agents.opencode.settings import Settings, configured_agents, is_denied
-from contextcap.agents.skills import Skill, find_skills
+from contextcap.agents.skills import Skill, find_skills, skill_directly_in
 from contextcap.repository import paths
 from contextcap.text.settings import setting, strings
 
@@ -30,7 +30,8 @@ def skills_in(agent: Agent, directory: str, settings: Settings, is_launch: bool)
                 folders.append(folder)
     listing = Listing(agent)
     for folder in folders:
-        for skill in find_skills(agent.finder, folder, _SCAN_DEPTH, nested=True, hidden=True):
+        nested = find_skills(agent.finder, folder, _SCAN_DEPTH, nested=True, hidden=True)
+        for skill in (*skill_directly_in(agent.finder, folder), *nested):
             if skill_defects.drops(agent, skill, _defects(skill), ".opencode"):
                 continue
             listing.note(skill)

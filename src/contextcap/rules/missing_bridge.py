@@ -1,0 +1,125 @@
+"""Finds an AGENTS.md that a CLAUDE.md hides from Claude, for `instructions-shadowed`."""
+
+from collections.abc import Iterator
+
+from contextcap.agents.base import Agent
+from contextcap.agents.notes import Displaced
+from contextcap.documents import Document
+from contextcap.findings.model import NOTE, WARNING, Finding, Fix, Related
+from contextcap.markdown.edit import Edit
+from contextcap.prose.passages import word_pairs
+from contextcap.repository import paths
+from contextcap.survey import Survey
+from contextcap.wording import counted
+
+_SHARE_THAT_MAKES_A_COPY = 0.5
+_SHARE_THAT_WOULD_REPEAT = 0.15
+_POINTER_TOKENS = 150
+"""A file up to this size that names the other one is only a signpost."""
+
+
+def missing_bridges(survey: Survey) -> Iterator[Finding]:
+    for agent in survey.agents:
+        for note in agent.displaced_files():
+            if finding := _finding(survey, agent, note):
+                yield finding
+
+
+def _finding(survey: Survey, agent: Agent, note: Displaced) -> Finding | None:
+    library = survey.library
+    hidden, winner = library.find(note.path), library.find(note.by)
+    if hidden is None or winner is None or agent.name in survey.agents_loading(hidden.path):
+        return None
+    name = paths.basename(note.path)
+    tokens = agent.price(hidden)
+    line = _line_naming(winner, name)
+    is_pointed_to = line is not None and agent.price(winner) <= _POINTER_TOKENS
+    points_back = _line_naming(hidden, paths.basename(note.by)) and tokens <= _POINTER_TOKENS
+    is_slight = tokens < survey.config.min_duplicate_tokens or points_back
+    if not hidden.text.strip() or (is_slight and not is_pointed_to):
+        return None
+    shared = _share_in(hidden, _texts_beside(survey, agent, winner))
+    if shared >= _SHARE_THAT_MAKES_A_COPY or _is_imported_there(winner, hidden):
+        return None
+
+    bridge = f"@{paths.relative(note.path, paths.parent(note.by))}"
+    advice = f"To load it, add a line `{bridge}` to {note.by}."
+    fix = None
+    if repeating := _reading_both(survey, hidden, winner):
+        folder = paths.join(paths.parent(note.path), ".claude")
+        advice = (
+            f"To load it, put `@../{name}` in {folder}/CLAUDE.md. With the import in {note.by}, "
+            f"{repeating.title} would load it twice."
+        )
+    elif shared < _SHARE_THAT_WOULD_REPEAT and _is_safe(survey, agent, note, hidden):
+        fix = Fix(f"Import {note.path}", {winner.path: [_bridge_edit(winner, name, bridge)]})
+    return Finding(
+        WARNING if is_pointed_to else NOTE,
+        winner.path,
+        line or 1,
+        f"{agent.title} does not load {note.path} ({counted(tokens, 'token')}): {note.by} takes "
+        "its place, and does not import it",
+        advice,
+        related=(Related(hidden.path, 1, "is not loaded"),),
+        agents=(agent.name,),
+        is_about_line=line is not None,
+        subject=note.path,
+        fix=fix,
+    )
+
+
+def _line_naming(document: Document, name: str) -> int | None:
+    for number, line in enumerate(document.lines, 1):
+        if name in line:
+            return number
+    return None
+
+
+def _texts_beside(survey: Survey, agent: Agent, winner: Document) -> str:
+    """What the agent has at startup where that file loads."""
+    load = survey.nearest_load(agent.name, paths.parent(winner.path))
+    loaded = {item.path for item in load.content if item.is_text} if load else set()
+    return "\n".join(survey.library.open(path).text for path in sorted(loaded | {winner.path}))
+
+
+def _share_in(document: Document, text: str) -> float:
+    pairs = word_pairs(document.text)
+    return len(pairs & word_pairs(text)) / max(len(pairs), 1)
+
+
+def _is_imported_there(winner: Document, hidden: Document) -> bool:
+    """A broken import of it has a finding of its own."""
+    name = paths.basename(hidden.path).lower()
+    return any(name in mention.written.lower() for mention in winner.mentions)
+
+
+def _reading_both(survey: Survey, hidden: Document, winner: Document) -> Agent | None:
+    """An agent that reads the hidden file by itself, and would follow the import too."""
+    for agent in survey.agents:
+        reads_both = all(agent.name in survey.agents_loading(d.path) for d in (hidden, winner))
+        if reads_both and agent.follows_imports:
+            return agent
+    return None
+
+
+def _is_safe(survey: Survey, agent: Agent, note: Displaced, hidden: Document) -> bool:
+    """Whether the import brings in that one file, and leaves the load within its budget."""
+    load = survey.nearest_load(agent.name, paths.parent(note.path))
+    if load is None or hidden.mentions or survey.repository.resolve(note.by).link:
+        return False
+    budget = survey.config.for_directory(load.directory).startup
+    return budget.status(load.startup_tokens + agent.price(hidden)) == survey.status(load)
+
+
+def _bridge_edit(document: Document, name: str, bridge: str) -> Edit:
+    """In the place of a bare file name, and otherwise at the top, below any title."""
+    start = document.frontmatter.length
+    body = document.body
+    if body.strip() == name:
+        return Edit(start, len(document.text), f"{bridge}\n")
+    if not body.strip():
+        return Edit(start, start, f"{bridge}\n")
+    title, line_end, rest = body.partition("\n")
+    if title.startswith("# ") and line_end and rest.startswith("\n") and rest.strip():
+        start += len(f"{title}\n\n")
+    return Edit(start, start, f"{bridge}\n\n")
