@@ -24,8 +24,6 @@ PASSAGE = (
 
 def entries(repo):
     rows = json.loads(repo.read(FILE))["findings"]
-    for row in rows:
-        row["ceilings"].pop("counting", None)
     return [(row["rule"], row["path"], row["ceilings"]) for row in rows]
 
 
@@ -51,7 +49,7 @@ def test_the_stored_version_1_is_still_read_and_written(repo):
     stored = (Path(__file__).parent / "baseline-version-1.json").read_text()
     repo.write({"CLAUDE.md": "@big.md\n\n@docs/gone.md\n\n@docs/gone.md\n", "big.md": words(26000)})
     repo.run("baseline")
-    assert repo.read(FILE).replace(',\n        "counting": 2', "") == stored
+    assert repo.read(FILE).replace('  "counting": 2,\n', "") == stored
     assert repo.write({FILE: stored}).check("--strict")["summary"]["baselined"] == 5
 
 

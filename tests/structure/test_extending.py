@@ -90,7 +90,7 @@ def test_a_baseline_holds_ceilings_for_both(extended):
     entries = json.loads(extended.read(".contextcap-baseline.json"))["findings"]
     ceilings = {entry["rule"]: entry["ceilings"] for entry in entries if entry["path"] != "pkg"}
     assert ceilings["text-shouts"] == {"marks": 1}
-    assert ceilings["startup-budget"] == {"heron": 13_001, "counting": 2}
+    assert ceilings["startup-budget"] == {"heron": 13_001}
     assert extended.findings() == []
     extended.write({"HERON.md": f"{words(12_000)}!!\n"})
     assert extended.findings() == [("text-shouts", "error", "HERON.md", 1)]

@@ -17,8 +17,8 @@ from contextcap.text.data_files import MalformedData, parse_json
 
 FORMAT_VERSION = 1
 
-# The stamp stands among the ceilings, because 0.1.0 rejects an unknown key anywhere else.
-_STAMP, _COUNTING = "counting", 2
+# Files that 0.1.0 wrote, before the counts were checked against the agents, have no stamp.
+_STAMP = {"counting": 2}
 
 _WAY_OUT = (
     f"Restore it with `git checkout HEAD -- {BASELINE_FILE}`, or record a new one with "
@@ -36,11 +36,14 @@ def to_json(baseline: Baseline) -> str:
             "subject": subject,
             "severity": entry.severity,
             "count": entry.times,
-            "ceilings": _stamped_ceilings(entry),
+            "ceilings": dict(sorted(entry.ceilings.items())),
         }
         for (rule, path, subject), entry in baseline.entries.items()
     ]
-    document = {"version": FORMAT_VERSION, "tokenizer": baseline.tokenizer, "findings": findings}
+    document: dict[str, Any] = {"version": FORMAT_VERSION, "tokenizer": baseline.tokenizer}
+    if not any(entry.is_uncorrected for entry in baseline.entries.values()):
+        document |= _STAMP
+    document["findings"] = findings
     return json.dumps(document, indent=2) + "\n"
 
 
@@ -63,7 +66,10 @@ def read_baseline(library: Library, *, joins_conflict: bool = False) -> Baseline
     else:
         key = f"baseline:{digest(text.encode())}"
         documents = [library.cache.get(key, lambda: _validated(text))]
-    rows = (_entry(row) for document in documents for row in document["findings"])
+    rows = []
+    for document in documents:
+        is_stamped = _STAMP.keys() <= document.keys()
+        rows += [_entry(row, is_stamped) for row in document["findings"]]
     return Baseline.of_entries(rows, documents[0]["tokenizer"])
 
 
@@ -76,22 +82,10 @@ def require_tokenizer(baseline: Baseline, tokenizer: str) -> None:
         )
 
 
-def _stamped_ceilings(entry: Entry) -> dict[str, int]:
-    ceilings = dict(sorted(entry.ceilings.items()))
-    if _depends_on_agents(ceilings) and not entry.is_uncorrected:
-        ceilings[_STAMP] = _COUNTING
-    return ceilings
-
-
-def _depends_on_agents(ceilings: dict[str, int]) -> bool:
-    return any(measure in AGENTS for measure in ceilings)
-
-
-def _entry(row: dict[str, Any]) -> tuple[Identity, Entry]:
-    ceilings = dict(row["ceilings"])
-    is_stamped = ceilings.pop(_STAMP, None) is not None
-    is_uncorrected = _depends_on_agents(ceilings) and not is_stamped
-    entry = Entry(row["severity"], row["count"], ceilings, is_uncorrected)
+def _entry(row: dict[str, Any], is_stamped: bool) -> tuple[Identity, Entry]:
+    depends_on_agents = any(measure in AGENTS for measure in row["ceilings"])
+    is_uncorrected = depends_on_agents and not is_stamped
+    entry = Entry(row["severity"], row["count"], row["ceilings"], is_uncorrected)
     return (row["rule"], row["path"], row["subject"]), entry
 
 
