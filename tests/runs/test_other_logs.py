@@ -65,7 +65,11 @@ def test_each_codex_subagent_keeps_its_own_answer(repo):
     mail = [{"text": f"Message Type: FINAL_ANSWER\nSender: /root/c\nPayload:\n{words(9)}"}]
     log.row("response_item", type="agent_message", author="/root/c", content=mail)
     CodexLog("a").tool(7000, "exec_command", cmd="cat a.py").save(repo.path / "rollout-t-a.jsonl")
+    activity = {"agent_path": "/root/c", "agent_thread_id": "c1"}
+    log.row("event_msg", type="item_completed", item=activity)
+    CodexLog("c1").count(8000).save(repo.path / "rollout-t-c1.jsonl")
     children = run_of(repo, log)["handoffs"]
+    assert [one["peak_tokens"] for one in children] == [7000, None, 8000, None]
     assert [one["returned_tokens"] for one in children] == [300, 20, 9, None]
     assert (children[0]["files_read"], children[3]["status"]) == (["a.py"], "refused")
 

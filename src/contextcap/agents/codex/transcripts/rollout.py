@@ -25,6 +25,8 @@ class RolloutReader(Reader):
         self._last_total: object = None
         self._recorded: dict[str, Request] = {}
         """From `token_usage_record` rows, which restate the `token_count` events."""
+        self._thread_ids: dict[str, str] = {}
+        """Of subagents, by the path that later versions address them with."""
 
     @classmethod
     def recognises(cls, record: Record) -> bool:
@@ -64,6 +66,10 @@ class RolloutReader(Reader):
         kind = event.get("type")
         if kind == "token_count":
             self._take_count(mapping(event.get("info")))
+        elif kind in ("item_completed", "sub_agent_activity"):
+            activity = mapping(event.get("item")) or event
+            if path := string(activity.get("agent_path")):
+                self._thread_ids[path] = string(activity.get("agent_thread_id"))
         elif kind == "task_started":
             self._items.reply = None
             is_later = string(event.get("turn_id"))[:_TIME_IN_ID] >= self.session[:_TIME_IN_ID]
@@ -114,9 +120,10 @@ class RolloutReader(Reader):
             self.main.requests = list(self._recorded.values())
 
     def child_file(self, handoff: Handoff) -> str | None:
+        thread_id = self._thread_ids.get(handoff.child_id, handoff.child_id)
         folder = os.path.dirname(self.path)
-        beside = find_file([folder], ROLLOUT_NAME, handoff.child_id)
+        beside = find_file([folder], ROLLOUT_NAME, thread_id)
         if beside or not os.path.basename(folder).isdigit():
             return beside
         sessions = os.path.join(folder, os.pardir, os.pardir, os.pardir)
-        return find_file([sessions], f"*/*/*/{ROLLOUT_NAME}", handoff.child_id)
+        return find_file([sessions], f"*/*/*/{ROLLOUT_NAME}", thread_id)
