@@ -35,6 +35,7 @@ SAVED = {
     "zstandard": zstd.compress(TEXT.encode()),
     "bom and crlf": TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
     "utf-16": TEXT.encode("utf-16"),
+    "numbers with a point": TEXT.replace(": 897}", ": 897.0}").encode(),
     "no last newline": TEXT.rstrip().encode(),
     "blank lines": TEXT.replace("}\n", "}\n\n").encode(),
     "two records on a line": TEXT.replace("}\n", "}", 1).encode(),

@@ -8,6 +8,8 @@ def string(value: Any) -> str:
 
 
 def number(value: Any) -> int:
+    if type(value) is float and value.is_integer():  # As some tools write JSON.
+        value = int(value)
     return value if type(value) is int and value > 0 else 0
 
 
