@@ -183,3 +183,23 @@ import-span-in-list:
 
       2. Stop.
     "{tight,bare,loose}.md": $text
+
+import-eight-hops:
+  agents: [copilot]
+  files:
+    AGENTS.md: "$text\n\n@hop1.md\n"
+    hop1.md: "$text\n\n@hop2.md\n"
+    hop2.md: "$text\n\n@hop3.md\n"
+    hop3.md: "$text\n\n@hop4.md\n"
+    hop4.md: "$text\n\n@hop5.md\n"
+    hop5.md: "$text\n\n@hop6.md\n"
+    hop6.md: "$text\n\n@hop7.md\n"
+    hop7.md: "$text\n\n@hop8.md\n"
+    hop8.md: "$text\n\n@hop9.md\n"
+    hop9.md: $text
+
+bridge-in-dot-claude:
+  agents: [claude, codex, copilot]
+  files:
+    AGENTS.md: $text
+    .claude/CLAUDE.md: "$text\n\n@../AGENTS.md\n"

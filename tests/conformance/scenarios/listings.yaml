@@ -145,3 +145,9 @@ subagent-duplicates:
   files:
     .claude/agents/first.md: "---\nname: twin\ndescription: $fill(60)\n---\n$text"
     .claude/agents/second.md: "---\nname: twin\ndescription: $fill(200)\n---\n$text"
+
+skill-without-a-folder:
+  agents: [codex, gemini, copilot, opencode]
+  files:
+    .agents/skills/SKILL.md: $skill
+    .agents/skills/beside/SKILL.md: $skill

@@ -37,7 +37,7 @@ _LIMITS = {
 
 # Framing, in tokens.
 _FILE_TAGS = 8
-_IMPORT_TAGS = 15
+_IMPORT_TAGS = 14
 _TABLE_HEADING = 94
 
 
@@ -164,7 +164,7 @@ class Copilot(Agent):
         for item in items:
             if item.kind == "instructions":
                 tokens += _FILE_TAGS
-            if _has_imports(item):
+            if _has_imports(item) and len(item.chain) < self.limit("import_hops"):
                 document = self.library.open(item.path)
                 for reference in self._reader.loaded(document, paths.parent(item.found_at)):
                     tokens += _IMPORT_TAGS + self.library.count(absolute(reference.target))
