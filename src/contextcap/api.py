@@ -279,7 +279,6 @@ def compress(
     *,
     level: str = "medium",
     output: AnyPath | None = None,
-    force: bool = False,
     tokenizer: str | None = None,
     cwd: AnyPath | None = None,
 ) -> CompressResult:
@@ -292,7 +291,6 @@ def compress(
     compressed = compress(
         os.fspath(input),
         level=level,
-        force=force,
         output=_optional(output),
         tokenizer=tokenizer,
         directory=_optional(cwd),

@@ -60,11 +60,7 @@ def test_a_report_says_when_it_replaces_a_file(repo, name):
 def test_a_rewrite_that_goes_to_another_file(repo, command):
     repo.write(FILES | {"NOTES.md": "Mine.\n"})
     command = (*command, "-i", "docs/api.md", "-o")
-    refused = repo.run(*command, "CLAUDE.md")
-    assert (refused.code, "pass --force" in refused.err) == (3, True)
-    assert repo.read("CLAUDE.md") == FILES["CLAUDE.md"]
-    assert not (repo.path / "details").exists()
     assert "contextcap: replaced NOTES.md\n" in repo.run(*command, "NOTES.md").err
     assert "replaced" not in repo.run(*command, "NOTES.md").err
-    assert "contextcap: replaced CLAUDE.md\n" in repo.run(*command, "CLAUDE.md", "--force").err
+    assert "contextcap: replaced CLAUDE.md\n" in repo.run(*command, "CLAUDE.md").err
     assert repo.run(*command, "docs/api.md").code == 0

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("-v", "--verbose", action="store_true", help="report the saving on stderr")
     parser.add_argument(
-        "--force", action="store_true", help="let -o replace a context file that is not the input"
+        "--force", action="store_true", help="never needed: only the file that -o names is written"
     )
     optimizer_options.add_format(parser)
     optimizer_options.add_tokenizer(parser)
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     compressed = compress(
-        args.input, level=args.level, output=args.output, tokenizer=args.tokenizer, force=args.force
+        args.input, level=args.level, output=args.output, tokenizer=args.tokenizer
     )
     for path in compressed.replaced:
         terminal.complain(f"replaced {path}")

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="FILE", help="write the index here, and print nothing")
     add("-v", "--verbose", action="store_true", help="list the files and figures on stderr")
     add("--keep-constraints", action="store_true", help="repeat must/never rules in the index")
-    add("--force", action="store_true", help="replace other detail files, or a context file")
+    add("--force", action="store_true", help="replace detail files that hold something else")
     optimizer_options.add_format(parser)
     optimizer_options.add_tokenizer(parser)
 

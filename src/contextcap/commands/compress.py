@@ -35,7 +35,6 @@ def compress(
     level: str,
     output: str | None,
     tokenizer: str | None,
-    force: bool = False,
     directory: str | None = None,
 ) -> Compressed:
     here = WorkingDirectory(directory)
@@ -59,6 +58,6 @@ def compress(
     if output_path is not None:
         data = document.saved.with_edits([Edit(0, len(document.text), text)])
         if output_path != document.path:
-            replaced = here.replaced_by_output(output_path, data, force=force)
+            replaced = here.replaced_by_output(output_path, data)
         write_all(here.location, {output_path: data})
     return Compressed(document.path, outcome, count.tokenizer, notes, output_path, replaced)

@@ -86,7 +86,7 @@ def extract(options: ExtractOptions, directory: str | None = None) -> Extracted:
     if options.output is not None:
         index = _index_bytes(document, result, destination)
         if destination.index_path != document.path:
-            replaced += here.replaced_by_output(destination.index_path, index, force=options.force)
+            replaced += here.replaced_by_output(destination.index_path, index)
         changes[destination.index_path] = index
     write_all(here.location, changes)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextcap.cache.facts import FactCache
 from contextcap.config import Config, load_config
 from contextcap.documents import Document
-from contextcap.errors import ContextcapError, RunError, UnreadableFile
+from contextcap.errors import ContextcapError, UnreadableFile
 from contextcap.repository import Repository, locate
 from contextcap.repository.writing import read_inside, resolve_inside
 
@@ -44,21 +44,14 @@ class WorkingDirectory:
         with exit_code(EXIT_WRITE_FAILED):
             return resolve_inside(self.location, written, self.base_for(input_written))
 
-    def replaced_by_output(self, path: str, data: bytes, *, force: bool) -> list[str]:
-        """`path`, if writing `data` there loses other text. A context file needs `force`."""
+    def replaced_by_output(self, path: str, data: bytes) -> list[str]:
+        """`path`, if writing `data` there loses other text."""
         on_disk = self.location.on_disk(path)
         if not os.path.isfile(on_disk):
             return []
         with contextlib.suppress(UnreadableFile):
             if read_inside(self.location, path) in (data, b""):
                 return []
-        from contextcap.commands.outputs import is_context_file
-
-        if not force and is_context_file(on_disk, self.location.root):
-            raise RunError(
-                f"{path} is a context file, and is not the input. Choose another --output, or "
-                "pass --force to replace it. No file was changed."
-            )
         return [path]
 
     def open(self, path: str) -> Document:
