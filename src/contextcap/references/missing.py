@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from contextcap.markdown.edit import Edit
 from contextcap.references.named_paths import BARE, CODE, LINK, NamedPath, named_paths
-from contextcap.references.places import Place, Reading, ending_in, is_spelled
+from contextcap.references.places import Place, ending_in, is_spelled
 from contextcap.references.regions import SHELL
 from contextcap.references.respelling import respelled
 from contextcap.references.wording import Wording, Words
@@ -182,23 +182,25 @@ class MissingPaths:
         return is_run and named.style in (CODE, SHELL)
 
     def _miscased(self, named: NamedPath) -> Missing | None:
-        for reading in self._place.readings(named):
-            if actual := self._in_other_case(reading, named):
-                return Missing(named, actual, respelled(self._place, named, reading.base, actual))
+        alike = self._listed("/".join(named.names))
+        if not alike:
+            return None
+        for base, wanted in self._place.readings(named):
+            matches = [path for path in alike if path.lower() == wanted.lower()]
+            if len(matches) == 1 and self._repository.exists(matches[0]):
+                return Missing(named, matches[0], respelled(self._place, named, base, matches[0]))
         return None
 
-    def _in_other_case(self, reading: Reading, named: NamedPath) -> str | None:
-        wanted = reading.path.lower()
-        matches = [path for path in ending_in(named, self._repository) if path.lower() == wanted]
-        if len(matches) != 1:
-            return None
-        return matches[0]
-
     def _namesake(self, named: NamedPath) -> str | None:
-        found = self._repository.named(named.names[-1])
-        if len(found) != 1:
+        found = self._listed(named.names[-1])
+        if len(found) != 1 or not self._repository.exists(found[0]):
             return None
         return found[0]
+
+    def _listed(self, ending: str) -> list[str]:
+        """`Repository.named` would look at each on disk, and hundreds may be called SKILL.md."""
+        found: list[str] = self._repository.observe("named", ending)
+        return found
 
     def _wording(self, named: NamedPath) -> Wording:
         return self._words.around(named.line, named.columns)
