@@ -1,6 +1,4 @@
 # The scenarios in which the model and an agent disagree. docs/agents.md gives the reasons.
 gitignored: [claude, codex, gemini, copilot, opencode]
-forty-skills-in-agents: [copilot]
 forty-skills-200k-model: [claude]
-hundreds-of-everything: [copilot]
 session-start-hook: [claude]

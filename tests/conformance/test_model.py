@@ -11,7 +11,7 @@ from contextcap.agents.registry import AGENTS
 from contextcap.measure.differences import differences
 from contextcap.measure.parts import predicted_parts
 from contextcap.measure.safe_copy import SafeCopy
-from support import needs_symlinks
+from support import PROJECT, needs_symlinks
 
 SCENARIOS = read_scenarios()
 RECORDS = {agent: read_record(agent) for agent in MEASURABLE}
@@ -62,3 +62,8 @@ def test_the_record_is_of_the_pinned_version_and_of_todays_scenarios(agent):
     pins = json.loads((FOLDER / "package.json").read_text("utf-8"))["dependencies"]
     assert RECORDS[agent]["version"] == pins[AGENTS[agent].launcher().package]
     assert list(RECORDS[agent]["scenarios"]) == [name for name, one in RUNS if one == agent]
+
+
+def test_each_exception_has_its_reason_in_the_docs():
+    manual = (PROJECT / "docs" / "agents.md").read_text("utf-8")
+    assert [name for name in NOT_MODELLED if f"| `{name}` |" not in manual] == []

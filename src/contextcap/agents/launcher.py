@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from contextcap.agents.framing import NOMINAL_CHECKOUT
+
 
 class Stage(NamedTuple):
     """Where one run takes place."""
@@ -42,6 +44,12 @@ class ListingForm(NamedTuple):
     """Matches where an entry begins. Its group `name` is a name or a path."""
     ending: str = ""
     """The text that closes an entry. Without one, it reaches to the next."""
+    wrapper: str = ""
+    """Matches what the model counts as framing within an entry."""
+
+
+INDENT_AND_CHECKOUT = rf"(?m)^ +(?=<)|{NOMINAL_CHECKOUT}/"
+"""The `wrapper` of a skill that is listed as XML, with its absolute path."""
 
 
 class Launcher(ABC):

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from contextcap.agents.framing import NOMINAL_CHECKOUT
 from contextcap.agents.launcher import Launcher
 from contextcap.agents.model import Load
 from contextcap.measure.listed import ListedFiles
@@ -108,15 +107,11 @@ def _repository_text(
         for form in launcher.listings:
             entries = list(listed.entries(form, text, own_texts))
             for entry in entries:
-                listings.append((LISTING, entry.path, _unframed(text[entry.start : entry.end])))
+                unwrapped = re.sub(form.wrapper, "", text[entry.start : entry.end])
+                listings.append((LISTING, entry.path, unwrapped))
             for entry in reversed(entries):
                 text = text[: entry.start] + text[entry.end :]
         if section.kind == PROSE:
             prose.append(text)
     files = quotations("\n".join(prose), "\n".join(own_texts), copy.texts, expected[FILE])
     return [(FILE, path, text) for path, text in files] + listings
-
-
-def _unframed(entry: str) -> str:
-    """As in the model, the checkout's path and the indentation of tags are framing."""
-    return re.sub(r"(?m)^ +(?=<)", "", entry).replace(f"{NOMINAL_CHECKOUT}/", "")

@@ -98,7 +98,9 @@ class Workbench:
         root = self._folder / "repository"
         for spelling in (str(root), root.as_posix()):
             text = text.replace(spelling, NOMINAL_CHECKOUT)
-        text = text.replace(self._folder.name, "contextcap")
+        name = self._folder.name
+        for spelling in (name, name.replace("_", "-")):  # An agent names folders after the path.
+            text = text.replace(spelling, "contextcap")
         return _UUID.sub(_NOMINAL_UUID, text)
 
     def _why_silent(self, recording: Recording) -> str:

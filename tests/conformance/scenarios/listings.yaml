@@ -151,3 +151,14 @@ skill-without-a-folder:
   files:
     .agents/skills/SKILL.md: $skill
     .agents/skills/beside/SKILL.md: $skill
+subagent-hooks:
+  agents: [claude, copilot]
+  files:
+    .claude/agents/none.md: "$skill(model: sonnet)"
+    .claude/agents/empty.md: "$skill(hooks: {})"
+    .claude/agents/command.md: &hooked
+      "$skill(hooks: {PostToolUse: [{matcher: Edit, hooks: [{type: command, command: 'true'}]}]})"
+    .claude/agents/prompt.md:
+      "$skill(hooks: {PostToolUse: [{matcher: Edit, hooks: [{type: prompt, prompt: Check.}]}]})"
+    .claude/agents/stop.md: "$skill(hooks: {Stop: [{hooks: [{type: command, command: 'true'}]}]})"
+    .github/agents/own.md: *hooked

@@ -6,6 +6,7 @@ from contextcap.agents import skill_defects, strict_yaml
 from contextcap.agents.notes import Defect
 from contextcap.agents.skills import Skill
 from contextcap.documents import Document
+from contextcap.text.settings import setting
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._: -]*")
 _SWITCHES = ("user-invocable", "disable-model-invocation")
@@ -38,7 +39,26 @@ def of_subagent(document: Document) -> list[Defect | None]:
     if lack:
         advice = "Start the file with `---`, a `description:` line and `---`."
         lack = lack._replace(problem="it has no `description` in frontmatter", advice=advice)
-    return [*_of_yaml(document), lack, _mapping_of_tools(document, "tools")]
+    return [*_of_yaml(document), lack, _mapping_of_tools(document, "tools"), _model_hook(document)]
+
+
+def _model_hook(document: Document) -> Defect | None:
+    """Claude Code's hooks that ask a model."""
+    events = document.frontmatter.fields.get("hooks")
+    if not isinstance(events, dict):
+        return None
+    for groups in events.values():
+        for group in _entries(groups):
+            for hook in _entries(setting(group, "hooks")):
+                if (kind := setting(hook, "type")) in ("prompt", "agent"):
+                    line = document.frontmatter.line_of("hooks")
+                    problem = f"it has a hook of the type `{kind}`"
+                    return Defect("type:hooks", line, problem, "Make it a `command` hook.")
+    return None
+
+
+def _entries(value: object) -> list[object]:
+    return value if isinstance(value, list) else []
 
 
 def _of_yaml(document: Document) -> list[Defect | None]:

@@ -20,8 +20,12 @@ class CopilotLauncher(Launcher):
         ListingForm(
             r"(?s)<available_skills>\n(?P<entries>.*?)</available_skills>",
             r"<skill>\s*<name>(?P<name>.*)</name>",
+            ending="</skill>\n",
+            wrapper=r" *<location>.*\n| *</?(name|description)>|</?skill>\n",
         ),
-        ListingForm(r"(?m)^Additional skills[^:\n]*:(?P<entries>.*)", r" (?P<name>[^,]+)"),
+        ListingForm(
+            r"(?m)^Additional skills[^:\n]*:(?P<entries>.*)", r" (?P<name>[^,]+)", ending=","
+        ),
         ListingForm(
             r'(?s)User-provided custom agents:\n(?P<entries>.*)\n\{"parameters"',
             r"(?m)^- \*\*(?P<name>.+?)\*\*:",

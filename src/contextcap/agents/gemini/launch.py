@@ -1,6 +1,6 @@
 """How to start Gemini CLI, and to read its request."""
 
-from contextcap.agents.launcher import Invocation, Launcher, ListingForm, Stage
+from contextcap.agents.launcher import INDENT_AND_CHECKOUT, Invocation, Launcher, ListingForm, Stage
 
 # With no model named, it first asks a model to choose one.
 _MODEL = "gemini-3-pro-preview"
@@ -33,6 +33,7 @@ class GeminiLauncher(Launcher):
         ListingForm(
             r"(?s)<available_(skills|subagents)>\n(?P<entries>.*?)</available_\1>",
             r" *<(skill|subagent)>\s*<name>(?P<name>.*)</name>",
+            wrapper=INDENT_AND_CHECKOUT,
         ),
     )
 

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from contextcap.agents.launcher import Invocation, Launcher, ListingForm, Stage
+from contextcap.agents.launcher import INDENT_AND_CHECKOUT, Invocation, Launcher, ListingForm, Stage
 from contextcap.text.settings import strings
 
 _MODEL = "claude-sonnet-4-5"
@@ -25,6 +25,7 @@ class OpenCodeLauncher(Launcher):
         ListingForm(
             r"(?s)<available_skills>\n(?P<entries>.*?)</available_skills>",
             r" *<skill>\s*<name>(?P<name>.*)</name>",
+            wrapper=INDENT_AND_CHECKOUT,
         ),
         ListingForm(
             r'(?s)Available agent types[^\n]*\n(?P<entries>.*)\n\{"input_schema"',
