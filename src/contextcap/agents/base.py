@@ -3,12 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property, partial
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from contextcap.agents.conventions import Conventions
 from contextcap.agents.finder import Finder
 from contextcap.agents.framing import Overhead
-from contextcap.agents.launcher import Launcher
 from contextcap.agents.mcp_servers import McpServers
 from contextcap.agents.model import STARTUP, Item, Load, distinct
 from contextcap.agents.notes import Displaced, Notes, StartupHook
@@ -18,6 +17,9 @@ from contextcap.mcp.formats import Format
 from contextcap.mcp.policy import Policy
 from contextcap.repository import paths
 from contextcap.transcripts.logs import Logs
+
+if TYPE_CHECKING:
+    from contextcap.agents.launcher import Launcher
 
 
 class Layer(NamedTuple):
@@ -147,7 +149,7 @@ class Agent(ABC):
         return None
 
     @staticmethod
-    def launcher() -> Launcher | None:
+    def launcher() -> "Launcher | None":
         """For `measure`, imported from `launch.py` when asked for. None if it cannot be run."""
         return None
 

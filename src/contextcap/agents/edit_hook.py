@@ -3,9 +3,14 @@
 The hook runs after every edit of any file, so it finds that module without importing the agent.
 """
 
+from __future__ import annotations
+
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+
+TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class EditHook:

@@ -5,12 +5,15 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from contextcap.agents.conventions import SettingsFile
+from contextcap.text.patterns import lazy_pattern
 
 _LIKENESS = 0.85
 _LIKENESS_OF_A_SLIP = 0.9
 _LONGEST_KEY = 60
 # No agent has events for these, though people often expect them.
-_WISHFUL_EVENT = re.compile(r"(?i)(?:pre|post|before|after|on)[-_]?(?:commit|push|edit|write|save)")
+_WISHFUL_EVENT = lazy_pattern(
+    r"(?i)(?:pre|post|before|after|on)[-_]?(?:commit|push|edit|write|save)"
+)
 
 
 class Ignored(NamedTuple):

@@ -7,21 +7,22 @@ from fnmatch import fnmatchcase
 
 from contextcap.markdown.mentions import Mention
 from contextcap.repository import Repository, paths
+from contextcap.text.patterns import lazy_pattern
 
 _DOCUMENT_EXTENSIONS = ("md", "mdx", "mdc", "markdown", "txt", "rst", "adoc")
 _DATA_EXTENSIONS = ("json", "jsonc", "yaml", "yml", "toml", "ini", "cfg", "xml", "csv", "example")
-_SOURCE_EXTENSION = re.compile(
+_SOURCE_EXTENSION = lazy_pattern(
     r"[cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|c|h|cpp|cs|php|sh|sql|css|html|vue|proto|prisma|graphql"
 )
 _WELL_KNOWN_FILES = ("README", "CONTRIBUTING", "CHANGELOG", "Makefile", "Dockerfile")
-_PLACEHOLDER = re.compile(r"[*{}<>$]|(?:^|/)path/to/|(?<!\[)\.\.\.|://|(?<!/)@")
+_PLACEHOLDER = lazy_pattern(r"[*{}<>$]|(?:^|/)path/to/|(?<!\[)\.\.\.|://|(?<!/)@")
 # Brackets that close are part of a name, as in Next.js's `(auth)/` and `[id]/`.
-_PATH = re.compile(
+_PATH = lazy_pattern(
     r"""(?:[A-Za-z]:(?=[/\\]))?(?:\([\w.-]++\)(?=/)|\[++[\w.-]++\]++|"""
     r"""(?!(?<=\.md)[^\x00-\x7f])[^,;:!?()\]}'"|，。、；：！？（）「」『』【】—…’”])*+"""
 )
-_DOTFILE = re.compile(r"\.[a-z][\w-]+")
-_EXTENSION = re.compile(r"\.([A-Za-z][A-Za-z0-9]{0,9})$")
+_DOTFILE = lazy_pattern(r"\.[a-z][\w-]+")
+_EXTENSION = lazy_pattern(r"\.([A-Za-z][A-Za-z0-9]{0,9})$")
 _MAX_SIBLINGS_COMPARED = 500
 _MAX_NAMESAKES = 3
 

@@ -1,6 +1,5 @@
 """What each `@` token in a file refers to."""
 
-import re
 import unicodedata
 from typing import NamedTuple
 
@@ -13,9 +12,10 @@ from contextcap.markdown.mentions import MAX_MENTIONS, Mention
 from contextcap.repository import paths
 from contextcap.repository.sources import FILE, FOLDER, SPECIAL, SUBMODULE
 from contextcap.text.decoding import BinaryFile
+from contextcap.text.patterns import lazy_pattern
 
 _MAX_PATH_CHARACTERS = 1024
-_REST_OF_SPACED_PATH = re.compile(r"@([^@`\n]{1,200}?\.md)\b")
+_REST_OF_SPACED_PATH = lazy_pattern(r"@([^@`\n]{1,200}?\.md)\b")
 _MAX_GUESSES = 200
 
 _RESTORE = "Restore the file or remove the import. If it is only an example, put it in backticks."

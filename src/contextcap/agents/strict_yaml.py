@@ -8,10 +8,11 @@ from typing import NamedTuple
 from contextcap.documents import Document
 from contextcap.markdown.edit import Edit
 from contextcap.text.data_files import MalformedData, parse_yaml
+from contextcap.text.patterns import lazy_pattern
 
-_FIELD = re.compile(r"( *)([A-Za-z_][\w-]*)[ \t]*:(?:[ \t]+|$)(.*)")
-_BLOCK_SCALAR = re.compile(r"[|>][-+0-9]*(?:\s+#.*)?")
-_NOT_TEXT = re.compile(r"[-+]?\d+(?:\.\d*)?|true|false|null|~|", re.IGNORECASE)
+_FIELD = lazy_pattern(r"( *)([A-Za-z_][\w-]*)[ \t]*:(?:[ \t]+|$)(.*)")
+_BLOCK_SCALAR = lazy_pattern(r"[|>][-+0-9]*(?:\s+#.*)?")
+_NOT_TEXT = lazy_pattern(r"[-+]?\d+(?:\.\d*)?|true|false|null|~|", re.IGNORECASE)
 
 
 class Field(NamedTuple):

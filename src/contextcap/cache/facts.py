@@ -21,6 +21,21 @@ class FactCache:
         self._stored = _load(files)
         self._used: dict[str, object] = {}
 
+    @property
+    def is_warm(self) -> bool:
+        """Whether an earlier run left facts."""
+        return bool(self._stored)
+
+    def blob(self, name: str, derive: Callable[[], bytes]) -> bytes:
+        """Something large that few runs need, in a file of its own."""
+        if self._files is None:
+            return derive()
+        data = self._files.load(name)
+        if data is None:
+            data = derive()
+            self._files.store(name, data)
+        return data
+
     def get(self, key: str, derive: Callable[[], Plain]) -> Plain:
         """`derive` returns what JSON can hold. From a later run, its tuples come back as lists."""
         if key not in self._used:

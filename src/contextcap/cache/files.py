@@ -85,7 +85,11 @@ def _code_fingerprint() -> bytes:
     """Changes with the installed code: two commits can share one version number."""
     package = os.path.dirname(contextcap.__file__)
     # The folder above the package changes whenever a dependency is installed or removed.
-    stamps = [contextcap.__version__, sys.version, os.stat(os.path.dirname(package)).st_mtime_ns]
+    above = os.path.dirname(package)
+    stamps = [contextcap.__version__, sys.version, package, os.stat(above).st_mtime_ns]
+    if os.path.basename(above) == "site-packages":
+        # Only an installer writes here, and it replaces the package's metadata folder too.
+        return repr(stamps).encode()
     pending = [package]
     while pending:
         for entry in os.scandir(pending.pop()):

@@ -13,10 +13,11 @@ from contextcap.config.validation import Values, error_at, is_pyproject, validat
 from contextcap.errors import UnreadableFile, UsageError
 from contextcap.repository import Repository
 from contextcap.text.decoding import decode
+from contextcap.text.patterns import lazy_pattern
 
 CONFIG_FILE = ".contextcap.yaml"
 CONFIG_FILES = (CONFIG_FILE, ".contextcap.yml", "pyproject.toml")
-_MAY_HAVE_OUR_TABLE = re.compile(r"tool\W+contextcap|^\s*\[tool\]", re.MULTILINE)
+_MAY_HAVE_OUR_TABLE = lazy_pattern(r"tool\W+contextcap|^\s*\[tool\]", re.MULTILINE)
 _MAX_FILES = 100
 
 

@@ -1,6 +1,5 @@
 """Finds the rules in a document: what an agent must, or must never, do."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, zip_longest
 from typing import NamedTuple
@@ -16,9 +15,10 @@ from contextcap.prose.obligations import (
     is_emphatic,
     split_sentences,
 )
+from contextcap.text.patterns import lazy_pattern
 
-_MARKERS = re.compile(r"\A(?:[ \t>]++|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=[ \t]))*+")
-_FENCE = re.compile(r"```|~~~")
+_MARKERS = lazy_pattern(r"\A(?:[ \t>]++|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=[ \t]))*+")
+_FENCE = lazy_pattern(r"```|~~~")
 _NO_LINES = range(0)
 _MAX_LEAD_IN_CHARACTERS = 100
 _MAX_CODE_LINES = 5

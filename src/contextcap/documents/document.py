@@ -18,21 +18,21 @@ from contextcap.markdown.tree import (
     parse_markdown,
 )
 from contextcap.prose import passages, signals
-from contextcap.text.decoding import decode
+from contextcap.text.decoding import decode_as, identify
 
 
 class Document:
     def __init__(self, path: str, data: bytes, cache: FactCache | None = None) -> None:
         """Raises UnreadableFile."""
         self.path = path
-        self.decoded = decode(data)
-        self.text = self.decoded.text
-        if is_nested_too_deeply(self.text):
-            raise UnreadableFile(f"nests quotes or lists more than {MAX_NESTING} levels deep")
         self._data = data
         self._digest = digest(data)
         self._cache = cache or FactCache()
         self._suppressed_lines: dict[str, set[int]] = {}
+        self.decoded = decode_as(data, *self.derive("encoding", lambda: identify(data)))
+        self.text = self.decoded.text
+        if self.derive("too-deep", lambda: is_nested_too_deeply(self.text)):
+            raise UnreadableFile(f"nests quotes or lists more than {MAX_NESTING} levels deep")
 
     def derive(self, name: str, compute: Callable[[], Plain]) -> Plain:
         """A fact about this content, cached under `name`. See FactCache.get."""

@@ -14,6 +14,7 @@ from contextcap.findings.model import Fix, Identity
 from contextcap.gate.baseline import BASELINE_FILE, Baseline, Entry
 from contextcap.markdown.edit import Edit
 from contextcap.text.data_files import MalformedData, parse_json
+from contextcap.text.patterns import lazy_pattern
 
 FORMAT_VERSION = 1
 
@@ -24,7 +25,7 @@ _WAY_OUT = (
     f"Restore it with `git checkout HEAD -- {BASELINE_FILE}`, or record a new one with "
     "`contextcap baseline`."
 )
-_CONFLICT_MARKER = re.compile(r"^(<|\||=|>)\1{6,}(?:[ \t].*)?$", re.MULTILINE)
+_CONFLICT_MARKER = lazy_pattern(r"^(<|\||=|>)\1{6,}(?:[ \t].*)?$", re.MULTILINE)
 
 
 def to_json(baseline: Baseline) -> str:

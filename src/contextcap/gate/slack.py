@@ -1,7 +1,6 @@
 """The room that `baseline_slack` leaves above each recorded ceiling."""
 
 import math
-from fractions import Fraction
 
 from contextcap.rules import RULES
 
@@ -9,7 +8,7 @@ Slack = int | str | None
 """Tokens, or a percentage such as "2%"."""
 
 # What one token of slack is worth in each other unit. These are typical of Markdown prose.
-_PER_TOKEN = {"bytes": Fraction(4), "characters": Fraction(4), "lines": Fraction(1, 10)}
+_PER_TOKEN = {"bytes": "4", "characters": "4", "lines": "1/10"}
 
 
 def allowed_size(ceiling: int, slack: Slack, rule_id: str, measure: str) -> int:
@@ -17,6 +16,8 @@ def allowed_size(ceiling: int, slack: Slack, rule_id: str, measure: str) -> int:
     rule = RULES[rule_id]
     if not slack or rule.leaves_unmeasured or measure in rule.exact_sizes:
         return ceiling
+    from fractions import Fraction
+
     if isinstance(slack, str):
         return ceiling + int(ceiling * Fraction(slack.removesuffix("%")) / 100)
-    return ceiling + math.ceil(int(slack) * _PER_TOKEN.get(measure, 1))
+    return ceiling + math.ceil(int(slack) * Fraction(_PER_TOKEN.get(measure, 1)))

@@ -5,9 +5,10 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from contextcap.markdown.tree import Structure
+from contextcap.text.patterns import lazy_pattern
 
-_COMMENT = re.compile(rb"<!--.*?(?P<closing>-->|\Z)", re.DOTALL)
-_DIRECTIVE = re.compile(rb"<!--\s*+contextcap:\s*+(ignore-file|ignore)(?![\w-])([^<>]*?)-->")
+_COMMENT = lazy_pattern(rb"<!--.*?(?P<closing>-->|\Z)", re.DOTALL)
+_DIRECTIVE = lazy_pattern(rb"<!--\s*+contextcap:\s*+(ignore-file|ignore)(?![\w-])([^<>]*?)-->")
 
 
 class Suppression(NamedTuple):

@@ -1,6 +1,5 @@
 """Replacing parts of a text, and saving it so that no other byte of its file changes."""
 
-import re
 from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Iterable
@@ -8,9 +7,10 @@ from typing import NamedTuple
 
 from contextcap.errors import UnreadableFile
 from contextcap.text.decoding import Decoded
+from contextcap.text.patterns import lazy_pattern
 
-_LINE_ENDING = re.compile(r"\r\n?|\n")
-_ENDED_LINE = re.compile(r"(?<![^\r\n])([^\r\n]*+)(\r\n?|\n)")
+_LINE_ENDING = lazy_pattern(r"\r\n?|\n")
+_ENDED_LINE = lazy_pattern(r"(?<![^\r\n])([^\r\n]*+)(\r\n?|\n)")
 
 
 class Edit(NamedTuple):

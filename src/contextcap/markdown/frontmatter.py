@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from contextcap.text.data_files import MalformedData, PastLimit, parse_yaml
+from contextcap.text.patterns import lazy_pattern
 
-_BLOCK = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
-_FIELD = re.compile(r"([A-Za-z_][\w-]*)[ \t]*:(?:[ \t]+(.*)|$)")
-_BLOCK_SCALAR = re.compile(r"[|>][-+0-9]*")
-_QUOTED_LIST = re.compile(r"""\[(?:\s*+(?:"[^"]*+"|'[^']*+')\s*+,?)*+\]""")
+_BLOCK = lazy_pattern(r"---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+_FIELD = lazy_pattern(r"([A-Za-z_][\w-]*)[ \t]*:(?:[ \t]+(.*)|$)")
+_BLOCK_SCALAR = lazy_pattern(r"[|>][-+0-9]*")
+_QUOTED_LIST = lazy_pattern(r"""\[(?:\s*+(?:"[^"]*+"|'[^']*+')\s*+,?)*+\]""")
 _TRUE = ("true", "yes", "on", "1")
 
 # "repaired" parses once its values are quoted. "broken" yields only what single lines say.

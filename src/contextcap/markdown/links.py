@@ -4,14 +4,15 @@ import re
 from typing import Literal, NamedTuple
 
 from contextcap.markdown.syntax import INLINE_CONTENT, Node, Syntax
+from contextcap.text.patterns import lazy_pattern
 
 # The parser says neither where a destination stands nor where a label is defined.
 _DESTINATION = r"[\s>]*+(?:<(?P<angled>[^>\n]*+)>|(?P<bare>\S++))"
-_AFTER_TEXT = re.compile(r"\]\(" + _DESTINATION, re.ASCII)
-_DEFINITION = re.compile(
+_AFTER_TEXT = lazy_pattern(r"\]\(" + _DESTINATION, re.ASCII)
+_DEFINITION = lazy_pattern(
     r"^[ \t>]*+\[(?P<label>[^^\[\]\n][^\[\]\n]*+)\]:" + _DESTINATION, re.ASCII | re.MULTILINE
 )
-_ATTRIBUTE = re.compile(r"""\s(?:href|src)=["'](?P<bare>[^"'\n]*+)""", re.ASCII)
+_ATTRIBUTE = lazy_pattern(r"""\s(?:href|src)=["'](?P<bare>[^"'\n]*+)""", re.ASCII)
 
 LinkKind = Literal["link", "image", "definition", "html"]
 

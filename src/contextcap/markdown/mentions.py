@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from contextcap.markdown.tree import Structure
+from contextcap.text.patterns import lazy_pattern
 
 MAX_MENTIONS = 10_000
 """Readers stop at one more than this."""
 
-_IN_PROSE = re.compile(r"(?<!\S)@((?:\\ |[^\s\\]|\\(?!\s))++)")
-_ANYWHERE = re.compile(r"(?<![^ \t\n])@([^ \t\n]+)")
-_CODE_OR_MENTION = re.compile(r"(?P<code>`++[^`]*+`++)|(?<![^\s*_])@[^\s`*]++")
+_IN_PROSE = lazy_pattern(r"(?<!\S)@((?:\\ |[^\s\\]|\\(?!\s))++)")
+_ANYWHERE = lazy_pattern(r"(?<![^ \t\n])@([^ \t\n]+)")
+_CODE_OR_MENTION = lazy_pattern(r"(?P<code>`++[^`]*+`++)|(?<![^\s*_])@[^\s`*]++")
 _LINE_MARKERS = " \t-*+>.0123456789"
 
 

@@ -4,8 +4,9 @@ import re
 from typing import Any
 
 from contextcap.markdown.frontmatter import frontmatter_length
+from contextcap.text.patterns import lazy_pattern
 
-_TRAILING_BLANKS = re.compile(r"(?<![ \t])[ \t]++$", re.MULTILINE)
+_TRAILING_BLANKS = lazy_pattern(r"(?<![ \t])[ \t]++$", re.MULTILINE)
 
 
 def document_events(text: str) -> Any:

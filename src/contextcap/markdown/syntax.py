@@ -3,29 +3,32 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from contextcap.markdown.frontmatter import frontmatter_length
 from contextcap.markdown.parser import document_events, name_and_detail
+from contextcap.text.patterns import lazy_pattern
 
 INLINE_CONTAINERS = frozenset(("Emphasis", "Strong", "Link", "Image"))
 INLINE_CONTENT = frozenset(("Text", "Code", "InlineHtml", "SoftBreak", "HardBreak"))
 
 _INLINES = INLINE_CONTAINERS | INLINE_CONTENT
-_CONTINUATION_BYTE = re.compile(rb"[\x80-\xbf]")
+_CONTINUATION_BYTE = lazy_pattern(rb"[\x80-\xbf]")
 
 
-@dataclass(slots=True, eq=False)
 class Node:
     """`kind` and `detail` are the parser's own."""
 
-    kind: str
-    start: int
-    end: int
-    detail: Any = None
-    children: list["Node"] = field(default_factory=list, repr=False)
+    # Not a dataclass: importing that module takes as long as parsing a long file.
+    __slots__ = ("children", "detail", "end", "kind", "start")
+
+    def __init__(self, kind: str, start: int, end: int, detail: Any = None) -> None:
+        self.kind = kind
+        self.start = start
+        self.end = end
+        self.detail = detail
+        self.children: list[Node] = []
 
     def walk(self) -> Iterator[tuple["Node", bool]]:
         """Each node below this one twice: with True on the way in, and False on the way out."""

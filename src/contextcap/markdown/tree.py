@@ -4,20 +4,19 @@ Every check needs the blocks, so they are read at once. The detail below them co
 each run of words, so `Structure.syntax` reads it on first use.
 """
 
-import re
 import unicodedata
 from bisect import bisect_right
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
 from contextcap.markdown.parser import document_events, name_and_detail
 from contextcap.markdown.syntax import Syntax
+from contextcap.text.patterns import lazy_pattern
 
 MAX_NESTING = 256
 
-_TOO_DEEP = re.compile(rf"\n(?: {{0,3}}+(?:>|[-*+] |\d{{1,9}}[.)] )){{{MAX_NESTING + 1}}}")
+_TOO_DEEP = lazy_pattern(rf"\n(?: {{0,3}}+(?:>|[-*+] |\d{{1,9}}[.)] )){{{MAX_NESTING + 1}}}")
 _BLOCK_KINDS = {
     "Paragraph": "paragraph",
     "Heading": "heading",
@@ -30,20 +29,24 @@ _BLOCK_KINDS = {
 }
 
 
-@dataclass(slots=True)
 class Block:
     """Lines count from 1 and include the last. `start` and `end` are UTF-8 offsets.
 
     `detail` is a heading's level, a fence's info string, or "ordered" for a numbered list.
     """
 
-    kind: str
-    first_line: int
-    last_line: int
-    start: int
-    end: int
-    detail: str = ""
-    children: list["Block"] = field(default_factory=list)
+    __slots__ = ("children", "detail", "end", "first_line", "kind", "last_line", "start")
+
+    def __init__(
+        self, kind: str, first_line: int, last_line: int, start: int, end: int, detail: str = ""
+    ) -> None:
+        self.kind = kind
+        self.first_line = first_line
+        self.last_line = last_line
+        self.start = start
+        self.end = end
+        self.detail = detail
+        self.children: list[Block] = []
 
 
 class Structure:

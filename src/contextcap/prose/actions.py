@@ -5,21 +5,22 @@ import re
 from contextcap.markdown.tree import Block, Structure
 from contextcap.prose import procedures, statements
 from contextcap.prose.steps import StepList, fenced_steps, step_lists
+from contextcap.text.patterns import lazy_pattern
 
 _MIN_SHARE_OF_ORDERS = 0.25
 
-_CALL = re.compile(
+_CALL = lazy_pattern(
     r"""^[ ]{0,8}
     (?: [a-z][\w.]{2,80}\(              # search_files(
       | /[a-z][\w:-]{1,40}+[ ][-<\w]    # /review <file>
     )""",
     re.MULTILINE | re.VERBOSE,
 )
-_TOLD_TO_RUN = re.compile(r"\b(?:Run|Execute|Invoke) `")
-_ENGLISH_WORD = re.compile(r"\b(?:the|and|with|for|is|are|to|of|that|this|you|when)\b")
+_TOLD_TO_RUN = lazy_pattern(r"\b(?:Run|Execute|Invoke) `")
+_ENGLISH_WORD = lazy_pattern(r"\b(?:the|and|with|for|is|are|to|of|that|this|you|when)\b")
 _MIN_SHARE_OF_ENGLISH = 0.03
 # Accented Latin, Greek, Cyrillic, the scripts of the Middle East and South Asia, and Hangul.
-_OTHER_SCRIPT = re.compile("[\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u1eff\uac00-\ud7af]")
+_OTHER_SCRIPT = lazy_pattern("[\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u1eff\uac00-\ud7af]")
 _DATA_LANGUAGES = frozenset(
     ("", "text", "txt", "json", "jsonc", "yaml", "yml", "toml", "ini", "xml", "csv", "mermaid")
 )

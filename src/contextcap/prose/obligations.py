@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-_OBLIGATION = re.compile(
+from contextcap.text.patterns import lazy_pattern
+
+_OBLIGATION = lazy_pattern(
     r"""\b(?: must(?:n['’]t)? | shall | do\ not | don['’]t | should(?:\ not|n['’]t)
         | never | always | forbidden | prohibited | mandatory | not\ allowed
         | niemals | müssen | muss | jamais | toujours | doit | doivent | nunca | siempre | sempre
@@ -14,12 +16,12 @@ _OBLIGATION = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # "If you don't", "we never", "don't worry".
-_NOT_A_RULE = re.compile(
+_NOT_A_RULE = lazy_pattern(
     r"(?i)\b(?:(?:if (?:you|we|it|they)|we(?: are|['’]re)) (?:do not|don['’]t|always|never)"
     r"|(?:do not|don['’]t) (?:hesitate|worry|need|have to))\b"
 )
 # "Never throws", "is always set", "(never a list)", "scripts don't have one".
-_DESCRIBES = re.compile(
+_DESCRIBES = lazy_pattern(
     r"""\b(?:[Nn]ever|[Aa]lways)\ (?!embed|shred)(?:[a-z]+-)?
       (?:[a-z]+[^\Wsu]s|[a-z]{2,}[^\We]ed|available|active)\b(?!-)
     | \b(?:is|are|was|were|can|will)\ (?:never|always)\b
@@ -28,22 +30,22 @@ _DESCRIBES = re.compile(
     re.VERBOSE,
 )
 # A sentence that opens with a verb such as "prefer", or that says "should" anywhere.
-_ADVICE = re.compile(
+_ADVICE = lazy_pattern(
     r"""^\W*+(?:prefer|use|keep|avoid|no|only|ensure|make\ sure|follow|favou?r|treat|let)\b
     | \bshould\b | 应该|应当|避免|优先|すること|べき""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CODE_SPAN = re.compile(r"`[^`\n]*+`")
-_SENTENCE_BREAK = re.compile(
+_CODE_SPAN = lazy_pattern(r"`[^`\n]*+`")
+_SENTENCE_BREAK = lazy_pattern(
     r"""(?<=[.!?][ ]) (?<!e\.g\.[ ]) (?<!i\.e\.[ ]) (?=[^a-z])  # No small letter follows a stop.
     | (?<=[。！？])""",
     re.VERBOSE,
 )
-_REFERS_BACK = re.compile(
+_REFERS_BACK = lazy_pattern(
     r"(?:It|Its|They|This|That|These|Those|So|Then|Therefore|Consequently|Otherwise|Either)\b"
 )
-_QUALIFIES = re.compile(r"(?:Except|Unless|But|However|Instead|The (?:one |only )?exception)")
-_BOLD_OPENING = re.compile(r"\*\*[^*]{1,100}\*\*")
+_QUALIFIES = lazy_pattern(r"(?:Except|Unless|But|However|Instead|The (?:one |only )?exception)")
+_BOLD_OPENING = lazy_pattern(r"\*\*[^*]{1,100}\*\*")
 MAX_WHOLE_CHARACTERS = 600
 
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from zlib import crc32
 
 from contextcap.markdown.tree import Block, Structure
+from contextcap.text.patterns import lazy_pattern
 
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
-_WORD = re.compile(f"[{_UNSPACED}]|[^\\W{_UNSPACED}]+")
+_WORD = lazy_pattern(f"[{_UNSPACED}]|[^\\W{_UNSPACED}]+")
 # For ASCII text, a table that turns all but letters, digits and "_" into spaces is quicker.
 _PUNCTUATION_TO_SPACES = re.sub(rb"\W", b" ", bytes(range(256)))
 

@@ -1,12 +1,12 @@
 """Procedures: numbered steps to take, as against numbered facts or rules."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from contextcap.markdown.tree import Structure
 from contextcap.prose import statements
 from contextcap.prose.steps import Step, StepList, step_lists
+from contextcap.text.patterns import lazy_pattern
 
 MIN_STEPS = 4
 _MIN_EXPLICIT_STEPS = 3
@@ -17,13 +17,13 @@ _EVERYDAY_SHARE = 0.75
 _RULE_OPENING_CHARACTERS = 120
 
 # A job that comes up now and then. It outweighs the patterns below.
-_RARE_JOB = re.compile(
+_RARE_JOB = lazy_pattern(
     r"\b(?:releas|deploy|publish|migrat|upgrad|roll ?back|hotfix|backport|rotat|onboard|bump|"
     r"changelog|incident|tag\b|desplieg|desplegar|publica[rc]|lanzamiento|déploie)|"
     r"发布|发版|部署|迁移|升级|回滚|發布|發佈|リリース|デプロイ|移行|公開"
 )
 # Work that every task involves: "before each commit", "development workflow".
-_EVERY_TASK = re.compile(
+_EVERY_TASK = lazy_pattern(
     r"\b(?:(?:every|each|any|all) (?:\w+ )?(?:task|change|commit|pr|pull request|session|edit)s?|"
     r"(?:before|after) (?:\w+ ){0,2}(?:commit|push|submit|finish|complet|open|mak|start|edit)\w*|"
     r"making (?:\w+ ){0,2}changes|(?:development|dev) (?:workflow|loop|cycle)|pre-commit|"
@@ -32,7 +32,7 @@ _EVERY_TASK = re.compile(
     r"每次|每个任务|提交前|清单|チェックリスト|毎回|コミット前"
 )
 # Principles, reference lists, and accounts of what a program does.
-_KNOWLEDGE = re.compile(
+_KNOWLEDGE = lazy_pattern(
     r"\b(?:principles?|rules|guidelines|conventions|practices|standards|philosophy|priorit\w+|tips|"
     r"style|commands|how it works|flow|lifecycle|architecture|"
     r"(?:script|installer|it) (?:will|does))\b|"
@@ -40,15 +40,15 @@ _KNOWLEDGE = re.compile(
     "原则|规则|规范|约定|最佳实践|命令|原則|規約|ルール|方針|コマンド"
 )
 # A title or lead-in that promises steps: "How to add a route".
-_ANNOUNCEMENT = re.compile(
+_ANNOUNCEMENT = lazy_pattern(
     r"\b(?:how to|steps?|procedure|process|workflow|runbook|set(?:ting)? ?up|adding|creating|"
     r"to (?:add|create)|cómo|pasos|passos|étapes|procedimiento|proceso)\b|"
     "步骤|步驟|如何|添加|新增|手順|方法|追加"
 )
 # A title that opens with the word: "Steps", "The process".
-_WORK_HEADING = re.compile(r"\W*(?:the )?(?:steps|procedure|process|workflow|instructions)\b")
+_WORK_HEADING = lazy_pattern(r"\W*(?:the )?(?:steps|procedure|process|workflow|instructions)\b")
 # "Audit process", and not "Worker process model".
-_NAMED_WORK = re.compile(
+_NAMED_WORK = lazy_pattern(
     r"(?:\b(?:steps|procedure|process|workflow)|手順|ワークフロー|步骤|工作流程?|执行流程)\W{0,4}$"
 )
 

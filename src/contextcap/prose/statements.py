@@ -8,6 +8,7 @@ from collections.abc import Container, Iterator
 
 from contextcap.markdown.tree import Block, Structure, plain
 from contextcap.prose.word_lists import ALSO_NOUNS, OBJECT_STARTS, PROGRAMS, ROMANCE_STEMS, VERBS
+from contextcap.text.patterns import lazy_pattern
 
 TEXT_KINDS = ("paragraph", "item", "table", "html")
 PLAIN_LANGUAGES = ("", "text", "txt")
@@ -16,7 +17,7 @@ _SHELLS = frozenset(
     ("bash", "sh", "shell", "zsh", "fish", "console", "powershell", "pwsh", "ps1", "bat", "cmd")
 )
 # Perhaps "first" or "then", perhaps a phrase such as "in the folder", and then the verb.
-_CHINESE_ACTION = re.compile(
+_CHINESE_ACTION = lazy_pattern(
     "(?:首先|然后|接着|最后|同时|先|再|请)?(?:(?:在|向|将|把|从|用|使用|通过)[^，。]{1,40}?)?"
     "(?:运行|执行|创建|新建|添加|新增|更新|修改|编辑|检查|提交|推送|部署|安装|发布|发起|构建|编译|"
     "打包|上传|下载|生成|验证|确认|测试|合并|删除|复制|打开|启动|重启|停止|等待|通知|切换|拉取|克隆|"
@@ -24,42 +25,42 @@ _CHINESE_ACTION = re.compile(
     "记录|分析|读取|阅读|编写|实现|注册|审核|审查|开发|提升|升级|登录|打上?标签|打 ?tag|"
     "執行|建立|檢查|發布|發佈|建置|上傳|驗證|確認|測試)"
 )
-_KANA = re.compile("[ぁ-ヿ]")
+_KANA = lazy_pattern("[ぁ-ヿ]")
 # A noun such as "execution" that is made a verb or ends the step, or a native verb.
-_JAPANESE_ACTION = re.compile(
+_JAPANESE_ACTION = lazy_pattern(
     "(?:実行|作成|追加|確認|更新|編集|修正|変更|削除|公開|生成|検証|起動|停止|通知|告知|報告|記録|登録|"
     "取得|適用|実装|調査|ビルド|テスト|デプロイ|リリース|コミット|プッシュ|マージ|インストール|"
     r"アップロード|コピー)(?:する|し[まて、]|[。\s]*$)|上げ[るま]|付け[るま]|打[つち]|開[くき]|待[つち]|"
     "書[くき]|読[むみ]|切[るり]"
 )
 # The verb, and then an article or the stand-in for a piece of code.
-_ROMANCE_ACTION = re.compile(
+_ROMANCE_ACTION = lazy_pattern(
     r"""\W*(?:(?:luego|después|primero|finalmente|depois|ensuite|puis),?[ ])?
     (?:(?P<stem>\w+?)(?:ar|er|ir|ez|ad|a|e)|haz|hacer|haga|faça|faites)[ ]
     (?:el|la|los|las|un|una|o|os|as|um|uma|le|les|une|que|it|run|l(?=['’]))\b""",
     re.VERBOSE,
 )
-_RULE_WORDS = re.compile(
+_RULE_WORDS = lazy_pattern(
     r"\b(?:always|never|must|should|shall|prefer|avoid|do not|don['’]t)\b|"
     r"\b(?:siempre|nunca|jamás|debes?|evita|sempre|toujours|jamais)\b|"
     "必须|始终|总是|禁止|不要|不得|永远|避免|必ず|常に|しないこと|してはいけ|べき"
 )
-_CODE_SPAN = re.compile(r"`([^`\n]{1,300})`")
+_CODE_SPAN = lazy_pattern(r"`([^`\n]{1,300})`")
 # A path in scripts/ or bin/, or a shell script anywhere.
-_SCRIPT = re.compile(r"(?:^|/)(?:scripts?|bin)/[\w.-]|\.(?:sh|ps1)$")
+_SCRIPT = lazy_pattern(r"(?:^|/)(?:scripts?|bin)/[\w.-]|\.(?:sh|ps1)$")
 # A whole word of the command, so that `> /dev/null` and `cat test/a.txt` are not.
-_EVERYDAY = re.compile(
+_EVERYDAY = lazy_pattern(
     r"(?<![\w/.$-])(?:build|tests?|pytest|vitest|jest|lint|eslint|ruff|mypy|tsc|format|fmt|"
     r"prettier|\w*check|install|ci|sync|dev|start|clean|vet|clippy)(?![\w/.])"
 )
-_FLAG = re.compile(r" --?[a-z]")
+_FLAG = lazy_pattern(r" --?[a-z]")
 # A leading bullet, number or checkbox, and emphasis anywhere.
-_MARKUP = re.compile(r"^\W*(?:\d[\d.]*[.)、． ]\s*)?(?:\[[ xX]\])?|[*_]")
+_MARKUP = lazy_pattern(r"^\W*(?:\d[\d.]*[.)、． ]\s*)?(?:\[[ xX]\])?|[*_]")
 # "If the build fails,"
-_CLAUSE = re.compile(r"(?:if|when|once|after|before|for|from|in|on|to|with)\b[^,]{1,80},")
+_CLAUSE = lazy_pattern(r"(?:if|when|once|after|before|for|from|in|on|to|with)\b[^,]{1,80},")
 # "Backend:" or "Backend -"
-_LABEL = re.compile(r"[^:：—]{1,50}?(?:[:：—]| - )")
-_OPENING = re.compile(
+_LABEL = lazy_pattern(r"[^:：—]{1,50}?(?:[:：—]| - )")
+_OPENING = lazy_pattern(
     r"""[^\w`]*
     (?:(?:then|first|next|finally|now|also|please|optionally|manually
         |actively|carefully|immediately|quickly|simply|systematically|thoroughly),?[ ])*
@@ -69,14 +70,14 @@ _OPENING = re.compile(
     [ ]?(?P<following>[a-z]*)""",
     re.VERBOSE,
 )
-_SENTENCE_END = re.compile(
+_SENTENCE_END = lazy_pattern(
     r"""(?<=[.!?])\s+(?=[A-Z*`])
     | (?<=[。！？])
     | \n(?=[-*\d])  # Before the next item of a list.
     """,
     re.VERBOSE,
 )
-_TAG_OR_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|</?\w[^<>]*+>", re.DOTALL)
+_TAG_OR_COMMENT = lazy_pattern(r"<!--.*?(?:-->|\Z)|</?\w[^<>]*+>", re.DOTALL)
 _OPENING_CHARACTERS = 160
 _CODE_OPENING_CHARACTERS = 400
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from contextcap.markdown.tree import Block, Structure, plain
 from contextcap.prose import statements
+from contextcap.text.patterns import lazy_pattern
 
-_MARKER = re.compile(
+_MARKER = lazy_pattern(
     r"""[^\w\n]{0,12}  # Bullets, emphasis or an emoji.
     (?:(?P<step>step|pass?o|étape|schritt|шаг|단계|
         步骤|步驟|ステップ|手順|第(?=.{1,2}步))|(?P<phase>phase|stage|fase|阶段|フェーズ))?

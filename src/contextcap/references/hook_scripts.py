@@ -13,14 +13,15 @@ from contextcap.references.places import places
 from contextcap.repository import paths
 from contextcap.survey import Survey
 from contextcap.survey.provenance import by_place
+from contextcap.text.patterns import lazy_pattern
 
-_PROJECT = re.compile(r"\$\{?\w+_PROJECT_DIR(?::-\.)?\}?/|\$\(git rev-parse --show-toplevel\)/")
-_PLUGIN = re.compile(r"\$\{?\w+_PLUGIN_ROOT\}?/")
-_LAUNCHER = re.compile(
+_PROJECT = lazy_pattern(r"\$\{?\w+_PROJECT_DIR(?::-\.)?\}?/|\$\(git rev-parse --show-toplevel\)/")
+_PLUGIN = lazy_pattern(r"\$\{?\w+_PLUGIN_ROOT\}?/")
+_LAUNCHER = lazy_pattern(
     r"(?:ba|z)?sh|python[\d.]*|node|bun|deno|tsx|npx|ruby|pwsh|uv|run|exec|\w+=.*"
 )
-_RELATIVE = re.compile(r"(?!.*node_modules/)[\w.-]+(?:/[\w. -]+)+")
-_GUARDED = re.compile(r"\[ |\btest -|\bcd |\bif ")
+_RELATIVE = lazy_pattern(r"(?!.*node_modules/)[\w.-]+(?:/[\w. -]+)+")
+_GUARDED = lazy_pattern(r"\[ |\btest -|\bcd |\bif ")
 
 
 class HookScript(NamedTuple):

@@ -10,13 +10,14 @@ from contextcap.errors import UnreadableFile
 from contextcap.repository import paths
 from contextcap.survey import Survey
 from contextcap.text.data_files import MalformedData, parse_json
+from contextcap.text.patterns import lazy_pattern
 from contextcap.text.settings import setting
 
-_MAKE_RULE = re.compile(r"^(?!\t)(?P<targets>[^#=:\n]++)::?(?![=:])", re.MULTILINE)
-_MAKE_INCLUDE = re.compile(r"^ *[-s]?include[ \t]+([^#\n]+)", re.MULTILINE)
-_MAKE_VARIABLE = re.compile(r"\$[({][^)}]*[)}]")
-_JUST_RECIPE = re.compile(r"^(?:alias +|mod\?? +|@)?([A-Za-z_][\w-]*)", re.MULTILINE)
-_JUST_IMPORT = re.compile(r"""^import\?? +["']([^"'\n]+)""", re.MULTILINE)
+_MAKE_RULE = lazy_pattern(r"^(?!\t)(?P<targets>[^#=:\n]++)::?(?![=:])", re.MULTILINE)
+_MAKE_INCLUDE = lazy_pattern(r"^ *[-s]?include[ \t]+([^#\n]+)", re.MULTILINE)
+_MAKE_VARIABLE = lazy_pattern(r"\$[({][^)}]*[)}]")
+_JUST_RECIPE = lazy_pattern(r"^(?:alias +|mod\?? +|@)?([A-Za-z_][\w-]*)", re.MULTILINE)
+_JUST_IMPORT = lazy_pattern(r"""^import\?? +["']([^"'\n]+)""", re.MULTILINE)
 
 
 class Manifest(NamedTuple):

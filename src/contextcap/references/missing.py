@@ -12,23 +12,24 @@ from contextcap.references.regions import SHELL
 from contextcap.references.respelling import respelled
 from contextcap.references.wording import Wording, Words
 from contextcap.repository import paths
+from contextcap.text.patterns import lazy_pattern
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_pattern(
     r"[{}<>$*|\[\]…]|\.\.\.|path/to|(?<![A-Za-z])(?:N{1,4}|X{1,4}|Y{4}|NAME|ID|SLUG)(?![A-Za-z])"
     r"|(?<![A-Za-z])(?:[Mm]y|[Yy]our|[Ss]ome)(?![a-z])|Name(?:Here)?\.|[-_]name[./]|(?:^|/)[a-z][./]"
     r"|(?i:(?<![a-z])(?:foo|bar|baz|qux|xxx+|xyz|abc|specific)(?![a-z])|(?:^|/)(?:example|sample|file|name"
     r"|filename|link|url|path|topic|slug|feature)\d?\.\w+$)|(?:Foo|Bar|Xxx|Example)(?![a-z])"
 )
-_MADE_BY_TOOLS = re.compile(
+_MADE_BY_TOOLS = lazy_pattern(
     r"(?:^|/)(?:\.?(?:dist|build|out|outputs?|target|te?mp|coverage|cache|logs?|venv|git|state)"
     r"|node_modules|_*generated_*|artifacts|results)/|\.(?:log|lock|db|pid)$|\.env\b|\.local\b"
 )
-_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai)(?:/|$)")
-_RUNS = re.compile(
+_HOST = lazy_pattern(r"[\w.-]+\.(?:com|org|net|io|dev|ai)(?:/|$)")
+_RUNS = lazy_pattern(
     r"(?:^|[`;&|(])[\s$]*(?:(?:bash|sh|zsh|python3?|node|tsx|ruby|source|pwsh|bun|(?:uv|bun) run)"
     r"\s+)?\"?(?:\S*[}\"A-Z]/)?$"
 )
-_WRITES = re.compile(r"(?:>|\s-o|--out\S*|\b(?:touch|tee|mkdir(?: -p)?|(?:cp|mv) \S+))[ =]*\"?$")
+_WRITES = lazy_pattern(r"(?:>|\s-o|--out\S*|\b(?:touch|tee|mkdir(?: -p)?|(?:cp|mv) \S+))[ =]*\"?$")
 _SKILL_FOLDERS = ("scripts", "references", "reference", "assets")
 _READ_OR_RUN = (".md", ".sh")
 # A text with this many paths, of which none is here, is about another project.

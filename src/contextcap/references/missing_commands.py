@@ -11,17 +11,20 @@ from contextcap.references.places import Place, places
 from contextcap.references.wording import Words
 from contextcap.repository import paths
 from contextcap.survey import Survey
+from contextcap.text.patterns import lazy_pattern
 
 # `pnpm lint` means a script, where `pnpm tsc` or `pnpm why` does not.
-_SCRIPT_LIKE = re.compile(
+_SCRIPT_LIKE = lazy_pattern(
     r"\w[\w-]*:.*|(?:build|bundle|check|clean|compile|coverage|dev|docs|e2e|fix|fmt|format|generate"
     r"|lint|migrate|preview|release|seed|start|test|type-?check|validate|verify|watch)(?:[-_].*)?"
 )
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_pattern(
     r"(?i)(?:.*[-:_])?(?:foo|bar|x+|xyz|name|script|target|recipe|command|task|something)"
     r"|(?:my|your|some)[-:_].*"
 )
-_LEAVES = re.compile(r"\b(?:git clone|npx create-|(?:npm|pnpm|yarn|bun) (?:create|init))|cd [~/$<]")
+_LEAVES = lazy_pattern(
+    r"\b(?:git clone|npx create-|(?:npm|pnpm|yarn|bun) (?:create|init))|cd [~/$<]"
+)
 # Skills that name this many commands, most of them unknown here, are about other projects.
 _MANY_COMMANDS = 4
 

@@ -6,18 +6,19 @@ from typing import NamedTuple
 
 from contextcap.documents import Document
 from contextcap.references.regions import CODE_SPAN, PLAIN_BLOCK, PROSE, SHELL, line_kinds
+from contextcap.text.patterns import lazy_pattern
 
-_ANY_RUNNER = re.compile(r"\b(?:npm|pnpm|yarn|bun|make|just) ")
-_COMMAND = re.compile(
+_ANY_RUNNER = lazy_pattern(r"\b(?:npm|pnpm|yarn|bun|make|just) ")
+_COMMAND = lazy_pattern(
     r"(?:^|&&|\|\||;)[\s$]*+(?:\w+=\S*+\s+)*+(?P<runner>npm|pnpm|yarn|bun|make|just)"
     r"(?P<arguments>(?:[ \t]++[^\s;&|#]++)++)"
 )
 # Outside code, only this cannot be a sentence.
-_IN_PROSE = re.compile(r"\b(?P<runner>npm|pnpm)(?P<arguments> run [\w:-]++)(?![*<{\[/]|\.\w)")
-_NAME = re.compile(r"[A-Za-z](?:[\w:-]*\w)?")
+_IN_PROSE = lazy_pattern(r"\b(?P<runner>npm|pnpm)(?P<arguments> run [\w:-]++)(?![*<{\[/]|\.\w)")
+_NAME = lazy_pattern(r"[A-Za-z](?:[\w:-]*\w)?")
 _TAKES_VALUE = ("--filter", "-F", "--prefix", "-C", "--dir", "--cwd", "--workspace", "workspace")
-_TAKES_NOTHING = re.compile(r"-r|-s|-j\d+|--(?:recursive|silent|parallel|workspaces|[\w-]+=.*)")
-_SECOND_WORD_OF_PROSE = re.compile(r"sure|it|an?|the|this|that|changes?|use|one|in|to|like")
+_TAKES_NOTHING = lazy_pattern(r"-r|-s|-j\d+|--(?:recursive|silent|parallel|workspaces|[\w-]+=.*)")
+_SECOND_WORD_OF_PROSE = lazy_pattern(r"sure|it|an?|the|this|that|changes?|use|one|in|to|like")
 
 
 class NamedCommand(NamedTuple):

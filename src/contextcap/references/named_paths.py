@@ -9,26 +9,27 @@ from contextcap.documents import Document
 from contextcap.markdown.links import Link, links
 from contextcap.markdown.syntax import Syntax
 from contextcap.references.regions import CODE_SPAN, PROSE, SHELL, UNREAD, line_kinds
+from contextcap.text.patterns import lazy_pattern
 
 LINK, CODE, BARE = "link", "code", "bare"
 
-EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}$")
+EXTENSION = lazy_pattern(r"\.[A-Za-z][A-Za-z0-9]{0,9}$")
 
 _OWN_FOLDER = r"(?:\$\{?\w*(?:SKILL_DIR|PLUGIN_ROOT|PROJECT_DIR|REPO_ROOT)\}?\"?|\{baseDir\})/"
 # It takes in the marks of URLs, variables and home folders, so that no tail of one is a match.
-_WORD = re.compile(
+_WORD = lazy_pattern(
     rf"{_OWN_FOLDER}(?P<rest>[\w.@+/-]++)|(?<![\w.@~$%+/\\-])"
     r"(?:[a-z]++://[^\s`)]++|(?P<word>[\w@~$%+\\-]*+[./][\w.@~$%+/\\-]*+))"
 )
-_MAY_HOLD_PATH = re.compile(r"/|\.[A-Za-z]|`[A-Z]|\]\(")
-_CAPITALISED_FILE = re.compile(r"[A-Z][a-z]+file|[A-Z]{6,}")
-_WHOLE_SPAN = re.compile(r"[\w.@-]++/[\w.@/ ()\[\]$+-]++")
-_RELATIVE_LINK = re.compile(r"""(?:\]\(|\]:|href=|src=)(?![\s<"']*+(?:https?:|#))""")
-_NOT_RELATIVE = re.compile(r"[A-Za-z][\w+.-]*:|//|~")
+_MAY_HOLD_PATH = lazy_pattern(r"/|\.[A-Za-z]|`[A-Z]|\]\(")
+_CAPITALISED_FILE = lazy_pattern(r"[A-Z][a-z]+file|[A-Z]{6,}")
+_WHOLE_SPAN = lazy_pattern(r"[\w.@-]++/[\w.@/ ()\[\]$+-]++")
+_RELATIVE_LINK = lazy_pattern(r"""(?:\]\(|\]:|href=|src=)(?![\s<"']*+(?:https?:|#))""")
+_NOT_RELATIVE = lazy_pattern(r"[A-Za-z][\w+.-]*:|//|~")
 # Chinese, Japanese and Korean put no space between a path and the words around it.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORDS_BEFORE = re.compile(rf"[{_UNSPACED}]++(?=[A-Za-z.][\w.-]*/|[A-Za-z][\w-]*\.)")
-_WORDS_AFTER = re.compile(rf"(\.[A-Za-z0-9]++|/(?=[^./]*$))[{_UNSPACED}].*")
+_WORDS_BEFORE = lazy_pattern(rf"[{_UNSPACED}]++(?=[A-Za-z.][\w.-]*/|[A-Za-z][\w-]*\.)")
+_WORDS_AFTER = lazy_pattern(rf"(\.[A-Za-z0-9]++|/(?=[^./]*$))[{_UNSPACED}].*")
 
 
 class NamedPath(NamedTuple):
@@ -137,7 +138,7 @@ def _word(line: str, match: re.Match[str], style: str) -> NamedPath | None:
         return None
     if written.startswith("@"):
         written, start = written[1:], start + 1
-    if style == BARE:
+    if style == BARE and not written.isascii():
         if words := _WORDS_BEFORE.match(written):
             written, start = written[words.end() :], start + words.end()
         written = _WORDS_AFTER.sub(r"\1", written)

@@ -1,18 +1,17 @@
 """Tells, for any line of a document, what kind of text it is."""
 
-import re
-
 from contextcap.documents import Document
+from contextcap.text.patterns import lazy_pattern
 
 PROSE, SHELL, PLAIN_BLOCK, SOURCE, UNREAD = "prose", "shell", "block", "source", "unread"
 
-CODE_SPAN = re.compile(r"(?<!`)(`++)(?P<code>[^`\n]++)\1(?!`)")
+CODE_SPAN = lazy_pattern(r"(?<!`)(`++)(?P<code>[^`\n]++)\1(?!`)")
 
-_FENCE = re.compile(r"\s*```+\s*(?P<info>[^`]*)")
-_SHELLS = re.compile(r"(?:ba|z|fi)?sh|shell\S*|console|terminal|powershell|pwsh|cmd|bat|!")
-_FIELD_WITH_PATHS = re.compile(r"(?:description|allowed-tools):")
+_FENCE = lazy_pattern(r"\s*```+\s*(?P<info>[^`]*)")
+_SHELLS = lazy_pattern(r"(?:ba|z|fi)?sh|shell\S*|console|terminal|powershell|pwsh|cmd|bat|!")
+_FIELD_WITH_PATHS = lazy_pattern(r"(?:description|allowed-tools):")
 # An entry of a drawn tree is relative to the entry above it.
-_TREE_BRANCH = re.compile(r"[├└│┣┗]|[|`+]-- ")
+_TREE_BRANCH = lazy_pattern(r"[├└│┣┗]|[|`+]-- ")
 
 
 def line_kinds(document: Document) -> list[str]:

@@ -1,14 +1,14 @@
 """Writes another path in the style in which a path was written."""
 
-import re
 from urllib.parse import quote
 
 from contextcap.markdown.edit import Edit
 from contextcap.references.named_paths import CODE, LINK, NamedPath
 from contextcap.references.places import Place
 from contextcap.repository import paths
+from contextcap.text.patterns import lazy_pattern
 
-_ENDS_A_PATH = re.compile(r"[\s()<>`'\"#?|]")
+_ENDS_A_PATH = lazy_pattern(r"[\s()<>`'\"#?|]")
 
 
 def respelled(place: Place, named: NamedPath, base: str, path: str) -> Edit | None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from contextcap.documents import Document
 from contextcap.references.regions import CODE_SPAN
+from contextcap.text.patterns import lazy_pattern
 
 
 def _any_of(words: str, unspaced: str = "") -> str:
@@ -65,11 +66,11 @@ _SENDS = _any_of(
 )
 _SENDS_AFTER = "を?(?:参照|読|実行|使)|[을를]? ?(?:참고|참조|읽|실행)"
 
-_STARTS_BLOCK = re.compile(r"\s*(?:[-*+] |\d+[.)] |#|\||```|~~~|$)")
-_ITEM = re.compile(r"\s*(?:[-*+] |\d+[.)] |\|)")
-_FENCE = re.compile(r"\s*(?:```|~~~)")
-_SENTENCE_END = re.compile(r"(?<!\b\w\.\w)(?<!\be[xj])[.!?](?=\s+[A-Z*§])|[。！？]")
-_ADDRESS = re.compile(r"\]\([^)]*\)|[\w.-]*/[\w./-]+")
+_STARTS_BLOCK = lazy_pattern(r"\s*(?:[-*+] |\d+[.)] |#|\||```|~~~|$)")
+_ITEM = lazy_pattern(r"\s*(?:[-*+] |\d+[.)] |\|)")
+_FENCE = lazy_pattern(r"\s*(?:```|~~~)")
+_SENTENCE_END = lazy_pattern(r"(?<!\b\w\.\w)(?<!\be[xj])[.!?](?=\s+[A-Z*§])|[。！？]")
+_ADDRESS = lazy_pattern(r"\]\([^)]*\)|[\w.-]*/[\w./-]+")
 _LINES_OF_LEAD_IN = 40
 
 

@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from contextcap.documents.library import read_text
 from contextcap.findings.model import WARNING, Finding
@@ -39,6 +38,8 @@ def _script(missing: MissingCommand) -> Finding:
     place, command, manifest = missing
     runner = RUNNERS[command.runner]
     advice = f"Write its present name, or add it to {manifest.path}."
+    from difflib import get_close_matches
+
     if close := get_close_matches(command.name, manifest.names, n=1):
         advice = f"Did you mean `{close[0]}`? {advice}"
     return Finding(

@@ -7,6 +7,7 @@ from contextcap.findings.model import WARNING, Finding
 from contextcap.findings.rule import Context, Rule
 from contextcap.rules.notes import faults
 from contextcap.text.decoding import UTF_8
+from contextcap.text.patterns import lazy_pattern
 
 DOCUMENTATION = """\
 The file was measured, but an agent will not read it as its author meant it:
@@ -17,7 +18,7 @@ The file was measured, but an agent will not read it as its author meant it:
 - It is an agent's settings file that does not parse, so its settings were not applied.
 """
 
-_CONFLICT = re.compile(r"^(<{7} |={7}[ \t]*$|>{7} )", re.MULTILINE)
+_CONFLICT = lazy_pattern(r"^(<{7} |={7}[ \t]*$|>{7} )", re.MULTILINE)
 
 
 def check(context: Context) -> Iterator[Finding]:

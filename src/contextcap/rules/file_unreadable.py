@@ -10,6 +10,7 @@ from contextcap.repository.git import NOT_FETCHED
 from contextcap.rules.notes import faults
 from contextcap.survey import Survey
 from contextcap.survey.scope import Scope
+from contextcap.text.patterns import lazy_pattern
 
 DOCUMENTATION = """\
 A context file could not be measured, so the totals would be too low. It is binary, not a regular
@@ -21,7 +22,7 @@ accepts it only with a ceiling on its bytes.
 """
 
 _LFS_POINTER = "version https://git-lfs.github.com/spec/"
-_LFS_SIZE = re.compile(r"^size ([0-9]{1,18})$", re.MULTILINE)
+_LFS_SIZE = lazy_pattern(r"^size ([0-9]{1,18})$", re.MULTILINE)
 
 
 def check(context: Context) -> Iterator[Finding]:

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator
 
 from contextcap.agents import Item
@@ -8,6 +7,7 @@ from contextcap.findings.rule import Context, Rule
 from contextcap.repository import globs, paths
 from contextcap.repository.sources import SUBMODULE
 from contextcap.survey import Survey
+from contextcap.text.patterns import lazy_pattern
 
 DOCUMENTATION = """\
 A rule or skill is limited to some files by `paths`, `globs` or `applyTo`, and no file of the
@@ -22,8 +22,8 @@ Correct the pattern, or delete the rule. For files that do not exist yet, put
 `<!-- contextcap: ignore-file glob-unmatched -->` in it.
 """
 
-_WILDCARD = re.compile(r"\*+|\?|\[[^\]]*\]")
-_EXTENDED = re.compile(r"[@!+*?]\(|\|")
+_WILDCARD = lazy_pattern(r"\*+|\?|\[[^\]]*\]")
+_EXTENDED = lazy_pattern(r"[@!+*?]\(|\|")
 
 
 def check(context: Context) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from contextcap.documents import Document
 from contextcap.findings.model import WARNING, Finding, Fix
 from contextcap.findings.rule import Context, Rule
 from contextcap.markdown.edit import Edit
+from contextcap.text.patterns import lazy_pattern
 from contextcap.wording import counted, shortened
 
 DOCUMENTATION = """\
@@ -27,14 +28,14 @@ Find out where the text came from, and remove the characters; `contextcap check 
 _TAG_OFFSET = 0xE0000
 _SPELLED_CHARACTERS = 120
 _INVISIBLE = "\u200b-\u200d\u2060-\u2064\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef"
-_SUSPECT = re.compile(
+_SUSPECT = lazy_pattern(
     "(?P<flag>\U0001f3f4[\U000e0061-\U000e007a]{2}[\U000e0030-\U000e007a]{1,4}\U000e007f)"
     "|(?P<tags>[\U000e0000-\U000e007f]+)"
     "|(?P<override>[\u202d\u202e])"
     "|(?P<right_to_left>[\u202b\u2067])"
     f"|(?P<run>[{_INVISIBLE}]{{8,}})"
 )
-_DIRECTION_CONTROL = re.compile("[\u202a-\u202e\u2066-\u2069]")
+_DIRECTION_CONTROL = lazy_pattern("[\u202a-\u202e\u2066-\u2069]")
 
 
 def check(context: Context) -> Iterator[Finding]:

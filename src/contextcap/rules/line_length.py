@@ -1,10 +1,10 @@
-import re
 from collections.abc import Iterator
 
 from contextcap.documents import Document
 from contextcap.findings.model import WARNING, Finding
 from contextcap.findings.rule import OF_FILE, Context, Rule
 from contextcap.rules.passive_has_actions import passive_files
+from contextcap.text.patterns import lazy_pattern
 
 DOCUMENTATION = """\
 A very long line hides size from the line count, and makes every edit to it hard to review. Only
@@ -16,7 +16,7 @@ Break the line into sentences or list items, and cut what the agent does not nee
 """
 
 _ID = "line-length"
-_ADDRESS = re.compile(r"(?:https?://|data:)[^\s)]+")
+_ADDRESS = lazy_pattern(r"(?:https?://|data:)[^\s)]+")
 
 
 def check(context: Context) -> Iterator[Finding]:

@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from fractions import Fraction
 
 from contextcap.findings.model import ERROR, Finding, Related
 from contextcap.findings.phrases import in_directory, titles
@@ -26,6 +25,8 @@ _FILES_SHOWN = 5
 
 def allowance(max_growth: int | str, before: int) -> int:
     if isinstance(max_growth, str):
+        from fractions import Fraction
+
         return int(before * Fraction(max_growth.removesuffix("%")) / 100)
     return int(max_growth)
 

@@ -12,6 +12,7 @@ from contextcap.prose.obligations import split_sentences
 from contextcap.repository import paths
 from contextcap.survey.comparison import Comparison
 from contextcap.survey.survey import Survey
+from contextcap.text.patterns import lazy_pattern
 
 DROPPED, WEAKENED, REVERSED, MOVED, REWORDED = FATES = (
     "dropped",
@@ -24,8 +25,8 @@ DROPPED, WEAKENED, REVERSED, MOVED, REWORDED = FATES = (
 
 _MIN_SIMILARITY = 0.55
 # Chinese and Japanese have no spaces, so each of their characters is a word.
-_WORD = re.compile(r"[぀-鿿]|[^\W_぀-鿿]+")
-_NEGATION = re.compile(
+_WORD = lazy_pattern(r"[぀-鿿]|[^\W_぀-鿿]+")
+_NEGATION = lazy_pattern(
     r"(?i)\b(?:never|not|no|avoid|forbidden|prohibited|without)\b|n['’]t\b|[不禁勿]|ない|いけ|ならな"
 )
 # Any two rules share these, so they say nothing about whether one is the other.

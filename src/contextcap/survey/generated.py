@@ -9,6 +9,7 @@ from contextcap.agents.skills import SKILL_FILE
 from contextcap.documents import Document
 from contextcap.repository import paths
 from contextcap.survey.survey import Survey
+from contextcap.text.patterns import lazy_pattern
 from contextcap.text.settings import setting
 
 _SKILLS_LOCK = "skills-lock.json"
@@ -16,7 +17,7 @@ _HEADER_LINES = 6
 _HEADER_CHARACTERS = 4000
 _GENERATED = r"(?:auto(?:matically)?[- ]?)?generated"
 # A notice about the file itself, and not a rule such as "Do not edit generated files".
-_NOTICE = re.compile(
+_NOTICE = lazy_pattern(
     rf"""@generated\b
     | \bthis[ ](?:file|document|skill)[ ](?:is|was|has[ ]been)[ ]{_GENERATED}\b
     | (?:<!--|^\#(?=.*do[ ]not[ ]edit))\W*(?:do[ ]not[ ]edit\W+)?(?:code[ ])?{_GENERATED}\b
@@ -24,9 +25,9 @@ _NOTICE = re.compile(
     | (?:[本此该]文件|このファイルは)[^。\n]{{0,60}}自[动動]生成""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-_RULER_SOURCE = re.compile(r"<!-- Source: (\S*\.ruler/\S+) -->")
-_PATH = re.compile(r"[\w.@/-]*[\w/]", re.ASCII)
-_PROGRAM = re.compile(r"\.(?:py|sh|[cm]?[jt]s|go|rb|ps1)$")
+_RULER_SOURCE = lazy_pattern(r"<!-- Source: (\S*\.ruler/\S+) -->")
+_PATH = lazy_pattern(r"[\w.@/-]*[\w/]", re.ASCII)
+_PROGRAM = lazy_pattern(r"\.(?:py|sh|[cm]?[jt]s|go|rb|ps1)$")
 _TEMPLATE_SUFFIXES = (".tmpl", ".j2", ".jinja", ".hbs")
 # Rulesync writes no notice. Its folder for each one of the agents' folders:
 _RULESYNC_FOLDERS = {

@@ -4,21 +4,23 @@
 `mirrors.py` finds the copies of one text that are kept for different agents.
 """
 
-import re
 from typing import Literal, NamedTuple
 
 from contextcap.agents.skills import SKILL_FILE
 from contextcap.repository import Repository, paths
 from contextcap.survey.generated import generated_from
 from contextcap.survey.survey import Survey
+from contextcap.text.patterns import lazy_pattern
 
 Kind = Literal["template", "fixture", "sample", "translation", "generated"]
 
-_TEMPLATES = re.compile(r"_*(?:templates?|scaffolds?|boilerplates?|skeletons?|starters)_*|.*\{\{.*")
-_FIXTURES = re.compile(r"_*(?:(?:test[-_]?)?fixtures?|test[-_]?data|snapshots|goldens?)_*")
+_TEMPLATES = lazy_pattern(
+    r"_*(?:templates?|scaffolds?|boilerplates?|skeletons?|starters)_*|.*\{\{.*"
+)
+_FIXTURES = lazy_pattern(r"_*(?:(?:test[-_]?)?fixtures?|test[-_]?data|snapshots|goldens?)_*")
 # A file directly in one of these tells the agent how to work on the examples or the tests.
-_SAMPLES = re.compile(r"_*(?:examples|samples|demos)_*")
-_LANGUAGE = re.compile(
+_SAMPLES = lazy_pattern(r"_*(?:examples|samples|demos)_*")
+_LANGUAGE = lazy_pattern(
     r"(?:ar|bn|cs|da|de|el|es|fa|fi|fr|he|hi|hu|id|it|ja|ko|nl|no|pl|pt|ro|ru|sv|th|tr|uk|ur|vi|zh)"
     r"(?:[-_](?:[a-z]{2}|han[st]))?"
 )

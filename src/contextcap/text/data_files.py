@@ -5,11 +5,13 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from contextcap.text.patterns import lazy_pattern
+
 MAX_NESTING = 64
 MAX_YAML_VALUES = 200_000
 
 _TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
-_KEY_AND_NO_BREAK_SPACE = re.compile(r" *(?:- )?[\w-]+:\xa0")
+_KEY_AND_NO_BREAK_SPACE = lazy_pattern(r" *(?:- )?[\w-]+:\xa0")
 _JSON_STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?'
 
 

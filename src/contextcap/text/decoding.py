@@ -2,11 +2,12 @@
 
 import codecs
 import math
-from typing import NamedTuple
-
-from charset_normalizer import CharsetMatch, from_bytes
+from typing import TYPE_CHECKING, NamedTuple
 
 from contextcap.errors import UnreadableFile
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 UTF_8 = "utf-8"
 WINDOWS_1252 = "windows-1252"
@@ -43,6 +44,13 @@ class BinaryFile(UnreadableFile):
 
 def decode(data: bytes) -> Decoded:
     """Raises BinaryFile."""
+    return decode_as(data, *identify(data))
+
+
+def identify(data: bytes) -> tuple[str, bool]:
+    """The encoding, and whether the bytes are damaged. This is the part worth caching."""
+    from charset_normalizer import from_bytes
+
     # Markdown is too full of symbols to be judged by how much it looks like prose. With a sample
     # of one byte and no threshold, what decides is the BOM, and which candidates the bytes fit.
     match = from_bytes(
@@ -54,6 +62,11 @@ def decode(data: bytes) -> Decoded:
         preemptive_behaviour=False,
     ).best()
     encoding = _encoding_to_save_in(match)
+    return encoding, match is None or (encoding == WINDOWS_1252 and _holds_utf_8(data))
+
+
+def decode_as(data: bytes, encoding: str, is_lossy: bool) -> Decoded:
+    """Raises BinaryFile."""
     saved = data.decode(encoding, "replace")
     if "\0" in saved:
         raise BinaryFile("is binary, not text")
@@ -62,7 +75,7 @@ def decode(data: bytes) -> Decoded:
         encoding=encoding,
         has_bom=saved.startswith(_BOM),
         newline=_usual_newline(saved),
-        is_lossy=match is None or (encoding == WINDOWS_1252 and _holds_utf_8(data)),
+        is_lossy=is_lossy,
     )
 
 
@@ -76,7 +89,7 @@ def _candidates(data: bytes) -> list[str]:
     return [*_WITH_BOM, "utf_8", "cp1252"]
 
 
-def _encoding_to_save_in(match: CharsetMatch | None) -> str:
+def _encoding_to_save_in(match: "CharsetMatch | None") -> str:
     """The name includes the byte order, which a file keeps when it is written back."""
     if match is None:
         return UTF_8

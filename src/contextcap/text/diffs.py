@@ -1,9 +1,10 @@
 """Unified diffs, as `git apply` takes them."""
 
 import difflib
-import re
 
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+from contextcap.text.patterns import lazy_pattern
+
+_LINE = lazy_pattern(r"[^\n]*\n|[^\n]+")
 
 
 def unified_diff(path: str, old: str | None, new: str) -> str:

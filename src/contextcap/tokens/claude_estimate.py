@@ -31,6 +31,9 @@ WEIGHTS = {
 def measure(text: str, cl100k_tokens: int) -> dict[str, int]:
     measures = {"cl100k_base": cl100k_tokens}
     for name, pattern in _PATTERNS.items():
+        if text.isascii() and not pattern.isascii():
+            measures[name] = 0  # A wide range of characters is slow to compile.
+            continue
         _, measures[name] = re.subn(pattern, "", text)  # Counts without keeping the matches.
     return measures
 

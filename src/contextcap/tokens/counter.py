@@ -2,19 +2,26 @@
 
 import importlib.util
 import math
-import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from contextcap.cache.facts import FactCache
 from contextcap.cache.files import digest
 from contextcap.errors import UsageError
+from contextcap.text.patterns import lazy_pattern
+
+if TYPE_CHECKING:
+    from contextcap.tokens.excerpt import VocabularyExcerpt
 
 TOKENIZERS = ("cl100k_base", "o200k_base", "chars", "claude")
 
 # tiktoken's regular expression overflows its stack on a run of about a million blanks.
 _MAX_BLANKS = 2**19
-_LONG_BLANK_RUN = re.compile(rf"(?<!\s)\s{{{_MAX_BLANKS},}}")
+_LONG_BLANK_RUN = lazy_pattern(rf"(?<!\s)\s{{{_MAX_BLANKS},}}")
 _BULK_CHARACTERS = 200_000
+# Past either of these, it is quicker to load the whole vocabulary than excerpts of it.
+_EXCERPT_CHARACTERS = 150_000
+_EXCERPT_BUILDS = 4
 _CLAUDE_VERSION = "4.8"
 
 
@@ -30,6 +37,9 @@ class TokenCounter:
         self._counts: dict[str, int] = {"": 0}
         self._is_bulk = False
         self._has_toktok = _is_installed("toktok")
+        self._excerpt: VocabularyExcerpt | None = None
+        # After an earlier run, few texts are new.
+        self._excerpt_room = _EXCERPT_CHARACTERS if self._cache.is_warm else 0
 
     def __call__(self, text: str) -> int:
         if self.tokenizer == "chars":
@@ -53,10 +63,23 @@ class TokenCounter:
     def _count(self, text: str) -> int:
         if self.tokenizer == "claude":
             return count_for_claude(text)
+        self._excerpt_room -= len(text)
+        if self._excerpt_room > 0:
+            return self._count_with_excerpt(text)
         is_bulk = self._is_bulk or len(text) >= _BULK_CHARACTERS
         if is_bulk and self._has_toktok:
             return count_with_toktok(text, self.tokenizer)
         return count_with_tiktoken(text, self.tokenizer)
+
+    def _count_with_excerpt(self, text: str) -> int:
+        from contextcap.tokens.excerpt import VocabularyExcerpt
+
+        if self._excerpt is None:
+            self._excerpt = VocabularyExcerpt(self.tokenizer, self._cache)
+        encoding = self._excerpt.encoding_for(text)
+        if self._excerpt.builds == _EXCERPT_BUILDS:
+            self._excerpt_room = 0
+        return len(encoding.encode_ordinary(text))
 
 
 def _is_installed(package: str) -> bool:

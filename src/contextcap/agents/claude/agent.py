@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from contextcap.agents.base import Agent
 from contextcap.agents.claude import framing, mcp
@@ -21,13 +21,15 @@ from contextcap.agents.claude.skills import ClaudeSkills
 from contextcap.agents.claude.startup_hooks import printing_events
 from contextcap.agents.claude.subagents import subagents_in
 from contextcap.agents.framing import Overhead
-from contextcap.agents.launcher import Launcher
 from contextcap.agents.model import Item, distinct
 from contextcap.agents.notes import Displaced, StartupHook
 from contextcap.config import Limit
 from contextcap.documents import Document
 from contextcap.repository import paths
 from contextcap.transcripts.logs import Logs
+
+if TYPE_CHECKING:
+    from contextcap.agents.launcher import Launcher
 
 _OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 FALLBACK_FILES = ("AGENTS.md", ".claude/AGENTS.md")
@@ -79,7 +81,7 @@ class Claude(Agent):
         return ClaudeLogs()
 
     @staticmethod
-    def launcher() -> Launcher:
+    def launcher() -> "Launcher":
         from contextcap.agents.claude.launch import ClaudeLauncher
 
         return ClaudeLauncher()

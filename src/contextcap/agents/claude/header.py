@@ -6,12 +6,13 @@ import re
 from contextcap.documents import Document
 from contextcap.markdown.frontmatter import Frontmatter
 from contextcap.text.data_files import MalformedData, parse_yaml
+from contextcap.text.patterns import lazy_pattern
 
 # The first `---` closes it, even in the middle of a line.
-_BLOCK = re.compile(r"---[ \t]*\n(.*?)---[ \t]*\n?", re.DOTALL)
-_TOP_LEVEL_VALUE = re.compile(r"^([A-Za-z_-]+:[ \t]+)(\S.*)$", re.MULTILINE)
-_YAML_SYNTAX = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
-_LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
+_BLOCK = lazy_pattern(r"---[ \t]*\n(.*?)---[ \t]*\n?", re.DOTALL)
+_TOP_LEVEL_VALUE = lazy_pattern(r"^([A-Za-z_-]+:[ \t]+)(\S.*)$", re.MULTILINE)
+_YAML_SYNTAX = lazy_pattern(r"[{}\[\]*&#!|>%@`]|: ")
+_LEADING_TABS = lazy_pattern(r"^\t+", re.MULTILINE)
 
 
 def header(document: Document) -> Frontmatter:

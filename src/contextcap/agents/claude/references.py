@@ -1,16 +1,16 @@
 """Claude Code's imports: what it forgives in an `@` token, and which files it passes over."""
 
 import posixpath
-import re
 
 from contextcap.agents import import_paths
 from contextcap.agents.notes import Reference
 from contextcap.agents.references import ReferenceReader, Verdict
 from contextcap.documents import Document
 from contextcap.markdown.mentions import Mention, mentions_in_list_items
+from contextcap.text.patterns import lazy_pattern
 
 _CLOSING_PUNCTUATION = ".,:;?!)]}"
-_PATH_START = re.compile(r"[A-Za-z0-9._/~-]")
+_PATH_START = lazy_pattern(r"[A-Za-z0-9._/~-]")
 _EXTENSIONS = """
 adoc asciidoc astro bash bat c cc cfg cjs clj cljc cljs cmake cmd conf config cpp cs css csv cts cxx
 dart diff edn ejs elm env erb erl ex exs f f90 f95 fish for go gql gradle graphql h hbs hpp hrl hs

@@ -14,9 +14,10 @@ from contextcap.documents import Document
 from contextcap.markdown.edit import Edit, edited
 from contextcap.markdown.frontmatter import parse_frontmatter
 from contextcap.repository import paths
+from contextcap.text.patterns import lazy_pattern
 
 _FOREIGN_SCOPE_FIELDS = ("globs", "applyTo", "glob", "path", "Paths")
-_UNQUOTED_LIST_ITEM = re.compile(r"^[ \t]*- +([*{!][^\s\"']*)[ \t]*$", re.MULTILINE)
+_UNQUOTED_LIST_ITEM = lazy_pattern(r"^[ \t]*- +([*{!][^\s\"']*)[ \t]*$", re.MULTILINE)
 
 
 def rules_in(agent: Agent, directory: str) -> Iterator[Item]:

@@ -1,6 +1,5 @@
 """Claude Code's project settings."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,11 +7,12 @@ from contextcap.agents import rule_files
 from contextcap.agents.finder import Finder
 from contextcap.config import Config
 from contextcap.repository import globs, paths
+from contextcap.text.patterns import lazy_pattern
 from contextcap.text.settings import strings
 
 _SHARED, _LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 _LARGE_WINDOW, _SMALL_WINDOW = 1_000_000, 200_000
-_OLDER_MODEL = re.compile(r"claude-3|claude-[a-z]+-4(?!-[7-9](?!\d))")
+_OLDER_MODEL = lazy_pattern(r"claude-3|claude-[a-z]+-4(?!-[7-9](?!\d))")
 
 Settings = dict[str, Any]
 

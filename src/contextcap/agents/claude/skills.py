@@ -1,6 +1,5 @@
 """Claude Code's skills and commands."""
 
-import re
 from collections.abc import Iterator
 
 from contextcap.agents import rule_files
@@ -17,13 +16,14 @@ from contextcap.agents.references import ReferenceReader
 from contextcap.agents.skills import SKILL_FILE, Skill, find_skills
 from contextcap.documents import Document
 from contextcap.repository import paths
+from contextcap.text.patterns import lazy_pattern
 from contextcap.text.settings import number, setting
 
 _COMMANDS = ".claude/commands/"
 _RESERVED_FOLDERS = ("synced", "anthropic-skills")
 _FIRST_LINE_CHARACTERS = 100
-_HEADING_MARK = re.compile(r"^#+\s+")
-_ALIAS = re.compile(r"[\w.:-]+")
+_HEADING_MARK = lazy_pattern(r"^#+\s+")
+_ALIAS = lazy_pattern(r"[\w.:-]+")
 
 
 class ClaudeSkills:

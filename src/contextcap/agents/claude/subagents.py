@@ -1,6 +1,5 @@
 """The subagents in .claude/agents/."""
 
-import re
 from collections.abc import Iterator
 
 from contextcap.agents.base import Agent
@@ -11,9 +10,10 @@ from contextcap.agents.model import Item
 from contextcap.documents import Document
 from contextcap.markdown.frontmatter import Frontmatter
 from contextcap.repository import paths
+from contextcap.text.patterns import lazy_pattern
 from contextcap.text.settings import setting, strings
 
-_TOOL = re.compile(r"(?:\([^()]*\)|[^\s,])+")
+_TOOL = lazy_pattern(r"(?:\([^()]*\)|[^\s,])+")
 _ADVICE = "A subagent needs valid frontmatter with a plain `name` and a `description`."
 
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from contextcap.agents.base import Agent
 from contextcap.agents.codex import mcp, subagents
 from contextcap.agents.codex.conventions import CONVENTIONS
 from contextcap.agents.codex.skills import LISTING_CHARACTERS, SKILL_FOLDERS, CodexSkills
 from contextcap.agents.framing import Overhead, absolute
-from contextcap.agents.launcher import Launcher
 from contextcap.agents.model import STARTUP, Item, distinct
 from contextcap.agents.notes import Cut
 from contextcap.config import Limit
@@ -17,6 +16,9 @@ from contextcap.documents import Document
 from contextcap.repository import paths
 from contextcap.text.settings import number, strings
 from contextcap.transcripts.logs import Logs
+
+if TYPE_CHECKING:
+    from contextcap.agents.launcher import Launcher
 
 _OVERRIDE = "AGENTS.override.md"
 _SETTINGS_FILE = ".codex/config.toml"
@@ -59,7 +61,7 @@ class Codex(Agent):
         return CodexLogs()
 
     @staticmethod
-    def launcher() -> Launcher:
+    def launcher() -> "Launcher":
         from contextcap.agents.codex.launch import CodexLauncher
 
         return CodexLauncher()

@@ -4,8 +4,9 @@ import re
 from typing import Any
 
 from contextcap.agents.edit_hook import EditHook
+from contextcap.text.patterns import lazy_pattern
 
-_PATH_IN_PATCH = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
+_PATH_IN_PATCH = lazy_pattern(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
 
 
 class CodexHook(EditHook):

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from contextcap.agents.base import Agent
 from contextcap.agents.copilot import mcp
@@ -12,7 +13,6 @@ from contextcap.agents.copilot.skills import FOLDERS, CopilotSkills
 from contextcap.agents.framing import Overhead, absolute
 from contextcap.agents.identical_copies import explain_identical_copy, without_identical_copies
 from contextcap.agents.imports import Importer
-from contextcap.agents.launcher import Launcher
 from contextcap.agents.model import Item
 from contextcap.agents.notes import StartupHook
 from contextcap.agents.repeats import without_repeats
@@ -22,6 +22,9 @@ from contextcap.repository import paths
 from contextcap.text.settings import setting
 from contextcap.transcripts.logs import Logs
 from contextcap.wording import listed
+
+if TYPE_CHECKING:
+    from contextcap.agents.launcher import Launcher
 
 _OWN_FILE = ".github/copilot-instructions.md"
 _FILE_NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
@@ -72,7 +75,7 @@ class Copilot(Agent):
         return CopilotLogs()
 
     @staticmethod
-    def launcher() -> Launcher:
+    def launcher() -> "Launcher":
         from contextcap.agents.copilot.launch import CopilotLauncher
 
         return CopilotLauncher()

@@ -1,14 +1,13 @@
 """What makes Copilot CLI drop a skill, a command or a subagent. It repairs no YAML."""
 
-import re
-
 from contextcap.agents import skill_defects, strict_yaml
 from contextcap.agents.notes import Defect
 from contextcap.agents.skills import Skill
 from contextcap.documents import Document
+from contextcap.text.patterns import lazy_pattern
 from contextcap.text.settings import setting
 
-_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._: -]*")
+_NAME = lazy_pattern(r"[A-Za-z0-9][A-Za-z0-9._: -]*")
 _SWITCHES = ("user-invocable", "disable-model-invocation")
 
 

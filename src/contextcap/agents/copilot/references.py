@@ -1,6 +1,5 @@
 """Copilot CLI's imports: it reads line by line, and knows fences and code spans but no comments."""
 
-import re
 from collections.abc import Iterator
 
 from contextcap.agents.notes import Reference
@@ -8,9 +7,10 @@ from contextcap.agents.references import ReferenceReader
 from contextcap.documents import Document
 from contextcap.markdown.mentions import MAX_MENTIONS, Mention
 from contextcap.repository import paths
+from contextcap.text.patterns import lazy_pattern
 
 # A code span that is not closed lasts to the end of its line.
-_CODE_OR_TOKEN = re.compile(
+_CODE_OR_TOKEN = lazy_pattern(
     r"""(?P<ticks>`++).*?(?:(?<!`)(?P=ticks)(?!`)|$)|(?<![\w.-])@(?P<path>[^\s`"']++)"""
 )
 _TRAILING = ".,;:!?)]}>"

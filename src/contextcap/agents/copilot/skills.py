@@ -1,7 +1,6 @@
 """Copilot CLI's skills, commands and subagents."""
 
 import heapq
-import html
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -100,6 +99,8 @@ class CopilotSkills:
         description = skill.description
         if "description" not in skill.document.frontmatter.fields:
             description = _opening(skill.document)[: self._agent.limit("description_characters")]
+        import html
+
         description = html.escape(description).replace("&#x27;", "&apos;")
         items = self._listing.items(skill, name, f"{name}\n{description}", kind=kind)
         characters = _TAG_CHARACTERS + len(name) + len(description)

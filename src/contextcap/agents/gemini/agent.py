@@ -1,9 +1,8 @@
 """What Gemini CLI loads."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from contextcap.agents import skill_defects
 from contextcap.agents.base import Agent
@@ -12,7 +11,6 @@ from contextcap.agents.gemini import mcp
 from contextcap.agents.gemini.conventions import CONVENTIONS
 from contextcap.agents.gemini.references import GeminiReferenceReader
 from contextcap.agents.imports import Importer
-from contextcap.agents.launcher import Launcher
 from contextcap.agents.listing import Listing, tagged_entry
 from contextcap.agents.model import Item
 from contextcap.agents.notes import StartupHook
@@ -22,14 +20,18 @@ from contextcap.agents.skills import find_skills, skill_directly_in
 from contextcap.config import Limit
 from contextcap.documents import Document
 from contextcap.repository import paths
+from contextcap.text.patterns import lazy_pattern
 from contextcap.text.settings import setting, strings
 from contextcap.transcripts.logs import Logs
+
+if TYPE_CHECKING:
+    from contextcap.agents.launcher import Launcher
 
 _LIMITS = {"import_hops": Limit(5)}
 _SETTINGS_FILE = ".gemini/settings.json"
 _SKILL_FOLDERS = (".gemini/skills", ".agents/skills")
 """The later one wins a name."""
-_NOT_IN_NAMES = re.compile(r'[:\\/<>*?"|]')
+_NOT_IN_NAMES = lazy_pattern(r'[:\\/<>*?"|]')
 
 # Framing, in tokens, without the paths that it names.
 _CONTEXT_TAGS = 16
@@ -73,7 +75,7 @@ class Gemini(Agent):
         return GeminiLogs()
 
     @staticmethod
-    def launcher() -> Launcher:
+    def launcher() -> "Launcher":
         from contextcap.agents.gemini.launch import GeminiLauncher
 
         return GeminiLauncher()

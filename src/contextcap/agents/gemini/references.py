@@ -1,14 +1,13 @@
 """Gemini CLI's imports: it has no escapes or fragments, and tries every token."""
 
-import re
-
 from contextcap.agents.notes import Reference
 from contextcap.agents.references import ReferenceReader, Verdict
 from contextcap.documents import Document
 from contextcap.markdown.mentions import Mention, mentions_outside_backticks
 from contextcap.repository import paths
+from contextcap.text.patterns import lazy_pattern
 
-_TRIED = re.compile(r"[./A-Za-z]")
+_TRIED = lazy_pattern(r"[./A-Za-z]")
 
 
 class GeminiReferenceReader(ReferenceReader):

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from contextcap.agents import rule_files
 from contextcap.agents.base import Agent
 from contextcap.agents.framing import Overhead, absolute
-from contextcap.agents.launcher import Launcher
 from contextcap.agents.model import Item, distinct
 from contextcap.agents.opencode import mcp, skills
 from contextcap.agents.opencode.conventions import CONVENTIONS
@@ -16,6 +15,9 @@ from contextcap.agents.same_names import explain_same_name, last_of_each_name
 from contextcap.documents import Document
 from contextcap.repository import globs, paths
 from contextcap.text.settings import strings
+
+if TYPE_CHECKING:
+    from contextcap.agents.launcher import Launcher
 
 _FILE_NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 """By precedence."""
@@ -53,7 +55,7 @@ class OpenCode(Agent):
     mcp_policy = mcp.OpenCodePolicy
 
     @staticmethod
-    def launcher() -> Launcher:
+    def launcher() -> "Launcher":
         from contextcap.agents.opencode.launch import OpenCodeLauncher
 
         return OpenCodeLauncher()

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from contextcap.agents.launcher import INDENT_AND_CHECKOUT, Invocation, Launcher, ListingForm, Stage
+from contextcap.text.patterns import lazy_pattern
 from contextcap.text.settings import strings
 
 _MODEL = "claude-sonnet-4-5"
@@ -13,7 +14,7 @@ _SETTINGS = {
 }
 _SUBAGENT_FIELDS = ("description", "disable", "hidden", "mode", "permission", "tools")
 # A URL is fetched, `{file:...}` and `{env:...}` are filled in, and the rest lead out of the copy.
-_REACHES_OUT = re.compile(r"[:\\]|^[/~]|\.\.")
+_REACHES_OUT = lazy_pattern(r"[:\\]|^[/~]|\.\.")
 
 
 class OpenCodeLauncher(Launcher):

@@ -1,0 +1,20 @@
+"""Regular expressions that are compiled on first use. A run uses few of those that it imports."""
+
+import re
+from typing import AnyStr, cast
+
+
+class _LazyPattern:
+    def __init__(self, pattern: str | bytes, flags: int) -> None:
+        self.pattern = pattern
+        self._flags = flags
+
+    def __getattr__(self, name: str) -> object:
+        value = getattr(re.compile(self.pattern, self._flags), name)
+        setattr(self, name, value)  # The next use finds it without coming here.
+        return value
+
+
+def lazy_pattern(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
+    """Use it through its methods: the functions of `re` do not take it."""
+    return cast("re.Pattern[AnyStr]", _LazyPattern(pattern, flags))

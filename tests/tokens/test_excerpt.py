@@ -1,0 +1,52 @@
+"""An excerpt of the vocabulary gives the very tokens that the whole gives."""
+
+import random
+
+import pytest
+
+from contextcap.cache.facts import FactCache
+from contextcap.tokens import vocabulary
+from contextcap.tokens.excerpt import VocabularyExcerpt
+
+ODD = [
+    "'S",
+    "'ll",
+    "12345",
+    "\r\n",
+    "\n\n",
+    " " * 90,
+    "<|endoftext|>",
+    "👩‍👩‍👧",
+    "語",
+    "ÿ",
+    "\0",
+    "=" * 99,
+]
+
+
+def generated_text(chance, tokens):
+    pieces = [
+        token.decode(errors="ignore") for token in chance.sample(tokens, chance.randint(1, 300))
+    ]
+    pieces += chance.sample(ODD, 4)
+    pieces += [chr(chance.randrange(0xD800)) for _ in range(10)]
+    chance.shuffle(pieces)
+    return "".join(pieces)
+
+
+@pytest.mark.parametrize("name", ["cl100k_base", "o200k_base"])
+def test_it_agrees_with_the_whole_vocabulary(name):
+    whole = vocabulary.load_encoding(name)
+    tokens = vocabulary.installed_tokens(name)
+    excerpt = VocabularyExcerpt(name, FactCache())
+    chance = random.Random(16)
+    for text in ["a", "hello", *(generated_text(chance, tokens) for _ in range(12))]:
+        assert excerpt.encoding_for(text).encode_ordinary(text) == whole.encode_ordinary(text)
+
+
+def test_an_edit_is_counted_without_the_whole_vocabulary(repo, monkeypatch):
+    repo.write({"CLAUDE.md": "# Rules\n\nKeep functions short.\n"}).check()
+    repo.write({"CLAUDE.md": "# Rules\n\nKeep functions short.\n\nÉcrivez 日本語, it's fine.\n"})
+    expected = repo.check("--no-cache")
+    monkeypatch.setattr(vocabulary, "load_encoding", lambda _: pytest.fail("loaded all of it"))
+    assert repo.check() == expected
