@@ -28,6 +28,8 @@ def listed(words: Iterable[str], conjunction: str = "and") -> str:
 
 def printable(text: str) -> str:
     """Repository text on one line, with everything that could steer a terminal spelled out."""
+    if text.isascii() and text.isprintable():
+        return text
     if not text.isascii():
         text = re.sub(_TAGS, "<invisible>", text)
     return re.sub(_UNPRINTABLE, lambda found: _spell(found[0]), text)

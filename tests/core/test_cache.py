@@ -137,3 +137,18 @@ def test_parallel_runs_agree(repo):
         runs = list(pool.map(lambda _: repo.spawn("check", "--tokenizer", "chars"), range(6)))
     assert runs == [expected] * 6
     assert len(stored(repo)) == 2
+
+
+def test_a_missing_path_follows_the_files_while_its_text_stays_the_same(repo):
+    def missing():
+        assert repo.check() == repo.check("--no-cache")
+        return [f["message"] for f in repo.check()["findings"] if f["rule"] == "reference-missing"]
+
+    repo.write({"CLAUDE.md": "Read [the guide](docs/guide.md).\n", "docs/other.md": ""})
+    assert missing() == ["docs/guide.md does not exist"]
+    repo.write({".gitignore": "guide.md\n"})
+    assert missing() == []
+    repo.write({".gitignore": "", "docs/Guide.md": ""})
+    assert missing() == ["docs/guide.md is in the wrong letter case, which fails on Linux"]
+    (repo.path / "docs/Guide.md").rename(repo.path / "docs/guide.md")
+    assert missing() == []

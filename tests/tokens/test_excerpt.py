@@ -6,6 +6,7 @@ import pytest
 
 from contextcap.cache.facts import FactCache
 from contextcap.tokens import vocabulary
+from contextcap.tokens.counter import count_with_tiktoken, sections_of
 from contextcap.tokens.excerpt import VocabularyExcerpt
 
 ODD = [
@@ -42,6 +43,16 @@ def test_it_agrees_with_the_whole_vocabulary(name):
     chance = random.Random(16)
     for text in ["a", "hello", *(generated_text(chance, tokens) for _ in range(12))]:
         assert excerpt.encoding_for(text).encode_ordinary(text) == whole.encode_ordinary(text)
+
+
+@pytest.mark.parametrize("name", ["cl100k_base", "o200k_base"])
+def test_the_counts_of_sections_add_up(name):
+    chance = random.Random(16)
+    pieces = ["\n#", "\n#", "'s", *"\n\r \t\xa0#/.aB1語"]
+    for _ in range(2000):
+        text = "".join(chance.choices(pieces, k=12))
+        counts = [count_with_tiktoken(section, name) for section in sections_of(text)]
+        assert sum(counts) == count_with_tiktoken(text, name), text
 
 
 def test_an_edit_is_counted_without_the_whole_vocabulary(repo, monkeypatch):

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
+from contextcap.cache import replay
 from contextcap.cache.files import MAX_CACHE_FILE_BYTES, CacheFiles
+from contextcap.repository import Repository
 
 Plain = TypeVar("Plain")
 
@@ -20,11 +22,8 @@ class FactCache:
         # Values stay encoded until they are asked for.
         self._stored = _load(files)
         self._used: dict[str, object] = {}
-
-    @property
-    def is_warm(self) -> bool:
+        self.is_warm = bool(self._stored)
         """Whether an earlier run left facts."""
-        return bool(self._stored)
 
     def blob(self, name: str, derive: Callable[[], bytes]) -> bytes:
         """Something large that few runs need, in a file of its own."""
@@ -44,6 +43,31 @@ class FactCache:
             else:
                 self._used[key] = derive()
         return cast(Plain, self._used[key])
+
+    def get_while_true(
+        self, key: str, repository: Repository, derive: Callable[[], Plain]
+    ) -> Plain:
+        """A fact that also depends on other files, and holds while they give the same answers.
+
+        `key` must cover all that `derive` takes from anywhere but `repository`.
+        """
+        if self._files is None:
+            return derive()
+
+        def with_answers() -> list[Any]:
+            with repository.recording() as observations:
+                fact = derive()
+            return [replay.answers(observations), fact]
+
+        answers, fact = self.get(key, with_answers)
+        if not replay.still_hold(answers, repository):
+            self._stored.pop(key, None)
+            del self._used[key]
+            _, fact = self.get(key, with_answers)
+        return cast(Plain, fact)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._used or key in self._stored
 
     def save(self) -> None:
         if self._files is None or self._used.keys() <= self._stored.keys():

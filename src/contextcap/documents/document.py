@@ -26,7 +26,7 @@ class Document:
         """Raises UnreadableFile."""
         self.path = path
         self._data = data
-        self._digest = digest(data)
+        self.digest = digest(data)
         self._cache = cache or FactCache()
         self._suppressed_lines: dict[str, set[int]] = {}
         self.decoded = decode_as(data, *self.derive("encoding", lambda: identify(data)))
@@ -36,7 +36,7 @@ class Document:
 
     def derive(self, name: str, compute: Callable[[], Plain]) -> Plain:
         """A fact about this content, cached under `name`. See FactCache.get."""
-        return self._cache.get(f"{name}:{self._digest}", compute)
+        return self._cache.get(f"{name}:{self.digest}", compute)
 
     @cached_property
     def lines(self) -> list[str]:

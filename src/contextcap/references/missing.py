@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from contextcap.cache.files import digest
 from contextcap.markdown.edit import Edit
 from contextcap.references.named_paths import BARE, CODE, LINK, NamedPath, named_paths
 from contextcap.references.places import Place, ending_in, is_spelled
@@ -44,12 +45,25 @@ class Missing(NamedTuple):
     """For the wrong letter case."""
 
 
-class MissingPaths:
+def missing_paths(place: Place) -> list[Missing]:
+    """Kept between runs, for as long as the text and all that it was held against are the same."""
+    library = place.survey.library
+    standing = (place.path, place.bases, place.is_published, place.is_instructions)
+    key = f"missing-paths:{place.document.digest}:{digest(ascii(standing).encode())}"
+    rows = library.cache.get_while_true(key, library.repository, lambda: list(_MissingPaths(place)))
+    found = []
+    for named, namesake, edit in rows:
+        found.append(Missing(NamedPath._make(named), namesake, edit and Edit._make(edit)))
+    return found
+
+
+class _MissingPaths:
     def __init__(self, place: Place) -> None:
         self._place = place
         self._repository = place.survey.repository
         self._words = Words(place.document)
         self._named = named_paths(place.document)
+        self._wordings: dict[NamedPath, Wording] = {}
 
     def __iter__(self) -> Iterator[Missing]:
         for named in self._named:
@@ -62,7 +76,7 @@ class MissingPaths:
     def _is_checkable(self, named: NamedPath) -> bool:
         """By its spelling alone."""
         path = named.path
-        if named.is_partial or not named.names or named.style not in (LINK, CODE, BARE, SHELL):
+        if named.is_partial or named.style not in (LINK, CODE, BARE, SHELL) or not named.names:
             return False
         if not (named.has_extension or path.endswith("/")):
             return False
@@ -82,13 +96,13 @@ class MissingPaths:
         return not (_PLACEHOLDER.search(path) or _MADE_BY_TOOLS.search(path) or _HOST.match(path))
 
     def _judge(self, named: NamedPath) -> Missing | None:
-        wording = self._wording(named)
         if named.style == LINK:
-            if wording.excuses_link:
+            if self._wording(named).excuses_link:
                 return None
             return self._miscased(named) or Missing(named, self._namesake(named))
         if not self._may_be_here(named):
             return None
+        wording = self._wording(named)
         is_run = named.style == SHELL or self._is_command(named)
         is_sent = is_run or wording.sends_there
         if len(named.names) == 1 and not (is_run or wording.sends_straight_there):
@@ -204,7 +218,9 @@ class MissingPaths:
         return found
 
     def _wording(self, named: NamedPath) -> Wording:
-        return self._words.around(named.line, named.columns)
+        if named not in self._wordings:
+            self._wordings[named] = self._words.around(named.line, named.columns)
+        return self._wordings[named]
 
     def _line_before(self, named: NamedPath) -> str:
         return self._place.document.lines[named.line - 1][: named.column - 1]

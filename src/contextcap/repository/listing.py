@@ -11,6 +11,8 @@ from contextcap.repository.git import decode, encode
 from contextcap.repository.paths import prefix as folder_prefix
 
 _MARKDOWN = (".md", ".MD", ".Md", ".mD")
+# Indexing the paths by name takes about as long as this many searches.
+_SEARCHES_BEFORE_INDEX = 40
 
 
 class Listing:
@@ -79,14 +81,41 @@ class _NameSearch:
     def __init__(self, paths: Iterable[str]) -> None:
         self._joined = encode("/" + "/\0/".join(paths) + "/\0")
         self._folded = self._joined.lower()
+        self._searches = 0
+        self._by_name: dict[bytes, list[bytes]] | None = None
 
     def find(self, name: str) -> list[str]:
         needle = encode(f"/{name}/").lower()
+        self._searches += 1
+        if self._searches > _SEARCHES_BEFORE_INDEX:
+            return sorted(map(decode, self._look_up(needle[:-1])))
+        return sorted(map(decode, self._search(needle)))
+
+    def _look_up(self, ending: bytes) -> list[bytes]:
+        if self._by_name is None:
+            self._by_name = _by_name(self._joined.split(b"/\0"))
+        namesakes = self._by_name.get(ending.rpartition(b"/")[2], [])
+        return [path[1:] for path in namesakes if path.lower().endswith(ending)]
+
+    def _search(self, needle: bytes) -> set[bytes]:
         found = set()
         at = self._folded.find(needle)
         while at >= 0:
             end = at + len(needle) - 1
             start = self._joined.rfind(b"\0", 0, at) + 2
             found.add(self._joined[start:end])
-            at = self._folded.find(needle, end)
-        return sorted(map(decode, found))
+            at = self._folded.find(needle, at + 1)
+        return found
+
+
+def _by_name(files: list[bytes]) -> dict[bytes, list[bytes]]:
+    """The files and the folders above them, by their last name in lower case."""
+    index: dict[bytes, list[bytes]] = {}
+    seen = {b""}
+    for path in files:
+        while path not in seen:
+            seen.add(path)
+            folder, _, name = path.rpartition(b"/")
+            index.setdefault(name.lower(), []).append(path)
+            path = folder
+    return index

@@ -16,7 +16,9 @@ def prefix(directory: str) -> str:
 
 
 def join(directory: str, name: str) -> str:
-    return prefix(directory) + name
+    if directory == ROOT:
+        return name
+    return f"{directory}/{name}"
 
 
 def parent(path: str) -> str:

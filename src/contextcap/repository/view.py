@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
 from contextcap.errors import RunError, UnreadableFile
 from contextcap.repository import paths
@@ -67,6 +68,7 @@ class Repository:
         self._children: dict[str, tuple[str, ...]] = {}
         self._ignores: Ignores | None = None
         self.observations: dict[tuple[str, str], Any] = {}
+        self._recorded: dict[tuple[str, str], Any] | None = None
         self.holds_once_committed = False
         """Whether that result also holds where `parents_if_changing` finds no change."""
 
@@ -78,7 +80,22 @@ class Repository:
                 self.observations[key] = getattr(self._source, question)(subject)
             except UnreadableFile as error:
                 self.observations[key] = error
+        if self._recorded is not None:
+            self._recorded[key] = self.observations[key]
         return self.observations[key]
+
+    @contextmanager
+    def recording(self) -> Iterator[dict[tuple[str, str], Any]]:
+        """The observations that the block relies on, even those made before it. Do not nest it."""
+        # What these hold would be used without a question being asked.
+        derived = self._resolved, self._children, self._ignores
+        self._resolved, self._children, self._ignores = {}, {}, None
+        self._recorded = {}
+        try:
+            yield self._recorded
+        finally:
+            self._recorded = None
+            self._resolved, self._children, self._ignores = derived
 
     def resolve(self, path: str) -> Resolved:
         if path not in self._resolved:

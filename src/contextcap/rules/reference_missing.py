@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from contextcap.findings.model import WARNING, Finding, Fix
 from contextcap.findings.rule import Context, Rule
-from contextcap.references.missing import Missing, MissingPaths
+from contextcap.references.missing import Missing, missing_paths
 from contextcap.references.places import Place, places
 from contextcap.rules.notes import references
 
@@ -29,7 +29,7 @@ def check(context: Context) -> Iterator[Finding]:
         imports.add((reference.source, reference.mention.line, reference.mention.column + 1))
     for place in places(context.survey):
         by_name: dict[tuple[str, ...], list[Missing]] = {}
-        for missing in MissingPaths(place):
+        for missing in missing_paths(place):
             named = missing.named
             if (place.path, named.line, named.column) not in imports:
                 by_name.setdefault(tuple(named.names), []).append(missing)

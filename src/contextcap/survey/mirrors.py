@@ -1,6 +1,7 @@
 """Copies of one text that are kept for different agents."""
 
 from contextcap.agents.skills import SKILL_FILE
+from contextcap.cache.files import digest
 from contextcap.documents import Document
 from contextcap.repository import paths
 from contextcap.survey.survey import Survey
@@ -19,7 +20,11 @@ def mirrors(survey: Survey, path: str) -> tuple[str, ...]:
 
 
 def text_of(document: Document) -> str:
-    """Equal for mirrors."""
+    """A fingerprint that is equal for mirrors."""
+    return document.derive("words-digest", lambda: digest(_words(document).encode()))
+
+
+def _words(document: Document) -> str:
     return " ".join(document.body.split())
 
 
@@ -46,7 +51,7 @@ def _is_published(skill_file: str) -> bool:
 def _by_text(survey: Survey) -> dict[str, list[str]]:
     by_text: dict[str, list[str]] = {}
     for path, document in survey.documents.items():
-        text = text_of(document)
-        if len(text) >= _MIN_CHARACTERS and " " in text:
-            by_text.setdefault(text, []).append(path)
+        words = _words(document)
+        if len(words) >= _MIN_CHARACTERS and " " in words:
+            by_text.setdefault(text_of(document), []).append(path)
     return by_text

@@ -2,7 +2,9 @@
 
 import importlib.util
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from contextcap.cache.facts import FactCache
@@ -19,9 +21,14 @@ TOKENIZERS = ("cl100k_base", "o200k_base", "chars", "claude")
 _MAX_BLANKS = 2**19
 _LONG_BLANK_RUN = lazy_pattern(rf"(?<!\s)\s{{{_MAX_BLANKS},}}")
 _BULK_CHARACTERS = 200_000
-# Past either of these, it is quicker to load the whole vocabulary than excerpts of it.
-_EXCERPT_CHARACTERS = 150_000
-_EXCERPT_BUILDS = 4
+# Both patterns end a piece between a line break and a `#`, whatever is around them. So a text's
+# count is the sum of its sections' counts, and an edit leaves most of those as they were.
+_SECTION_START = lazy_pattern(r"\n(?=#)")
+_LONG_CHARACTERS = 4000
+# An excerpt of the vocabulary takes time for each character, and as long as 1,000 of them for each
+# text. Past this sum, it would have been quicker to load the whole.
+_EXCERPT_CHARACTERS = 40_000
+_EXCERPT_OVERHEAD = 1000
 _CLAUDE_VERSION = "4.8"
 
 
@@ -37,7 +44,6 @@ class TokenCounter:
         self._counts: dict[str, int] = {"": 0}
         self._is_bulk = False
         self._has_toktok = _is_installed("toktok")
-        self._excerpt: VocabularyExcerpt | None = None
         # After an earlier run, few texts are new.
         self._excerpt_room = _EXCERPT_CHARACTERS if self._cache.is_warm else 0
 
@@ -46,8 +52,8 @@ class TokenCounter:
             return math.ceil(len(text) / 4)
         if text not in self._counts:
             data = text.encode("utf-8", "replace")
-            key = f"{self.tokenizer}:{digest(data)}"
-            self._counts[text] = self._cache.get(key, lambda: self._count(data.decode()))
+            count = self._cache.get(self._key(data), lambda: self._count_sections(data.decode()))
+            self._counts[text] = count
         return self._counts[text]
 
     def once(self, text: str) -> int:
@@ -60,26 +66,46 @@ class TokenCounter:
         """Switches to toktok, if it is installed: it gives tiktoken's counts much faster."""
         self._is_bulk = True
 
+    def _key(self, data: bytes) -> str:
+        return f"{self.tokenizer}:{digest(data)}"
+
+    def _count_sections(self, text: str) -> int:
+        if self.tokenizer == "claude" or len(text) < _LONG_CHARACTERS:
+            return self._count(text)
+        sections = [(self._key(section.encode()), section) for section in sections_of(text)]
+        unseen = [section for key, section in sections if key not in self._cache]
+        count: Callable[[str], int] = self._count
+        if unseen:
+            count = self._counter_for("".join(unseen))
+        return sum(self._cache.get(key, partial(count, section)) for key, section in sections)
+
     def _count(self, text: str) -> int:
+        return self._counter_for(text)(text)
+
+    def _counter_for(self, text: str) -> Callable[[str], int]:
+        """The quickest way to count this text, or parts of it."""
         if self.tokenizer == "claude":
-            return count_for_claude(text)
-        self._excerpt_room -= len(text)
+            return count_for_claude
+        self._excerpt_room -= len(text) + _EXCERPT_OVERHEAD
         if self._excerpt_room > 0:
-            return self._count_with_excerpt(text)
+            encode = self._excerpt.encoding_for(text).encode_ordinary
+            return lambda part: len(encode(part))
         is_bulk = self._is_bulk or len(text) >= _BULK_CHARACTERS
         if is_bulk and self._has_toktok:
-            return count_with_toktok(text, self.tokenizer)
-        return count_with_tiktoken(text, self.tokenizer)
+            return partial(count_with_toktok, encoding=self.tokenizer)
+        return partial(count_with_tiktoken, encoding=self.tokenizer)
 
-    def _count_with_excerpt(self, text: str) -> int:
+    @cached_property
+    def _excerpt(self) -> "VocabularyExcerpt":
         from contextcap.tokens.excerpt import VocabularyExcerpt
 
-        if self._excerpt is None:
-            self._excerpt = VocabularyExcerpt(self.tokenizer, self._cache)
-        encoding = self._excerpt.encoding_for(text)
-        if self._excerpt.builds == _EXCERPT_BUILDS:
-            self._excerpt_room = 0
-        return len(encoding.encode_ordinary(text))
+        return VocabularyExcerpt(self.tokenizer, self._cache)
+
+
+def sections_of(text: str) -> list[str]:
+    """Parts whose counts add up to that of the text."""
+    cuts = [0, *(line_break.end() for line_break in _SECTION_START.finditer(text)), len(text)]
+    return [text[start:end] for start, end in pairwise(cuts)]
 
 
 def _is_installed(package: str) -> bool:
