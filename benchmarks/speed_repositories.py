@@ -79,3 +79,37 @@ def with_many_paths(source: Path, target: Path, total: int) -> Path:
     )
     git(target, "commit", "-qm", "Grow")
     return target
+
+
+class Repositories:
+    """Each is built when it is first asked for."""
+
+    def __init__(self, corpus: Path, scratch: Path) -> None:
+        self._corpus = corpus
+        self._scratch = scratch
+
+    def get(self, name: str) -> Path:
+        target = self._scratch / name
+        if not target.exists():
+            self._build(name, target)
+            print(_described(target))
+        return target
+
+    def _build(self, name: str, target: Path) -> None:
+        if name == "large":
+            assemble(self._corpus, target)
+        elif name == "tenfold":
+            assemble(self._corpus, target, 10)
+        elif name == "bare":
+            assemble(self._corpus, target, only_context=True)
+        elif name == "many":
+            with_many_paths(self._corpus / "pydantic-ai", target, 200_000)
+        else:
+            shutil.copytree(self._corpus / name, target, symlinks=True)
+
+
+def _described(repository: Path) -> str:
+    files = context_files(repository)
+    paths = git(repository, "ls-files", "-z").count("\0")
+    size = sum(len(text.encode()) for text in files.values()) / 1e6
+    return f"{repository.name}: {paths:,} paths, {len(files):,} context files, {size:.1f} MB"
