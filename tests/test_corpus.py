@@ -5,10 +5,12 @@ import json
 import jsonschema
 import pytest
 
+from contextcap.cache.facts import FactCache
 from contextcap.config.schema import load_schema
 from contextcap.gate import open_survey
 from contextcap.repository import locate
-from contextcap.tokens.counter import count_with_tiktoken, count_with_toktok
+from contextcap.tokens.counter import count_with_tiktoken, count_with_toktok, sections_of
+from contextcap.tokens.excerpt import VocabularyExcerpt
 from support import SHARED
 
 # For each repository: the startup files of the agents other than Claude, and every error.
@@ -89,4 +91,9 @@ def test_loads_and_findings(corpus, name):
     documents = open_survey(locate(str(repo.path)).work_tree(), tokenizer="chars").documents
     for encoding in ("cl100k_base", "o200k_base"):
         for text in (document.text for document in documents.values()):
-            assert count_with_toktok(text, encoding) == count_with_tiktoken(text, encoding)
+            expected = count_with_tiktoken(text, encoding)
+            assert count_with_toktok(text, encoding) == expected
+            assert sum(count_with_toktok(part, encoding) for part in sections_of(text)) == expected
+    for text in [document.text for document in documents.values() if document.text][:1]:
+        excerpt = VocabularyExcerpt("cl100k_base", FactCache()).encoding_for(text)
+        assert len(excerpt.encode_ordinary(text)) == count_with_tiktoken(text, "cl100k_base")

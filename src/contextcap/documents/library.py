@@ -4,7 +4,7 @@ from contextcap.cache.facts import FactCache
 from contextcap.cache.files import digest
 from contextcap.documents.document import Document
 from contextcap.errors import UnreadableFile
-from contextcap.repository import Repository, paths
+from contextcap.repository import Repository
 from contextcap.text.decoding import decode
 from contextcap.tokens.counter import TokenCounter
 
@@ -38,8 +38,7 @@ class Library:
 
     def is_ignored(self, path: str) -> bool:
         """`Repository.is_ignored`, cached because its pattern library is slow to import."""
-        folders = paths.lineage(paths.parent(path))
-        rules = [self.repository.read_if_present(paths.join(f, ".gitignore")) for f in folders]
+        rules = self.repository.ignore_files(path)
         if not any(rules):
             return False
         key = f"ignored:{digest(ascii((path, rules)).encode())}"

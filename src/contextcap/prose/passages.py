@@ -7,11 +7,12 @@ from typing import NamedTuple
 from zlib import crc32
 
 from contextcap.markdown.tree import Block, Structure
-from contextcap.text.patterns import lazy_pattern
+from contextcap.text.patterns import lazy_pattern, may_hold_cjk
 
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 _WORD = lazy_pattern(f"[{_UNSPACED}]|[^\\W{_UNSPACED}]+")
+_SPACED_WORD = lazy_pattern(r"\w+")
 # For ASCII text, a table that turns all but letters, digits and "_" into spaces is quicker.
 _PUNCTUATION_TO_SPACES = re.sub(rb"\W", b" ", bytes(range(256)))
 
@@ -32,8 +33,10 @@ class Passage(NamedTuple):
 def words(text: str) -> list[bytes]:
     if text.isascii():
         spaced = text.encode().lower().translate(_PUNCTUATION_TO_SPACES)
-    else:
+    elif may_hold_cjk(text):
         spaced = " ".join(_WORD.findall(text.lower())).encode()
+    else:
+        spaced = " ".join(_SPACED_WORD.findall(text.lower())).encode()
     return spaced.split()
 
 

@@ -8,7 +8,8 @@ from contextcap.documents import Document
 from contextcap.references.regions import CODE_SPAN, PLAIN_BLOCK, PROSE, SHELL, line_kinds
 from contextcap.text.patterns import lazy_pattern
 
-_ANY_RUNNER = lazy_pattern(r"\b(?:npm|pnpm|yarn|bun|make|just) ")
+# A sieve for lines. It is far quicker without a `\b` in front, and "npm" covers pnpm.
+_ANY_RUNNER = lazy_pattern(r"(?:npm|yarn|bun|make|just) ")
 _COMMAND = lazy_pattern(
     r"(?:^|&&|\|\||;)[\s$]*+(?:\w+=\S*+\s+)*+(?P<runner>npm|pnpm|yarn|bun|make|just)"
     r"(?P<arguments>(?:[ \t]++[^\s;&|#]++)++)"

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from contextcap.documents import Document
 from contextcap.markdown.links import Link, links
@@ -56,9 +55,14 @@ class NamedPath(NamedTuple):
 
     @property
     def path(self) -> str:
-        if self.style == LINK:
-            return unquote(self.written).replace("\\_", "_")
-        return self.written
+        if self.style != LINK:
+            return self.written
+        path = self.written
+        if "%" in path:
+            from urllib.parse import unquote
+
+            path = unquote(path)
+        return path.replace("\\_", "_")
 
     @property
     def names(self) -> list[str]:

@@ -1,7 +1,5 @@
 """Writes another path in the style in which a path was written."""
 
-from urllib.parse import quote
-
 from contextcap.markdown.edit import Edit
 from contextcap.references.named_paths import CODE, LINK, NamedPath
 from contextcap.references.places import Place
@@ -13,6 +11,8 @@ _ENDS_A_PATH = lazy_pattern(r"[\s()<>`'\"#?|]")
 
 def respelled(place: Place, named: NamedPath, base: str, path: str) -> Edit | None:
     """`base` is what the old path was relative to. None where no spelling would be safe."""
+    from urllib.parse import quote
+
     text = place.document.text
     around = text[named.start - 1 : named.start] + text[named.end : named.end + 1]
     is_import = around.startswith("@")

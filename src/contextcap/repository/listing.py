@@ -12,7 +12,7 @@ from contextcap.repository.paths import prefix as folder_prefix
 
 _MARKDOWN = (".md", ".MD", ".Md", ".mD")
 # Indexing the paths by name takes about as long as this many searches.
-_SEARCHES_BEFORE_INDEX = 40
+_SEARCHES_BEFORE_INDEX = 25
 
 
 class Listing:
@@ -46,7 +46,7 @@ class Listing:
         pattern = pattern.lower()
         prefix = folder_prefix(folder)
         # Few paths hold the pattern's plain parts, and that is far quicker to test.
-        plain_parts = re.split(r"\[[^\]]*\]|[*?/\\]", pattern)
+        plain_parts = re.split(r"\[[^\]]*\]|[*?\\]", f"/{pattern}/")
         longest = max(plain_parts, key=len)
         # A folder's name in brackets, as web frameworks have, is mostly meant as it is written.
         spellings = {pattern, re.sub(r"(?<!\\)\[", r"\\[", pattern)}
@@ -55,7 +55,8 @@ class Listing:
             if not path.startswith(prefix):
                 break
             lowered = path.lower()
-            if longest not in lowered or not all(part in lowered for part in plain_parts):
+            enclosed = f"/{lowered}/"
+            if longest not in enclosed or not all(part in enclosed for part in plain_parts):
                 continue
             if globs.matches(lowered, widened):
                 return True

@@ -88,14 +88,14 @@ class Repository:
     def recording(self) -> Iterator[dict[tuple[str, str], Any]]:
         """The observations that the block relies on, even those made before it. Do not nest it."""
         # What these hold would be used without a question being asked.
-        derived = self._resolved, self._children, self._ignores
-        self._resolved, self._children, self._ignores = {}, {}, None
+        derived = self._resolved, self._children
+        self._resolved, self._children = {}, {}
         self._recorded = {}
         try:
             yield self._recorded
         finally:
             self._recorded = None
-            self._resolved, self._children, self._ignores = derived
+            self._resolved, self._children = derived
 
     def resolve(self, path: str) -> Resolved:
         if path not in self._resolved:
@@ -237,7 +237,13 @@ class Repository:
             from contextcap.repository.ignores import Ignores
 
             self._ignores = Ignores(self.read_if_present)
+        self.ignore_files(path)  # For a recording: `_ignores` reads each of them only once.
         return self._ignores.covers(path)
+
+    def ignore_files(self, path: str) -> list[bytes | None]:
+        """The .gitignore of each folder above a path."""
+        folders = paths.lineage(paths.parent(path))
+        return [self.read_if_present(paths.join(folder, ".gitignore")) for folder in folders]
 
     def is_unlisted_on_disk(self, path: str) -> bool:
         """Whether the work tree has this path although the view does not."""

@@ -35,6 +35,10 @@ _SUSPECT = lazy_pattern(
     "|(?P<right_to_left>[\u202b\u2067])"
     f"|(?P<run>[{_INVISIBLE}]{{8,}})"
 )
+# One set of characters is many times as quick to search for.
+_SUSPECT_START = lazy_pattern(
+    f"[\U0001f3f4\U000e0000-\U000e007f\u202b\u202d\u202e\u2067{_INVISIBLE}]"
+)
 _DIRECTION_CONTROL = lazy_pattern("[\u202a-\u202e\u2066-\u2069]")
 
 
@@ -52,7 +56,11 @@ def check(context: Context) -> Iterator[Finding]:
 def _has_suspects(document: Document) -> bool:
     if document.text.isascii():
         return False
-    return document.derive("has-invisible", lambda: bool(_SUSPECT.search(document.text)))
+    return document.derive("has-invisible", lambda: _holds_suspect(document.text))
+
+
+def _holds_suspect(text: str) -> bool:
+    return any(_SUSPECT.match(text, found.start()) for found in _SUSPECT_START.finditer(text))
 
 
 def _hidden_in(line: str) -> list[re.Match[str]]:

@@ -12,7 +12,7 @@ from contextcap.prose.obligations import split_sentences
 from contextcap.repository import paths
 from contextcap.survey.comparison import Comparison
 from contextcap.survey.survey import Survey
-from contextcap.text.patterns import lazy_pattern
+from contextcap.text.patterns import lazy_pattern, may_hold_cjk
 
 DROPPED, WEAKENED, REVERSED, MOVED, REWORDED = FATES = (
     "dropped",
@@ -47,7 +47,10 @@ class Statement(NamedTuple):
     @property
     def wording(self) -> str:
         """Without case, punctuation and markup."""
-        return " ".join(_WORD.findall(self.text.casefold()))
+        text = self.text.casefold()
+        if not may_hold_cjk(text):
+            return " ".join(re.findall(r"[^\W_]+", text))
+        return " ".join(_WORD.findall(text))
 
     @property
     def topic(self) -> set[str]:

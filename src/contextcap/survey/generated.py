@@ -45,12 +45,10 @@ def generated_from(survey: Survey, path: str) -> tuple[bool, str | None]:
     document = survey.documents.get(path)
     if document is None:
         return False, None
-    header = _header(document)
-    has_notice = bool(_NOTICE.search(header))
-    candidates = _RULER_SOURCE.findall(header)
-    candidates += _conventional_sources(path)
+    has_notice, ruler_sources = document.derive("generated", lambda: _notices(_header(document)))
+    candidates = [*ruler_sources, *_conventional_sources(path)]
     if has_notice:
-        candidates += _named_sources(header, paths.parent(path))
+        candidates += _named_sources(_header(document), paths.parent(path))
     for candidate in candidates:
         resolved = survey.repository.resolve(candidate)
         is_there = resolved.is_file or resolved.is_folder
@@ -68,6 +66,10 @@ def is_installed(survey: Survey, path: str) -> bool:
     lock = survey.remember(lock_file, lambda: finder.settings(lock_file))
     entry = setting(lock, "skills", paths.basename(paths.parent(path)))
     return isinstance(entry, dict) and entry.get("sourceType") != "local"
+
+
+def _notices(header: str) -> tuple[bool, list[str]]:
+    return bool(_NOTICE.search(header)), _RULER_SOURCE.findall(header)
 
 
 def _header(document: Document) -> str:

@@ -18,3 +18,13 @@ class _LazyPattern:
 def lazy_pattern(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
     """Use it through its methods: the functions of `re` do not take it."""
     return cast("re.Pattern[AnyStr]", _LazyPattern(pattern, flags))
+
+
+_LEAD_BYTE_FROM_U3000 = lazy_pattern(rb"[\xe3-\xf4]")
+
+
+def may_hold_cjk(text: str) -> bool:
+    """A pattern with the ranges of Chinese and Japanese is slow to compile, so ask this first."""
+    if text.isascii():
+        return False
+    return _LEAD_BYTE_FROM_U3000.search(text.encode("utf-8", "surrogatepass")) is not None

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from contextcap.cache.facts import FactCache
 from contextcap.cache.files import digest
+from contextcap.text.patterns import may_hold_cjk
 from contextcap.tokens.counter import TokenCounter
 
 # Claude splits English much finer than cl100k_base does, and Chinese and Japanese no finer, so
@@ -31,8 +32,8 @@ WEIGHTS = {
 def measure(text: str, cl100k_tokens: int) -> dict[str, int]:
     measures = {"cl100k_base": cl100k_tokens}
     for name, pattern in _PATTERNS.items():
-        if text.isascii() and not pattern.isascii():
-            measures[name] = 0  # A wide range of characters is slow to compile.
+        if name in ("han", "kana") and not may_hold_cjk(text):
+            measures[name] = 0
             continue
         _, measures[name] = re.subn(pattern, "", text)  # Counts without keeping the matches.
     return measures

@@ -2,7 +2,7 @@
 
 import importlib.util
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -72,28 +72,33 @@ class TokenCounter:
     def _count_sections(self, text: str) -> int:
         if self.tokenizer == "claude" or len(text) < _LONG_CHARACTERS:
             return self._count(text)
-        sections = [(self._key(section.encode()), section) for section in sections_of(text)]
-        unseen = [section for key, section in sections if key not in self._cache]
-        count: Callable[[str], int] = self._count
-        if unseen:
-            count = self._counter_for("".join(unseen))
-        return sum(self._cache.get(key, partial(count, section)) for key, section in sections)
+        sections = sections_of(text)
+        keys = [self._key(section.encode()) for section in sections]
+        unseen = {}
+        for key, section in zip(keys, sections, strict=True):
+            if key not in self._cache:
+                unseen[key] = section
+        counts = dict(zip(unseen, self._count_each(list(unseen.values())), strict=True))
+        return sum(self._cache.get(key, partial(counts.__getitem__, key)) for key in keys)
 
     def _count(self, text: str) -> int:
-        return self._counter_for(text)(text)
-
-    def _counter_for(self, text: str) -> Callable[[str], int]:
-        """The quickest way to count this text, or parts of it."""
         if self.tokenizer == "claude":
-            return count_for_claude
-        self._excerpt_room -= len(text) + _EXCERPT_OVERHEAD
+            return count_for_claude(text)
+        return self._count_each([text])[0]
+
+    def _count_each(self, texts: list[str]) -> list[int]:
+        """By whichever way is quickest. All give the same counts."""
+        if not texts:
+            return []
+        characters = sum(map(len, texts))
+        self._excerpt_room -= characters + _EXCERPT_OVERHEAD
         if self._excerpt_room > 0:
-            encode = self._excerpt.encoding_for(text).encode_ordinary
-            return lambda part: len(encode(part))
-        is_bulk = self._is_bulk or len(text) >= _BULK_CHARACTERS
+            encoding = self._excerpt.encoding_for("".join(texts))
+            return [len(encoding.encode_ordinary(text)) for text in texts]
+        is_bulk = self._is_bulk or characters >= _BULK_CHARACTERS
         if is_bulk and self._has_toktok:
-            return partial(count_with_toktok, encoding=self.tokenizer)
-        return partial(count_with_tiktoken, encoding=self.tokenizer)
+            return _count_each_with_toktok(texts, self.tokenizer)
+        return [count_with_tiktoken(text, self.tokenizer) for text in texts]
 
     @cached_property
     def _excerpt(self) -> "VocabularyExcerpt":
@@ -129,9 +134,13 @@ def _cut_long_blank_runs(text: str) -> Iterator[str]:
 
 
 def count_with_toktok(text: str, encoding: str) -> int:
+    return _count_each_with_toktok([text], encoding)[0]
+
+
+def _count_each_with_toktok(texts: list[str], encoding: str) -> list[int]:
     import toktok
 
-    return int(toktok.batch_count([text], encoding, 1)[0])
+    return list(toktok.batch_count(texts, encoding, 1))
 
 
 def count_for_claude(text: str) -> int:
