@@ -49,6 +49,7 @@ EXPECTED = {
     ),
     "vscode-copilot-chat": ({"codex": [], "copilot": [".github/copilot-instructions.md"]}, []),
 }
+SKIPPED_IMPORTS = {"divinesense": [".env.example is not imported: Claude skips .example files"]}
 CUT_FOR_CODEX = {
     "Archon": ["AGENTS.md"],
     "browser-use": ["AGENTS.md"],
@@ -74,7 +75,9 @@ def test_loads_and_findings(corpus, name):
         load["agent"]: startup_files(load) for load in report["loads"] if load["directory"] == "."
     }
     independent = json.loads((SHARED / "corpus" / "claude-startup.json").read_text())
-    assert at_root.pop("claude", {}) == independent.get(name, {})
+    # That script follows the documentation. The real agent skips an import with this extension.
+    expected = {p: n for p, n in independent.get(name, {}).items() if not p.endswith(".example")}
+    assert at_root.pop("claude", {}) == expected
     other_agents, errors = EXPECTED[name]
     assert {agent: list(files) for agent, files in at_root.items()} == other_agents
 
@@ -84,7 +87,8 @@ def test_loads_and_findings(corpus, name):
     assert [(f["rule"], f["path"]) for f in found(severity="error")] == errors
     assert [f["path"] for f in found(rule="instructions-truncated")] == CUT_FOR_CODEX.get(name, [])
     assert [f["path"] for f in found(rule="import-local")] == ["CLAUDE.md"] * (name == "rulesync")
-    assert found(rule="import-missing", severity="warning") == []
+    skipped = [f["message"] for f in found(rule="import-missing", severity="warning")]
+    assert skipped == SKIPPED_IMPORTS.get(name, [])
 
     assert len(repo.run("check").out.splitlines()) <= 60
 

@@ -24,6 +24,7 @@ def test_fit_plans_for_the_budget_that_check_fails_on(repo):
 
 def test_raising_it_is_a_loosening_of_that_directory(repo):
     repo.write({"pkg/CLAUDE.md": "x"} | override(10, 20)).commit()
-    (finding,) = repo.write(override(10, 30)).check("--base", "HEAD")["findings"]
+    repo.write(override(10, 30))
+    (finding,) = repo.check("--base", "HEAD", "--select", "gate-loosened")["findings"]
     assert "`budgets.startup.fail` rises from 20 to 30" in finding["message"]
     assert finding["message"].endswith("for pkg/CLAUDE.md and pkg")

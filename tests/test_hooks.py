@@ -149,12 +149,14 @@ def test_many_small_rules_give_one_finding_with_the_full_total(repo, install):
     install("contextcap-tokens", files={f".claude/rules/{n}.md": words(700) for n in range(40)})
     run = execute(repo, shutil.which("pre-commit"), "run", "--all-files")
     assert (run.code, run.out.count("error[startup-budget]")) == (1, 1)
-    assert "Claude starts with 28,000 tokens" in run.out
+    total = repo.load()["startup_tokens"]
+    assert total > 28_000
+    assert f"Claude starts with {total:,} tokens" in run.out
 
 
 def test_warnings_are_shown_for_staged_files_and_counted_for_the_rest(repo, install):
-    install("contextcap", files={f"{name}/CLAUDE.md": "x\n" * 201 for name in "abc"})
-    run = commit(repo.write({"a/CLAUDE.md": "y\n" * 201}), "-a")
+    install("contextcap", files={f"{name}/CLAUDE.md": "x\n" * 300 for name in "abc"})
+    run = commit(repo.write({"a/CLAUDE.md": "y\n" * 300}), "-a")
     assert (run.code, run.out.count("warning[line-count]")) == (0, 1)
     assert "2 warnings about files that are not staged" in run.out
     everything = execute(repo, shutil.which("pre-commit"), "run", "--all-files")

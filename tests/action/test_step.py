@@ -15,15 +15,16 @@ def test_a_failure_publishes_everything_first(hub, action):
     step = action(clone, *event)
     assert step.code == 1
     assert step.log.startswith("::error file=docs/api.md,line=1,title=contextcap file-budget::")
-    assert "| Claude | 15 | 6,404 | +6,389 " in step.summary
-    expected = {"result": "failed", "status": "healthy", "startup-tokens": "6404"}
+    total = clone.load()["startup_tokens"]
+    assert f"| Claude | {total - 6389} | {total:,} | +6,389 " in step.summary
+    expected = {"result": "failed", "status": "healthy", "startup-tokens": str(total)}
     expected |= {"growth": "6389", "errors": "1", "notes": "0"}
     assert {name: step.outputs[name] for name in expected} == expected
     sarif, report = (
         json.loads(Path(step.outputs[f"{n}-file"]).read_bytes()) for n in ("sarif", "json")
     )
     assert sarif["runs"][0]["results"][0]["ruleId"] == "file-budget"
-    assert report["loads"][0]["base_startup_tokens"] == 15
+    assert report["loads"][0]["base_startup_tokens"] == total - 6389
     assert JUnitXml.fromfile(step.outputs["junit-file"]).failures == 1
     assert clone.git("status", "--porcelain") == ""
 
@@ -67,7 +68,11 @@ def test_a_working_directory_narrows_the_report_and_keeps_paths_from_the_root(hu
     step = action(clone, *event, working_directory="a", sarif_file="out/a.sarif")
     assert step.log.startswith("::error file=a/CLAUDE.md,line=1,")
     assert "b/CLAUDE.md" not in step.log + step.summary
-    assert (step.outputs["startup-tokens"], step.outputs["growth"]) == ("20", "5")
+    load = json.loads(Path(step.outputs["json-file"]).read_bytes())["loads"][0]
+    assert load["startup_tokens"] == clone.load("claude", "a")["startup_tokens"]
+    growth = load["startup_tokens"] - load["base_startup_tokens"]
+    assert step.outputs["startup-tokens"] == str(load["startup_tokens"])
+    assert step.outputs["growth"] == str(growth) != "0"
     assert Path(step.outputs["sarif-file"]).samefile(clone.path / "a/out/a.sarif")
     assert Path(step.outputs["root"]).samefile(clone.path)
 

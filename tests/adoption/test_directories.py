@@ -8,6 +8,7 @@ pytestmark = pytest.mark.usefixtures("unframed")
 
 CONFIG = ".contextcap.yaml"
 SMALL = "budgets: {startup: {warn: 100, fail: 200}}\nrules: {duplicate-content: off}\n"
+APPROVED_IMPORTS = "limits: {claude: {outside_imports: 1}}\n"
 
 
 @pytest.fixture
@@ -55,6 +56,7 @@ def test_a_hidden_listing_has_a_ceiling_too(repo):
 
 
 def test_directories_that_share_a_cause_share_a_finding_but_no_ceiling(small):
+    small.write({CONFIG: SMALL + APPROVED_IMPORTS})
     small.write({"big.md": words(210)} | {f"{d}/CLAUDE.md": "@../big.md" for d in "abc"})
     (finding,) = small.check()["findings"]
     assert finding["path"] == "big.md"
@@ -90,7 +92,8 @@ def test_a_directory_answers_to_its_own_budget(small):
 
 def test_growth_concerns_the_directories_that_load_it(repo):
     files = {f"{d}/CLAUDE.md": "@../big.md" for d in "ab"} | {"c/CLAUDE.md": "x"}
-    repo.write(files | {CONFIG: "max_growth: 5", "big.md": "x", "AGENTS.md": "x"}).commit()
+    config = f"{APPROVED_IMPORTS}max_growth: 5"
+    repo.write(files | {CONFIG: config, "big.md": "x", "AGENTS.md": "x"}).commit()
     repo.write({"big.md": words(10), "AGENTS.md": words(10)})
     flags = ("--base", "HEAD", "--select", "startup-growth", "--agent", "claude")
     assert (blamed(repo, "b", *flags), blamed(repo, "c", *flags)) == ([("error", "big.md")], [])

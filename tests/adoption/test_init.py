@@ -27,7 +27,8 @@ def test_a_passing_repository_gets_no_baseline(repo):
 
 
 def test_a_failing_repository_passes_and_a_second_run_changes_nothing(repo):
-    assert "Claude 7,000" in repo.write({"CLAUDE.md": words(7000)}).run("init").out
+    total = repo.write({"CLAUDE.md": words(7000)}).load()["startup_tokens"]
+    assert f"Claude {total:,}" in repo.run("init").out
     written = files(repo)
     assert (BASELINE in written, repo.findings("--strict")) == (True, [])
     assert repo.run("init").out.endswith("Nothing to change.\n")

@@ -32,7 +32,7 @@ def loosenings(repo, *arguments):
         ("", "agents: [claude]", "`agents` drops codex"),
         ("", "rules: {import-missing: off}", "`import-missing` goes from error to off"),
         ("", "rules: {gate-loosened: off}", "`gate-loosened` goes from warning to off"),
-        ("rules: {line-count: error}", "", "`line-count` goes from error to note"),
+        ("rules: {line-count: error}", "", "`line-count` goes from error to warning"),
         ("", "mcp: {schemas: deferred}", "`mcp.schemas` changes from auto to deferred"),
         ("", "limits: {claude: {import_hops: 5}}", "`limits.claude.import_hops` rises from 4 to 5"),
         ("limits: {claude: {import_hops: 3}}", "", "`limits.claude.import_hops` rises from 3 to 4"),

@@ -119,6 +119,7 @@ def test_a_directory_takes_its_ceilings_and_findings_along(repo):
     assert places(repo) == {"server", "server/CLAUDE.md"}
 
 
+@pytest.mark.usefixtures("unframed")
 def test_tighten_renames_and_does_not_drop(repo):
     recorded(repo, {OLD: text(100)}).git("mv", OLD, NEW)
     repo.write({NEW: text(85)}).run("baseline", "--tighten")

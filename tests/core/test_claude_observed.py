@@ -99,7 +99,7 @@ def test_imports_from_outside_the_launch_directory_count_only_when_allowed(repo)
 @pytest.mark.parametrize("text", ["See [it](AGENTS.md).", "AGENTS.md", "Read `AGENTS.md`."])
 def test_naming_agents_md_does_not_load_it(repo, text):
     repo.write({"CLAUDE.md": text, "AGENTS.md": "Use tabs."})
-    assert repo.findings() == [("instructions-shadowed", "warning", "AGENTS.md", 1)]
+    assert repo.findings() == [("instructions-shadowed", "warning", "CLAUDE.md", 1)]
     assert repo.write({"CLAUDE.md": f"{words(200)}\n\n{text}"}).findings() == []
 
 

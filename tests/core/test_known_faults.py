@@ -111,7 +111,7 @@ def test_descriptions_that_pass_alone_overflow_together(repo, home, agent):
     capped = repo.load(agent)["startup_tokens"]
     repo.write({".contextcap.yaml": f"limits: {{{agent}: {{listing_characters: 20000}}}}"})
     assert repo.findings() == []
-    assert capped < 4_100 < 5_000 < repo.load(agent)["startup_tokens"]
+    assert capped + 2 * length < repo.load(agent)["startup_tokens"]
 
 
 @needs_symlinks

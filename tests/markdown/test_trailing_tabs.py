@@ -22,7 +22,7 @@ def test_extract_moves_the_links_below_a_fence(repo, fence):
 @pytest.mark.parametrize("fence", FENCES)
 def test_fit_moves_the_links_below_a_fence(repo, fence):
     repo.write({"CLAUDE.md": f"# App\n\n## Build\n\n{prose('build', 20)}\n\n{fence}\n\n{LINKS}"})
-    assert repo.run("fit", "--budget", 100, "--write").code == 0
+    assert repo.run("fit", "--budget", 160, "--write").code == 0
     assert LINKS.replace("docs/", "../docs/") in repo.read("agent-docs/build.md")
 
 

@@ -161,7 +161,7 @@ def test_a_version_1_snapshot_stays_fresh_and_keeps_its_price(repo):
     repo.write({".mcp.json": config({"local": local, "remote": remote})})
     repo.write({SNAPSHOT: (HERE / "snapshot-version-1.json").read_bytes()})
     assert repo.findings() == []
-    items = [(item["name"], item["tokens"]) for item in repo.load()["items"]]
+    items = [(item["name"], item["tokens"]) for item in repo.load()["items"] if "name" in item]
     assert items == [("local", 12), ("remote", 19), ("local", 25)]
 
 

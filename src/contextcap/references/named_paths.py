@@ -29,6 +29,7 @@ _NOT_RELATIVE = lazy_pattern(r"[A-Za-z][\w+.-]*:|//|~")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORDS_BEFORE = lazy_pattern(rf"[{_UNSPACED}]++(?=[A-Za-z.][\w.-]*/|[A-Za-z][\w-]*\.)")
 _WORDS_AFTER = lazy_pattern(rf"(\.[A-Za-z0-9]++|/(?=[^./]*$))[{_UNSPACED}].*")
+_LONGEST_LINE = 20_000
 
 
 class NamedPath(NamedTuple):
@@ -84,7 +85,8 @@ def _find(document: Document) -> list[NamedPath]:
     kinds = line_kinds(document)
     offset = 0
     for number, line in enumerate(document.lines, 1):
-        if kinds[number] != UNREAD and _MAY_HOLD_PATH.search(line):
+        is_written_by_hand = len(line) <= _LONGEST_LINE
+        if is_written_by_hand and kinds[number] != UNREAD and _MAY_HOLD_PATH.search(line):
             for named in sorted(_in_line(line, kinds[number]), key=lambda named: named.start):
                 found.append(named._replace(line=number, start=offset + named.start))
         offset += len(line) + 1
@@ -147,7 +149,8 @@ def _word(line: str, match: re.Match[str], style: str) -> NamedPath | None:
             written, start = written[words.end() :], start + words.end()
         written = _WORDS_AFTER.sub(r"\1", written)
 
-    following = line[start + len(written) :][:1]
+    end = start + len(written)
+    following = line[end : end + 1]
     is_partial = following in tuple("{<[") or "$" in written
     if following == "*" and (style != BARE or written.endswith("/")):
         is_partial = True

@@ -12,9 +12,6 @@ from contextcap.agents.imports import Importer
 from contextcap.agents.model import STARTUP, Item, distinct
 from contextcap.repository import paths
 
-_POINTER_TOKENS = 100
-"""A CLAUDE.md up to this size has no room for instructions of its own."""
-
 
 class ClaudeInstructions:
     def __init__(self, agent: Agent) -> None:
@@ -42,7 +39,6 @@ class ClaudeInstructions:
             _, *imported = self._importer.expand([rule], directory, hops)
             items += [rule, *(self._by_own_scope(item, directory) for item in imported)]
             self._note_imports(rule)
-        self._note_pointer(directory, items)
         return items
 
     def _by_own_scope(self, imported: Item, directory: str) -> Item:
@@ -55,27 +51,6 @@ class ClaudeInstructions:
         for reference in self._importer.working_references(scoped_rule):
             if not scope_of(self._agent.finder, self._agent.library.open(reference.target)):
                 self._agent.notes.scoped_imports[reference] = None
-
-    def _note_pointer(self, directory: str, items: list[Item]) -> None:
-        """A CLAUDE.md that only names AGENTS.md keeps it from loading."""
-        library = self._agent.library
-        path = paths.join(directory, "AGENTS.md")
-        files = [item for item in items if item.kind == "instructions"]
-        if not files or sum(item.tokens for item in files) > _POINTER_TOKENS:
-            return
-        named = library.find(path)
-        if named is None or self._agent.config.is_excluded(path):
-            return
-        if any(item.path == named.path for item in items):
-            return
-        for item in files:
-            text = library.open(item.path).body_without_comments
-            # With an `@`, the import rules say why it fails.
-            if "AGENTS.md" in text and "@" not in text and text != named.body_without_comments:
-                cause = f"{item.found_at} names it, but does not import it"
-                spelling = paths.relative(path, paths.parent(item.path))
-                advice = f"Write `@{spelling}` in {item.found_at}, outside backticks."
-                self._agent.finder.shadow(path, cause, advice)
 
     def output_style(self, directory: str, settings: Settings) -> Iterator[Item]:
         chosen = settings.get("outputStyle")
