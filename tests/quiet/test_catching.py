@@ -56,6 +56,13 @@ def test_only_a_rule_whose_patterns_all_miss_is_reported(repo):
     ]
 
 
+def test_a_set_with_a_rule_for_each_language_gets_notes(repo):
+    rules = {f".claude/rules/{kind}.md": scoped(f"**/*.{kind}") for kind in ("go", "rb", "rs")}
+    repo.write(rules | {".claude/rules/web.md": scoped("web/**/*.ts")})
+    severities = {one["path"]: one["severity"] for one in found(repo, "glob-unmatched")}
+    assert severities == dict.fromkeys(rules, "note") | {".claude/rules/web.md": "warning"}
+
+
 def test_a_remembered_run_notices_the_first_matching_file(repo):
     repo.write({".claude/rules/go.md": scoped("**/*.go")})
     assert len(found(repo, "glob-unmatched")) == 1

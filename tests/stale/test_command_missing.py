@@ -6,10 +6,13 @@ from support import skill
 
 MANIFESTS = {
     "package.json": json.dumps({"scripts": {"test:unit": "x"}, "devDependencies": {"serve": "1"}}),
+    "ui/package.json": json.dumps({"devDependencies": {"@storybook/test-runner": "1"}}),
     "web/package.json": json.dumps({"scripts": {"dev": "x"}}),
     "Makefile": "include rules.mk\nCC := cc\nall lint: x\n\techo deploy: now\nimage-%:\n",
     "rules.mk": "docs:\n",
-    "justfile": "import 'more.just'\nalias f := format\n@format file='x':\n  echo\n",
+    "justfile": "import 'more.just'\nmod db\nalias f := format\n@format file='x':\n  echo\n",
+    "site/Makefile": "%: Makefile\n\tsphinx-build -M $@\n",
+    "seed.ts": "",
     "more.just": "bench:\n  echo\n",
 }
 
@@ -31,6 +34,8 @@ def missing(repo, files):
         ("```sh\ncd web && CI=1 pnpm run storybook # Preview\n```", "storybook"),
         ("Run `make deploy`, and again `make deploy`.", "deploy"),
         ("```\njust release\n```", "release"),
+        ("提交前运行npm run test:all来检查。", "test:all"),
+        ("Run `just cache::clear`.", "cache"),
     ],
 )
 def test_everyday_faults_are_found(repo, text, name):
@@ -48,6 +53,14 @@ def test_everyday_faults_are_found(repo, text, name):
         "Please make changes, and just ask.\n\n```\nmake small commits often\n```",
         "There is no `npm run lint`.",
         "Add a script, such as `npm run seed`.",
+        "`cd site && make html`",
+        "In `site/`, run `make html`.",
+        "`make -C build install`",
+        "```sh\ncd vendor/engine\nnpm run bundle\n```",
+        "`just db::migrate`, `just db migrate`",
+        '`make ARGS="one two three" lint`',
+        "`yarn check`, `npm run env`, `yarn test-storybook`, `bun run seed`",
+        "提交前运行 npm run test:unit来检查。",
     ],
 )
 def test_what_is_no_fault(repo, text):
@@ -67,6 +80,29 @@ def test_manifests_as_windows_saves_them(repo, encoding):
     files = {name: text.replace("\n", "\r\n").encode(encoding) for name, text in MANIFESTS.items()}
     files["AGENTS.md"] = "`make docs`, `just bench`, `npm run dev`, `make z`, `just b`, `npm run c`"
     assert len(missing(repo, files)) == 3
+
+
+def test_a_makefile_that_cmake_writes(repo):
+    files = {"CMakeLists.txt": "", "docs/Makefile": "html:\n", "AGENTS.md": "Run `make install`.\n"}
+    assert missing(repo, files) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        ("Run `npm run test:coverage`.", 0),
+        ("Run `npm run test:coverage` for `web/package.json`.", 1),
+        ("Run `make docs`, then `npm run test:coverage`.", 1),
+        ("Run `npm run db:reset`.", 1),
+    ],
+)
+def test_a_usual_name_counts_only_in_a_skill_that_knows_the_repository(repo, body, count):
+    text = skill("s", body=f"{body}\n\n" + "Test first.\n" * 30)
+    assert len(missing(repo, MANIFESTS | {".claude/skills/s/SKILL.md": text})) == count
+
+
+def test_a_usual_name_counts_in_a_short_command(repo):
+    assert len(missing(repo, MANIFESTS | {".claude/commands/c.md": "Run `npm run lint`.\n"})) == 1
 
 
 def test_a_published_skill_runs_in_other_projects(repo):

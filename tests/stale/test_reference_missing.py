@@ -66,6 +66,29 @@ def test_what_is_no_fault(repo, text):
     assert missing(repo, {"AGENTS.md": f"{text}\n"}) == []
 
 
+@pytest.mark.parametrize("opening", ["```markdown", "```"])
+def test_the_text_after_a_sample_with_nested_fences_is_read_as_meant(repo, opening):
+    sample = f"{opening}\n# Title\n```sh\nls\n```\nSee [a](docs/api.md).\n```\n\n"
+    with_output = "```md\nIt prints:\n```\nok\n```\nSee [b](docs/bugs.md).\n```\n\n"
+    text = f"{sample}See [c](docs/ci.md).\n\n{with_output}{sample}See [d](docs/db.md).\n"
+    assert missing(repo, {"AGENTS.md": text}) == ["docs/ci.md", "docs/db.md"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_suggested"),
+    [
+        ("src/app/factory.py", "web/src/factory.py", False),
+        ("src/app/order_factory.py", "web/src/order_factory.py", True),
+        ("src/app/factory.py", "app/src/factory.py", True),
+        ("docs/testing.md", "docs/guides/testing.md", True),
+    ],
+)
+def test_a_move_is_suggested_on_more_than_a_plain_name(repo, old, new, is_suggested):
+    repo.write(PROJECT | {"AGENTS.md": f"Read `{old}`.\n", new: ""})
+    (finding,) = repo.check("--select", "reference-missing")["findings"]
+    assert (f"Did it move to {new}?" in str(finding)) == is_suggested
+
+
 def test_the_wrong_letter_case_is_fixed_everywhere_in_the_file(repo):
     repo.write(PROJECT | {"CLAUDE.md": "[g](./Docs/guide.md#a)\n\nRead `Docs/guide.md`.\n"})
     assert repo.findings() == [("reference-missing", "warning", "CLAUDE.md", 1)]

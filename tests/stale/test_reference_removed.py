@@ -139,6 +139,33 @@ def test_a_name_alone_is_a_warning(repo):
     assert removed(repo) == [("reference-removed", "warning", "CLAUDE.md", 1)]
 
 
+@pytest.mark.parametrize(
+    ("text", "path", "severities"),
+    [
+        ("Write the plan to `docs/plan.md`.", "docs/plan.md", ["warning"]),
+        ("If `docs/plan.md` exists, read it.", "docs/plan.md", ["warning"]),
+        ("Lies `docs/plan.md`, falls vorhanden.", "docs/plan.md", ["warning"]),
+        ("Guarda el plan en `docs/plan.md`.", "docs/plan.md", ["warning"]),
+        ("把计划保存到 `docs/plan.md`。", "docs/plan.md", ["warning"]),
+        ("計画は `docs/plan.md` に保存する。", "docs/plan.md", ["warning"]),
+        ("Keep names short, e.g. `lib/dates.ts`.", "web/lib/dates.ts", ["warning"]),
+        ("Add new routes to `src/routes.py`.", "src/routes.py", ["error"]),
+        ("Before you write code, read `docs/plan.md`.", "docs/plan.md", ["error"]),
+        ("Copy a handler, e.g. `src/orders.py`.", "src/orders.py", ["error"]),
+        ("Start branch names with `fix/` or `test/`.", "test/a.py", []),
+        ("Tests are in `test/`.", "test/a.py", ["error"]),
+        ("- `yarn.lock`: Yarn\n- `bun.lock`: Bun", "yarn.lock", []),
+        ("Keep `yarn.lock` current.", "yarn.lock", ["error"]),
+        ("```js\nimport { a } from './utils'\n```", "utils/a.py", []),
+        ("Helpers are in `src/app/util`.", "src/app/util/a.py", []),
+    ],
+)
+def test_only_a_line_that_a_deletion_makes_wrong_stops_it(repo, text, path, severities):
+    repo.write(CODE | {"AGENTS.md": f"{text}\n", path: "Text.\n"}).commit()
+    repo.git("rm", "-q", path)
+    assert [finding[1] for finding in removed(repo)] == severities
+
+
 def test_fixing_one_path_does_not_exempt_another_on_its_line(repo):
     repo.write(CODE | {"CLAUDE.md": "`docs/guide.md` and `docs/other.md`\n"}).commit()
     move(repo, "docs/guide.md", "docs/new.md")

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from contextcap.cache.files import digest
 from contextcap.markdown.edit import Edit
 from contextcap.references.named_paths import BARE, CODE, LINK, NamedPath, named_paths
-from contextcap.references.places import Place, ending_in, is_spelled
+from contextcap.references.namesakes import may_have_moved
+from contextcap.references.places import Place, is_spelled
 from contextcap.references.regions import SHELL
 from contextcap.references.respelling import respelled
 from contextcap.references.wording import Wording, Words
@@ -40,7 +41,7 @@ _MANY_PATHS = 4
 class Missing(NamedTuple):
     named: NamedPath
     namesake: str | None = None
-    """The one path that differs in letter case alone, or else has the same name."""
+    """The one path that differs in letter case alone, or else is likely to be the same file."""
     edit: Edit | None = None
     """For the wrong letter case."""
 
@@ -67,7 +68,11 @@ class _MissingPaths:
 
     def __iter__(self) -> Iterator[Missing]:
         for named in self._named:
-            if not self._is_checkable(named) or self._place.find(named, self._repository):
+            if not self._is_checkable(named):
+                continue
+            if named.style != LINK and not self._may_be_here(named):
+                continue
+            if self._place.find(named, self._repository):
                 continue
             missing = self._judge(named)
             if missing and not self._place.is_ignored(named):
@@ -100,23 +105,26 @@ class _MissingPaths:
             if self._wording(named).excuses_link:
                 return None
             return self._miscased(named) or Missing(named, self._namesake(named))
-        if not self._may_be_here(named):
+        # Reading the words costs the most, so it comes last.
+        miscased = self._miscased(named)
+        if not miscased and self._is_shortened(named):
+            return None
+        if not (miscased or self._is_meant_to_be_here(named, is_sent=True)):
             return None
         wording = self._wording(named)
         is_run = named.style == SHELL or self._is_command(named)
-        is_sent = is_run or wording.sends_there
         if len(named.names) == 1 and not (is_run or wording.sends_straight_there):
             return None
-        miscased = self._miscased(named)
-        if not (miscased or self._is_meant_to_be_here(named, is_sent)):
+        if not (miscased or self._is_meant_to_be_here(named, is_run or wording.sends_there)):
             return None
         if wording.excuses or self._is_made(named):
             return None
-        if miscased:
-            return miscased
-        if any(is_spelled(path, named) for path in ending_in(named, self._repository)):
-            return None
-        return Missing(named, self._namesake(named))
+        return miscased or Missing(named, self._namesake(named))
+
+    def _is_shortened(self, named: NamedPath) -> bool:
+        """Whether it is the end of a path that exists."""
+        alike = self._listed("/".join(named.names))
+        return any(is_spelled(path, named) and self._repository.exists(path) for path in alike)
 
     def _may_be_here(self, named: NamedPath) -> bool:
         """A published skill's other paths are in the project that it will be used on."""
@@ -201,7 +209,8 @@ class _MissingPaths:
         if not alike:
             return None
         for base, wanted in self._place.readings(named):
-            matches = [path for path in alike if path.lower() == wanted.lower()]
+            folded, length = wanted.lower(), len(wanted)
+            matches = [path for path in alike if len(path) == length and path.lower() == folded]
             if len(matches) == 1 and self._repository.exists(matches[0]):
                 return Missing(named, matches[0], respelled(self._place, named, base, matches[0]))
         return None
@@ -210,7 +219,10 @@ class _MissingPaths:
         found = self._listed(named.names[-1])
         if len(found) != 1 or not self._repository.exists(found[0]):
             return None
-        return found[0]
+        for _, wanted in self._place.readings(named):
+            if may_have_moved(wanted, found[0]):
+                return found[0]
+        return None
 
     def _listed(self, ending: str) -> list[str]:
         """`Repository.named` would look at each on disk, and hundreds may be called SKILL.md."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from contextcap.references.manifests import RUNNERS, Manifest, everywhere, nearby
 from contextcap.references.named_commands import NamedCommand, named_commands
+from contextcap.references.named_paths import named_paths
 from contextcap.references.places import Place, places
 from contextcap.references.wording import Words
 from contextcap.repository import paths
@@ -23,10 +24,22 @@ _PLACEHOLDER = lazy_pattern(
     r"|(?:my|your|some)[-:_].*"
 )
 _LEAVES = lazy_pattern(
-    r"\b(?:git clone|npx create-|(?:npm|pnpm|yarn|bun) (?:create|init))|cd [~/$<]"
+    r"\b(?:git clone|npx create-|(?:npm|pnpm|yarn|bun) (?:create|init)|cmake )"
+    r"|\./configure|cd [~/$<]"
+)
+_ENTERS = lazy_pattern(
+    r"(?:\b(?:cd|pushd)|\s(?:-C|--prefix|--dir|--cwd|--directory))[ =]([^\s;&`]+)"
+)
+_MAKEFILE_SOURCES = ("CMakeLists.txt", "configure", "configure.ac", "Makefile.in", "Makefile.PL")
+# What a skill that was written for any project takes for granted.
+_CONVENTIONAL = lazy_pattern(
+    r"(?:build|check|clean|coverage|dev|format|lint|preview|start|test|type-?check)"
+    r"(?::(?:ci|check|cov|coverage|e2e|fix|integration|unit|watch))?"
 )
 # Skills that name this many commands, most of them unknown here, are about other projects.
 _MANY_COMMANDS = 4
+# A shorter text may be about this repository without showing it.
+_MANY_LINES = 30
 
 
 class MissingCommand(NamedTuple):
@@ -47,14 +60,37 @@ def missing_commands(survey: Survey) -> Iterator[MissingCommand]:
             if not manifests:
                 continue
             is_defined = _is_defined(place, command)
-            if not place.is_instructions:
+            if _may_be_copied_in(place):
                 in_skills[command.name] = is_defined
             if not is_defined:
                 candidates.append(MissingCommand(place, command, manifests[0]))
     are_skills_foreign = _MANY_COMMANDS <= len(in_skills) > 2 * sum(in_skills.values())
     for missing in candidates:
-        if (missing.place.is_instructions or not are_skills_foreign) and not _is_excused(missing):
+        if _may_be_copied_in(missing.place) and (are_skills_foreign or _is_general(missing)):
+            continue
+        if not _is_excused(missing):
             yield missing
+
+
+def _may_be_copied_in(place: Place) -> bool:
+    return place.is_skill or not place.is_instructions
+
+
+def _is_general(missing: MissingCommand) -> bool:
+    """Whether it is a name that most projects have, in a text that shows no knowledge of this."""
+    place, command, _ = missing
+    if not _CONVENTIONAL.fullmatch(command.name) or len(place.document.lines) < _MANY_LINES:
+        return False
+    for other in named_commands(place.document):
+        is_telling = not _CONVENTIONAL.fullmatch(other.name) and _manifests_meant(place, other)
+        if is_telling and _is_defined(place, other):
+            return False
+    for named in named_paths(place.document):
+        if len(named.names) > 1 and not named.names[0].startswith("."):
+            found = place.find(named, place.survey.repository)
+            if found and found.base == paths.home(place.path) != place.folder:
+                return False
+    return True
 
 
 def _manifests_meant(place: Place, command: NamedCommand) -> list[Manifest]:
@@ -65,9 +101,15 @@ def _manifests_meant(place: Place, command: NamedCommand) -> list[Manifest]:
         return []
     runner = RUNNERS[command.runner]
     manifests = list(nearby(place.survey, runner, place.bases))
-    if not manifests and place.is_instructions:
+    if not manifests and place.is_instructions and not _is_generated(place, command):
         return list(everywhere(place.survey, runner))
     return manifests
+
+
+def _is_generated(place: Place, command: NamedCommand) -> bool:
+    """Whether the Makefile appears only once the build is configured."""
+    sources = [paths.join(base, name) for base in place.bases for name in _MAKEFILE_SOURCES]
+    return command.runner == "make" and any(map(place.survey.repository.is_file, sources))
 
 
 def _is_defined(place: Place, command: NamedCommand) -> bool:
@@ -75,22 +117,42 @@ def _is_defined(place: Place, command: NamedCommand) -> bool:
     near = list(nearby(survey, runner, place.bases))
     for manifest in chain(near, everywhere(survey, runner)):
         # A broken package.json among some test's fixtures must not vouch for every name.
-        is_open = "*" in manifest.patterns and (manifest in near or not near)
-        if is_open or command.name in manifest.names:
+        if "*" in manifest.patterns:
+            is_named = paths.basename(paths.parent(manifest.path)) in place.document.text
+            if manifest in near or not near or is_named:
+                return True
+        elif manifest.defines(command.name):
             return True
-        if "*" not in manifest.patterns and manifest.defines(command.name):
+        if command.name in manifest.names or _is_program(command, manifest):
             return True
-        if command.may_be_program and command.name in re.split(r"[ /]", manifest.dependencies):
-            return True
-    # Make takes a file that exists for a target that is up to date.
-    named_file = paths.join(place.folder, command.name)
-    return command.runner == "make" and survey.repository.is_file(named_file)
+    # Make takes a file that exists for a target that is up to date, and Bun runs it.
+    endings = {"make": ("", ".c"), "bun": (".ts", ".js")}.get(command.runner, ())
+    files = [paths.join(base, command.name + ending) for base in place.bases for ending in endings]
+    return any(map(survey.repository.is_file, files))
+
+
+def _is_program(command: NamedCommand, manifest: Manifest) -> bool:
+    """`test-storybook` comes with `@storybook/test-runner`."""
+    if not command.may_be_program:
+        return False
+    packages = re.split(r"[ /@]", manifest.dependencies)
+    return command.name in packages or command.name.rpartition("-")[2] in packages
+
+
+def _runs_out_of_sight(place: Place, lines: str) -> bool:
+    """Whether it runs in a folder that Git does not list: a build tree, a clone, a submodule."""
+    entered = _ENTERS.findall(lines)
+    if not entered or entered[-1] == "..":
+        return False
+    folders = [paths.follow(base, entered[-1]) for base in place.bases]
+    return not any(place.survey.repository.is_folder(path) for path in folders if path)
 
 
 def _is_excused(missing: MissingCommand) -> bool:
     place, command, _ = missing
     lines = place.document.lines
-    if _LEAVES.search("\n".join(lines[max(command.line - 6, 0) : command.line])):
+    recent = "\n".join(lines[max(command.line - 6, 0) : command.line])
+    if _LEAVES.search(recent) or _runs_out_of_sight(place, recent):
         return True
     if re.search(r"\|\||2> ?/dev/null", lines[command.line - 1]):
         return True

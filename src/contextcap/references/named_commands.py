@@ -15,11 +15,21 @@ _COMMAND = lazy_pattern(
     r"(?P<arguments>(?:[ \t]++[^\s;&|#]++)++)"
 )
 # Outside code, only this cannot be a sentence.
-_IN_PROSE = lazy_pattern(r"\b(?P<runner>npm|pnpm)(?P<arguments> run [\w:-]++)(?![*<{\[/]|\.\w)")
-_NAME = lazy_pattern(r"[A-Za-z](?:[\w:-]*\w)?")
+# ASCII, since Chinese and Japanese put no space between it and the next word.
+_IN_PROSE = lazy_pattern(
+    r"\b(?P<runner>npm|pnpm)(?P<arguments> run [\w:-]++)(?![*<{\[/]|\.\w)", re.ASCII
+)
+_ARGUMENT = lazy_pattern(r"""(?:"[^"]*+"?|'[^']*+'?|[^\s"'])++""")
+_NAME = lazy_pattern(r"[A-Za-z](?:[\w:-]*\w)?", re.ASCII)
 _TAKES_VALUE = ("--filter", "-F", "--prefix", "-C", "--dir", "--cwd", "--workspace", "workspace")
 _TAKES_NOTHING = lazy_pattern(r"-r|-s|-j\d+|--(?:recursive|silent|parallel|workspaces|[\w-]+=.*)")
 _SECOND_WORD_OF_PROSE = lazy_pattern(r"sure|it|an?|the|this|that|changes?|use|one|in|to|like")
+# These work without a script, although they may look like one.
+_BUILT_IN = {
+    "npm": ("env", "restart"),
+    "pnpm": ("clean", "docs", "env", "restart"),
+    "yarn": ("check", "generate-lock-entry"),
+}
 
 
 class NamedCommand(NamedTuple):
@@ -74,7 +84,7 @@ def _command(match: re.Match[str]) -> NamedCommand | None:
     if "--if-present" in match["arguments"]:
         return None
     has_run = False
-    words = re.finditer(r"\S+", match["arguments"])
+    words = _ARGUMENT.finditer(match["arguments"])
     for word in words:
         if word[0] in _TAKES_VALUE or (runner == "npm" and word[0] == "-w"):
             next(words, None)
@@ -85,6 +95,10 @@ def _command(match: re.Match[str]) -> NamedCommand | None:
     else:
         return None
     name = word[0]
+    if runner == "just":
+        name = name.partition("::")[0]  # The module, whose recipes are in a file of its own.
+    if name in _BUILT_IN.get(runner, ()):
+        return None
     if not _NAME.fullmatch(name) or _SECOND_WORD_OF_PROSE.fullmatch(name):
         return None
     is_own_command = runner == "npm" and name != "test"

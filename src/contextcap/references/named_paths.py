@@ -24,6 +24,8 @@ _MAY_HOLD_PATH = lazy_pattern(r"/|\.[A-Za-z]|`[A-Z]|\]\(")
 _CAPITALISED_FILE = lazy_pattern(r"[A-Z][a-z]+file|[A-Z]{6,}")
 _WHOLE_SPAN = lazy_pattern(r"[\w.@-]++/[\w.@/ ()\[\]$+-]++")
 _RELATIVE_LINK = lazy_pattern(r"""(?:\]\(|\]:|href=|src=)(?![\s<"']*+(?:https?:|#))""")
+_NO_NAMES = frozenset(("", ".", ".."))
+_NO_PLAIN_PATH = lazy_pattern(r"^~|[\\%]|//")
 _NOT_RELATIVE = lazy_pattern(r"[A-Za-z][\w+.-]*:|//|~")
 # Chinese, Japanese and Korean put no space between a path and the words around it.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -68,7 +70,10 @@ class NamedPath(NamedTuple):
     @property
     def names(self) -> list[str]:
         """Its folders and its file, without `.` and `..`."""
-        return [name for name in self.path.split("/") if name not in ("", ".", "..")]
+        names = self.path.split("/")
+        if _NO_NAMES.isdisjoint(names):
+            return names
+        return [name for name in names if name not in _NO_NAMES]
 
     @property
     def has_extension(self) -> bool:
@@ -85,12 +90,19 @@ def _find(document: Document) -> list[NamedPath]:
     kinds = line_kinds(document)
     offset = 0
     for number, line in enumerate(document.lines, 1):
+        kind = kinds[number]
         is_written_by_hand = len(line) <= _LONGEST_LINE
-        if is_written_by_hand and kinds[number] != UNREAD and _MAY_HOLD_PATH.search(line):
-            for named in sorted(_in_line(line, kinds[number]), key=lambda named: named.start):
+        if is_written_by_hand and _may_name_path(line, kind):
+            for named in sorted(_in_line(line, kind), key=lambda named: named.start):
                 found.append(named._replace(line=number, start=offset + named.start))
         offset += len(line) + 1
     return found
+
+
+def _may_name_path(line: str, kind: str) -> bool:
+    if "/" in line:
+        return kind != UNREAD
+    return kind in (PROSE, SHELL) and _MAY_HOLD_PATH.search(line) is not None
 
 
 def _in_line(line: str, kind: str) -> Iterator[NamedPath]:
@@ -105,8 +117,6 @@ def _in_line(line: str, kind: str) -> Iterator[NamedPath]:
     spans = list(CODE_SPAN.finditer(line)) if "`" in line else []
     for span in spans:
         yield from _whole_span(span)
-    if "/" not in line and kind not in (PROSE, SHELL):
-        return
     for match in _WORD.finditer(line):
         if match.start() in in_links or not _MAY_HOLD_PATH.search(match[0]):
             continue
@@ -158,7 +168,7 @@ def _word(line: str, match: re.Match[str], style: str) -> NamedPath | None:
         fixed = written.partition("$")[0]
         written = fixed[: fixed.rfind("/") + 1]
     written = written.rstrip(".")
-    if not written.strip("./") or written.startswith("~") or re.search(r"[\\%]|//", written):
+    if not written.strip("./") or _NO_PLAIN_PATH.search(written):
         return None
     is_one_name = "/" not in written
     if is_one_name and (style not in (CODE, BARE, SHELL) or not EXTENSION.search(written)):

@@ -1,13 +1,22 @@
 """Tells, for any line of a document, what kind of text it is."""
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from contextcap.documents import Document
 from contextcap.text.patterns import lazy_pattern
+
+if TYPE_CHECKING:
+    from contextcap.markdown.tree import Structure
 
 PROSE, SHELL, PLAIN_BLOCK, SOURCE, UNREAD = "prose", "shell", "block", "source", "unread"
 
 CODE_SPAN = lazy_pattern(r"(?<!`)(`++)(?P<code>[^`\n]++)\1(?!`)")
 
-_FENCE = lazy_pattern(r"\s*```+\s*(?P<info>[^`]*)")
+_FENCE = lazy_pattern(r"\s*```+[^`]*")
+_MAX_NESTING = 3
+_LONG_FENCE = "`" * 12
+_ANNOUNCES = lazy_pattern(r"[:：]\**\s*$")
 _SHELLS = lazy_pattern(r"(?:ba|z|fi)?sh|shell\S*|console|terminal|powershell|pwsh|cmd|bat|!")
 _FIELD_WITH_PATHS = lazy_pattern(r"(?:description|allowed-tools):")
 # An entry of a drawn tree is relative to the entry above it.
@@ -20,35 +29,83 @@ def line_kinds(document: Document) -> list[str]:
     for number in range(1, document.text.count("\n", 0, document.frontmatter.length) + 1):
         if not _FIELD_WITH_PATHS.match(document.lines[number - 1]):
             kinds[number] = UNREAD
-    sample_ends = 0
-    for block in document.structure.every_block:
-        numbers = range(block.first_line, min(block.last_line + 1, len(kinds)))
-        if block.kind == "code":
-            if block.first_line <= sample_ends:
-                continue
-            kind = _kind_of_code(block.detail)
-            if block.detail in ("markdown", "md"):
-                meant = _end_as_meant(document.lines, block.first_line) or 0
-                sample_ends = max(meant, block.last_line)
-                numbers = range(block.first_line, min(sample_ends + 1, len(kinds)))
-            for number in numbers:
-                is_tree = _TREE_BRANCH.search(document.lines[number - 1])
-                kinds[number] = UNREAD if is_tree else kind
-        elif block.kind == "html" and document.structure.source(block).lstrip().startswith("<!--"):
-            for number in numbers:
-                kinds[number] = UNREAD
+    for first, last, kind in document.derive("regions", lambda: list(_regions(document))):
+        kinds[first : last + 1] = [kind] * (last + 1 - first)
     return kinds
 
 
-def _end_as_meant(lines: list[str], first_line: int) -> int | None:
-    """Authors nest fences of one length in a sample of Markdown, and a parser ends it too soon."""
-    depth = 0
-    for number, line in enumerate(lines[first_line - 1 :], first_line):
-        if fence := _FENCE.fullmatch(line):
-            depth += 1 if fence["info"] else -1
-            if depth <= 0:
-                return number
-    return None
+def _regions(document: Document) -> Iterator[tuple[int, int, str]]:
+    """The first and last line of what is not prose. A later one overrides an earlier."""
+    structure = _structure_as_meant(document)
+    for block in structure.every_block:
+        first, last = block.first_line, min(block.last_line, len(document.lines))
+        if block.kind == "html" and structure.source(block).lstrip().startswith("<!--"):
+            yield first, last, UNREAD
+        elif block.kind == "code":
+            yield first, last, _kind_of_code(block.detail)
+            for number in range(first, last + 1):
+                if _TREE_BRANCH.search(document.lines[number - 1]):
+                    yield number, number, UNREAD
+
+
+def _structure_as_meant(document: Document) -> "Structure":
+    """Authors nest fences of one length in a sample of Markdown.
+
+    A parser ends the sample too soon, and from there on may take code for prose and prose for
+    code. So the sample gets longer fences, and the text is parsed again.
+    """
+    lines = document.lines.copy()
+    fences = [index for index, line in enumerate(lines) if "```" in line and _FENCE.fullmatch(line)]
+    position = 0
+    while position < len(fences):
+        end = _closing_fence(lines, fences, position)
+        if end > position + 1:
+            first, last = fences[position], fences[end]
+            indent = lines[first].partition("`")[0]
+            lines[first] = f"{indent}{_LONG_FENCE}markdown"
+            lines[last] = indent + _LONG_FENCE
+        position = end + 1
+    if lines == document.lines:
+        return document.structure
+    from contextcap.markdown.tree import parse_markdown
+
+    return parse_markdown("\n".join(lines) + "\n")
+
+
+def _closing_fence(lines: list[str], fences: list[int], opening: int) -> int:
+    """By position in `fences`. One that is never closed takes the next."""
+    marks, language = _parts(lines[fences[opening]])
+    is_sample = language in ("markdown", "md", "mdx")
+    if marks == "```" and not is_sample and _kind_of_code(language) != PLAIN_BLOCK:
+        return opening + 1
+    depth = 1
+    for position in range(opening + 1, len(fences)):
+        index = fences[position]
+        inner_marks, info = _parts(lines[index])
+        if len(inner_marks) < len(marks):
+            continue
+        if info or (is_sample and depth == 1 and _opens_output(lines, index)):
+            depth += 1
+        else:
+            depth -= 1
+        if depth == 0:
+            return position
+        if depth > _MAX_NESTING:
+            break
+    return opening + 1
+
+
+def _parts(fence: str) -> tuple[str, str]:
+    fence = fence.strip()
+    info = fence.lstrip("`")
+    return fence.removesuffix(info), info.strip().lower()
+
+
+def _opens_output(lines: list[str], index: int) -> bool:
+    """A bare fence between "Expected output:" and more text closes nothing."""
+    above = lines[index - 1].strip() or lines[index - 2]
+    below = "".join(lines[index + 1 : index + 2])
+    return bool(_ANNOUNCES.search(above) and below.strip())
 
 
 def _kind_of_code(info: str) -> str:

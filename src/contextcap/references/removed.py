@@ -8,6 +8,8 @@ from contextcap.references.moves import Moves
 from contextcap.references.named_paths import BARE, CODE, LINK, NamedPath, named_paths
 from contextcap.references.places import Place, Reading, ending_in, is_spelled, places
 from contextcap.references.respelling import respelled
+from contextcap.references.still_true import means_something_else
+from contextcap.references.wording import Words
 from contextcap.repository import paths
 from contextcap.survey.comparison import Comparison
 from contextcap.survey.provenance import by_place
@@ -20,7 +22,7 @@ class Removed(NamedTuple):
     new: str | None
     edit: Edit | None
     is_certain: bool
-    """False for a file's name alone, which was found by searching."""
+    """False where the line may mean another file, or may be right without this one."""
 
 
 def removed_references(comparison: Comparison) -> list[Removed]:
@@ -49,12 +51,21 @@ class _Search:
             self._old_place = Place(comparison.base, old_path)
 
     def removed(self) -> Iterator[Removed]:
-        for named in named_paths(self._place.document):
+        place = self._place
+        words = Words(place.document)
+        for named in named_paths(place.document):
             if self._moves.removed_names.isdisjoint(named.names):
                 continue
             removed = self._direct(named) or self._by_last_names(named)
-            if removed and self._was_left_alone(named) and not self._place.is_ignored(named):
-                yield removed
+            if not removed or not self._was_left_alone(named) or place.is_ignored(named):
+                continue
+            wording = words.around(named.line, named.columns)
+            if means_something_else(place, named, removed.old, wording, self._before):
+                continue
+            is_optional = removed.new is None and named.style != LINK and wording.allows_absence
+            if is_optional or (wording.is_example and not self._direct(named)):
+                removed = removed._replace(is_certain=False)
+            yield removed
 
     def _direct(self, named: NamedPath) -> Removed | None:
         reading = self._old_place.find(named, self._before)

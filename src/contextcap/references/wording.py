@@ -116,10 +116,26 @@ class Wording(NamedTuple):
         return _has(_EXAMPLE, near) or _has(_IF_THERE, f"{self.before} {self.after}")
 
     @property
+    def allows_absence(self) -> bool:
+        """Far narrower than `excuses`, since it is asked about a path that was there until now."""
+        if _has(_IF_THERE, f"{self.before} § {self.after}"):
+            return True
+        return _has(_WRITTEN_THERE, self.before) or _has(_WRITTEN_AFTER, self.after)
+
+    @property
+    def is_example(self) -> bool:
+        words = f"{self.lead_in} {self.before}"
+        return _has(_EXAMPLE, words) or _has(_EXAMPLE_HEADING, self.heading)
+
+    @property
+    def is_about_branches(self) -> bool:
+        return _has(_BRANCHES, f"{self.heading} {self.lead_in} {self.before}")
+
+    @property
     def excuses(self) -> bool:
         """Whether it is an example, may be absent, is history, or is in another repository."""
         sentence = f"{self.before} § {self.after}"
-        if _has(_EXAMPLE, f"{self.lead_in} {self.before}") or _has(_EXAMPLE_HEADING, self.heading):
+        if self.is_example:
             return True
         if _has(_UNCERTAIN, f"{self.lead_in} {sentence}") or _has(_ELSEWHERE, sentence):
             return True
@@ -134,7 +150,19 @@ class Wording(NamedTuple):
 
 _OR = r"^\W*or\b|\bequivalent|\bor similar|\betc\b"
 _MADE_BY = r"\b(?:generated|created|written|produced|create it)\b"
-_IF_THERE = r"\bif (?:\S+ ){0,3}(?:present|available|exists?)\b|\bsi exist|如果存在|あれば"
+_IF_THERE = (
+    r"\b(?:if|when) +(?:\S+ +){0,3}(?:present|available|exists?)\b|\bs[ie] exist|\bs'il existe"
+    r"|\b(?:falls|wenn|sofern) +(?:\S+ +){0,2}(?:vorhanden|existiert)|(?:如果|若).{0,6}存在"
+    r"|あれば|存在する場合|있으면"
+)
+_WRITTEN_THERE = (
+    r"\b(?:(?:write|save|output|record|log)s?|written|saved)(?: \S+){0,4} (?:to|as|into)\W*$"
+    r"|\b(?:create|generate|produce)s?(?: an?| the)?\W*$|\b(?:never|not|don['’]t) commit\W*$"
+    r"|\b(?:crea|genera|erstelle|erzeuge)\W*$|\bguarda(?: \S+){0,4} en\W*$"
+    r"|(?:保存|输出|写入)[到至]?\W*$|(?:生成|创建)\W*$"
+)
+_WRITTEN_AFTER = r"^\W*(?:に(?:保存|出力|書き出)|を(?:作成|生成))"
+_BRANCHES = r"\bbranch|\bramas?\b|分支|ブランチ|브랜치"
 _EXAMPLE_HEADING = r"(?i)\b(?:examples?|ejemplos?|exemples?|exemplos?|beispiele?)\b|示例|例$|예시"
 
 
@@ -171,7 +199,7 @@ class Words:
         openers: list[int | None] = []
         opener = None
         for index, line in enumerate(self._lines):
-            if _FENCE.match(line):
+            if ("```" in line or "~~~" in line) and _FENCE.match(line):
                 opener = index if opener is None else None
             openers.append(opener)
         return openers

@@ -20,7 +20,9 @@ Write the command's present name, or restore it.
 Every package.json, Makefile and justfile counts, with the files that it includes. The rule stays
 silent where the nearest cannot be read or has a catch-all target, where the name may be a
 dependency's program (`pnpm tsc`), on examples and placeholders, in published skills, and on hook
-scripts that Git ignores or that the command tests for.
+scripts that Git ignores or that the command tests for. It is also silent after a `cd` to a folder
+that Git does not list, where CMake or `configure` writes the Makefile, and on a usual name such as
+`test:coverage` in a long skill, command or subagent that names nothing else of this repository.
 """
 
 

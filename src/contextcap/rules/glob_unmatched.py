@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from contextcap.agents import Item
-from contextcap.findings.model import WARNING, Finding
+from contextcap.findings.model import NOTE, WARNING, Finding
 from contextcap.findings.phrases import in_directory, some, verb
 from contextcap.findings.rule import Context, Rule
 from contextcap.repository import globs, paths
@@ -18,16 +18,34 @@ Agents differ in how they read a pattern, so each is read in the widest way: at 
 folder, and in any letter case. A pattern for files that Git ignores, or for a submodule, is taken
 to match, and so is one with a group such as `@(a|b)`.
 
+Three or more such rules that name a kind of file, such as `**/*.rb`, get notes: they come from a
+set with a rule for each language, and wait as they were meant to.
+
 Correct the pattern, or delete the rule. For files that do not exist yet, put
 `<!-- contextcap: ignore-file glob-unmatched -->` in it.
 """
 
 _WILDCARD = lazy_pattern(r"\*+|\?|\[[^\]]*\]")
 _EXTENDED = lazy_pattern(r"[@!+*?]\(|\|")
+_KIND_OF_FILE = lazy_pattern(r"(?:\*\*/)?\*\.[^/]+")
+_RULES_IN_A_SET = 3
 
 
 def check(context: Context) -> Iterator[Finding]:
-    survey = context.survey
+    unmatched = list(_unmatched(context.survey))
+    sets: dict[tuple[str, ...], list[str]] = {}
+    for finding, item in unmatched:
+        if any(map(_KIND_OF_FILE.fullmatch, item.globs)):
+            agents_folder = tuple(finding.path.split("/")[:2])
+            sets.setdefault(agents_folder, []).append(finding.path)
+    waiting = {path for rules in sets.values() if len(rules) >= _RULES_IN_A_SET for path in rules}
+    for finding, _ in unmatched:
+        if finding.path in waiting:
+            finding = finding._replace(severity=NOTE)
+        yield finding
+
+
+def _unmatched(survey: Survey) -> Iterator[tuple[Finding, Item]]:
     for file in survey.files.values():
         waiting = {}
         for agent, item in file.items.items():
@@ -41,7 +59,7 @@ def check(context: Context) -> Iterator[Finding]:
         place = in_directory(item.scope or paths.ROOT)
         fields = (survey.agent(agent).scope_field or "", "paths")
         lines = [file.document.frontmatter.line_of(field) for field in fields]
-        yield Finding(
+        finding = Finding(
             WARNING,
             file.path,
             next((line for line in lines if line > 1), 1),
@@ -49,6 +67,7 @@ def check(context: Context) -> Iterator[Finding]:
             f"Correct the pattern, or delete the {item.kind}.",
             agents=tuple(waiting),
         )
+        yield finding, item
 
 
 def _can_match(survey: Survey, item: Item) -> bool:

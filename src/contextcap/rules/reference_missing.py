@@ -47,11 +47,11 @@ def _finding(place: Place, mentions: list[Missing]) -> Finding:
         advice = f"Write {edit.text}."
         edits = [mention.edit for mention in mentions if mention.edit]
         fix = Fix(f"Replace {named.written} with {edit.text}", {place.path: edits})
-    elif namesake:
-        advice = f"Did it move to {namesake}? {advice}"
     elif any(map(place.survey.repository.is_unlisted_on_disk, _targets(place, mentions[0]))):
         message = f"{named.path} is not in Git"
         advice = "Stage it with `git add`."
+    elif namesake:
+        advice = f"Did it move to {namesake}? {advice}"
     return Finding(
         WARNING,
         place.path,

@@ -19,7 +19,10 @@ same `--staged` or `--base`. After a deletion, rewrite or delete the line.
 Exempt are lines that the change itself wrote, a name that still resolves from another folder, a
 path that Git now ignores, and paths in the project that a published skill will be used on. A file's
 name alone, such as `dates.ts` for `src/utils/dates.ts`, is a warning when the last file of that
-name goes. An `@` import is left to `import-missing`, which gets the same fix.
+name goes. So is a deleted file that the line has the agent create, or read "if present". Branch
+prefixes such as `docs/`, relative imports in sample code and lists of the manifests that any
+project may have are passed over. An `@` import is left to `import-missing`, which gets the same
+fix.
 """
 
 
