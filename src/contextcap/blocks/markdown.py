@@ -16,6 +16,7 @@ from contextcap.blocks.model import (
     Paragraph,
     Quote,
     Ranking,
+    Shares,
     Span,
     Sparkline,
     Strong,
@@ -88,6 +89,8 @@ def _lines(block: Block) -> list[str]:
             return _ranking(block)
         case Sparkline():
             return [_inline([Code(bars(block)), " ", block.caption]).rstrip()]
+        case Shares():
+            return _table(block.table)
         case Group(blocks):
             return _spaced(blocks)
         case Fold():

@@ -77,6 +77,8 @@ class Numbers(NamedTuple):
     title: Text
     min_width: int = 0
     """In a terminal, where it lines up the columns of separate tables."""
+    has_bars: bool = False
+    """Whether a page draws each figure too."""
 
 
 class Table(NamedTuple):
@@ -128,6 +130,26 @@ class Sparkline(NamedTuple):
     width: int = 60
     """The most bars, apart from one more at a break."""
 
+    # A page draws a whole chart, and has room for the rest.
+    layers: Sequence[tuple[str, Sequence[int]]] = ()
+    """Named series that add up to `values`, the lowest first."""
+    labels: Sequence[str] = ()
+    """One for each value."""
+    ends: tuple[str, str] = ("", "")
+    """What the axis says at its start and its end."""
+    break_name: str = ""
+
+
+class Shares(NamedTuple):
+    """The parts of a whole, each a figure and what it stands for."""
+
+    parts: Sequence[tuple[int, str]]
+
+    @property
+    def table(self) -> Table:
+        """For the formats that cannot draw."""
+        return Table([Numbers(""), ""], self.parts)
+
 
 class Group(NamedTuple):
     """Blocks that a terminal shows with no blank line between them."""
@@ -143,7 +165,19 @@ class Fold(NamedTuple):
     blocks: Sequence["Block"]
 
 
-Block = Heading | Paragraph | Quote | Table | Bullets | Tree | Ranking | Sparkline | Group | Fold
+Block = (
+    Heading
+    | Paragraph
+    | Quote
+    | Table
+    | Bullets
+    | Tree
+    | Ranking
+    | Sparkline
+    | Shares
+    | Group
+    | Fold
+)
 
 
 class Page(NamedTuple):

@@ -11,7 +11,7 @@ BREAK = "│"
 def bars(line: Sparkline) -> str:
     highest = max(line.values, default=0) or 1
     drawn = []
-    for group in _groups(len(line.values), line.width):
+    for group in groups(len(line.values), line.width):
         breaks = [index for index in group if index in line.breaks]
         start = max(breaks, default=group.start)
         if start > group.start:
@@ -28,7 +28,7 @@ def _bar(value: int, highest: int) -> str:
     return BARS[max(level, 1) - 1]
 
 
-def _groups(length: int, width: int) -> list[range]:
+def groups(length: int, width: int) -> list[range]:
     """The indexes behind each bar, shared out evenly."""
     count = min(length, width)
     return [range(bar * length // count, (bar + 1) * length // count) for bar in range(count)]

@@ -13,6 +13,7 @@ from contextcap.blocks.model import (
     Paragraph,
     Quote,
     Ranking,
+    Shares,
     Sparkline,
     Strong,
     Table,
@@ -60,6 +61,8 @@ def _lines(block: Block, style: Style) -> list[str]:
             return _ranking(block, style)
         case Sparkline():
             return [f"  {bars(block)}  {_inline(block.caption, style)}".rstrip()]
+        case Shares():
+            return _table(block.table, style)
         case Group():
             return _group(block, style)
         case Fold(summary, blocks):

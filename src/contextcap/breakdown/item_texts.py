@@ -73,8 +73,13 @@ class ItemTexts:
         return servers
 
     def sections(self, item: Item) -> list[Section]:
-        """A Markdown file, split at the highest level of heading that occurs twice."""
-        text = self._loaded_text(item)
+        """A Markdown file, split at the highest level of heading that occurs twice.
+
+        The sections add up to the item, although texts count differently apart than together.
+        """
+        from contextcap.runs.window import apportion  # A check imports this module, but no run.
+
+        text = self._loaded_text(item) or self._text_before_cut(item)
         if not text or not item.path.endswith((".md", ".mdc")):
             return []
         structure = parse_markdown(text)
@@ -87,13 +92,26 @@ class ItemTexts:
             if heading.detail <= levels[1]:
                 first_line = structure.source(heading).partition("\n")[0]
                 titles[heading.start] = first_line.strip("# \t")
-        sections = []
+        counts = {}
         for start, end in pairwise([*titles, len(structure.data)]):
             part = structure.data[start:end].decode()
             if part.strip():
-                title = shortened(titles[start], _TITLE_CHARACTERS)
-                sections.append(Section(title, self._library.count(part)))
-        return sections
+                counts[start] = self._library.count(part)
+        return [
+            Section(shortened(titles[start], _TITLE_CHARACTERS), tokens)
+            for start, tokens in apportion(item.tokens, counts).items()
+        ]
+
+    def _text_before_cut(self, item: Item) -> str | None:
+        """Launch directories can cut a file at different lines, and the count tells which."""
+        last_lines: set[int] = set()
+        for agent in self._agents:
+            last_lines.update(cut.line for cut in agent.notes.cuts if cut.path == item.path)
+        if not item.is_text or not last_lines:
+            return None
+        lines = self._library.open(item.path).text.split("\n")
+        beginnings = ["\n".join(lines[:last]) for last in sorted(last_lines)]
+        return min(beginnings, key=lambda text: abs(self._library.count(text) - item.tokens))
 
 
 def _server_text(server: Priced, item: Item) -> str:

@@ -1,6 +1,7 @@
 """One load, added up."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from contextcap.agents import ON_DEMAND, STARTUP, Item, Load
@@ -43,6 +44,11 @@ class Cost(NamedTuple):
     def total(self) -> int:
         return self.startup + self.on_demand
 
+    def plus(self, tokens: int, when: str) -> "Cost":
+        if when == STARTUP:
+            return Cost(self.startup + tokens, self.on_demand)
+        return Cost(self.startup, self.on_demand + tokens)
+
 
 class Server(NamedTuple):
     name: str
@@ -69,6 +75,8 @@ class LoadCosts(NamedTuple):
     categories: dict[str, Cost]
     window_share: float
     claude_window_share: float
+    changes: dict[Item, int]
+    """The copies of each item that it has more, or fewer, than its agent's load before it."""
 
 
 def category(item: Item) -> str:
@@ -77,26 +85,39 @@ def category(item: Item) -> str:
     return _CATEGORY_OF_KIND.get(item.kind, "skills")
 
 
-def add_up(survey: Survey, texts: ItemTexts, load: Load) -> LoadCosts:
-    by_category: dict[str, list[Item]] = {name: [] for name in CATEGORIES}
-    for item in load.items:
-        by_category[category(item)].append(item)
-    for_claude = Cost(
-        startup=sum(texts.claude_tokens(item) for item in load.startup),
-        on_demand=sum(texts.claude_tokens(item) for item in load.on_demand),
-    )
+def add_up(survey: Survey, texts: ItemTexts, loads: Iterable[Load]) -> Iterator[LoadCosts]:
+    """For the loads of one agent. Neighbours share most items, so only the changes are priced."""
     window = survey.config.context_window
-    return LoadCosts(
-        load=load,
-        status=survey.status(load),
-        cut=survey.cut(load),
-        budget=survey.config.for_directory(load.directory).startup,
-        total=Cost.of(load.items),
-        for_claude=for_claude,
-        categories={name: Cost.of(items) for name, items in by_category.items()},
-        window_share=load.startup_tokens / window,
-        claude_window_share=for_claude.startup / window,
-    )
+    total = for_claude = Cost(0, 0)
+    categories = dict.fromkeys(CATEGORIES, Cost(0, 0))
+    for load, changes in _changes(loads):
+        for item, copies in changes.items():
+            total = total.plus(copies * item.tokens, item.when)
+            for_claude = for_claude.plus(copies * texts.claude_tokens(item), item.when)
+            name = category(item)
+            categories[name] = categories[name].plus(copies * item.tokens, item.when)
+        yield LoadCosts(
+            load=load,
+            status=survey.status(load),
+            cut=survey.cut(load),
+            budget=survey.config.for_directory(load.directory).startup,
+            total=total,
+            for_claude=for_claude,
+            categories=dict(categories),
+            window_share=load.startup_tokens / window,
+            claude_window_share=for_claude.startup / window,
+            changes=changes,
+        )
+
+
+def _changes(loads: Iterable[Load]) -> Iterator[tuple[Load, dict[Item, int]]]:
+    before: Counter[Item] = Counter()
+    for load in loads:
+        now = Counter(load.items)
+        differing = {item for item, _ in now.items() ^ before.items()}
+        # A set has no order, and the same files must give the same report.
+        yield load, {item: now[item] - before[item] for item in sorted(differing, key=repr)}
+        before = now
 
 
 def servers(load: Load) -> list[Server]:
@@ -122,14 +143,23 @@ def _tools(items: list[Item]) -> dict[str, Cost]:
     return {name: costs[name] for name in heaviest_first}
 
 
-def largest_files(loads: Iterable[Load]) -> list[LargeFile]:
+def largest_files(load_costs: Iterable[LoadCosts]) -> list[LargeFile]:
+    """Of all the loads that `add_up` gave."""
+    return _largest((costs.load.agent, costs.changes) for costs in load_costs)
+
+
+def largest_files_of(load: Load) -> list[LargeFile]:
+    return _largest([(load.agent, load.items)])
+
+
+def _largest(items_by_load: Iterable[tuple[str, Iterable[Item]]]) -> list[LargeFile]:
     """`when` is as each agent's outermost load has it: startup if it is so for any of them."""
     loaded: dict[str, dict[str, Item]] = {}
-    for load in loads:
-        for item in load.items:
+    for agent, items in items_by_load:
+        for item in items:
             if item.is_text:
                 by_agent = loaded.setdefault(item.path, {})
-                by_agent.setdefault(load.agent, item)
+                by_agent.setdefault(agent, item)
     files = [_large_file(path, by_agent) for path, by_agent in loaded.items()]
     files.sort(key=lambda file: (-file.tokens, file.path))
     return files[:LARGEST_FILES]

@@ -1,8 +1,8 @@
 """Everything that `contextcap report` says, in whatever format."""
 
+from itertools import groupby
 from typing import NamedTuple
 
-from contextcap.agents import Load
 from contextcap.breakdown.item_texts import ItemTexts
 from contextcap.breakdown.load_costs import LargeFile, LoadCosts, add_up, largest_files
 from contextcap.breakdown.recommendations import Recommendation, recommend, rules_consulted
@@ -52,25 +52,28 @@ def break_down(survey: Survey, scope: str) -> Breakdown:
     # A finding in the baseline still costs its tokens.
     result = run_gate(survey, Options(rules_consulted(), uses_baseline=False, scope=scope))
     item_texts = ItemTexts(survey)
+    load_costs: list[LoadCosts] = []
+    for _, loads in groupby(result.loads, key=lambda load: load.agent):
+        load_costs += add_up(survey, item_texts, loads)
     return Breakdown(
         survey=survey,
         item_texts=item_texts,
         scope=scope,
         status=result.status,
-        load_costs=[add_up(survey, item_texts, load) for load in result.loads],
-        largest_files=largest_files(result.loads),
+        load_costs=load_costs,
+        largest_files=largest_files(load_costs),
         recommendations=recommend(result),
-        not_counted=[*_unseen(survey, result.loads), *_NEVER_SEEN],
+        not_counted=[*_unseen(survey, load_costs), *_NEVER_SEEN],
     )
 
 
-def _unseen(survey: Survey, loads: list[Load]) -> list[str]:
+def _unseen(survey: Survey, load_costs: list[LoadCosts]) -> list[str]:
     """What this repository points to, and that could not be measured."""
     servers: list[str] = []
     loaded: set[str] = set()
-    for load in loads:
-        servers += load.unmeasured_servers
-        loaded.update(item.path for item in load.items)
+    for costs in load_costs:
+        servers += costs.load.unmeasured_servers
+        loaded.update(item.path for item in costs.changes)
     sentences = []
     if servers:
         names = listed(dict.fromkeys(servers))

@@ -1,6 +1,6 @@
 """Changes that would save tokens, from the rules' findings and from the loads themselves."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from contextcap.agents import ON_DEMAND, STARTUP, Item, Load
@@ -8,6 +8,7 @@ from contextcap.agents.base import Agent
 from contextcap.agents.model import SERVER_INSTRUCTIONS
 from contextcap.breakdown.import_savings import ImportGraph
 from contextcap.gate import Result
+from contextcap.repository import paths
 from contextcap.rules import RULES
 from contextcap.survey import Survey
 from contextcap.wording import counted, listed
@@ -36,7 +37,7 @@ def rules_consulted() -> list[str]:
 
 
 def recommend(result: Result) -> list[Recommendation]:
-    """The largest saving first."""
+    """Those that save at startup first, and then by the size of the saving."""
     found = list(_from_findings(result))
     unscoped = {advice.path for advice in found if advice.id == "scope-rule"}
     for advice in _from_loads(result):
@@ -50,7 +51,17 @@ def recommend(result: Result) -> list[Recommendation]:
         is_needless = advice.id == "shrink-file" and advice.path in dropped
         if advice.tokens_saved > 0 and not is_needless:
             worthwhile.append(advice)
-    return sorted(worthwhile, key=lambda advice: (-advice.tokens_saved, advice.path, advice.line))
+    return sorted(worthwhile, key=_rank)
+
+
+def _rank(advice: Recommendation) -> tuple[bool, int, str, int]:
+    return advice.when != STARTUP, -advice.tokens_saved, advice.path, advice.line
+
+
+def loaded_tokens(survey: Survey, path: str, agents: Collection[str]) -> int:
+    """The most that any of these agents loads of a file."""
+    items = survey.files[path].items
+    return max(items[agent].tokens for agent in agents or items)
 
 
 def _from_findings(result: Result) -> Iterator[Recommendation]:
@@ -62,9 +73,37 @@ def _from_findings(result: Result) -> Iterator[Recommendation]:
         if find_saving and (saving := find_saving(result.survey, finding)):
             when = STARTUP if finding.path in at_startup else ON_DEMAND
             place = (finding.path, finding.line)
-            yield Recommendation(
+            advice = Recommendation(
                 saving.id, saving.tokens, *place, saving.message, finding.agents, when
             )
+            yield from _allowing_for_cuts(result, advice)
+
+
+def _allowing_for_cuts(result: Result, advice: Recommendation) -> Iterator[Recommendation]:
+    """An agent that cuts a file off does not pay for all of it, and so saves less.
+
+    Taking out one passage saves it nothing, since what was cut off moves up.
+    """
+    survey = result.survey
+    agents = advice.agents or survey.agents_loading(advice.path)
+    cutting = [agent for agent in agents if _cuts_off(result, agent, advice.path)]
+    if not cutting:
+        yield advice
+        return
+    if others := tuple(agent for agent in agents if agent not in cutting):
+        yield advice._replace(agents=others)
+    if advice.id == "shrink-file":
+        kept = loaded_tokens(survey, advice.path, agents) - advice.tokens_saved
+        for agent in cutting:
+            saved = loaded_tokens(survey, advice.path, [agent]) - kept
+            yield advice._replace(agents=(agent,), tokens_saved=saved)
+
+
+def _cuts_off(result: Result, agent: str, path: str) -> bool:
+    """When launched where the report starts, or beside the file."""
+    launches = (*paths.lineage(result.scope), paths.parent(path))
+    cuts = result.survey.agent(agent).notes.cuts
+    return any(cut.path == path and cut.directory in launches for cut in cuts)
 
 
 def _from_loads(result: Result) -> Iterator[Recommendation]:
@@ -72,10 +111,13 @@ def _from_loads(result: Result) -> Iterator[Recommendation]:
     survey = result.survey
     agents = {agent.name: (agent, ImportGraph(agent)) for agent in survey.agents}
     by_cause: dict[tuple[str, str, int, str], list[tuple[Recommendation, str]]] = {}
+    inherited: dict[Load | None, set[tuple[str, ...]]] = {None: set()}
     for load in result.loads:
         parent = None if load.directory == result.scope else survey.parent_of(load)
-        inherited = {item.identity for item in parent.startup} if parent else set()
-        own = [item for item in load.startup if item.identity not in inherited]
+        if parent and parent not in inherited:
+            inherited[parent] = {item.identity for item in parent.startup}
+        known = inherited[parent]
+        own = [item for item in load.startup if item.identity not in known]
         agent, graph = agents[load.agent]
         candidates = (*_imports(graph, load, own), *_rules(agent, own), *_listing(survey, own))
         for advice in (*candidates, *_servers(agent, load, own)):

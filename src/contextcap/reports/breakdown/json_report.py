@@ -11,7 +11,7 @@ from contextcap.breakdown.load_costs import (
     LoadCosts,
     Server,
     category,
-    largest_files,
+    largest_files_of,
     servers,
 )
 from contextcap.breakdown.model import Breakdown
@@ -69,7 +69,7 @@ def _load(breakdown: Breakdown, costs: LoadCosts) -> dict[str, Any]:
         "unmeasured_servers": load.unmeasured_servers,
         "mcp_servers": [_server(server) for server in servers(load)],
         "import_tree": [_branch(branch) for branch in import_tree(load)],
-        "largest_files": _files(largest_files([load])),
+        "largest_files": _files(largest_files_of(load)),
         "items": [_item(breakdown, item) for item in load.items],
     }
 

@@ -33,14 +33,17 @@ _COLOURS: dict[str, Colour] = {"healthy": "green", "borderline": "yellow", "over
 
 
 def outline(breakdown: Breakdown, repository_name: str) -> list[Block]:
-    blocks: list[Block] = [Heading(f"Where the tokens go in {repository_name}", 1)]
+    blocks: list[Block] = [Heading(phrases.title(repository_name), 1)]
     if breakdown.is_empty:
         blocks.append(Paragraph(Message(phrases.nothing_loads(breakdown))))
     else:
         blocks += _figures(breakdown)
-    blocks.append(Heading("What this report cannot see"))
-    blocks.append(Bullets([Message(sentence) for sentence in breakdown.not_counted]))
-    return blocks
+    return blocks + unseen(breakdown)
+
+
+def unseen(breakdown: Breakdown) -> list[Block]:
+    sentences = Bullets([Message(sentence) for sentence in breakdown.not_counted])
+    return [Heading("What this report cannot see"), sentences]
 
 
 def _figures(breakdown: Breakdown) -> list[Block]:
@@ -52,7 +55,7 @@ def _figures(breakdown: Breakdown) -> list[Block]:
         blocks += _imports(costs.load)
         blocks += _servers(costs.load)
         blocks += _subdirectories(breakdown, costs.load)
-    blocks += _largest_files(breakdown)
+    blocks += largest_files(breakdown)
     blocks += _recommendations(breakdown)
     return blocks
 
@@ -178,7 +181,7 @@ def _directory_row(costs: LoadCosts, categories: list[str]) -> list[Text]:
     return row
 
 
-def _largest_files(breakdown: Breakdown) -> list[Block]:
+def largest_files(breakdown: Breakdown) -> list[Block]:
     rows: list[list[Text]] = []
     for file in breakdown.largest_files:
         rows.append([Code(file.path), file.tokens, phrases.when(file.when), titles(file.agents)])

@@ -12,6 +12,10 @@ from contextcap.wording import counted
 OVERLAP = "Savings can overlap. `contextcap fit` plans a set of edits and can make them."
 
 
+def title(repository_name: str) -> str:
+    return f"Where the tokens go in {repository_name}"
+
+
 def percent(share: float) -> str:
     if 0 < share < 0.0005:
         return "<0.1%"

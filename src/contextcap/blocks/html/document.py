@@ -1,0 +1,43 @@
+"""What surrounds the content of every page."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from importlib.resources import files
+
+from contextcap.blocks.html.inline import escape
+
+
+def asset(package: str, name: str) -> str:
+    return (files(package) / name).read_text("utf-8")
+
+
+def document(command: str, title: str, body: str, scripts: Sequence[str] = ()) -> str:
+    """`body` is HTML. The page's policy lets it run these scripts alone, and fetch nothing."""
+    allowed = " ".join(map(_policy_source, scripts)) or "'none'"
+    policy = f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data:"
+    lines = [
+        "<!doctype html>",
+        '<html lang="en">',
+        "<head>",
+        '<meta charset="utf-8">',
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        '<meta name="color-scheme" content="light dark">',
+        '<link rel="icon" href="data:,">',
+        f"<title>{escape(title)}</title>",
+        f"<style>{asset('contextcap.blocks.html', 'page.css')}</style>",
+        "</head>",
+        "<body>",
+        f'<header><p class="quiet">contextcap {command}</p><h1>{escape(title)}</h1></header>',
+        f"<main>{body}</main>",
+        *(f"<script>{script}</script>" for script in scripts),
+        "</body>",
+        "</html>",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _policy_source(script: str) -> str:
+    digest = hashlib.sha256(script.encode()).digest()
+    return f"'sha256-{base64.b64encode(digest).decode()}'"

@@ -1,0 +1,122 @@
+// The first screen: are we over, because of what, what to do first, and the whole window.
+
+const CAUSES_SHOWN = 4;
+const lead = (text, colour = "") => element("p", { class: `lead ${colour}` }, text);
+
+function headline(load) {
+  if (load.startup > load.fail) return `Yes, by ${counted(load.startup - load.fail, "token")}`;
+  if (load.cut) return `Yes, ${percent(load.cut.bytes - load.cut.limit, load.cut.bytes)} is cut off`;
+  if (load.startup > load.warn) return `${figure(load.startup - load.warn)} over the warning level`;
+  return `No, ${counted(load.warn - load.startup, "token")} to spare`;
+}
+
+function meter(load) {
+  const end = Math.max(load.startup, load.fail, 1) * 1.04;
+  const along = (tokens) => `${(100 * tokens) / end}%`;
+  return element(
+    "div",
+    { class: `meter ${STATUS_COLOURS[load.status]}`, "aria-hidden": true },
+    element("i", { style: `width:${along(load.startup)}` }),
+    [load.warn, load.fail].map((level) => element("b", { style: `left:${along(level)}` })),
+  );
+}
+
+function showVerdict(view, advice) {
+  const { agent, load } = view;
+  const total = element("strong", { id: "startup" }, startupFigure(load));
+  const parts = [
+    lead(headline(load), STATUS_COLOURS[load.status]),
+    paragraph(total, " tokens at startup ", chip(load.status)),
+    meter(load),
+    quiet(`Warning over ${figure(load.warn)}, error over ${figure(load.fail)}.`),
+  ];
+  if (load.cut) {
+    const { limit, bytes } = load.cut;
+    const reads = `${agent.title} reads ${figure(limit)} of ${figure(bytes)} bytes, and stops at `;
+    parts.push(paragraph(reads, code(load.cut.place), "."));
+  }
+  const tooLarge = advice.startup.filter(({ id }) => id === "shrink-file");
+  if (tooLarge.length && load.status === "healthy") {
+    parts.push(paragraph("But ", code(tooLarge[0].path), " is over the budget for one file."));
+  }
+  if (load.isLowerBound) parts.push(quiet("A hook, or an MCP server with no snapshot, adds to this."));
+  if (load.directory !== view.directory) {
+    const same = `${agent.title} adds nothing in ${place(view.directory)}`;
+    parts.push(quiet(`${same}, so these figures are for ${place(load.directory)}.`));
+  }
+  const [costliest] = costliestFirst(agent.loads);
+  if (costliest.startup > load.startup) {
+    const { directory } = costliest;
+    const there = link(view, { directory }, { id: "costliest" }, place(directory));
+    parts.push(paragraph("Costliest launch: ", there, `, ${startupFigure(costliest)} `, chip(costliest.status)));
+  }
+  fill("verdict", parts);
+}
+
+const costliestFirst = (loads) => [...loads].sort((a, b) => b.startup - a.startup);
+
+function showCauses(view) {
+  const atStartup = { ...view, when: "startup" };
+  const root = treeOf(atStartup);
+  if (!root.children.length) return fill("causes", lead("Nothing loads at startup"));
+  const largest = root.children.slice(0, CAUSES_SHOWN);
+  const rows = largest.map((node) => row(atStartup, [], node, root.tokens));
+  const share = percent(largest[0].tokens, root.tokens);
+  fill("causes", lead(`${share} is ${largest[0].short}`), element("ul", { class: "rows" }, rows));
+}
+
+function showFirstStep({ agent, load }, advice) {
+  const [first] = advice.startup;
+  if (load.cut) {
+    const excess = counted(load.cut.bytes - load.cut.limit, "byte");
+    const command = code(`contextcap fit --agent ${agent.name}`);
+    return fill(
+      "first",
+      lead(`Take out ${excess}`),
+      paragraph(`${agent.title} never sees what follows `, code(load.cut.place), "."),
+      paragraph("Shorten the instructions with ", command, ", or raise ", message(load.cut.setting), "."),
+    );
+  }
+  if (first) {
+    const left = quiet(`That leaves about ${figure(load.startup - first.tokens)} at startup.`);
+    const saving = lead(`Save ${counted(first.tokens, "token")}`);
+    return fill("first", saving, paragraph(placeOfAdvice(first)), paragraph(message(first.message)), left);
+  }
+  if (load.status === "healthy") {
+    return fill("first", lead("Nothing"), paragraph("No change would save much at startup."));
+  }
+  const plan = paragraph("No one change stands out. ", code("contextcap fit"), " plans a set of edits.");
+  fill("first", lead("Plan several cuts"), plan);
+}
+
+function showWindow({ agent, load, items }) {
+  const parts = [];
+  const { overhead } = agent;
+  if (overhead) parts.push({ title: `${agent.title}'s prompt and tools`, colour: "c0", tokens: overhead.tokens });
+  for (const [category, title] of Object.entries(data.categories)) {
+    const tokens = sum(items.filter((item) => item.category === category && item.when === "startup"));
+    if (tokens) parts.push({ title, colour: COLOURS[category], tokens });
+  }
+  const used = sum(parts);
+  if (used < data.window) parts.push({ title: "Free", colour: "free", tokens: data.window - used });
+
+  const notes = [`${figure(used)} of ${figure(data.window)} tokens, or ${percent(used, data.window)}.`];
+  if (overhead) {
+    const measured = `version ${overhead.version} and ${overhead.model}, in cl100k_base tokens`;
+    notes.push(`The agent's own part was measured with ${measured}; budgets leave it out.`);
+  } else {
+    notes.push(`${agent.title}'s own prompt and tools have not been measured, and come on top.`);
+  }
+  if (data.hasEstimate && agent.hasClaudeTokenizer) {
+    notes.push(`By Claude's tokenizer, the repository's part is about ${figure(load.forClaude)}.`);
+  }
+  const segment = ({ colour, tokens }) => element("i", { class: colour, style: `flex:${tokens}` });
+  const entry = ({ title, colour, tokens }) =>
+    element("li", {}, element("i", { class: colour }), element("span", {}, title), element("b", {}, figure(tokens)));
+  fill(
+    "window",
+    element("div", { class: "stack", "aria-hidden": true }, parts.map(segment)),
+    element("ul", { class: "legend" }, parts.map(entry)),
+    quiet(notes.join(" ")),
+  );
+}
