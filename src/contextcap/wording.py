@@ -60,7 +60,7 @@ def cell_width(text: str) -> int:
         return len(text)
     from wcwidth import wcswidth
 
-    return wcswidth(printable(text))
+    return int(wcswidth(printable(text)))
 
 
 def as_json(document: object, indent: int | None = 2) -> str:
