@@ -205,12 +205,12 @@ class _MissingPaths:
         return is_run and named.style in (CODE, SHELL)
 
     def _miscased(self, named: NamedPath) -> Missing | None:
-        alike = self._listed("/".join(named.names))
+        ending = "/".join(named.names)
+        alike = [path for path in self._listed(ending) if not path.endswith(ending)]
         if not alike:
             return None
         for base, wanted in self._place.readings(named):
-            folded, length = wanted.lower(), len(wanted)
-            matches = [path for path in alike if len(path) == length and path.lower() == folded]
+            matches = [path for path in alike if path.lower() == wanted.lower()]
             if len(matches) == 1 and self._repository.exists(matches[0]):
                 return Missing(named, matches[0], respelled(self._place, named, base, matches[0]))
         return None
