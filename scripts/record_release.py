@@ -59,7 +59,7 @@ def write_baseline(repo, release):
 
 def command_names(repo, *parents):
     names = []
-    for name in re.findall(r"^    (\w[\w-]*)", repo.run(*parents, "--help").out, re.MULTILINE):
+    for name in observing.subcommands(repo, *parents):
         names.append(" ".join([*parents, name]))
         names.extend(command_names(repo, *parents, name))
     return names

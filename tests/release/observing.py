@@ -61,6 +61,15 @@ def options(repo, command):
     return found
 
 
+def subcommands(repo, *parents):
+    """argparse indents commands by four. The grouped overview has lines with a whole sentence."""
+    text = repo.run(*parents, "--help").out
+    names = re.findall(r"^    (\w[\w-]*)", text, re.MULTILINE)
+    if names or parents:
+        return names
+    return re.findall(r"^  ([a-z][a-z-]*)  +[A-Z].*\.$", text, re.MULTILINE)
+
+
 def rule_ids(repo):
     return re.findall(r"^[a-z]+(?:-[a-z]+)+", repo.run("rule").out, re.MULTILINE)
 

@@ -18,28 +18,41 @@ from contextcap.cli.parser import FixedWidthHelp, Parser
 from contextcap.cli.terminal import complain
 from contextcap.errors import ContextcapError, RunError, UsageError
 
-COMMANDS = {
-    "check": "Fail if the context that agents load is oversized or broken.",
-    "report": "Show where the tokens go.",
-    "why": "Explain which agents load a file, when, and at what cost.",
-    "history": "Show how the startup context grew, commit by commit.",
-    "trace": "Show where a run's window went, and fail if the run is over its budgets.",
-    "measure": "Ask the installed agents what they send, at no cost.",
-    "usage": "Show what the context cost over many runs, and what went unused.",
-    "rule": "List the rules, or explain one.",
-    "config": "Print the settings that are in force, and where each comes from.",
-    "init": "Set up the config, the pre-commit hook and a workflow.",
-    "baseline": "Accept today's findings, and fail only on new ones and on growth.",
-    "fit": "Plan the edits that bring startup context under a budget.",
-    "extract": "Split a document into an index and detail files.",
-    "compress": "Say the same in fewer tokens.",
-    "classify": "Tell whether text belongs in a skill or in passive context.",
-    "compliance": "Run the six checks of the skill and passive-context validator.",
-    "mcp": "Record the tool definitions of MCP servers.",
-    "agent-hook": "Tell an agent that its edit made the context worse.",
-    "lsp": "Run the language server on standard input and output.",
-    "mvtt": "Measure and grade an MVTT workspace.",
+GROUPS = {
+    "gate every change": {
+        "check": "Fail if the context that agents load is oversized or broken.",
+        "init": "Set up the config, the pre-commit hook and a workflow.",
+        "baseline": "Accept today's findings, and fail only on new ones and on growth.",
+        "rule": "List the rules, or explain one.",
+        "config": "Print the settings that are in force, and where each comes from.",
+    },
+    "see what loads": {
+        "report": "Show where the tokens go.",
+        "why": "Explain which agents load a file, when, and at what cost.",
+        "history": "Show how the startup context grew, commit by commit.",
+        "measure": "Ask the installed agents what they send, at no cost.",
+        "mcp": "Record the tool definitions of MCP servers.",
+        "mvtt": "Measure and grade an MVTT workspace.",
+    },
+    "make it smaller": {
+        "fit": "Plan the edits that bring startup context under a budget.",
+        "extract": "Split a document into an index and detail files.",
+        "compress": "Say the same in fewer tokens.",
+        "classify": "Tell whether text belongs in a skill or in passive context.",
+        "compliance": "Run the six checks of the skill and passive-context validator.",
+    },
+    "learn from runs": {
+        "trace": "Show where a run's window went, and fail if it is over budget.",
+        "usage": "Show what the context cost over many runs, and what went unused.",
+    },
+    "check while editing": {
+        "agent-hook": "Tell an agent that its edit made the context worse.",
+        "lsp": "Run the language server on standard input and output.",
+    },
 }
+COMMANDS: dict[str, str] = {}
+for _group in GROUPS.values():
+    COMMANDS.update(_group)
 EXIT_INTERRUPTED = 130
 _NEVER_FAIL = ("agent-hook",)
 """Agents take other exit codes as an order to block."""
@@ -110,16 +123,31 @@ def run_command(name: str, words: Sequence[str], program: str, **defaults: objec
 def _without_command(words: list[str]) -> int:
     parser = argparse.ArgumentParser(
         "contextcap",
+        usage="%(prog)s [-h] [--version] COMMAND ...",
         description="A quality gate for the context that AI coding agents load from a repository.",
-        epilog="Exit codes: 0 pass, 1 findings, 2 bad usage or config, 3 could not finish.",
+        epilog=_overview(),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"contextcap {__version__}")
-    commands = parser.add_subparsers(metavar="COMMAND", title="commands")
-    for name, summary in COMMANDS.items():
-        commands.add_parser(name, help=summary)
+    parser.add_argument(
+        "command", metavar="COMMAND", nargs="?", choices=COMMANDS, help="one of those below"
+    )
     try:
         parser.parse_args(words)
     except SystemExit as stop:
         return int(stop.code or 0)
     parser.print_help(sys.stderr)
     return UsageError.exit_code
+
+
+def _overview() -> str:
+    width = max(len(name) for name in COMMANDS)
+    lines = []
+    for title, group in GROUPS.items():
+        lines.append(f"{title}:")
+        for name, summary in group.items():
+            lines.append(f"  {name:{width}}  {summary}")
+        lines.append("")
+    lines.append("`contextcap COMMAND --help` lists a command's flags.")
+    lines.append("Exit codes: 0 pass, 1 findings, 2 bad usage or config, 3 could not finish.")
+    return "\n".join(lines)
