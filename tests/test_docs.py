@@ -3,17 +3,20 @@
 import re
 import runpy
 import shlex
+from itertools import takewhile
 
 import pytest
 import yaml
-from pre_commit.clientlib import load_config
 
+from contextcap import __version__
 from contextcap.cli import COMMANDS
 from contextcap.config.schema import load_schema
-from support import PROJECT, words
+from release import observing
+from support import PROJECT
 
 README = (PROJECT / "README.md").read_text("utf-8")
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [PROJECT / name for name in ("README.md", "CHANGELOG.md", "CONTRIBUTING.md")]
+PAGES.extend(sorted((PROJECT / "docs").glob("*.md")))
 
 
 def blocks(text, language):
@@ -24,44 +27,71 @@ def page(name):
     return (PROJECT / "docs" / name).read_text("utf-8")
 
 
+def anchors(path):
+    """As GitHub derives them from the headings."""
+    prose = re.sub(r"```.*?```", "", path.read_text("utf-8"), flags=re.DOTALL)
+    found = set()
+    for heading in re.findall(r"^#+ (.*)", prose, re.MULTILINE):
+        found.add(re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-"))
+    return found
+
+
+def example_commands(text):
+    """The arguments of each `contextcap` in a shell example, up to a pipe or a redirection."""
+    commands = []
+    for block in blocks(text, "sh") + blocks(text, "console"):
+        for line in re.findall(r"(?:^|^\$ |\| )contextcap (.*)", block, re.MULTILINE):
+            arguments = shlex.split(line, comments=True)
+            commands.append(list(takewhile(lambda word: word not in ("|", ">", ">>"), arguments)))
+    return commands
+
+
 @pytest.fixture
 def example(repo):
-    reference = "".join(
-        f"## Part {letter}\n\n{words(490).replace('a', letter)}\n\n" for letter in "abcdefghijklmno"
-    )
+    # The estimate for Claude's tokenizer needs words of a usual length.
+    nouns = "table index query value field route model event queue cache token store frame batch"
+    parts = [(f"{noun} " * 129 + f"{noun}\n") * 4 for noun in nouns.split()]
     return repo.write(
         {
-            "CLAUDE.md": "@docs/api.md\n@docs/style.md\n",
-            "docs/api.md": reference,
-            "docs/styles.md": "Be brief.\n",
+            "CLAUDE.md": "@docs/api.md\n@docs/Style.md\n",
+            "docs/api.md": "\n".join(parts),
+            "docs/style.md": "Be brief.\n",
         }
     )
 
 
 def test_the_readmes_failure_is_real(example):
-    # The estimate for Claude's tokenizer needs words of a usual length.
-    nouns = "table index query value field route model event queue cache token store frame batch"
-    parts = [(f"{noun} " * 129 + f"{noun}\n") * 4 for noun in nouns.split()]
-    example.write({"docs/api.md": "\n".join(parts)})
     command, _, output = blocks(README, "console")[0].partition("\n")
     assert example.run(*shlex.split(command)[2:]) == (1, output, "")
 
 
 def test_the_readmes_way_out_leads_to_a_pass(example):
-    example.write({"CLAUDE.md": "@docs/api.md\n@docs/styles.md\n"}).commit()
-    commands = [shlex.split(line, comments=True) for line in blocks(README, "sh")[1].splitlines()]
-    assert [example.run(*command[1:]).code for command in commands] == [0] * len(commands)
-    assert example.findings("--no-baseline") == []
+    for command in example_commands(f"```sh\n{blocks(README, 'sh')[0]}```"):
+        example.run(*command)
+    assert example.findings() == []
+    assert "docs/api.md" in example.read("CLAUDE.md")
 
 
-def test_the_readmes_hook_entry_is_valid(tmp_path):
-    (tmp_path / "config.yaml").write_text(blocks(README, "yaml")[0])
-    (entry,) = load_config(str(tmp_path / "config.yaml"))["repos"]
-    offered = [
-        hook["id"] for hook in yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
-    ]
-    assert [hook["id"] for hook in entry["hooks"]] == offered[:1]
-    assert all(f"`{hook_id}`" in page("start.md") for hook_id in offered)
+def test_the_readmes_other_commands_work(example):
+    example.commit()
+    commands = example_commands(README.partition("## In your repository")[2].partition("\n## ")[0])
+    assert [example.run(*command).code for command in commands] == [0, 0, 0, 0]
+    assert example.run("check").code == 0
+
+
+def test_every_hook_is_documented():
+    hooks = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    assert [hook["id"] for hook in hooks if f"`{hook['id']}`" not in page("start.md")] == []
+
+
+def test_the_changelog_opens_with_this_version():
+    changelog = (PROJECT / "CHANGELOG.md").read_text("utf-8")
+    assert re.findall(r"^## (.*)", changelog, re.MULTILINE)[0] == __version__
+
+
+def test_the_help_shows_every_command_under_its_group(repo):
+    assert observing.subcommands(repo) == list(COMMANDS)
+    assert "\nmake it smaller:\n  fit " in repo.run("--help").out
 
 
 def test_the_config_page_has_a_valid_example_and_every_key(repo):
@@ -96,6 +126,10 @@ def test_every_flag_is_documented(repo, command):
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", path.read_text("utf-8"), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (path.parent / target).exists()] == []
-    assert path.name == "README.md" or f"(docs/{path.name})" in README
+    broken = []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = path.parent / (file or path.name)
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(f"{file}#{anchor}")
+    assert broken == []
+    assert path == PROJECT / "README.md" or f"({path.relative_to(PROJECT).as_posix()})" in README

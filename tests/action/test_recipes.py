@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ from support import PROJECT, needs_posix, words
 
 PAGE = (PROJECT / "docs/ci.md").read_text("utf-8")
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_bytes())
-*WORKFLOWS, GITLAB = re.findall(r"(?s)```yaml\n(.*?)```", PAGE)
+WORKFLOW, PERMISSIONS, INPUTS, GITLAB = re.findall(r"(?s)```yaml\n(.*?)```", PAGE)
 PROGRAMS = Path(sys.executable).parent
 
 
@@ -37,11 +38,26 @@ def assert_valid(schema, text, tmp_path):
     subprocess.run([*checker, tmp_path / "recipe.yml"], check=True)
 
 
-@pytest.mark.parametrize("workflow", WORKFLOWS, ids=["plain", "comment"])
-def test_github_recipes_are_valid_and_use_real_inputs(workflow, tmp_path):
+def test_the_github_recipe_runs_the_copy_that_it_checks_out(tmp_path):
+    assert_valid("vendor.github-workflows", WORKFLOW, tmp_path)
+    *_, checkout, action = yaml.safe_load(WORKFLOW)["jobs"]["context"]["steps"]
+    assert action["uses"] == f"./{checkout['with']['path']}"
+
+
+def test_that_copy_is_not_checked_with_the_repository(repo):
+    path = yaml.safe_load(WORKFLOW)["jobs"]["context"]["steps"][1]["with"]["path"]
+    repo.write({"CLAUDE.md": "Be brief.\n"}).commit()
+    repo.write({f"{path}/CLAUDE.md": "@gone.md\n"})
+    repo.git("init", "--quiet", path)
+    assert repo.findings() == []
+
+
+def test_the_recipe_for_comments_is_valid_and_uses_real_inputs(tmp_path):
+    workflow = WORKFLOW.replace("permissions:\n  contents: read\n", PERMISSIONS)
+    workflow += textwrap.indent(INPUTS, " " * 8)
     assert_valid("vendor.github-workflows", workflow, tmp_path)
     step = yaml.safe_load(workflow)["jobs"]["context"]["steps"][-1]
-    assert step.get("with", {}).keys() <= ACTION["inputs"].keys()
+    assert step["with"].keys() <= ACTION["inputs"].keys()
 
 
 @pytest.mark.parametrize("section", ["inputs", "outputs"])

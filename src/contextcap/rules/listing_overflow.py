@@ -8,13 +8,12 @@ from contextcap.repository import paths
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
-An agent lists its skills within a budget. Claude Code allows 1% of the context window, which is
-8,000 characters at 200,000 tokens, for skills and commands together. Codex allows 2% of the
-window, which is 21,760 characters with its default model, and Copilot CLI 15,000 characters.
-Past that, descriptions are dropped or
-shortened without notice, and the model no longer knows when to use those skills. Personal and
-plugin skills use the same budget, so the real overflow can be larger. The finding names the
-longest entries and, in a change, the new ones.
+An agent lists its skills within a budget. Claude Code allows 30,000 characters for skills and
+commands together, or 8,000 with a 200,000-token window, and its built-in skills take some of that.
+Codex allows 2% of the window, which is 21,760 characters with its default model, and Copilot CLI
+15,000 characters. Past that, descriptions are dropped or shortened without notice, and the model no
+longer knows when to use those skills. Personal and plugin skills use the same budget, so the real
+overflow can be larger. The finding names the longest entries and, in a change, the new ones.
 
 Shorten the longest descriptions, and take skills that only a person starts out of the listing:
 `disable-model-invocation: true` for Claude, and `policy.allow_implicit_invocation: false` in the
