@@ -12,7 +12,7 @@ from contextcap.runs.places import Places
 from support import words
 from transcripts import ClaudeLog, CodexLog, copilot_event, gemini_call, gemini_reply, lines
 
-MARK = "confidential"
+MARK = "confidentialquokka"  # No word of the vocabulary, which the cache also holds.
 PRIVATE = f"{MARK} {words(300)}"
 SECRET = "hunter2"
 KEY = "Zq81Lm03Xv72Rt64Yb55"
@@ -58,7 +58,7 @@ def test_no_format_quotes_a_message_or_a_result(repo):
     repo.write({**logs, ".contextcap.yaml": limits, "CLAUDE.md": "Be brief.\n"})
     reports = {name: repo.run("trace", *logs, "--format", name) for name in FORMATS}
     assert len({one["rule"] for one in json.loads(reports["json"].out)["findings"]}) == 6
-    for name in ("text", "json", "markdown"):
+    for name in ("text", "json", "markdown", "html"):
         reports[f"usage {name}"] = repo.run("usage", "--logs", "logs", "--format", name)
     for name, run in reports.items():
         assert (run.code, run.err, bool(run.out)) == (0, "", True)

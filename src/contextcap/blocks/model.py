@@ -138,6 +138,8 @@ class Sparkline(NamedTuple):
     ends: tuple[str, str] = ("", "")
     """What the axis says at its start and its end."""
     break_name: str = ""
+    scale: int = 0
+    """The least that the axis reaches, so that charts can be compared."""
 
 
 class Shares(NamedTuple):

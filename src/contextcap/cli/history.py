@@ -2,12 +2,15 @@
 
 import argparse
 
-from contextcap.blocks import markdown, text
+from contextcap import wording
+from contextcap.blocks import formats
 from contextcap.blocks.style import Style
-from contextcap.cli import options, terminal
+from contextcap.cli import destination, options
 from contextcap.cli.progress import progress_line
 from contextcap.commands.history import history
 from contextcap.history.report import as_blocks, as_json
+
+_TITLE = "How the startup context grew"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "directory", nargs="?", metavar="DIR", help="where the agents start (default: the root)"
     )
     parser.add_argument("--since", metavar="REF", help="only the commits after REF")
-    parser.add_argument("--format", choices=("text", "json", "markdown"), default="text")
+    destination.add_arguments(parser, ("text", "json", "markdown", "html"))
     options.add_survey_flags(parser)
 
 
@@ -23,10 +26,11 @@ def run(args: argparse.Namespace) -> int:
     with progress_line("commits") as progress:
         survey_options = options.survey_options(args)
         found = history(args.directory, survey_options, since=args.since, progress=progress)
-    if args.format == "json":
-        terminal.emit_json(as_json(found))
-    elif args.format == "markdown":
-        terminal.emit(markdown.render(as_blocks(found)))
+    format_name = destination.chosen_format(args)
+    if format_name == "json":
+        report = wording.as_json(as_json(found))
     else:
-        terminal.show(text.render(as_blocks(found), Style(terminal.wants_colour())))
+        style = Style(destination.has_colour(args))
+        report = formats.render(format_name, as_blocks(found), style, "history", _TITLE)
+    destination.deliver(args, report)
     return 0

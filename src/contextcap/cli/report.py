@@ -1,21 +1,15 @@
 """`contextcap report`."""
 
 import argparse
-import os
 
-from contextcap.cli import options, terminal
+from contextcap.cli import destination, options
 from contextcap.commands.report import report
 from contextcap.reports.breakdown import FORMATS
-
-_FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".htm": "html"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_directory(parser)
-    parser.add_argument(
-        "--format", choices=FORMATS, help="default: what the --output file's name suggests, or text"
-    )
-    parser.add_argument("--output", metavar="FILE", help="write the report to FILE")
+    destination.add_arguments(parser, FORMATS)
     parser.add_argument(
         "--context-window",
         type=_window,
@@ -33,17 +27,12 @@ def _window(value: str) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
-    suffix = os.path.splitext(args.output or "")[1].lower()
-    format_name = args.format or _FORMAT_OF_SUFFIX.get(suffix, "text")
     rendered = report(
         args.directory,
         options.survey_options(args),
-        format_name=format_name,
+        format_name=destination.chosen_format(args),
         context_window=args.context_window,
-        has_colour=args.output is None and terminal.wants_colour(),
+        has_colour=destination.has_colour(args),
     )
-    if args.output is None:
-        terminal.print_report(format_name, rendered)
-    else:
-        terminal.write_report(args.output, rendered, args.directory or ".")
+    destination.deliver(args, rendered)
     return 0

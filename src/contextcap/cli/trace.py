@@ -4,8 +4,7 @@ import argparse
 import os
 
 from contextcap.blocks.style import Style
-from contextcap.cli import options, terminal
-from contextcap.cli.check import output_request
+from contextcap.cli import destination, options, terminal
 from contextcap.commands.surveying import SurveyOptions
 from contextcap.commands.trace import TraceOptions, trace
 from contextcap.errors import UsageError
@@ -27,10 +26,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--output",
         action="append",
-        type=output_request,
+        type=_output_request,
         default=[],
-        metavar="FORMAT=FILE",
-        help="also write a report to a file; repeatable",
+        metavar="[FORMAT=]FILE",
+        help="write the report to FILE, or with FORMAT= a further one; repeatable",
     )
     rules = "these rules: ids or patterns such as 'handoff-*', with commas between"
     options.add_names(parser, "--select", "RULES", f"run only {rules}")
@@ -41,6 +40,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
 
 
+def _output_request(value: str) -> tuple[str | None, str]:
+    format_name, separator, path = value.partition("=")
+    if value and not (separator and format_name.isalpha()):
+        return None, value
+    if format_name not in FORMATS or not path:
+        raise argparse.ArgumentTypeError(
+            f"expected FILE or FORMAT=FILE, where FORMAT is one of {', '.join(FORMATS)}"
+        )
+    return format_name, path
+
+
 def run(args: argparse.Namespace) -> int:
     for _, path in args.output:
         if os.path.realpath(path) in map(os.path.realpath, args.files):
@@ -49,8 +59,11 @@ def run(args: argparse.Namespace) -> int:
         tokenizer=args.tokenizer, config=args.config, no_cache=args.no_cache
     )
     result = trace(args.files, TraceOptions(args.select, args.ignore, args.strict), survey_options)
-    format_name = args.format or ("github" if terminal.in_github_actions() else "text")
-    terminal.print_report(format_name, render(format_name, result, Style(terminal.wants_colour())))
+    if all(file_format for file_format, _ in args.output):
+        format_name = args.format or ("github" if terminal.in_github_actions() else "text")
+        printed = render(format_name, result, Style(terminal.wants_colour()))
+        terminal.print_report(format_name, printed)
     for file_format, path in args.output:
-        terminal.write_report(path, render(file_format, result, Style()))
+        format_name = file_format or args.format or destination.format_for(path)
+        terminal.write_report(path, render(format_name, result, Style()))
     return 0 if result.passed else 1

@@ -2,13 +2,16 @@
 
 import argparse
 
-from contextcap.blocks import markdown, text
+from contextcap import wording
+from contextcap.blocks import formats
 from contextcap.blocks.style import Style
-from contextcap.cli import options, terminal
+from contextcap.cli import destination, options
 from contextcap.cli.progress import progress_line
 from contextcap.commands.usage import usage
 from contextcap.reports.runs import usage_json
 from contextcap.reports.runs.usage_outline import outline
+
+_TITLE = "What the context cost in real runs"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--since", metavar="WHEN", help="only runs since a date, an age such as 30d, or a commit"
     )
-    parser.add_argument("--format", choices=("text", "json", "markdown"), default="text")
+    destination.add_arguments(parser, ("text", "json", "markdown", "html"))
     options.add_survey_flags(parser)
 
 
@@ -38,10 +41,11 @@ def run(args: argparse.Namespace) -> int:
             since=args.since,
             progress=progress,
         )
-    if args.format == "json":
-        terminal.emit_json(usage_json.fields(found))
-    elif args.format == "markdown":
-        terminal.emit(markdown.render(outline(found)))
+    format_name = destination.chosen_format(args)
+    if format_name == "json":
+        report = wording.as_json(usage_json.fields(found))
     else:
-        terminal.show(text.render(outline(found), Style(terminal.wants_colour())))
+        style = Style(destination.has_colour(args))
+        report = formats.render(format_name, outline(found), style, "usage", _TITLE)
+    destination.deliver(args, report)
     return 0

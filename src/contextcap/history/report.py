@@ -1,4 +1,4 @@
-"""A history as JSON, and as the blocks behind its text and Markdown."""
+"""A history as JSON, and as the blocks behind its other formats."""
 
 from collections import Counter
 from typing import Any
@@ -55,11 +55,15 @@ def as_blocks(history: History) -> list[Block]:
     blocks: list[Block] = [Heading(title), Paragraph(_summary(history))]
     if history.is_shallow:
         blocks.append(Paragraph(Message(_SHALLOW)))
-    for agent, values in series(history).items():
+    by_agent = series(history)
+    highest = max(map(max, by_agent.values()), default=0)
+    for agent, values in by_agent.items():
         caption = f"{title_of(agent)}: {_first_load(values):,} to {values[-1]:,}"
         if max(values) > max(values[-1], _first_load(values)):
             caption += f", at most {max(values):,}"
-        blocks.append(Sparkline(values, caption))
+        labels = _labels(history, agent)
+        ends = (_day(history.points[0]), _day(history.points[-1]))
+        blocks.append(Sparkline(values, caption, labels=labels, ends=ends, scale=highest))
     if commits := largest_additions(history):
         blocks += [Heading("Commits that added most"), _commit_table(commits)]
     if files := _file_table(history):
@@ -80,6 +84,17 @@ def series(history: History) -> dict[str, list[int]]:
         if any(values):
             by_agent[agent] = values
     return by_agent
+
+
+def _labels(history: History, agent: str) -> list[str]:
+    """One for each value of the agent's series."""
+    labels = ["before the first of these commits"] if history.start else []
+    for point in history.points:
+        label = f"at {point.commit[:8]}, {_day(point)}: {shortened(point.subject, _SUBJECT_WIDTH)}"
+        if not point.is_boundary:
+            label = f"({point.growth.get(agent, 0):+,}) {label}"
+        labels.append(label)
+    return labels
 
 
 def largest_additions(history: History) -> list[Point]:

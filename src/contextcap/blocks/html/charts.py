@@ -42,17 +42,18 @@ def chart(line: Sparkline) -> str:
     for column, span in enumerate(spans):
         if any(index in line.breaks for index in span):
             breaks.append(column)
-    top = _round_ceiling(max(totals))
+    top = _round_ceiling(max(*totals, line.scale))
     peak = totals.index(max(totals))
 
     points = {"labels": labels, "totals": totals, "layers": [values for _, _, values in layers]}
     first, last = line.ends
     parts = [
-        f'<figure class="chart" data-points="{html.escape(json.dumps(points))}">',
+        f'<figure class="chart" style="--of:{len(shown)}" ',
+        f'data-points="{html.escape(json.dumps(points))}">',
         f"<figcaption>{inline(line.caption)}</figcaption>",
         f'<div class="plot">{_axis(top)}{_drawing(line, layers, top, len(shown))}',
         *(f'<b class="break" style="left:{column / len(shown):.2%}"></b>' for column in breaks),
-        f'<b class="cursor" style="--at:{peak};--of:{len(shown)}"></b></div>',
+        f'<b class="cursor" style="--at:{peak}"></b></div>',
         f'<input type="range" min="0" max="{len(shown) - 1}" value="{peak}" ',
         'aria-label="Step through the chart" autocomplete="off">',
         f'<p class="ends quiet"><span>{escape(first)}</span><span>{escape(last)}</span></p>',

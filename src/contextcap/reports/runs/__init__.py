@@ -10,6 +10,7 @@ FORMATS = reports.FORMATS | {
     "text": "contextcap.reports.runs.trace_text",
     "json": "contextcap.reports.runs.trace_json",
     "markdown": "contextcap.reports.runs.trace_markdown",
+    "html": "contextcap.reports.runs.trace_html",
 }
 
 

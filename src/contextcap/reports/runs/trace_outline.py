@@ -54,7 +54,32 @@ def _window(run: Trace) -> list[Block]:
         caption += f" of {run.context_window:,}"
     sizes = [window.tokens or 0 for window in run.windows]
     breaks = {compaction.after_request for compaction in run.compactions}
-    return [Sparkline(sizes, f"{caption} tokens", breaks, _BARS)]
+    line = Sparkline(
+        sizes,
+        f"{caption} tokens",
+        breaks,
+        _BARS,
+        layers=[(title, _series(run, kind)) for kind, title in KIND_TITLES.items()],
+        labels=[_request(run, index, breaks) for index in range(len(sizes))],
+        ends=("Request 1", f"Request {len(sizes):,}"),
+        break_name="Compaction",
+    )
+    return [line]
+
+
+def _series(run: Trace, kind: str) -> list[int]:
+    """A request of no stated size is left empty, since its shares are in another measure."""
+    return [window.by_kind.get(kind, 0) if window.tokens else 0 for window in run.windows]
+
+
+def _request(run: Trace, index: int, breaks: set[int]) -> str:
+    window = run.windows[index]
+    label = f"in request {index + 1:,}, at line {window.line:,}"
+    if index in breaks:
+        label += ", after a compaction"
+    if not window.tokens:
+        label += ", whose size is not stated"
+    return label
 
 
 def _sources(run: Trace, tokenizer: str) -> list[Block]:
@@ -66,7 +91,8 @@ def _sources(run: Trace, tokenizer: str) -> list[Block]:
     if not rows:
         return []
     title = "At the peak (estimated shares)" if run.peak else f"Logged text ({tokenizer})"
-    return [Table([title, Numbers("Tokens"), Numbers("Share"), "Largest"], rows, indent=2)]
+    figures = (Numbers("Tokens", has_bars=True), Numbers("Share"))
+    return [Table([title, *figures, "Largest"], rows, indent=2)]
 
 
 def _largest(run: Trace, kind: str) -> Text:
@@ -118,7 +144,7 @@ def _results(run: Trace, tokenizer: str) -> list[Block]:
         "From",
         Numbers("Tokens"),
         Numbers("Requests"),
-        Numbers("Carried"),
+        Numbers("Carried", has_bars=True),
     ]
     return [Heading(f"Costliest results ({tokenizer})", 3), Table(header, rows, names_last=True)]
 

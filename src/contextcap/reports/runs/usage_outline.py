@@ -11,6 +11,7 @@ from contextcap.blocks.model import (
     Numbers,
     Paragraph,
     Quote,
+    Shares,
     Table,
     Text,
 )
@@ -85,7 +86,7 @@ def _items(items: list[ItemUsage]) -> Block:
         if item.tokens is not None:
             costs = [item.tokens, item.tokens_paid]
         rows.append([_name(item), item.runs_loaded, item.runs_used, *costs, item.kind])
-    figures = map(Numbers, ("Loaded in", "Used in", "Tokens", "Paid"))
+    figures = [*map(Numbers, ("Loaded in", "Used in", "Tokens")), Numbers("Paid", has_bars=True)]
     blocks: list[Block] = [Table(["File", *figures, "Kind"], rows, names_last=True)]
     if any(item.tokens is None for item in items[:_ROWS_SHOWN]):
         blocks.append(Quote(Message("`contextcap mcp snapshot` gives the missing sizes.")))
@@ -99,18 +100,18 @@ def _more(number: int) -> list[Block]:
 
 
 def _first_request(first: FirstRequest) -> list[Block]:
-    rows: list[list[Text]] = [[first.predicted_tokens, "this repository, as predicted"]]
+    parts = [(first.predicted_tokens, "this repository, as predicted")]
     others = "personal files, plugins, and differences of version and tokenizer"
     if first.overhead_tokens is None:
         others = f"the agent's prompt and tools, {others}"
     else:
-        rows.append([first.overhead_tokens, "the agent's prompt and tools, as last measured"])
-    rows.append([first.prompt_tokens, "the user's first message, estimated"])
-    rows.append([first.other_tokens, f"the rest: {others}"])
+        parts.append((first.overhead_tokens, "the agent's prompt and tools, as last measured"))
+    parts.append((first.prompt_tokens, "the user's first message, estimated"))
+    parts.append((first.other_tokens, f"the rest: {others}"))
     title = (
         f"First request: {first.median_tokens:,} tokens, the median of {counted(first.runs, 'run')}"
     )
-    return [Heading(title, 3), Table([Numbers(""), ""], rows)]
+    return [Heading(title, 3), Shares(parts)]
 
 
 def _unused(unused: list[Unused]) -> list[Block]:

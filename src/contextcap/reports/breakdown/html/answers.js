@@ -6,7 +6,7 @@ const lead = (text, colour = "") => element("p", { class: `lead ${colour}` }, te
 function headline(load) {
   if (load.startup > load.fail) return `Yes, by ${counted(load.startup - load.fail, "token")}`;
   if (load.cut) return `Yes, ${percent(load.cut.bytes - load.cut.limit, load.cut.bytes)} is cut off`;
-  if (load.startup > load.warn) return `${figure(load.startup - load.warn)} over the warning level`;
+  if (load.startup > load.warn) return `Warning: ${figure(load.startup - load.warn)} over`;
   return `No, ${counted(load.warn - load.startup, "token")} to spare`;
 }
 
@@ -36,8 +36,8 @@ function showVerdict(view, advice) {
     parts.push(paragraph(reads, code(load.cut.place), "."));
   }
   const tooLarge = advice.startup.filter(({ id }) => id === "shrink-file");
-  if (tooLarge.length && load.status === "healthy") {
-    parts.push(paragraph("But ", code(tooLarge[0].path), " is over the budget for one file."));
+  if (tooLarge.length && !load.cut) {
+    parts.push(paragraph(code(tooLarge[0].path), " is over the budget for one file."));
   }
   if (load.isLowerBound) parts.push(quiet("A hook, or an MCP server with no snapshot, adds to this."));
   if (load.directory !== view.directory) {

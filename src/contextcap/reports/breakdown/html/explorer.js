@@ -3,7 +3,7 @@
 const MOST_TILES = 40;
 const MOST_PARTS = 80;
 const LINE_HEIGHT = 17;
-const LEAST_LABEL_WIDTH = 64;
+const LEAST_LABEL_WIDTH = 58;
 
 // Many folders have a CLAUDE.md or a README.md, so such a name keeps its folder.
 function shortPath(path) {
