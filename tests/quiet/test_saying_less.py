@@ -103,6 +103,14 @@ def test_a_limit_is_exact_where_it_was_chosen_and_for_compliance(repo):
     assert repo.findings() == [("line-count", "warning", SKILL, 501)]
 
 
+def test_the_config_from_init_leaves_a_note_a_note(repo):
+    repo.write({SKILL: skill("demo", body=words(6_100))})
+    assert repo.run("init").code == 0
+    assert repo.findings("--select", "file-budget") == [("file-budget", "note", SKILL, 1)]
+    repo.write({".contextcap.yaml": "budgets: {file: {fail: 6001}}\n"})
+    assert repo.findings("--select", "file-budget") == [("file-budget", "warning", SKILL, 1)]
+
+
 def test_the_size_of_an_installed_skill_is_a_note(repo):
     repo.write({SKILL: skill("demo") + "x\n" * 900})
     assert repo.findings() == [("line-count", "warning", SKILL, 501)]

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from contextcap.config import Budget
-from contextcap.config.settings import OVERSIZED
+from contextcap.config.settings import FILE_DEFAULTS, OVERSIZED
 from contextcap.findings.model import ERROR, SEVERITY_OF_STATUS, WARNING, Finding, Related
 from contextcap.findings.phrases import fit_command, import_chain, overage, verb
 from contextcap.findings.rule import OF_FILE, Context, Rule, Saving
@@ -26,8 +26,12 @@ The limits are `budgets.file` and `budgets.on_demand`; `overrides` sets them for
 
 def check(context: Context) -> Iterator[Finding]:
     for finding in _overruns(context.survey):
-        limit = context.survey.config.for_path(finding.path).on_demand.warn
-        yield softened(context, finding, limit, "budgets.on_demand.warn", "budgets.file.fail")
+        settings = context.survey.config.for_path(finding.path)
+        keys = ["budgets.on_demand.warn"]
+        # `init` spells out the default, which chooses no limit for the files on demand.
+        if settings.file.fail != FILE_DEFAULTS["budgets"]["file"]["fail"]:
+            keys.append("budgets.file.fail")
+        yield softened(context, finding, settings.on_demand.warn, *keys)
 
 
 def _overruns(survey: Survey) -> Iterator[Finding]:
