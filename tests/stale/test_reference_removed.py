@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from support import needs_symlinks, skill
@@ -96,6 +98,15 @@ def test_a_base_sees_a_move_that_is_not_staged_and_was_edited(repo):
     (repo.path / "a/x.py").unlink()
     repo.write({"b/y.py": f"{lines}more\n"}).run("check", "--base", "HEAD", "--fix")
     assert repo.read("CLAUDE.md") == "Run `b/y.py`.\n"
+
+
+@pytest.mark.parametrize("flags", [["--staged"], ["--base", "HEAD"]])
+def test_the_command_that_the_report_offers_repairs_the_move(repo, flags):
+    repo.write(CODE | {"CLAUDE.md": "Read `docs/guide.md`.\n"}).commit()
+    move(repo, "docs/guide.md", "docs/manual.md")
+    (offered,) = re.findall("`contextcap (.*)` would repair", repo.run("check", *flags).out)
+    repo.run(*offered.split())
+    assert repo.read("CLAUDE.md") == "Read `docs/manual.md`.\n"
 
 
 def test_two_equally_likely_destinations_give_no_fix(repo):

@@ -11,6 +11,8 @@ class Style(NamedTuple):
     """A hook shows the warnings about staged files, and counts the rest."""
     shows_all: bool = False
     """Whether nothing is folded or only counted."""
+    change_flags: tuple[str, ...] = ()
+    """What another `check` needs to judge the same change. Some fixes come from that change."""
 
     def paint(self, text: str, colour: Colour | None = None) -> str:
         """In bold, and in a colour if one is given."""

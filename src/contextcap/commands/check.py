@@ -131,6 +131,15 @@ def judge(location: Location, survey: Survey, options: CheckOptions) -> Result:
     return run_gate(survey, gate_options)
 
 
+def _change_flags(options: CheckOptions) -> tuple[str, ...]:
+    flags = []
+    if options.staged or options.is_hook:
+        flags.append("--staged")
+    if options.base is not None:
+        flags += ["--base", options.base]
+    return tuple(flags)
+
+
 def _evaluate(
     location: Location,
     repository: Repository,
@@ -143,10 +152,11 @@ def _evaluate(
     from contextcap.reports import render
 
     require_rule_for(options.select, for_runs=False)
+    change_flags = _change_flags(options)
     with surveyed(location, survey_options, repository) as survey:
         result = judge(location, survey, options)
         reports = []
         for request in requests:
-            style = Style(request.has_colour, request.is_hook, request.shows_all)
+            style = Style(request.has_colour, request.is_hook, request.shows_all, change_flags)
             reports.append(render(request.format_name, result, style))
         return Checked(result.passed, reports)

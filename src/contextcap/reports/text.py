@@ -1,5 +1,6 @@
 """The report for a terminal, laid out like a compiler's."""
 
+import shlex
 from collections import Counter
 
 from contextcap.blocks.style import Colour, Style
@@ -36,7 +37,8 @@ def render(result: Result, style: Style) -> str:
     if len(noticed) < len(result.findings):
         closing.append(_left_out(result, noticed))
     if fixable := sum(finding.fix is not None for finding in result.findings):
-        closing.append(f"`contextcap check --fix` would repair {counted(fixable, 'finding')}.")
+        command = shlex.join(["contextcap", "check", *style.change_flags, "--fix"])
+        closing.append(f"`{printable(command)}` would repair {counted(fixable, 'finding')}.")
     colour: Colour = "green" if result.passed else "red"
     closing.append(f"{style.paint(verdict(result), colour)}. {printable(totals(result))}")
 
