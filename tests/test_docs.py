@@ -1,8 +1,10 @@
 """The README's examples run, and the docs keep up with the code."""
 
+import argparse
 import re
 import runpy
 import shlex
+from importlib import import_module
 from itertools import takewhile
 
 import pytest
@@ -77,6 +79,17 @@ def test_the_readmes_other_commands_work(example):
     commands = example_commands(README.partition("## In your repository")[2].partition("\n## ")[0])
     assert [example.run(*command).code for command in commands] == [0, 0, 0, 0]
     assert example.run("check").code == 0
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_examples_can_be_typed_as_they_stand(path):
+    text = path.read_text("utf-8")
+    assert "OWNER/" not in text
+    for name, *arguments in example_commands(text):
+        parser = argparse.ArgumentParser(name)
+        import_module(f"contextcap.cli.{name.replace('-', '_')}").add_arguments(parser)
+        parser.parse_args(arguments)
+        assert [word for word in arguments if word.startswith("[")] == []
 
 
 def test_every_hook_is_documented():
