@@ -24,10 +24,18 @@ class Entry(NamedTuple):
     """What an overflow leaves. A subagent has none: those are outside the budget."""
 
 
+class _Fitting(NamedTuple):
+    listed: list[Item]
+    settings: Settings
+    shown: dict[Item, Item]
+    overflows: list[Overflow]
+
+
 class ClaudeListing:
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
         self.entries: dict[Item, Entry] = {}
+        self._last: _Fitting | None = None
 
     def add(self, file: Item, entry: Entry) -> Item:
         item = file._replace(
@@ -38,15 +46,27 @@ class ClaudeListing:
 
     def fitted(self, items: list[Item], launch: str, settings: Settings) -> list[Item]:
         """`items` without the entries that a nearer one replaces, and within the budget."""
+        listed = [item for item in items if item.is_listing]
+        overflows = self._agent.notes.overflows
+        last = self._last
+        # Most launch directories have the same listing as the one before.
+        if last and last.listed == listed and last.settings == settings:
+            overflows += [overflow._replace(directory=launch) for overflow in last.overflows]
+        else:
+            earlier = len(overflows)
+            shown = self._shown(listed, launch, settings)
+            last = self._last = _Fitting(listed, settings, shown, overflows[earlier:])
+        shown = last.shown
+        return [shown.get(item, item) for item in items if item in shown or not item.is_listing]
+
+    def _shown(self, listed: list[Item], launch: str, settings: Settings) -> dict[Item, Item]:
         skills: dict[str, Item] = {}
         subagents: dict[str, Item] = {}
-        listed = [item for item in items if item.is_listing]
         for item in sorted(listed, key=self._precedence):
             by_key = subagents if item.kind == "subagent-listing" else skills
             by_key.setdefault(self.entries[item].key, item)
         shown = {item: item for item in subagents.values()}
-        shown |= self._within_budget(skills, launch, settings)
-        return [shown.get(item, item) for item in items if item in shown or not item.is_listing]
+        return shown | self._within_budget(skills, launch, settings)
 
     def _precedence(self, item: Item) -> tuple[bool, int, str]:
         """Skills before commands, then the nearest directory first, then by name."""
