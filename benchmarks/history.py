@@ -10,7 +10,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from speed import COLD, PROGRAMS, measure
+from speed import COLD, PROGRAMS, Program, measure
 from speed_repositories import git
 
 COMMITS, CONTEXT_COMMITS, TARGET = 3000, 100, 40
@@ -44,12 +44,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("corpus", type=Path, help="a folder of unpacked corpus repositories")
     args = parser.parse_args()
-    history = [str(PROGRAMS / "contextcap"), "history", "--no-cache"]
+    history = Program("history", [str(PROGRAMS / "contextcap"), "history", "--no-cache"])
     with tempfile.TemporaryDirectory() as scratch:
         repository = Path(scratch) / "repository"
         shutil.copytree(args.corpus / "pydantic-ai", repository, symlinks=True)
         add_commits(repository)
-        pairs = [(measure(history, repository)[0], measure(COLD, repository)[0]) for _ in range(3)]
+        pairs = []
+        for _ in range(3):
+            pairs.append([measure(program, repository, False)[0] for program in (history, COLD)])
     ours, check = (statistics.median(side) for side in zip(*pairs, strict=True))
     print(f"history {ours:.1f} s, check {check:.2f} s: {ours / check:.1f} ×, target {TARGET} ×")
 
