@@ -56,8 +56,9 @@ def test_the_counts_of_sections_add_up(name):
 
 
 def test_an_edit_is_counted_without_the_whole_vocabulary(repo, monkeypatch):
-    repo.write({"CLAUDE.md": "# Rules\n\nKeep functions short.\n"}).check()
-    repo.write({"CLAUDE.md": "# Rules\n\nKeep functions short.\n\nÉcrivez 日本語, it's fine.\n"})
+    text = "".join(f"# Part {n % 90}\n\nKeep {n % 90} functions short. \n\n" for n in range(200))
+    repo.write({"CLAUDE.md": text}).check()
+    repo.write({"CLAUDE.md": text + "Écrivez 日本語, it's fine.\n"})
     expected = repo.check("--no-cache")
     monkeypatch.setattr(vocabulary, "load_encoding", lambda _: pytest.fail("loaded all of it"))
     assert repo.check() == expected

@@ -22,6 +22,8 @@ class FactCache:
         # Values stay encoded until they are asked for.
         self._stored = _load(files)
         self._used: dict[str, object] = {}
+        self.is_kept = files is not None
+        """Whether a later run can use what this one learns."""
         self.is_warm = bool(self._stored)
         """Whether an earlier run left facts."""
 
@@ -51,7 +53,7 @@ class FactCache:
 
         `key` must cover all that `derive` takes from anywhere but `repository`.
         """
-        if self._files is None:
+        if not self.is_kept:
             return derive()
 
         def with_answers() -> list[Any]:

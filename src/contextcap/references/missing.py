@@ -80,8 +80,10 @@ class _MissingPaths:
 
     def _is_checkable(self, named: NamedPath) -> bool:
         """By its spelling alone."""
-        path = named.path
-        if named.is_partial or named.style not in (LINK, CODE, BARE, SHELL) or not named.names:
+        if named.is_partial or named.style not in (LINK, CODE, BARE, SHELL):
+            return False
+        path, names = named.path, named.names
+        if not names:
             return False
         if not (named.has_extension or path.endswith("/")):
             return False
@@ -89,7 +91,7 @@ class _MissingPaths:
             # A site's generator makes the pages and gives the root its meaning.
             if path.endswith(".html") or (path.startswith("/") and not path.endswith(".md")):
                 return False
-        elif path.startswith("/") or (len(named.names) == 1 and not path.endswith(_READ_OR_RUN)):
+        elif path.startswith("/") or (len(names) == 1 and not path.endswith(_READ_OR_RUN)):
             return False
         # `@types/chart.js` is a package.
         if self._line_before(named).endswith("@") and not path.endswith(".md"):

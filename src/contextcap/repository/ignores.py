@@ -42,6 +42,7 @@ class Ignores:
     def __init__(self, read_if_present: Callable[[str], bytes | None]) -> None:
         self._read = read_if_present
         self._by_directory: dict[str, list[_Pattern]] = {}
+        self._folders: dict[str, bool] = {}
 
     def _in(self, directory: str) -> list[_Pattern]:
         if directory not in self._by_directory:
@@ -60,5 +61,10 @@ class Ignores:
 
     def covers(self, path: str) -> bool:
         folders = paths.lineage(paths.parent(path))[1:]
-        is_in_ignored_folder = any(self.names(folder, is_folder=True) for folder in folders)
+        is_in_ignored_folder = any(map(self._names_folder, folders))
         return is_in_ignored_folder or self.names(path, is_folder=False)
+
+    def _names_folder(self, folder: str) -> bool:
+        if folder not in self._folders:
+            self._folders[folder] = self.names(folder, is_folder=True)
+        return self._folders[folder]

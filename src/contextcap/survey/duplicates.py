@@ -68,7 +68,10 @@ class DuplicateSearch:
 
     def _search(self, document: Document) -> Iterator[Duplicate]:
         covered_to = 0
+        is_indexed = document.path in self._starts
         for passage in document.passages:
+            if not is_indexed and self._postings.keys().isdisjoint(passage.sketch):
+                continue
             place = Place(document.path, passage.first_line, passage.last_line, passage.is_code)
             if place.first_line <= covered_to:
                 continue
@@ -77,7 +80,7 @@ class DuplicateSearch:
             if len(hits) >= enough and (duplicate := self._best_match(place, hits, enough)):
                 covered_to = place.last_line
                 yield duplicate
-            if document.path in self._starts:
+            if is_indexed:
                 for key in passage.sketch:
                     if len(postings := self._postings.setdefault(key, [])) < _MAX_POSTINGS:
                         postings.append(len(self._places))
@@ -98,9 +101,8 @@ class DuplicateSearch:
         return None
 
     def _compare(self, place: Place, other: Place, agents: tuple[str, ...]) -> Duplicate | None:
-        pairs, other_pairs = self._word_pairs(place), self._word_pairs(other)
-        shared = len(pairs & other_pairs)
-        shorter, longer = sorted((len(pairs), len(other_pairs)))
+        pairs, other_pairs, shared = self._pair_counts(place, other)
+        shorter, longer = sorted((pairs, other_pairs))
         if place.is_code or other.is_code:
             # Examples side by side differ on purpose, and most examples share their scaffolding.
             is_copy = shared >= (1 if place.path == other.path else _SAME_CODE) * longer
@@ -108,12 +110,24 @@ class DuplicateSearch:
             is_copy = shared >= _REWORDED * longer or shared >= _CONTAINED * shorter
         if not is_copy:
             return None
-        smaller = place if len(pairs) <= len(other_pairs) else other
+        smaller = place if pairs <= other_pairs else other
         tokens = self._survey.library.count(self._text(smaller))
         if tokens < self._survey.config.min_duplicate_tokens:
             return None
         is_exact = self._text(place).split() == self._text(other).split()
         return Duplicate(place, other, tokens, is_exact, agents, is_reworded=shared < shorter)
+
+    def _pair_counts(self, place: Place, other: Place) -> tuple[int, int, int]:
+        """The word pairs in each, and those in both."""
+
+        def count() -> tuple[int, int, int]:
+            pairs, other_pairs = self._word_pairs(place), self._word_pairs(other)
+            return len(pairs), len(other_pairs), len(pairs & other_pairs)
+
+        files = self._survey.files
+        lines = f"{place.first_line}-{place.last_line}:{other.first_line}-{other.last_line}"
+        name = f"word-pairs:{lines}:{files[other.path].document.digest}"
+        return files[place.path].document.derive(name, count)
 
     def _text(self, place: Place) -> str:
         return self._survey.files[place.path].document.excerpt(place.first_line, place.last_line)

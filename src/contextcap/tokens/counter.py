@@ -70,7 +70,7 @@ class TokenCounter:
         return f"{self.tokenizer}:{digest(data)}"
 
     def _count_sections(self, text: str) -> int:
-        if self.tokenizer == "claude" or len(text) < _LONG_CHARACTERS:
+        if self.tokenizer == "claude" or len(text) < _LONG_CHARACTERS or not self._cache.is_kept:
             return self._count(text)
         sections = sections_of(text)
         keys = [self._key(section.encode()) for section in sections]
