@@ -226,6 +226,7 @@ def fit(
     write: bool = False,
     strict: bool = False,
     detail_dir: AnyPath | None = None,
+    keep: Names = (),
     agent: Names = (),
     tokenizer: str | None = None,
     config: AnyPath | None = None,
@@ -242,6 +243,7 @@ def fit(
         budget=budget,
         write=write,
         strict=strict,
+        keep=[keep] if isinstance(keep, str) else list(keep),
         detail_dir=_optional(detail_dir),
     )
     return FitResult(as_json(fitted.plan, fitted.is_written))

@@ -33,13 +33,13 @@ b
 """
 INDEX = """\
 [Overview]
-|Leading words (see: notes/preamble.md)
+|Read this file when working in this area (see: notes/preamble.md)
 [Billing]
-|Invoices close monthly; not a heading (see: notes/billing.md)
+|Read this file when working in this area (see: notes/billing.md)
 [Setup]
-|Linux, macOS (see: notes/setup.md)
+|Read this file when working in this area: Linux, macOS (see: notes/setup.md)
 [Setup]
-|Redis, Postgres (see: notes/setup-1.md)
+|Read this file when working in this area (see: notes/setup-1.md)
 """
 
 
@@ -61,8 +61,8 @@ def test_prints_the_fields_of_the_replaced_script(repo):
         "detail_dir": "notes",
         "metrics": {
             "original_tokens": 46,
-            "index_tokens": 55,
-            "reduction_percent": -19.6,
+            "index_tokens": 75,
+            "reduction_percent": -63.0,
             "sections_extracted": 4,
             "detail_files_written": 4,
             "constraints_kept": 0,
@@ -83,7 +83,7 @@ def test_output_takes_the_index_and_silences_stdout(repo):
 
 def test_text_format_shows_the_index_and_the_figures(repo):
     run = extract(repo.write({"doc.md": DOCUMENT}), "--format", "text", "--tokenizer", "chars")
-    assert run.out == f"{INDEX}\n46 -> 55 tokens (chars), 19.6% more; 4 detail files in notes/.\n"
+    assert run.out == f"{INDEX}\n46 -> 75 tokens (chars), 63.0% more; 4 detail files in notes/.\n"
 
 
 @pytest.mark.parametrize(
@@ -182,7 +182,9 @@ def test_keep_constraints_repeats_each_rule_with_its_lead_in(repo):
 
 def test_says_how_many_constraints_moved_out(repo):
     repo.write({"doc.md": RULES})
-    assert extract(repo).json["metrics"]["constraints_moved"] == 5
+    result = extract(repo).json
+    assert result["metrics"]["constraints_moved"] == 5
+    assert "|Read the rules in this file before working in this area" in result["index_content"]
     assert "5 must/never rules moved out" in extract(repo, "-o", "index.md").err
 
 
@@ -190,7 +192,8 @@ def test_the_index_imports_nothing_and_keeps_the_frontmatter(repo):
     text = "---\npaths: src/**\n---\n## See @a.md\n\nRead @a.md | now.\n"
     result = extract(repo.write({"doc.md": text, "a.md": "a"})).json
     assert result["index_content"] == (
-        "---\npaths: src/**\n---\n[See `@a.md`]\n|Read `@a.md` / now (see: notes/see-a-md.md)\n"
+        "---\npaths: src/**\n---\n[See `@a.md`]\n|Read this file when working in this area "
+        "(see: notes/see-a-md.md)\n"
     )
 
 

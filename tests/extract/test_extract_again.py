@@ -31,8 +31,9 @@ def test_a_section_added_below_an_index_joins_it(repo):
     repo.write({"AGENTS.md": DOCUMENT}).run(*IN_PLACE)
     before, index = snapshot(repo), repo.read("AGENTS.md")
     repo.write({"AGENTS.md": f"{index}\n## Billing\n\nRefunds.\n"}).run(*IN_PLACE)
+    entry = "[Billing]\n|Read this file when working in this area (see: notes/billing-1.md)\n"
     assert snapshot(repo) == before | {
-        "AGENTS.md": f"{index}[Billing]\n|Refunds (see: notes/billing-1.md)\n".encode(),
+        "AGENTS.md": (index + entry).encode(),
         "notes/billing-1.md": b"## Billing\n\nRefunds.\n",
     }
 

@@ -1,4 +1,7 @@
+import jsonschema
 import pytest
+
+from contextcap.config.schema import load_schema
 
 
 @pytest.fixture
@@ -8,6 +11,7 @@ def fit(repo):
     def run(files, *flags, code=0):
         done = repo.write(files).run("fit", "--write", "--format", "json", *flags)
         assert done.code == code, done.out + done.err
+        jsonschema.validate(done.json, load_schema("fit"))
         return done.json
 
     return run

@@ -20,29 +20,33 @@ def errors(repo, *flags):
 @pytest.mark.parametrize(
     "text",
     [
-        "".join(f"line {n}\n" for n in range(250)),
         "# App\n\n" + "".join(f"- Never do thing {n}.\n" for n in range(250)),
         "".join(f"## Topic {n}\n\nFact {n}.\n\n" for n in range(700)),
         "".join(section(f"T{n}", 100) for n in range(6)),
-        prose("huge", 700),
-        "@~/mine.md\n" + "".join(f"line {n}\n" for n in range(250)),
-        "Facts:\n- @~/mine.md\n" + "".join(f"- line {n}\n" for n in range(250)),
     ],
-    ids=["one paragraph", "one list", "tiny sections", "tokens", "one line", "import", "led"],
+    ids=["one list", "tiny sections", "tokens"],
 )
 def test_clears_size_errors_without_a_budget(repo, fit, text):
     assert errors(repo.write({"CLAUDE.md": text}))
     fit({})
     assert errors(repo) == []
     everything = b"".join(snapshot(repo).values()).decode()
-    assert all(line in everything for line in text.split("\n"))
+    assert all(line.lstrip("#") in everything for line in text.split("\n"))
     assert fit({})["steps"] == []
 
 
-def test_many_small_sections_merge_before_any_rule_leaves(repo, fit):
-    text = "".join(f"## T{n}\n\n{prose('t', 3)} {n}\n\nNever do {n}.\n\n" for n in range(80))
-    assert fit({"CLAUDE.md": text})["moved_constraints"] == []
-    assert all(f"Never do {n}." in repo.read("CLAUDE.md") for n in range(80))
+def test_text_with_no_heading_is_not_cut_and_the_plan_says_why(repo, fit):
+    plan = fit({"CLAUDE.md": "".join(f"line {n}\n" for n in range(250))}, code=1)
+    assert plan["files"] == []
+    assert plan["left_alone"][0]["reason"] == "has no headings, and only whole sections move"
+
+
+def test_a_mirror_is_left_alone_and_its_source_is_named(repo, fit):
+    files = dict.fromkeys(["AGENTS.md", "CLAUDE.md"], TWO_SECTIONS)
+    assert not fit(files, "--budget", 300, code=1)["written"]
+    (mirror,) = fit({}, "--budget", 300, "--agent", "codex")["left_alone"]
+    assert mirror["reason"].startswith("is a copy of AGENTS.md")
+    assert repo.read("CLAUDE.md") == TWO_SECTIONS != repo.read("AGENTS.md")
 
 
 def test_meets_the_byte_limit_of_codex_along_a_chain(repo, fit):
@@ -131,7 +135,9 @@ def test_a_region_that_a_tool_maintains_and_imports_stay_in_place(repo, fit):
 def test_a_readme_is_no_longer_imported_but_never_cut(repo, fit):
     readme = section("A", 300) + section("B", 300)
     assert fit({"CLAUDE.md": "@README.md\n", "README.md": readme})["files"] == ["CLAUDE.md"]
-    assert repo.read("CLAUDE.md") == "A, B (see: README.md)\n"
+    assert repo.read("CLAUDE.md") == (
+        "README (A, B): read [README.md](README.md) when working in this area.\n"
+    )
 
 
 @needs_symlinks
@@ -161,7 +167,7 @@ def test_without_write_it_prints_a_diff_that_git_can_apply(repo, fit):
     before = snapshot(repo)
     run = repo.run("fit", "--budget", 100)
     assert (run.code, snapshot(repo)) == (0, before)
-    assert "1. Extract sections: saves " in run.out
+    assert "1. Move sections to documents: saves " in run.out
     subprocess.run(["git", "apply"], input=run.out.encode(), cwd=repo.path, check=True)
     patched = snapshot(repo)
     repo.git("clean", "-fdq")
@@ -176,10 +182,10 @@ def test_keeps_encoding_line_endings_and_mode(repo, fit, encoding):
     repo.write({"CLAUDE.md": text.encode(encoding)})
     (repo.path / "CLAUDE.md").chmod(0o640)
     fit({}, "--budget", 100)
-    pointer = "The a table 0 holds one row for each tenant (see: agent-docs/a.md)"
+    pointer = "Read [A](agent-docs/a.md) when working in this area."
     assert snapshot(repo) == {
         "CLAUDE.md": text.replace(prose("a"), pointer).encode(encoding),
-        "agent-docs/a.md": f"## A\r\n\r\n{prose('a')}\r\n".encode(),
+        "agent-docs/a.md": f"# A\r\n\r\n{prose('a')}\r\n".encode(),
     }
     assert (repo.path / "CLAUDE.md").stat().st_mode & 0o777 == 0o640
 
@@ -220,6 +226,7 @@ def test_when_one_agent_is_stuck_the_advice_is_a_command_that_helps(repo, fit):
     assert repo.run("fit", "--budget", 100, "--write").out.endswith(
         "No file was changed, because the budget is out of reach.\n"
         "To fit the agents that can reach it, use --agent claude --write.\n"
+        "`contextcap fit --brief` prints a task for an agent, which can also reword the text.\n"
     )
     assert fit({}, "--budget", 100, "--agent", "claude")["written"]
 

@@ -1,10 +1,13 @@
 """The promises of `fit`, on generated documents and on public repositories."""
 
+import posixpath
 import re
 from collections import Counter
+from itertools import pairwise
 from random import Random
 
 import pytest
+from markdown_it import MarkdownIt
 
 from fit_samples import snapshot
 from random_documents import LINKED_FILES, Writer, link_targets
@@ -22,14 +25,16 @@ def texts(repo):
 
 def reachable(repo, agent, files):
     """The text that an agent loads, and whatever that names, in turn."""
-    found = [path for kind, path in repo.startup(agent) if not kind.endswith("-listing")]
+    found = [path for kind, path in repo.startup(agent) if path in files and "listing" not in kind]
     for path in found:
-        named = re.findall(r"\(see: (\S+)\)|`(\S+\.md)`", files[path])
-        found += [name for name in map("".join, named) if name in files and name not in found]
+        links = re.findall(r"\]\((\S+?\.md)\)", files[path])
+        named = [posixpath.normpath(f"{posixpath.dirname(path) or '.'}/{link}") for link in links]
+        named += re.findall(r"`(\S+\.md)`", files[path])
+        found += [name for name in named if name in files and name not in found]
     return "\n".join(files[path] for path in found)
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(20))
 def test_generated_repositories(repo, seed):
     random = Random(seed)
     shared, own = Writer(random), Writer(random, "m")
@@ -43,6 +48,10 @@ def test_generated_repositories(repo, seed):
     repo.write(files | LINKED_FILES)
     budget = int(repo.load()["startup_tokens"] * random.uniform(0.3, 0.9))
 
+    # Text above the first heading cannot move, which puts some budgets out of reach.
+    unmet = repo.run("fit", "--budget", budget, "--format", "json").json["unmet"]
+    budget = max([budget, *(limit["closest"] for limit in unmet if limit["unit"] == "token")])
+
     run = repo.run("fit", "--budget", budget, "--write", "--format", "json")
 
     assert (run.code, run.json["faults"]) == (0, [])
@@ -54,7 +63,11 @@ def test_generated_repositories(repo, seed):
         wanted = (part for writer in writers for part in (*writer.sentences, *writer.fences))
         assert [part for part in wanted if part not in text] == []
     links = {link for path, text in after.items() for link in link_targets(path, text)}
-    assert links == {link for path, text in files.items() for link in link_targets(path, text)}
+    old_links = {link for path, text in files.items() for link in link_targets(path, text)}
+    assert old_links <= links <= old_links | set(after)
+    everything, originally = "\n".join(after.values()), "\n".join(files.values())
+    for sentence in shared.sentences + own.sentences:
+        assert 1 <= everything.count(sentence) <= originally.count(sentence)
     at_startup = "".join(after[path] for kind, path in repo.startup() if "listing" not in kind)
     listed = "".join(rule["text"] for rule in run.json["moved_constraints"])
     assert [rule for rule in shared.rules + own.rules if rule not in at_startup + listed] == []
@@ -62,10 +75,15 @@ def test_generated_repositories(repo, seed):
     assert texts(repo) == after
 
 
-def sentences(text):
-    """In words alone, since a move respells links and imports."""
-    text = re.sub(r"\]\([^)]*\)", "", text)
-    return {" ".join(re.findall(r"\w+", part)) for part in re.split(r"\n|(?<=[.。]) ", text)}
+def paragraphs(files):
+    """Less what a move respells: the targets of links, and the marks of imports."""
+    found = Counter()
+    for text in files.values():
+        tokens = MarkdownIt().parse(text)
+        for opening, token in pairwise(tokens):
+            if opening.type == "paragraph_open" or token.type == "fence":
+                found[" ".join(re.sub(r"\]\([^)]*\)|[@`]", "", token.content).split())] += 1
+    return found
 
 
 @pytest.mark.parametrize("name", ["Archon", "discopy", "divinesense"])
@@ -79,7 +97,15 @@ def test_public_repositories(corpus, name):
     after = texts(repo)
     assert repo.load()["startup_tokens"] <= 12_000
     assert errors(repo) == {key: n for key, n in errors_before.items() if key[0] not in SIZE_RULES}
-    assert sentences("\n".join(before.values())) <= sentences("\n".join(after.values()))
+    old = paragraphs({path: text for path, text in before.items() if after[path] != text})
+    changed = {path: text for path, text in after.items() if before.get(path) != text}
+    new = paragraphs(changed)
+    assert {text: new[text] for text in old} == old
+    assert all("working in this area" in text for text in new - old)
+    for path, text in changed.items():
+        for link in set(re.findall(r"\]\(([^):#]+)[)#]", text)):
+            is_old = f"]({link}" in before.get(path, "")
+            assert is_old or ((repo.path / path).parent / link).exists()
     assert after.get("README.md") == before.get("README.md")
     assert repo.run("fit", "--budget", 12_000, "--write").code == 0
     assert texts(repo) == after

@@ -67,6 +67,8 @@ class Agent(ABC):
     """The frontmatter field that limits a rule to some files."""
     always_field: ClassVar[str | None] = None
     """The frontmatter field that makes a rule load whatever its scope."""
+    scoped_rule: ClassVar[tuple[str, str] | None] = None
+    """For `fit`: a new rule's path, with `{}` for its name, and its frontmatter for some globs."""
     skill_folder: ClassVar[str | None] = None
     """Where `fit` puts a new skill."""
     finds_nested_skills: ClassVar[bool] = False

@@ -1,5 +1,6 @@
 """Plans the edits that bring startup context under a budget, and applies them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from contextcap.commands.surveying import SurveyOptions, locate_directory, surveyed
@@ -25,6 +26,7 @@ def fit(
     write: bool,
     strict: bool,
     detail_dir: str | None,
+    keep: Sequence[str] = (),
 ) -> Fitted:
     location = locate_directory(directory)
     folder = None
@@ -34,7 +36,7 @@ def fit(
         if folder:
             _require_usable(folder, survey)
     # Outside the block, so that the cache does not fill with drafts.
-    plan = make_plan(survey, Goal(budget, location.scope, strict, folder))
+    plan = make_plan(survey, Goal(budget, location.scope, strict, folder, tuple(keep)))
     is_written = write and bool(plan.steps) and plan.reaches_budget and not plan.faults
     if is_written:
         _require_unchanged(location, plan)

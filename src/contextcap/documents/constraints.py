@@ -1,7 +1,7 @@
 """Finds the rules in a document: what an agent must, or must never, do."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby, zip_longest
+from collections.abc import Callable, Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from contextcap.documents.document import Document
@@ -22,7 +22,6 @@ _FENCE = lazy_pattern(r"```|~~~")
 _NO_LINES = range(0)
 _MAX_LEAD_IN_CHARACTERS = 100
 _MAX_CODE_LINES = 5
-_MIN_RULES_TO_NEST = 3
 
 
 class Constraint(NamedTuple):
@@ -43,23 +42,6 @@ class Constraint(NamedTuple):
         if not lead_in:
             return own
         return f"{_with_colon(lead_in)} {own}"
-
-
-def as_list(
-    rules: Iterable[Constraint], line_at: Callable[[int], str], brevity: Brevity | None
-) -> Iterator[str]:
-    """Markdown list items. A lead-in that several rules share stands once, above them."""
-    for lead_in, group in groupby(rules, lambda rule: rule.lead_in):
-        sharing = list(group)
-        title = _joined([line_at(line) for line in lead_in])
-        if title and len(sharing) >= _MIN_RULES_TO_NEST and not binds(title):
-            yield f"- {_with_colon(title)}"
-            for rule in sharing:
-                alone = rule._replace(lead_in=_NO_LINES)
-                yield f"  - {alone.text(line_at, brevity)}"
-        else:
-            for rule in sharing:
-                yield f"- {rule.text(line_at, brevity)}"
 
 
 def constraints(document: Document) -> list[Constraint]:

@@ -74,7 +74,6 @@ class Brevity(NamedTuple):
 
 
 EVERY_RULE = Brevity(binds, MAX_WHOLE_CHARACTERS)
-COMMANDS = Brevity(is_emphatic, 200)
 
 
 def binding_sentences(text: str, is_wanted: Callable[[str], bool]) -> str:

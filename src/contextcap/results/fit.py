@@ -1,4 +1,4 @@
-"""The result of `contextcap.fit`."""
+"""The result of `contextcap.fit`. schemas/fit.schema.json describes each field."""
 
 from contextcap.results.record import Record
 

@@ -12,10 +12,11 @@ from contextcap.documents.constraints import Constraint, constraints
 from contextcap.markdown.headings import heading_title
 from contextcap.markdown.mentions import without_imports
 from contextcap.markdown.tree import Block
+from contextcap.prose.obligations import is_emphatic
 from contextcap.repository import Repository, paths
 from contextcap.shrink.file_names import Names, slug
 from contextcap.shrink.links import Links
-from contextcap.shrink.summaries import summary
+from contextcap.shrink.pointers import pointer_to
 
 _SPLIT_LEVELS = ("1", "2")
 _ENTRY = re.compile(r"^\[[^\n]*\][ \t]*\n\|[^\n]* \(see: ([^\n]{1,999})\)[ \t]*$", re.MULTILINE)
@@ -67,7 +68,7 @@ def extract(
     for rule in kept_rules:
         kept_lines.update(rule.lead_in, rule.lines)
     return Extraction(
-        index_text=split.index(kept_rules, kept_lines),
+        index_text=split.index(rules, kept_rules, kept_lines),
         details=[split.detail(section) for section in split.sections],
         constraints_kept=len(kept_rules),
         constraints_moved=len(rules) - len(kept_rules),
@@ -87,7 +88,9 @@ class _Split:
         self.standing = _standing_index(document)
         self.sections = _sections(document, destination, repository, self.standing)
 
-    def index(self, kept_rules: list[Constraint], kept_lines: set[int]) -> str:
+    def index(
+        self, rules: list[Constraint], kept_rules: list[Constraint], kept_lines: set[int]
+    ) -> str:
         lines = [self._in_index(line) for line in self.standing]
         while self.sections and lines and not lines[-1].strip():
             lines.pop()
@@ -99,8 +102,12 @@ class _Split:
         rules_by_file = defaultdict(list)
         for rule in kept_rules:
             rules_by_file[self._home_of(rule.lines.start)].append(rule.text(self._in_index))
+        commands = [rule for rule in rules if is_emphatic(rule.text(self._in_index))]
+        with_rules = {self._home_of(rule.lines.start) for rule in commands}
         for section in self.sections:
-            lines += self._entry(section, rules_by_file[section.path])
+            # Rules that the index repeats need no warning.
+            has_rules = section.path in with_rules and not kept_rules
+            lines += self._entry(section, rules_by_file[section.path], has_rules)
 
         if definitions := self._links.missing_definitions(kept_lines):
             lines.append("")
@@ -117,12 +124,12 @@ class _Split:
             pieces += [self._moved(line, section.path) + saved.newline for line in definitions]
         return Detail(section.title, section.path, "".join(pieces))
 
-    def _entry(self, section: _Section, rules: Iterable[str]) -> list[str]:
+    def _entry(self, section: _Section, rules: Iterable[str], has_rules: bool) -> list[str]:
         title = without_imports(section.title.replace("[", "(").replace("]", ")"))
-        covers = summary(self._document.structure, section.body) or "Heading only"
+        pointer = pointer_to(self._document, section.title, section.body, has_rules=has_rules)
         path = paths.join(self._destination.shown_as, paths.basename(section.path))
         rule_lines = [f"|{rule}" for rule in rules]
-        return [f"[{title}]", f"|{covers} (see: {path})", *rule_lines]
+        return [f"[{title}]", f"|{pointer.in_index(path)}", *rule_lines]
 
     def _home_of(self, line: int) -> str:
         if line in self.standing:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from functools import cached_property
 from urllib.parse import unquote
 
 from contextcap.agents.import_paths import is_document, spelled
@@ -23,14 +24,19 @@ class Links:
         self._document = document
         self._repository = repository
         self._folder = paths.parent(document.path)
-        self._anchors = anchors(document.structure)
-        self._definitions = definition_lines(document.structure.syntax)
+        self._definitions: dict[int, set[int]] = {}
+        if "]:" in document.text:
+            self._definitions = definition_lines(document.structure.syntax)
         self._links_by_line: defaultdict[int, list[Link]] = defaultdict(list)
         for link in document.links:
             self._links_by_line[link.line].append(link)
         self._mentions_by_line: defaultdict[int, list[Mention]] = defaultdict(list)
         for mention in document.mentions:
             self._mentions_by_line[mention.line].append(mention)
+
+    @cached_property
+    def _anchors(self) -> dict[str, Anchor]:
+        return anchors(self._document.structure)
 
     def edits(self, line: int, to: str, home_of: Callable[[int], str]) -> list[Edit]:
         """The edits to a line's own text that it needs in the file `to`.
@@ -63,14 +69,13 @@ class Links:
             return written
         path = re.split(r"[#?]", written, maxsplit=1)[0]
         suffix = written[len(path) :]
-        target = paths.follow(self._folder, unquote(path)) if path else self._document.path
+        target = self.target_of(path)
 
-        anchor = self._anchors.get(unquote(suffix).lower())
-        if anchor and target == self._document.path:
-            home = home_of(anchor.line)
-            if home == to == target:
-                return written
-            return self._link_to_heading(anchor, suffix, home, to)
+        if target == self._document.path and (place := self.heading_place(suffix, home_of)):
+            home, fragment = place
+            if home != to:
+                return link_to(home, to) + fragment
+            return path + fragment if to == target else fragment
 
         folder = paths.parent(to)
         is_placeholder = not re.search(r"[./]", path) and not self._exists(target)
@@ -78,12 +83,26 @@ class Links:
             return written
         return self._path_from(folder, path) + suffix
 
-    def _link_to_heading(self, anchor: Anchor, written_fragment: str, home: str, to: str) -> str:
-        """From the file `to`, for a heading that ends up in the file `home`."""
-        fragment = written_fragment if home == self._document.path else anchor.unnumbered
-        if home == to:
-            return fragment
-        return _quoted(paths.relative(home, paths.parent(to))) + fragment
+    def target_of(self, path: str) -> str | None:
+        """For the path in one of the document's links."""
+        if not path:
+            return self._document.path
+        if path.startswith("/"):
+            return paths.follow(paths.ROOT, unquote(path[1:]))
+        return paths.follow(self._folder, unquote(path))
+
+    def heading_place(self, fragment: str, home_of: Callable[[int], str]) -> tuple[str, str] | None:
+        """The file that one of the document's headings ends up in, and its anchor there."""
+        anchor = self._anchors.get(unquote(fragment).lower())
+        if anchor is None:
+            return None
+        home = home_of(anchor.line)
+        namesakes = [one for one in self._anchors.values() if one.unnumbered == anchor.unnumbered]
+        earlier = [one for one in namesakes if one.line < anchor.line]
+        repeats = sum(home_of(one.line) == home for one in earlier)
+        if repeats == len(earlier):
+            return home, fragment
+        return home, f"{anchor.unnumbered}-{repeats}" if repeats else anchor.unnumbered
 
     def _path_from(self, folder: str, path: str) -> str:
         """A link's path, spelled so that it leads to the same place from `folder`."""
@@ -107,6 +126,11 @@ class Links:
 
     def _exists(self, path: str | None) -> bool:
         return path is not None and self._repository.exists(path)
+
+
+def link_to(path: str, holder: str) -> str:
+    """How a link in the file `holder` spells `path`."""
+    return _quoted(paths.relative(path, paths.parent(holder)))
 
 
 def _quoted(path: str) -> str:

@@ -69,6 +69,7 @@ class Claude(Agent):
     has_claude_tokenizer = True
     sees_comments = False
     scope_field = "paths"
+    scoped_rule = (".claude/rules/{}.md", 'paths: "{}"')
     skill_folder = ".claude/skills"
     finds_nested_skills = True
     mcp_formats = (mcp.FORMAT,)

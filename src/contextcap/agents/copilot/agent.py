@@ -64,6 +64,7 @@ class Copilot(Agent):
     limits = _LIMITS
     follows_imports = True
     scope_field = "applyTo"
+    scoped_rule = (".github/instructions/{}.instructions.md", 'applyTo: "{}"')
     skill_folder = ".github/skills"
     mcp_formats = (mcp.VS_CODE_FORMAT, mcp.OWN_FORMAT, mcp.SHARED_FORMAT)
     mcp_policy = mcp.CopilotPolicy

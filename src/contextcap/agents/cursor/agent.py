@@ -36,6 +36,7 @@ class Cursor(Agent):
     settings_folders = (".cursor", ".agents")
     scope_field = "globs"
     always_field = "alwaysApply"
+    scoped_rule = (".cursor/rules/{}.mdc", "globs: {}\nalwaysApply: false")
     skill_folder = ".cursor/skills"
     mcp_formats = (mcp.FORMAT,)
     mcp_policy = mcp.CursorPolicy

@@ -13,8 +13,8 @@ from contextcap.prose.obligations import binds
 from contextcap.shrink.fit.imports import as_mention
 from contextcap.shrink.fit.model import Move, Need, Rewrite, Size
 from contextcap.shrink.fit.source import Source, Sources
-from contextcap.shrink.fit.stretches import leads_in, pinned_lines
-from contextcap.shrink.summaries import label, shortened
+from contextcap.shrink.pointers import bold_label, label
+from contextcap.wording import shortened
 
 
 class _Copy(NamedTuple):
@@ -33,7 +33,7 @@ class Copies:
         self._passages: dict[str, list[tuple[str, _Copy]]] = {}
         self._covered: dict[tuple[str, str], bool] = {}
 
-    def moves(self, need: Need, loaded: list[str], chosen: list[Move]) -> Iterator[Move]:
+    def moves(self, need: Need, loaded: tuple[str, ...], chosen: list[Move]) -> Iterator[Move]:
         """`loaded` are the files that still load at startup, in the order that they do."""
         groups: dict[str, list[_Copy]] = {}
         for path in loaded:
@@ -48,11 +48,16 @@ class Copies:
                     continue
                 if not (places.isdisjoint(kept) and places.isdisjoint(removed)):
                     continue
+                tokens = self._sources[copy.path].size(copy.lines).tokens
+                if tokens < self._survey.config.min_duplicate_tokens:
+                    break
                 if original := self._original(copy, copies, removed):
                     removed |= places
                     kept |= {(original.path, line) for line in original.lines}
                     yield self._move(copy, original)
-        yield from self._repeated_imports(need)
+        for move in self._repeated_imports(need):
+            if (move.path, move.lines.start) not in removed:
+                yield move
 
     def _original(
         self, copy: _Copy, copies: list[_Copy], removed: set[tuple[str, int]]
@@ -96,23 +101,24 @@ class Copies:
     def _find_passages(self, source: Source) -> Iterator[tuple[str, _Copy]]:
         document, heading = source.document, ""
         blocks = document.structure.blocks if source.is_prose else []
-        pinned = pinned_lines(source, self._sources)
+        pinned = source.pins.kept | source.pins.marked
+        pinned.update(one.mention.line for one in self._sources.references.get(source.path, ()))
         for at, block in enumerate(blocks):
             if block.kind == "heading":
                 heading = heading_title(document.structure.source(block))
                 continue
             before, after = blocks[at - 1] if at else block, blocks[at + 1 : at + 2]
             is_alone = before.kind == "heading" and (not after or after[0].kind == "heading")
-            is_led = at > 0 and leads_in(source, before)
+            is_led = at > 0 and _leads_in(source, before)
             is_bullets = block.kind == "list" and not block.detail and len(block.children) > 1
             # A lead-in such as "Never:" changes what its items mean, so they go all or none.
             for part in [block, *(block.children if is_bullets and not is_led else ())]:
                 lines = range(part.first_line, part.last_line + 1)
-                if source.size(lines).tokens < self._survey.config.min_duplicate_tokens:
+                if part.end - part.start < self._survey.config.min_duplicate_tokens:
                     continue
                 is_removable = not (
                     source.why_protected
-                    or leads_in(source, part)
+                    or _leads_in(source, part)
                     or not pinned.isdisjoint(lines)
                     or document.suppresses("duplicate-content", lines.start)
                 )
@@ -125,10 +131,12 @@ class Copies:
         source, lines = self._sources[copy.path], copy.lines
         text: tuple[str, ...] = ()
         if copy.leaves_gap:
-            section = f'"{label(shortened(original.heading, 60))}" in ' if original.heading else ""
+            section = f'"{label(original.heading)}" in ' if original.heading else ""
             text = (f"See {section}`{original.path}`.",)
-            text = ("",) * bool(source.line(lines.start - 1).strip()) + text
-            text += ("",) * bool(source.line(lines.stop).strip())
+            if source.line(lines.start - 1).strip():
+                text = ("", *text)
+            if source.line(lines.stop).strip():
+                text = (*text, "")
         elif not source.line(lines.start - 1).strip() and not source.line(lines.stop).strip():
             is_last = lines.stop not in source.every_line
             lines = range(max(lines.start - is_last, 1), lines.stop + (not is_last))
@@ -155,6 +163,7 @@ class Copies:
                 times[reference.target] > 1
                 and reference is not original
                 and not self._sources[reference.source].why_protected
+                and reference.mention.line not in self._sources[reference.source].pins.kept
                 and self._loads_with(original.source, reference.source)
             ):
                 line, first_line = reference.mention.line, original.mention.line
@@ -167,6 +176,19 @@ class Copies:
                     rewrites=(as_mention(reference),),
                     original=(original.source, range(first_line, first_line + 1)),
                 )
+
+
+def _leads_in(source: Source, block: Block) -> bool:
+    """Whether a paragraph only introduces the next block."""
+    if block.kind != "paragraph":
+        return False
+    text = source.line(block.last_line).rstrip()
+    if text.rstrip("*_").endswith((":", "：")):
+        return True
+    is_one_line = block.first_line == block.last_line
+    return (
+        is_one_line and text.endswith("**") and bool(bold_label(source.document.structure, block))
+    )
 
 
 def _text(source: Source, block: Block) -> str:

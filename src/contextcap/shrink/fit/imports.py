@@ -1,22 +1,20 @@
-"""Moves that turn an `@` import into an index entry, which an agent opens when it needs to."""
+"""Moves that turn an `@` import into a pointer, which an agent opens when it needs to."""
 
-import re
 from collections.abc import Iterator
+from functools import partial
 
 from contextcap.agents.notes import Reference
 from contextcap.markdown.edit import Edit
 from contextcap.markdown.headings import heading_title
-from contextcap.markdown.mentions import without_imports
-from contextcap.prose.obligations import EVERY_RULE
+from contextcap.prose.obligations import binds
 from contextcap.repository import paths
 from contextcap.rules.line_count import stand_in
-from contextcap.shrink.fit.guidance import Guidance
-from contextcap.shrink.fit.model import Move, Need, Rewrite, Size
-from contextcap.shrink.fit.places import MAIN_FILES
-from contextcap.shrink.fit.protection import is_record
+from contextcap.shrink.fit.model import MAIN_FILES, Move, Need, Rank, Rewrite, Size
+from contextcap.shrink.fit.protection import is_record, stem
+from contextcap.shrink.fit.ranking import rank_of_document
 from contextcap.shrink.fit.source import Source, Sources
-from contextcap.shrink.fit.stretches import managed_lines
-from contextcap.shrink.summaries import label, shortened, summary
+from contextcap.shrink.links import link_to
+from contextcap.shrink.pointers import Pointer, pointer_to
 
 
 def as_mention(reference: Reference, text: str = "") -> Rewrite:
@@ -31,37 +29,26 @@ def as_mention(reference: Reference, text: str = "") -> Rewrite:
 class Imports:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
-        self._guidance: dict[str, Guidance] = {}
-        self._without_rules: dict[tuple[str, str], Move] = {}
-        self._entries: dict[str, str] = {}
+        self._moves: dict[tuple[tuple[str, ...], tuple[str, ...]], Move] = {}
 
-    def moves(
-        self, need: Need, loaded: dict[str, bool], chosen: list[Move]
-    ) -> Iterator[tuple[Move, bool]]:
-        """Each move, and whether its document is guidance.
-
-        `loaded` holds the files that load at startup, and whether only an import loads each.
-        """
-        rewrites = (rewrite for move in chosen for rewrite in move.rewrites)
-        done = {(r.path, r.lines.start, r.within_line.start + 1) for r in rewrites if r.within_line}
+    def moves(self, need: Need, loaded: dict[str, bool]) -> Iterator[Move]:
+        """`loaded` holds the files that load at startup, and whether only an import loads each."""
         leading_to: dict[str, list[Reference]] = {}
-        for reference in (r for path in loaded for r in self._sources.imports(path)):
-            if (reference.source, reference.mention.line, reference.mention.column) not in done:
+        for path in loaded:
+            for reference in self._sources.imports(path):
                 leading_to.setdefault(reference.target, []).append(reference)
-        for path in (path for path in need.files if loaded.get(path) and path in leading_to):
+        for path in need.files:
+            if not loaded.get(path) or path not in leading_to:
+                continue
             departing = self._departing(path, loaded)
-            references = [r for r in leading_to[path] if r.source not in departing]
+            references = [one for one in leading_to[path] if one.source not in departing]
+            if any(self._sources[file].pins.kept for file in departing):
+                continue
             if references and all(map(self._can_change, references)):
-                yield from self._variants(self._sources[path], references, departing)
-
-    def without_rules(self, need: Need, chosen: list[Move]) -> list[Move]:
-        """The other variant of each chosen move that left its document's rules behind."""
-        repeating = (m for m in chosen if m.kind == "import" and m.repeats_constraints)
-        return [
-            self._without_rules[move.path, move.title]
-            for move in repeating
-            if move.title in need.files
-        ]
+                key = (tuple(departing), tuple(one.source for one in references))
+                if key not in self._moves:
+                    self._moves[key] = self._move(references, departing)
+                yield self._moves[key]
 
     def _departing(self, target: str, loaded: dict[str, bool]) -> list[str]:
         """`target`, and the files that load only through it."""
@@ -78,7 +65,7 @@ class Imports:
 
     def _can_change(self, reference: Reference) -> bool:
         importer, target = self._sources[reference.source], self._sources[reference.target]
-        if importer.why_protected or reference.mention.line in managed_lines(importer):
+        if importer.why_protected or reference.mention.line in importer.pins.kept:
             return False
         # A bridge leads to the instructions themselves, which no agent would think to open.
         survey = self._sources.survey
@@ -90,81 +77,55 @@ class Imports:
         )
         return not (is_bridge and not target.why_protected and target.constraints)
 
-    def _variants(
-        self, target: Source, references: list[Reference], departing: list[str]
-    ) -> Iterator[tuple[Move, bool]]:
+    def _move(self, references: list[Reference], departing: list[str]) -> Move:
         files = [self._sources[path] for path in departing]
-        size = Size(*map(sum, zip(*(file.size(file.every_line) for file in files), strict=True)))
-        is_guidance = any(self._guidance_of(f).is_guidance(f.every_line) for f in files)
-        rules = [rule for file in files for rule in _rules(file, references[0].source)]
-        for stays in (True, False) if rules else (True,):
-            rewrites = [
-                *self._first_entry(references[0], rules if stays else []),
-                *(self._entry(reference) for reference in references[1:]),
-            ]
-            added = [line for r in rewrites for line in r.text]
-            added += [r.within_line.text for r in rewrites if r.within_line]
-            cost = sum(
-                self._guidance_of(f).cost(f.every_line, EVERY_RULE if stays else None)
-                for f in files
-            )
-            move = Move(
-                "import",
-                target.path,
-                target.every_line,
-                references[0].source,
-                size.less(self._sources.measure(added)),
-                0 if is_record(target.path) else 1 + cost + len(rules),
-                rewrites=tuple(rewrites),
-                moves_constraints=not stays,
-                repeats_constraints=stays and bool(rules),
-                departing=frozenset(departing),
-            )
-            if not stays:
-                self._without_rules[move.path, move.title] = move
-            yield move, is_guidance
+        target = files[0]
+        rank = max(map(rank_of_document, files))
+        lines = [self._sources[one.source].line(one.mention.line) for one in references]
+        if rank == Rank.REFERENCE and any(map(binds, lines)):
+            rank = Rank.TOPICAL_RULES
+        pointer = _pointer(target, any(file.commands_in(file.every_line) for file in files))
+        rewrite = partial(self._rewrite, pointer=pointer, rank=rank)
+        rewrites = tuple(map(rewrite, references))
+        saving = Size()
+        for file in files:
+            saving = saving.plus(file.size(file.every_line))
+        added = [rewrite.within_line.text for rewrite in rewrites if rewrite.within_line]
+        return Move(
+            "import",
+            target.path,
+            target.every_line,
+            references[0].source,
+            saving.less(self._sources.measure(added)),
+            rank,
+            rewrites=rewrites,
+            departing=frozenset(departing),
+        )
 
-    def _guidance_of(self, source: Source) -> Guidance:
-        if source.path not in self._guidance:
-            name = re.sub(r"[-_.]", " ", paths.basename(source.path))
-            whole = [(name, source.every_line, source.every_line)] if source.constraints else []
-            self._guidance[source.path] = Guidance(source, whole)
-        return self._guidance[source.path]
-
-    def _first_entry(self, reference: Reference, rules: list[str]) -> Iterator[Rewrite]:
-        yield self._entry(reference)
-        if rules:
-            blocks = self._sources[reference.source].document.structure.blocks
-            line = reference.mention.line
-            after = next((b.last_line for b in blocks if b.last_line >= line), line) + 1
-            text = (f"From `{reference.target}`:", *(f"- {rule}" for rule in rules))
-            yield Rewrite(reference.source, range(after, after), text)
-
-    def _entry(self, reference: Reference) -> Rewrite:
-        """Inside a sentence or a table, the words around the path already say what it is for."""
-        if not reference.mention.stands_alone:
-            return as_mention(reference)
-        if reference.target not in self._entries:
-            self._entries[reference.target] = _covers(self._sources[reference.target])
-        text = f"{self._entries[reference.target]} (see: {reference.target})"
-        return as_mention(reference, text)
+    def _rewrite(self, reference: Reference, pointer: Pointer, rank: Rank) -> Rewrite:
+        if reference.mention.stands_alone:
+            link = link_to(reference.target, reference.source)
+            return as_mention(reference, pointer.with_title(link))
+        if rank >= Rank.TOPICAL_RULES:
+            note = pointer._replace(has_rules=True).after_path()
+            return as_mention(reference, f"`{reference.target}`{note}")
+        # Inside a sentence or a table, the words around the path already say what it is for.
+        rewrite = as_mention(reference)
+        line = self._sources[reference.source].line(reference.mention.line)
+        edit = rewrite.within_line
+        if edit and line.startswith("|") and line.startswith("  ", edit.end):
+            # The backticks take one column more than the `@`, which the padding gives back.
+            return rewrite._replace(within_line=edit._replace(end=edit.end + 1))
+        return rewrite
 
 
-def _covers(target: Source) -> str:
+def _pointer(target: Source, has_rules: bool) -> Pointer:
     structure = target.document.structure
-    blocks, title = structure.blocks if target.is_prose else [], ""
+    blocks = structure.blocks if target.is_prose else []
+    title = ""
     if blocks and blocks[0].kind == "heading" and blocks[0].detail == "1":
-        title, blocks = label(shortened(heading_title(structure.source(blocks[0])), 60)), blocks[1:]
-    covers = "" if is_record(target.path) else summary(structure, blocks)
-    return ": ".join(filter(None, (title, covers))) or label(paths.basename(target.path))
-
-
-def _rules(source: Source, holder: str) -> list[str]:
-    def line_at(line: int) -> str:
-        return source.links.moved(line, holder, lambda _: source.path)
-
-    texts = (
-        without_imports(rule.text(line_at, EVERY_RULE))
-        for rule in source.rules_in(source.every_line)
-    )
-    return list(dict.fromkeys(texts))
+        title = heading_title(structure.source(blocks[0]))
+        blocks = blocks[1:]
+    if is_record(target.path):
+        blocks = []
+    return pointer_to(target.document, title or stem(target.path), blocks, has_rules=has_rules)

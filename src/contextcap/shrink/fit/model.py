@@ -1,14 +1,18 @@
 """What a plan is made of."""
 
+from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from contextcap.agents import Load
 from contextcap.markdown.edit import Edit
 from contextcap.markdown.tree import Block
 from contextcap.repository import paths
+from contextcap.shrink.pointers import Pointer
 
-Kind = Literal["duplicate", "scope", "import", "skill", "extract"]
+Kind = Literal["duplicate", "scope", "import", "nested", "rule", "skill", "extract"]
 Unit = Literal["token", "line", "byte"]
+
+MAIN_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 
 class Goal(NamedTuple):
@@ -18,6 +22,7 @@ class Goal(NamedTuple):
     is_strict: bool = False
     """Whether the size warnings of startup files must go too."""
     detail_folder: str | None = None
+    kept_headings: tuple[str, ...] = ()
 
 
 class Size(NamedTuple):
@@ -28,8 +33,11 @@ class Size(NamedTuple):
     def of(self, unit: Unit) -> int:
         return {"token": self.tokens, "line": self.lines, "byte": self.bytes}[unit]
 
+    def plus(self, other: "Size") -> "Size":
+        return Size(self.tokens + other.tokens, self.lines + other.lines, self.bytes + other.bytes)
+
     def less(self, other: "Size") -> "Size":
-        return Size(*(mine - theirs for mine, theirs in zip(self, other, strict=True)))
+        return Size(self.tokens - other.tokens, self.lines - other.lines, self.bytes - other.bytes)
 
 
 class Need(NamedTuple):
@@ -45,34 +53,66 @@ class Need(NamedTuple):
     load: Load | None = None
     """For a startup budget."""
 
-    @property
-    def key(self) -> tuple[str, str, bool]:
-        return self.subject, self.unit, self.load is None
+
+class Rank(IntEnum):
+    """How much an agent would miss a text. The lowest goes first."""
+
+    UNMISSED = 0
+    """A copy, a changelog, or a rule that was meant to be scoped."""
+    REFERENCE = 1
+    BEARINGS = 2
+    """An overview, an index or the everyday commands."""
+    TOPICAL_RULES = 3
+    STRESSED_RULES = 4
+    """Rules on one topic, with a word such as NEVER in capitals."""
+    GENERAL_RULES = 5
+    CRITICAL = 6
 
 
-class Piece(NamedTuple):
-    """Whole blocks that can go to a file of their own."""
-
-    lines: range
-    blocks: list[Block]
+class Section(NamedTuple):
     title: str
+    level: int
+    lines: range
+    """From its heading to its last text. A ruler after that is not part of it."""
     heading: range
-    """The lines of the heading above it. That stays, and the new file opens with a copy."""
-    shape: Literal["section", "part", "several", "everything", "entry"]
-    new_heading: str = ""
-    """For several sections, whose own headings leave with them."""
-    entries: tuple["Piece", ...] = ()
-    """For a large section: its subsections, which get a file and one line of a list each."""
+    """Empty for a run of small sections that move together."""
+    blocks: list[Block]
+    """Those below the heading, subsections included."""
+    size: Size
+    rank: Rank
+    is_mixed: bool
+    """Whether its parts are so many or so unlike that they had better move one by one."""
+    parent: range | None
+    """Its parent's heading and opening text, unless that is the document's title."""
+    name: str
+    """For its file."""
+
+
+class Home(NamedTuple):
+    kind: Kind
+    path: str
+    """Unless another section takes it first."""
+    header: tuple[str, ...] = ()
+    bridges: tuple[str, ...] = ()
+    """New files beside it, which import it for the agents that would not look for its name."""
+    loads_for_all: bool = False
+    """Whether every agent that had the text loads it by itself, whenever it applies."""
 
 
 class Rewrite(NamedTuple):
-    """Lines give way to `text`. With no lines, it goes before the line `lines.start`."""
+    """Lines give way to `text`."""
 
     path: str
     lines: range
     text: tuple[str, ...] = ()
     within_line: Edit | None = None
     """Changes only this much of the one line."""
+
+
+class Relocation(NamedTuple):
+    section: Section
+    home: Home
+    pointer: Pointer
 
 
 class Move(NamedTuple):
@@ -83,14 +123,10 @@ class Move(NamedTuple):
     lines: range
     title: str
     saving: Size
-    """An estimate, for choosing. Results are measured with the agents' loaders."""
-    cost: float = 0
-    """How much guidance it takes out of sight."""
-    piece: Piece | None = None
+    """An estimate, for choosing. Totals are measured with the agents' loaders."""
+    rank: Rank = Rank.UNMISSED
+    relocation: Relocation | None = None
     rewrites: tuple[Rewrite, ...] = ()
-    moves_constraints: bool = False
-    repeats_constraints: bool = False
-    """Whether its must/never rules stay behind. If it also moves some, only commands stay."""
     departing: frozenset[str] = frozenset()
     """Files that stop loading at startup."""
     original: tuple[str, range] | None = None
@@ -101,7 +137,11 @@ class Outcome(NamedTuple):
     """The files as some moves leave them."""
 
     files: dict[str, bytes]
-    new_files: dict[tuple[str, range], list[str]]
-    """By the old path and lines of the piece that they hold."""
-    destinations: dict[tuple[str, int], str]
-    """The new file for each line that moved, by the line's old path and number."""
+    new_files: dict[tuple[str, range], str]
+    """By the old path and lines of the section that each holds."""
+    relinked: list[str]
+    """The files with a link to a heading that moved."""
+
+
+def holds(outer: range, inner: range) -> bool:
+    return outer.start <= inner.start and inner.stop <= outer.stop

@@ -5,9 +5,16 @@ from collections.abc import Iterator
 from contextcap.agents import Load
 from contextcap.findings.model import ERROR, Finding
 from contextcap.findings.phrases import in_directory
-from contextcap.gate import Options, run_gate
+from contextcap.findings.rule import Context
+from contextcap.gate.copies import about_context
+from contextcap.gate.findings import collect
+from contextcap.gate.selection import concerns
+from contextcap.repository import paths
+from contextcap.rules import RULES
 from contextcap.shrink.fit.model import Goal, Need
 from contextcap.survey import Survey
+from contextcap.survey.provenance import by_place
+from contextcap.survey.scope import Scope
 
 SIZE_RULES = ("file-budget", "line-count", "instructions-truncated")
 
@@ -20,20 +27,28 @@ def budget_of(load: Load, survey: Survey, goal: Goal) -> int:
 
 def needs(survey: Survey, goal: Goal) -> list[Need]:
     """Files first: what they must lose anyway may be all that the budget takes."""
-    result = run_gate(survey, Options(SIZE_RULES, uses_baseline=False, scope=goal.scope))
-    at_startup = {item.path for load in result.loads for item in load.startup if item.is_text}
-    found = [
-        need
-        for finding in result.findings
-        if finding.severity == ERROR or (goal.is_strict and finding.path in at_startup)
-        for need in _needs_of(finding, survey, goal)
-    ]
-    loads = sorted(result.loads, key=lambda x: (x.directory != goal.scope, -x.startup_tokens))
+    scope = Scope(survey, goal.scope)
+    at_startup = {item.path for load in scope.loads for item in load.content if item.is_text}
+    findings = collect(Context(survey), [RULES[name] for name in SIZE_RULES]).active
+    findings = [finding for finding in findings if concerns(scope, finding)]
+    found: list[Need] = []
+    for finding in about_context(survey, findings, goal.scope):
+        if finding.severity == ERROR or (goal.is_strict and finding.path in at_startup):
+            found += _needs_of(finding, survey, goal)
+    loads = [load for load in scope.loads if not _is_in_a_sample(load, survey, goal)]
+    loads.sort(key=lambda load: (load.directory != goal.scope, -load.startup_tokens))
     for load in loads:
         if load.startup_tokens > (budget := budget_of(load, survey, goal)):
             files = tuple(dict.fromkeys(item.path for item in load.startup if item.is_text))
             found.append(Need(load.title, "token", load.startup_tokens, budget, files, load))
     return found
+
+
+def _is_in_a_sample(load: Load, survey: Survey, goal: Goal) -> bool:
+    """Nobody works inside a template or a fixture, unless the user asks for that folder."""
+    if load.directory == goal.scope:
+        return False
+    return by_place(survey.repository, paths.join(load.directory, "AGENTS.md")) is not None
 
 
 def _needs_of(finding: Finding, survey: Survey, goal: Goal) -> Iterator[Need]:
@@ -52,8 +67,9 @@ def _needs_of(finding: Finding, survey: Survey, goal: Goal) -> Iterator[Need]:
         limit = settings.max_skill_lines if path in survey.skills else settings.max_lines
         yield Need(path, "line", finding.sizes["lines"], int(limit), (path,))
     else:
-        cuts = (cut for agent in survey.agents for cut in agent.notes.cuts if cut.path == path)
-        for cut in cuts:
-            place = in_directory(cut.directory)
-            files = (*cut.earlier, cut.path, *cut.later)
-            yield Need(f"Codex{place}", "byte", cut.chain_bytes, cut.limit, files)
+        for agent in survey.agents:
+            for cut in agent.notes.cuts:
+                if cut.path == path:
+                    subject = agent.title + in_directory(cut.directory)
+                    files = (*cut.earlier, cut.path, *cut.later)
+                    yield Need(subject, "byte", cut.chain_bytes, cut.limit, files)

@@ -1,36 +1,51 @@
-"""A finished plan: its steps as the agents' loaders measure them, and what it cannot do."""
+"""A finished plan: its steps, the totals as the agents' loaders measure them, and what is left."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from contextcap.agents import Load
-from contextcap.shrink.fit.model import Goal, Move, Need, Outcome
+from contextcap.config.schema import nearest
+from contextcap.errors import UsageError
+from contextcap.findings.model import ERROR, NOTE, Finding
+from contextcap.gate import Options, run_gate
+from contextcap.shrink.fit.model import Goal, Kind, Move, Need, Outcome, Rank
 from contextcap.shrink.fit.needs import SIZE_RULES, budget_of, needs
+from contextcap.shrink.fit.outline import outline
+from contextcap.shrink.fit.pins import comparable, titles
 from contextcap.shrink.fit.planner import Planner
+from contextcap.shrink.fit.protection import why_derived
+from contextcap.shrink.fit.source import Source, Sources
 from contextcap.shrink.fit.verification import (
     MovedConstraint,
     broken_promises,
-    errors,
+    caused,
     moved_constraints,
 )
 from contextcap.survey import Survey
+from contextcap.survey.mirrors import mirrors
 from contextcap.survey.scope import Scope
+from contextcap.survey.survey import every_agent
+from contextcap.wording import counted
 
 STEP_TITLES = {
     "duplicate": "Remove duplicates",
     "scope": "Scope rules that meant to be scoped",
-    "import": "Turn imports into index entries",
+    "import": "Turn imports into pointers",
+    "nested": "Move sections to the folders that they are about",
+    "rule": "Move sections to scoped rules",
     "skill": "Move procedures to skills",
-    "extract": "Extract sections",
-    "constraints": "Move text that holds constraints",
+    "extract": "Move sections to documents",
+    "constraints": "Move binding text, since the limits need more",
 }
+_LOADED_HOMES: frozenset[Kind] = frozenset({"nested", "rule", "skill"})
 
 
 class Step(NamedTuple):
     kind: str
     moves: list[Move]
     saving: int
-    """In tokens, for the load that gains most."""
+    """An estimate in tokens, for the load that gains most."""
 
 
 class Total(NamedTuple):
@@ -57,6 +72,7 @@ class Plan(NamedTuple):
     """Those that are not about size, such as a broken import."""
     unmeasured: list[str]
     """Why each file that the totals lack cannot be measured."""
+    planner: Planner
 
     @property
     def reaches_budget(self) -> bool:
@@ -68,83 +84,140 @@ class Plan(NamedTuple):
 
 
 def make_plan(survey: Survey, goal: Goal) -> Plan:
-    planner = Planner(survey, goal)
-    planner.run()
-    moves, sources = planner.moves, planner.sources
-    outcome, after = planner.preview(moves)
-    loads = [
-        load
-        for load in Scope(survey, goal.scope).loads
-        if load.directory == goal.scope
-        or load.startup_tokens > budget_of(load, survey, goal)
-        or any(need.unit == "byte" and need.subject == load.title for need in planner.pursued)
-    ]
-    strict_needs = needs(after, goal._replace(is_strict=True))
-    others = [f for f in errors(after, goal.scope) if f.rule not in (*SIZE_RULES, "startup-budget")]
+    sources = Sources(_with_every_agent_in_use(survey), goal.kept_headings)
+    _require_headings(sources)
+    planner, findings, new_findings = _settled(survey, sources, goal)
+    moves, outcome, after = planner.moves, planner.outcome, planner.after
+
+    faults = list(broken_promises(sources, moves, outcome, after))
+    for finding in new_findings:
+        if finding.severity == ERROR:
+            faults.append(f"it would cause an error: {finding.message} ({finding.rule})")
+    size_rules = (*SIZE_RULES, "startup-budget")
+    others = [one for one in findings if one.severity == ERROR and one.rule not in size_rules]
     unmeasured = [finding.message for finding in others if finding.rule == "file-unreadable"]
     return Plan(
-        survey,
-        after,
-        outcome,
-        list(_steps(planner)),
-        [Total(x, _tokens(after, x), budget_of(x, survey, goal)) for x in loads if x.startup],
-        moved_constraints(sources, survey, after, outcome),
-        _left_alone(planner),
-        list(planner.unmet.values()),
-        list(broken_promises(sources, moves, outcome)) if moves else [],
-        sum(need.key not in planner.unmet for need in strict_needs),
-        len(others) - len(unmeasured),
-        unmeasured,
+        before=survey,
+        after=after,
+        outcome=outcome,
+        steps=list(_steps(moves, Scope(survey, goal.scope).loads)),
+        totals=list(_totals(planner, goal)),
+        moved_constraints=moved_constraints(sources, moves, outcome),
+        left_alone=_left_alone(planner),
+        unmet=planner.unmet,
+        faults=faults,
+        warnings_left=len(needs(after, goal._replace(is_strict=True))) - len(planner.unmet),
+        other_errors=len(others) - len(unmeasured),
+        unmeasured=unmeasured,
+        planner=planner,
     )
 
 
-def _tokens(survey: Survey, load: Load) -> int:
-    same = survey.nearest_load(load.agent, load.directory)
-    return same.startup_tokens if same else 0
+def _with_every_agent_in_use(survey: Survey) -> Survey:
+    chosen = {agent.name for agent in survey.agents}
+    in_use = {agent.name for agent in every_agent(survey.library, survey.config) if agent.is_used()}
+    if in_use <= chosen:
+        return survey
+    return Survey(survey.library, survey.config, in_use | chosen)
 
 
-def _uncut(survey: Survey, load: Load) -> int:
-    """With what Codex cuts off, or a saving would only make room and show as none."""
-    same = survey.nearest_load(load.agent, load.directory)
-    cuts = (cut for agent in survey.agents for cut in agent.notes.cuts if agent.name == load.agent)
-    cut = next((cut for cut in cuts if same and cut.directory == same.directory), None)
-    if same is None or cut is None:
-        return _tokens(survey, load)
-    library, unread = survey.library, (cut.path, *cut.later)
-    read = sum(item.tokens for item in same.startup if item.path not in unread)
-    return read + sum(library.count(library.open(path).text) for path in unread)
+def _require_headings(sources: Sources) -> None:
+    """A mistyped --keep would let the very section go that it was meant to hold."""
+    if not sources.kept_headings:
+        return
+    known = {}
+    for document in sources.survey.documents.values():
+        known.update({comparable(title): title for title in titles(document).values()})
+    for heading in sources.kept_headings:
+        if comparable(heading) not in known:
+            hint = f"; did you mean `{nearest(heading, list(known.values()))}`?" if known else ""
+            raise UsageError(f"--keep: no context file has the heading `{heading}`{hint}")
 
 
-def _steps(planner: Planner) -> Iterator[Step]:
-    so_far: list[Move] = []
-    previous, loads = planner.before, Scope(planner.before, planner.goal.scope).loads
-    for kind in STEP_TITLES:
-        moves = [
-            m for m in planner.moves if ("constraints" if m.moves_constraints else m.kind) == kind
-        ]
-        if moves:
-            so_far += moves
-            current = planner.preview(so_far)[1]
-            saving = max(_uncut(previous, load) - _uncut(current, load) for load in loads)
-            yield Step(kind, sorted(moves, key=lambda m: (m.path, m.lines.start)), saving)
-            previous = current
+def _settled(
+    survey: Survey, sources: Sources, goal: Goal
+) -> tuple[Planner, list[Finding], list[Finding]]:
+    """With the findings that are left, and the new ones. A kind of home that causes any is out."""
+    ruled_out: set[Kind] = set()
+    while True:
+        planner = Planner(survey, sources, goal, ruled_out)
+        planner.run()
+        used = {move.kind for move in planner.moves} & _LOADED_HOMES
+        if used and planner.overfills_a_folder():
+            ruled_out |= used & {"nested"} or used
+            continue
+        findings = _findings(planner.after, goal)
+        new_findings = []
+        if planner.moves and any(finding.severity != NOTE for finding in findings):
+            new_findings = caused(_findings(survey, goal), findings)
+        if not (used and new_findings):
+            return planner, findings, new_findings
+        ruled_out |= _kinds_to_blame(planner, new_findings) & used or used & {"skill"} or used
+
+
+def _findings(survey: Survey, goal: Goal) -> list[Finding]:
+    return run_gate(survey, Options(uses_baseline=False, scope=goal.scope)).findings
+
+
+def _kinds_to_blame(planner: Planner, findings: list[Finding]) -> set[Kind]:
+    places = {finding.path for finding in findings}
+    new_files = planner.outcome.new_files
+    return {move.kind for move in planner.moves if new_files.get((move.path, move.lines)) in places}
+
+
+def _totals(planner: Planner, goal: Goal) -> Iterator[Total]:
+    over_bytes = {need.subject for need in planner.at_first if need.unit == "byte"}
+    over_budget = {need.subject for need in planner.at_first if need.load}
+    for load in Scope(planner.before, goal.scope).loads:
+        is_of_interest = load.title in over_bytes or load.title in over_budget
+        if load.startup and (load.directory == goal.scope or is_of_interest):
+            later = planner.after.nearest_load(load.agent, load.directory)
+            tokens = later.startup_tokens if later else 0
+            yield Total(load, tokens, budget_of(load, planner.before, goal))
+
+
+def _steps(moves: list[Move], loads: list[Load]) -> Iterator[Step]:
+    by_kind: dict[str, list[Move]] = {kind: [] for kind in STEP_TITLES}
+    for move in sorted(moves, key=lambda move: (move.path, move.lines.start)):
+        by_kind["constraints" if move.rank >= Rank.TOPICAL_RULES else move.kind].append(move)
+    for kind, own in by_kind.items():
+        if not own:
+            continue
+        by_file: Counter[str] = Counter()
+        for move in own:
+            by_file[move.path] += move.saving.tokens
+        savings = [sum(by_file[i.path] for i in load.content if i.is_text) for load in loads]
+        yield Step(kind, own, max([*savings, *by_file.values()]))
 
 
 def _left_alone(planner: Planner) -> dict[str, str]:
-    """The files that count towards a limit, and that the plan could not cut."""
-    reasons = {}
+    """What stands in the way of a limit, and the copies that the plan does not follow through."""
     sources = planner.sources
-    departed = {path for move in planner.moves for path in move.departing}
-    for need in planner.pursued:
-        importers = (i.via for f in need.files for i in sources[f].items.values() if i.via)
-        for path in dict.fromkeys((*need.files, *importers)):
-            source = sources[path]
-            reason = source.why_protected
-            if not reason and not planner.places.folder_for(source, "extract"):
-                reason = (
-                    "has no folder for its details that Git would track; name one with --detail-dir"
-                )
-            is_in_the_way = need.key in planner.unmet and path not in departed
-            if reason and source.document.text and (is_in_the_way or "generated" in reason):
-                reasons[path] = reason
+    known = sources.survey.documents
+    in_the_way = {path for need in planner.unmet for path in need.files if path in known}
+    for path in list(in_the_way):
+        in_the_way.update(item.via for item in sources[path].items.values() if item.via)
+    concerned = {path for need in planner.at_first for path in need.files if path in known}
+    for path in planner.outcome.files:
+        concerned.update(mirrors(sources.survey, path))
+    reasons = {}
+    for path in sorted(in_the_way | concerned):
+        source = sources[path]
+        if path in in_the_way:
+            reason = source.why_protected or _obstacle(source, planner)
+        else:
+            reason = why_derived(sources.survey, source.document)
+        if reason and source.document.text:
+            reasons[path] = reason
     return reasons
+
+
+def _obstacle(source: Source, planner: Planner) -> str | None:
+    if not planner.homes.detail_folder(source):
+        return "has no folder for its details that Git would track; name one with --detail-dir"
+    if held := source.pins.kept | source.pins.marked:
+        tokens = planner.sources.measure([source.line(line) for line in sorted(held)]).tokens
+        return f"has {counted(tokens, 'token')} that are pinned, from line {min(held)}"
+    if not outline(source) and not planner.sources.imports(source.path):
+        return "has no headings, and only whole sections move"
+    return None

@@ -1,174 +1,212 @@
-"""Adds the least disruptive moves that are left, and measures again, until every limit holds."""
+"""Chooses moves from their sizes, and measures the result, until every limit holds."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from contextcap.gate.session import survey_another
-from contextcap.shrink.fit.choosing import with_more, with_parts_joined
 from contextcap.shrink.fit.copies import Copies
+from contextcap.shrink.fit.homes import Homes
 from contextcap.shrink.fit.imports import Imports
-from contextcap.shrink.fit.model import Goal, Move, Need, Outcome
+from contextcap.shrink.fit.model import Goal, Kind, Move, Need, Outcome, Rank
 from contextcap.shrink.fit.needs import needs
-from contextcap.shrink.fit.places import Places
 from contextcap.shrink.fit.rendering import render
 from contextcap.shrink.fit.scoping import scoping_moves
-from contextcap.shrink.fit.sections import SectionMoves, section_moves
+from contextcap.shrink.fit.sections import Sections
+from contextcap.shrink.fit.selection import Selection, outermost
 from contextcap.shrink.fit.source import Sources
 from contextcap.survey import Survey
-from contextcap.survey.survey import every_agent
 
-# Each trial measures the whole repository again.
-_MAX_UNDO_TRIALS = 30
+# Below this, an edit is not worth a reviewer's time.
+_MIN_GAIN = {"token": 15, "line": 2, "byte": 80}
+_LAST_RANKS = (
+    Rank.TOPICAL_RULES,
+    Rank.STRESSED_RULES,
+    Rank.BEARINGS,
+    Rank.GENERAL_RULES,
+    Rank.CRITICAL,
+)
 
 
 class Planner:
-    def __init__(self, survey: Survey, goal: Goal) -> None:
+    def __init__(
+        self, survey: Survey, sources: Sources, goal: Goal, ruled_out: Collection[Kind]
+    ) -> None:
         """`survey` has the agents whose limits must hold."""
         self.before = self.after = survey
-        self.goal = goal
-        everyone = every_agent(survey.library, survey.config)
-        in_use = [agent.name for agent in everyone if agent.is_used()]
-        chosen = [agent.name for agent in survey.agents]
-        self.sources = Sources(Survey(survey.library, survey.config, [*in_use, *chosen]))
-        self.places = Places(self.sources, chosen, goal.detail_folder)
+        self.sources = sources
+        self.homes = Homes(sources, goal.detail_folder)
+        self.sections = Sections(sources, self.homes, ruled_out)
         self.moves: list[Move] = []
-        self.needs = needs(survey, goal)
-        self.pursued: list[Need] = []
-        self.unmet: dict[tuple[str, str, bool], Need] = {}
-        """Each at the smallest size that any plan gives it."""
-        self._may_move_descriptions = self._may_move_commands = False
-        self._copies = Copies(self.sources)
-        self._imports = Imports(self.sources)
-        self._sections: dict[str, SectionMoves] = {}
+        self.outcome = Outcome({}, {}, [])
+        self.at_first = self.unmet = needs(survey, goal)
+        self._goal = goal
+        self._chosen = Selection()
+        self._copies = Copies(sources)
+        self._imports = Imports(sources)
+        self._targets: dict[Need, int] = {}
+        """The estimated saving at which each limit holds."""
+        self._closest: dict[tuple[str, str], int] = {}
+        """For a file that was left whole: the size that it could have reached."""
 
     def run(self) -> None:
-        """Constraints move only if no plan can do without that, and commands last of all."""
-        self._pursue_all()
-        if self.unmet:
-            self._may_move_descriptions = True
-            self._sections.clear()
-            self._start_again()
-        if self.unmet:
-            self._may_move_commands = True
-            self._start_again()
-        if not self.needs:
-            self._tidy()
-        # Work on a later limit may have brought an earlier one closer, or met it.
-        current = {need.key: need for need in self.needs}
-        self.unmet = {
-            key: need if need.load is None and need.size < now.size else now
-            for key, need in self.unmet.items()
-            if (now := current.get(key))
-        }
-
-    def preview(self, moves: list[Move]) -> tuple[Outcome, Survey]:
-        outcome = render(moves, self.sources, self.places)
-        return outcome, survey_another(self.before, self.before.repository.edited(outcome.files))
-
-    def _start_again(self) -> None:
-        self.unmet = {}
-        self._adopt([])
-        self._pursue_all()
-
-    def _is_allowed(self, move: Move) -> bool:
-        return self._may_move_commands or move.repeats_constraints or not move.moves_constraints
-
-    def _pursue_all(self) -> None:
-        while need := next((need for need in self.needs if need.key not in self.unmet), None):
-            self.pursued.append(need)
-            self._pursue(need)
-
-    def _pursue(self, need: Need) -> None:
-        at_start = self.moves
-        while moves := self._next_moves(need):
-            self._adopt(moves)
-            remaining = next((other for other in self.needs if other.key == need.key), None)
-            if remaining is None:
+        """Estimates are close, so a second round is rare and small."""
+        while self._choose_more():
+            self.moves = self._chosen.effective()
+            self.outcome = render(self.moves, self.sources, self.homes)
+            preview = self.before.repository.edited(self.outcome.files)
+            self.after = survey_another(self.before, preview)
+            self.unmet = needs(self.after, self._goal)
+            if self.overfills_a_folder():
                 return
-            need = remaining
-        self.unmet[need.key] = need
-        if need.load is None and self.moves is not at_start:
-            self._adopt(at_start)  # Emptying a file helps nobody if its error stays.
+        for index, need in enumerate(self.unmet):
+            closest = self._closest.get((need.subject, need.unit), need.size)
+            self.unmet[index] = need._replace(size=min(closest, need.size))
 
-    def _tidy(self) -> None:
-        """Joins the parts of sections that left piecemeal, and undoes what proved needless."""
-        files = self._sections.values()
-        whole = [m for f in files for m in (*f.reference, *f.reference_with_rules, *f.guidance)]
-        self._adopt_if_enough(with_parts_joined(self.moves, list(filter(self._is_allowed, whole))))
-        extractions = [move for move in self.moves if move.kind == "extract"]
-        extractions.sort(key=lambda move: -(move.cost + 1) / max(move.saving.tokens, 1))
-        for move in extractions[:_MAX_UNDO_TRIALS]:
-            self._adopt_if_enough([other for other in self.moves if other is not move])
+    def overfills_a_folder(self) -> bool:
+        """An agent that is launched beside a new instruction file loads the text after all."""
+        new_files = set(self.outcome.new_files.values())
+        return any(not new_files.isdisjoint(need.files) for need in self.unmet)
 
-    def _adopt_if_enough(self, moves: list[Move]) -> None:
-        after = self.preview(moves)[1]
-        if not needs(after, self.goal):
-            self.moves, self.after = moves, after
+    def _choose_more(self) -> bool:
+        self._targets = {}
+        for need in self.unmet:
+            self._targets[need] = self._chosen.saved(need) + need.size - need.limit
+        added = []
+        for need in self.unmet:
+            moves = self._pursue(need)
+            if need.load is None and self._excess(need) > 0:
+                # Emptying a file helps nobody if its error stays.
+                self._closest[need.subject, need.unit] = need.limit + self._excess(need)
+                for move in moves:
+                    self._chosen.remove(move)
+            else:
+                added += moves
+        return bool(self._without_needless(added))
 
-    def _adopt(self, moves: list[Move]) -> None:
-        # A copy must stay once the file with the other copy no longer loads.
-        departed = {path for move in moves for path in move.departing}
-        self.moves = [m for m in moves if not (m.original and m.original[0] in departed)]
-        self.after = self.preview(self.moves)[1]
-        self.needs = needs(self.after, self.goal)
+    def _excess(self, need: Need) -> int:
+        return self._targets[need] - self._chosen.saved(need)
 
-    def _next_moves(self, need: Need) -> list[Move] | None:
+    def _pursue(self, need: Need) -> list[Move]:
+        added: list[Move] = []
+        if self._excess(need) <= 0:
+            return added
         for candidates in self._rounds(need):
-            allowed = list(filter(self._is_allowed, candidates))
-            if moves := with_more(self.moves, allowed, need.unit, need.size - need.limit):
-                return moves
-        return None
+            added += self._take(candidates, need)
+            if self._excess(need) <= 0:
+                break
+        return added
+
+    def _take(self, candidates: list[Move], need: Need) -> Iterator[Move]:
+        """The largest wins, and at the end the smallest that is enough."""
+
+        def gain(move: Move) -> int:
+            return self._chosen.gain(move, need)
+
+        pending = sorted(candidates, key=gain, reverse=True)
+        while pending and (excess := self._excess(need)) > 0:
+            move = pending[0]
+            enough = max(excess, _MIN_GAIN[need.unit])
+            if gain(move) >= enough:
+                move = min((other for other in pending if gain(other) >= enough), key=gain)
+            pending = [other for other in pending if other is not move]
+            if gain(move) >= _MIN_GAIN[need.unit]:
+                self._chosen.add(move)
+                yield move
+
+    def _without_needless(self, added: list[Move]) -> list[Move]:
+        """A later, larger move may have made an earlier one unnecessary."""
+        needs_by_file: dict[str, list[Need]] = {}
+        for need in self._targets:
+            for path in need.files:
+                needs_by_file.setdefault(path, []).append(need)
+        kept = []
+        for move in sorted(added, key=lambda move: (-move.rank, move.saving.tokens)):
+            if self._is_optional(move):
+                affected = needs_by_file.get(move.path, [])
+                allowed = [max(self._excess(need), 0) for need in affected]
+                self._chosen.remove(move)
+                pairs = zip(affected, allowed, strict=True)
+                if all(self._excess(need) <= excess for need, excess in pairs):
+                    continue
+                self._chosen.add(move)
+            kept.append(move)
+        return kept
+
+    def _is_optional(self, move: Move) -> bool:
+        if move.kind != "import":
+            return move.relocation is not None
+        # A section may have been free to move only because this import is gone.
+        importers = {rewrite.path for rewrite in move.rewrites}
+        return not any(other.relocation for other in self._chosen.in_files(importers))
 
     def _rounds(self, need: Need) -> Iterator[list[Move]]:
-        """Candidates by kind. A directory that is mostly to blame gives up its own text first."""
+        """Candidates, in order. A directory that is mostly to blame gives up its own text first."""
+        loaded = self._loaded(need)
+        staying = self._staying(loaded)
+        yield list(self._copies.moves(need, staying, self._chosen.in_files(loaded)))
+        yield list(scoping_moves(need._replace(files=self._staying(need.files)), self.sources))
         parent = self.after.parent_of(need.load) if need.load else None
         if parent and 2 * parent.startup_tokens < need.size:
             inherited = {item.path for item in parent.startup}
-            own = tuple(path for path in need.files if path not in inherited)
-            yield from self._kinds(need._replace(files=own), with_guidance=False)
-        yield from self._kinds(need, with_guidance=True)
+            own = need._replace(files=tuple(p for p in need.files if p not in inherited))
+            for rank in (Rank.UNMISSED, Rank.REFERENCE):
+                yield from self._of_rank(rank, own, loaded)
+        for rank in (Rank.UNMISSED, Rank.REFERENCE):
+            yield from self._of_rank(rank, need, loaded)
+        # An overview is worth giving up only if that spares every rule.
+        bearings = list(self._of_rank(Rank.BEARINGS, need, loaded))
+        offered = outermost([move for moves in bearings for move in moves])
+        if sum(self._chosen.gain(move, need) for move in offered) >= self._excess(need):
+            yield from bearings
+        for rank in _LAST_RANKS:
+            yield from self._of_rank(rank, need, loaded)
 
-    def _kinds(self, need: Need, *, with_guidance: bool) -> Iterator[list[Move]]:
-        loaded = self._loaded(need)
-        departed = {path for move in self.moves for path in move.departing}
-        staying = [path for path in loaded if path not in departed]
-        copies = self._copies.moves(need, staying, self.moves)
-        yield [move for move in copies if move.original and move.original[0] not in departed]
-        yield list(scoping_moves(need, self.sources))
-        imports = [] if need.unit == "byte" else list(self._imports.moves(need, loaded, self.moves))
-        yield [move for move, is_guidance in imports if not (is_guidance or move.moves_constraints)]
-        sections = [self._sections_of(source.path) for source in self.sources.editable(need.files)]
-        yield [move for file in sections for move in file.skills]
-        yield [move for file in sections for move in file.reference]
-        yield [move for file in sections for move in file.reference_with_rules]
-        yield [move for file in sections for move in file.merged_reference]
-        if not with_guidance:
+    def _of_rank(self, rank: Rank, need: Need, loaded: dict[str, bool]) -> Iterator[list[Move]]:
+        if need.unit != "byte":
+            loaded = {path: loaded[path] for path in self._staying(loaded)}
+            yield [move for move in self._imports.moves(need, loaded) if move.rank == rank]
+        if rank == Rank.UNMISSED:
             return
-        last = [move for move, _ in imports] + self._imports.without_rules(need, self.moves)
-        yield last + [move for file in sections for move in file.guidance]
-        # Not for a startup budget: a file that is one pointer meets any, and instructs nobody.
-        if need.load is None:
-            yield [move for file in sections for move in file.everything]
+        uniform: list[Move] = []
+        mixed: list[Move] = []
+        for source in self.sources.editable(self._staying(need.files)):
+            imports = self._import_lines(source.path)
+            for move in self.sections.moves(source):
+                if move.rank != rank or not imports.isdisjoint(move.lines):
+                    continue
+                if move.relocation and move.relocation.section.is_mixed:
+                    mixed.append(move)
+                else:
+                    uniform.append(move)
+        yield uniform
+        yield mixed
+
+    def _staying(self, files: Collection[str]) -> tuple[str, ...]:
+        """Less those that leave by a move that is not yet measured."""
+        measured = {id(move) for move in self.moves if move.departing}
+        departed: set[str] = set()
+        for move in self._chosen.in_files(files):
+            if id(move) not in measured:
+                departed |= move.departing
+        return tuple(path for path in files if path not in departed)
+
+    def _import_lines(self, path: str) -> set[int]:
+        """A section with an import stays, since the import would stop loading unannounced."""
+        lines = set()
+        for reference in self.sources.references.get(path, ()):
+            moves = self._chosen.in_files([reference.target])
+            if not any(move.kind == "import" for move in moves):
+                lines.add(reference.mention.line)
+        return lines
 
     def _loaded(self, need: Need) -> dict[str, bool]:
         """The files that load along with the need's, and whether only an import loads each."""
-        loads = [need.load] if need.load else self.after.loads
-        first = {
-            load.agent: load
-            for load in reversed(loads)
-            if any(item.path in need.files for item in load.startup)
-        }
+        first_loads = {}
+        for load in [need.load] if need.load else self.after.loads:
+            if load.agent not in first_loads and any(i.path in need.files for i in load.content):
+                first_loads[load.agent] = load
         loaded: dict[str, bool] = {}
-        for item in (item for load in first.values() for item in load.startup):
-            if item.is_text and item.path in self.sources.survey.files:
-                loaded[item.path] = loaded.get(item.path, True) and item.kind == "import"
+        for load in first_loads.values():
+            for item in load.content:
+                if item.is_text and item.path in self.sources.survey.files:
+                    loaded[item.path] = loaded.get(item.path, True) and item.kind == "import"
         return loaded
-
-    def _sections_of(self, path: str) -> SectionMoves:
-        if path not in self._sections:
-            self._sections[path] = section_moves(
-                self.sources[path],
-                self.sources,
-                self.places,
-                keeps_descriptions=not self._may_move_descriptions,
-            )
-        return self._sections[path]

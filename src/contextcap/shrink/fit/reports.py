@@ -31,12 +31,15 @@ def as_text(plan: Plan, is_written: bool, style: Style, *, with_diff: bool) -> s
         colour = _DIFF_COLOURS.get(line[:1])
         lines.append(style.paint(shown, colour) if colour else shown)
     for number, step in enumerate(plan.steps, start=1):
-        title = f"{number}. {STEP_TITLES[step.kind]}: saves {counted(step.saving, 'token')}"
+        title = f"{number}. {STEP_TITLES[step.kind]}: saves about {counted(step.saving, 'token')}"
         lines += [
             style.paint(title),
             *(printable(f"   {_describe(m, plan)}") for m in step.moves),
             "",
         ]
+    if plan.outcome.relinked:
+        relinked = listed(plan.outcome.relinked)
+        lines += [printable(f"Links to headings that move are updated in {relinked}."), ""]
     if plan.moved_constraints:
         lines.append(
             style.paint(
@@ -54,7 +57,9 @@ def as_text(plan: Plan, is_written: bool, style: Style, *, with_diff: bool) -> s
 
 
 def _new_files(move: Move, plan: Plan) -> list[str]:
-    return plan.outcome.new_files[move.path, move.lines] if move.piece else []
+    if move.relocation is None:
+        return []
+    return [plan.outcome.new_files[move.path, move.lines], *move.relocation.home.bridges]
 
 
 def _describe(move: Move, plan: Plan) -> str:
@@ -69,11 +74,8 @@ def _describe(move: Move, plan: Plan) -> str:
         what = f"{move.path} is named, not imported, in {importers}"
     else:
         title = f' "{move.title}"' if move.title else ""
-        first, *others = _new_files(move, plan)
-        what = f"{place}{title} -> {first}" + f" and {len(others):,} more" * bool(others)
-    staying = "rules that command" if move.moves_constraints else "rules"
-    note = f"; its {staying} stay" if move.repeats_constraints else ""
-    return f"{what} (about {counted(move.saving.tokens, 'token')}{note})"
+        what = f"{place}{title} -> {_new_files(move, plan)[0]}"
+    return f"{what} (about {counted(move.saving.tokens, 'token')})"
 
 
 def _closing(plan: Plan, is_written: bool) -> Iterator[str]:
@@ -102,6 +104,8 @@ def _closing(plan: Plan, is_written: bool) -> Iterator[str]:
         yield from _ways_out(plan)
     else:
         yield f"No file was changed. Add --write to apply this plan to {files}."
+    if plan.unmet:
+        yield "`contextcap fit --brief` prints a task for an agent, which can also reword the text."
     if plan.other_errors:
         yield f"This leaves {counted(plan.other_errors, 'other error')}; see `contextcap check`."
     if plan.warnings_left:

@@ -21,7 +21,8 @@ def scoping_moves(need: Need, sources: Sources) -> Iterator[Move]:
         if need.load is None or need.load.agent == agent.name:
             unscoped |= {note.path for note in agent.notes.unscoped}
     for source in sources.editable(tuple(path for path in need.files if path in unscoped)):
-        if not source.document.suppresses("rule-unscoped", 1) and (move := _scoped(source)):
+        is_pinned = source.pins.kept or source.document.suppresses("rule-unscoped", 1)
+        if not is_pinned and (move := _scoped(source)):
             yield move
 
 

@@ -1,17 +1,20 @@
 """A file as it is before the plan, with the facts that choosing and making edits take."""
 
+import re
 from bisect import bisect_left
 from functools import cached_property
-from itertools import accumulate
 
 from contextcap.agents.import_paths import is_document
 from contextcap.agents.notes import Reference
-from contextcap.agents.registry import AGENTS
 from contextcap.documents.constraints import Constraint, constraints
+from contextcap.prose.obligations import is_emphatic
 from contextcap.shrink.fit.model import Size
-from contextcap.shrink.fit.protection import Protection, is_record
+from contextcap.shrink.fit.pins import Pins, find_pins
+from contextcap.shrink.fit.protection import is_record, why_protected
 from contextcap.shrink.links import Links
 from contextcap.survey import Survey
+
+_FRAGMENT = re.compile(rb"\.md[cx]?#")
 
 
 class Source:
@@ -26,7 +29,11 @@ class Source:
 
     @cached_property
     def why_protected(self) -> str | None:
-        return self._sources.protection.reason(self.document)
+        return why_protected(self._sources.survey, self.document)
+
+    @cached_property
+    def pins(self) -> Pins:
+        return find_pins(self.document, self._sources.kept_headings)
 
     @cached_property
     def links(self) -> Links:
@@ -38,7 +45,14 @@ class Source:
 
     def line(self, number: int) -> str:
         """Empty beyond either end."""
-        return self.document.lines[number - 1] if number in self.every_line else ""
+        lines = self.document.lines
+        return lines[number - 1] if 0 < number <= len(lines) else ""
+
+    def text(self, lines: range) -> str:
+        return self.document.excerpt(lines.start, lines.stop - 1)
+
+    def size(self, lines: range) -> Size:
+        return self._sources.measure(self.document.lines[lines.start - 1 : lines.stop - 1])
 
     @property
     def is_prose(self) -> bool:
@@ -59,42 +73,26 @@ class Source:
         """Those that say must, never or the like."""
         return [constraint for constraint in self.constraints_in(lines) if constraint.is_binding]
 
-    def size(self, lines: range) -> Size:
-        tokens, sizes = self._running_tokens, self.document.structure.line_starts
-        first, end = lines.start - 1, lines.stop - 1
-        return Size(tokens[end] - tokens[first], len(lines), sizes[end] - sizes[first])
-
-    @cached_property
-    def _running_tokens(self) -> list[int]:
-        sees_comments = any(AGENTS[agent].sees_comments for agent in self.items)
-        unseen = {
-            line
-            for block in self.document.structure.blocks
-            if self.items and not sees_comments and self.line(block.first_line).startswith("<!--")
-            for line in range(block.first_line, block.last_line + 1)
-        }
-        counts = (
-            self._library.count(f"{text}\n") if text and number not in unseen else 0
-            for number, text in enumerate(self.document.lines, start=1)
-        )
-        return [0, *accumulate(counts)]
+    def commands_in(self, lines: range) -> bool:
+        """Whether a rule there tells the agent what to do, and does not merely describe."""
+        return any(is_emphatic(rule.text(self.line)) for rule in self.rules_in(lines))
 
 
 class Sources:
     """`survey` has every agent that the repository uses, whichever the plan is for."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, kept_headings: tuple[str, ...]) -> None:
         self.survey = survey
-        self.protection = Protection(survey)
+        self.kept_headings = kept_headings
         self._opened: dict[str, Source] = {}
         self.references: dict[str, list[Reference]] = {}
         """Each file's imports, broken ones included, in order."""
-        found = {
-            (reference.source, reference.mention.line, reference.mention.column): reference
-            for agent in reversed(survey.agents)
-            for reference in agent.notes.references
-            if reference.outcome != "prose"
-        }
+        found = {}
+        for agent in reversed(survey.agents):
+            for reference in agent.notes.references:
+                if reference.outcome != "prose":
+                    mention = reference.mention
+                    found[reference.source, mention.line, mention.column] = reference
         for place in sorted(found):
             self.references.setdefault(place[0], []).append(found[place])
 
@@ -102,6 +100,19 @@ class Sources:
         if path not in self._opened:
             self._opened[path] = Source(path, self)
         return self._opened[path]
+
+    @cached_property
+    def documents_with_fragments(self) -> list[str]:
+        """Every document in the repository that may link to a heading in another."""
+        found = []
+        repository = self.survey.repository
+        for path in sorted(filter(is_document, repository.every_path())):
+            if repository.resolve(path).path != path:
+                continue
+            data = repository.read_if_present(path) or b""
+            if _FRAGMENT.search(data.replace(b"\0", b"")) and self.survey.library.find(path):
+                found.append(path)
+        return found
 
     def editable(self, candidates: tuple[str, ...]) -> list[Source]:
         known = (self[path] for path in candidates if path in self.survey.documents)
@@ -112,4 +123,4 @@ class Sources:
 
     def measure(self, lines: list[str] | tuple[str, ...]) -> Size:
         text = "".join(f"{line}\n" for line in lines)
-        return Size(self.survey.library.count(text), len(lines), len(text.encode()))
+        return Size(self.survey.library.count.once(text), len(lines), len(text.encode()))

@@ -1,0 +1,186 @@
+"""Where a section can go: never over an existing file, and never where Git would ignore it."""
+
+import json
+from collections.abc import Collection, Iterator
+
+from contextcap.agents.base import Agent
+from contextcap.agents.skills import SKILL_FILE
+from contextcap.repository import paths
+from contextcap.shrink.file_names import Names, slug
+from contextcap.shrink.fit.model import MAIN_FILES, Home, Kind, Section
+from contextcap.shrink.fit.protection import stem
+from contextcap.shrink.fit.source import Source, Sources
+from contextcap.shrink.fit.subjects import folder_of, globs_of
+from contextcap.shrink.pointers import Pointer
+
+_DETAIL_FOLDERS = ("agent-docs", "agent_docs", "docs/agent-docs")
+_GENERIC_NAMES = ("procedure", "process", "steps", "workflow", "instructions")
+# In a skill, Claude Code runs !`command` and substitutes for the others.
+_ACTIVE_IN_SKILLS = ("!`", "```!", "$ARGUMENTS", "$0", "$1", "$2")
+_MAX_DESCRIPTION_CHARACTERS = 400
+
+
+class Homes:
+    def __init__(self, sources: Sources, detail_folder: str | None) -> None:
+        self._survey = sources.survey
+        self._repository = sources.survey.repository
+        self._detail_folder = detail_folder
+        self._folders: dict[str, str | None] = {}
+        self._listings: dict[str, set[str]] = {}
+        self._skill_names: set[str] = set()
+        for agent in self._survey.agents:
+            self._skill_names.update(item.name for item in agent.every_item)
+
+    def best(
+        self, source: Source, section: Section, pointer: Pointer, ruled_out: Collection[Kind]
+    ) -> Home | None:
+        homes = self._in_order(source, section, pointer)
+        return next((home for home in homes if home and home.kind not in ruled_out), None)
+
+    def _in_order(
+        self, source: Source, section: Section, pointer: Pointer
+    ) -> Iterator[Home | None]:
+        if section.heading and source.path not in self._survey.skills:
+            folder = folder_of(section, source, self._repository)
+            patterns = [f"{folder}/**"] if folder else globs_of(section, self._repository)
+            rule = self._rule(source, section, patterns)
+            if rule and rule.loads_for_all:
+                yield rule
+            if folder:
+                yield self._nested(source, folder)
+            yield rule
+            yield self._skill(source, section, pointer)
+        if details := self.detail_folder(source):
+            yield Home("extract", paths.join(details, f"{section.name}.md"))
+
+    def _rule(self, source: Source, section: Section, patterns: list[str]) -> Home | None:
+        file = self._survey.files.get(source.path)
+        if not (patterns and file and file.at_startup):
+            return None
+        for agent in self._owners(source):
+            if agent.scoped_rule is None:
+                continue
+            path, frontmatter = agent.scoped_rule
+            path = path.format(section.name)
+            if self._usable(paths.parent(path)) == paths.parent(path) and not self._is_taken(path):
+                header = ("---", *frontmatter.format(",".join(patterns)).split("\n"), "---", "")
+                return Home("rule", path, header, loads_for_all=len(source.items) == 1)
+        return None
+
+    def _nested(self, source: Source, folder: str) -> Home | None:
+        name = paths.basename(source.path)
+        if name not in MAIN_FILES or not self._usable(folder):
+            return None
+        bridges = set()
+        loads_for_all = True
+        for reader, item in source.items.items():
+            agent = self._survey.agent(reader)
+            entrance = paths.basename(item.chain[0] if item.chain else item.found_at)
+            is_bridged = entrance != name and entrance in MAIN_FILES and agent.follows_imports
+            if is_bridged:
+                bridges.add(paths.join(folder, entrance))
+            if not agent.loads_deeper_files or not (is_bridged or entrance == name):
+                loads_for_all = False
+        path = paths.join(folder, name)
+        if any(self._is_taken(paths.join(folder, main)) for main in MAIN_FILES):
+            return None
+        if any(map(self._repository.is_ignored, [path, *bridges])):
+            return None
+        return Home("nested", path, (), tuple(sorted(bridges)), loads_for_all)
+
+    def _skill(self, source: Source, section: Section, pointer: Pointer) -> Home | None:
+        if not self._is_procedure(source, section):
+            return None
+        name = section.name
+        if name in _GENERIC_NAMES and paths.basename(source.path) not in MAIN_FILES:
+            name = slug(f"{stem(source.path)} {name}")
+        # Several loaders accept only ASCII names.
+        if name in _GENERIC_NAMES or not name.isascii() or name in self._skill_names:
+            return None
+        subject = ": ".join(filter(None, (pointer.title, pointer.topics)))
+        description = f"{subject}. Use when a task calls for these steps."
+        if len(description) > _MAX_DESCRIPTION_CHARACTERS or "---" in description:
+            return None
+        quoted = json.dumps(description, ensure_ascii=False)
+        header = ("---", f"name: {name}", f"description: {quoted}", "---", "")
+        for agent in self._owners(source):
+            home = paths.home(source.path) if agent.finds_nested_skills else paths.ROOT
+            folder = agent.skill_folder and self._usable(paths.join(home, agent.skill_folder))
+            if folder and not self._is_taken(paths.join(folder, name)):
+                return Home("skill", paths.join(folder, f"{name}/{SKILL_FILE}"), header)
+        return None
+
+    def _is_procedure(self, source: Source, section: Section) -> bool:
+        if section.size.tokens < self._survey.config.min_procedure_tokens:
+            return False
+        within = [one for one in source.document.procedures if one.first_line in section.lines]
+        if len(within) != 1:
+            return False
+        text = source.text(section.lines)
+        steps = source.document.excerpt(within[0].first_line, within[0].last_line)
+        is_active = any(active in text for active in _ACTIVE_IN_SKILLS)
+        return 2 * len(steps) >= len(text) and not is_active
+
+    def _owners(self, source: Source) -> list[Agent]:
+        """Its readers, less those that only make do with another agent's files."""
+        readers = [self._survey.agent(name) for name in source.items]
+        if len(readers) == 1:
+            return readers
+        home = paths.home(source.path)
+        owners = []
+        for agent in readers:
+            signs = filter(None, (agent.main_file, *agent.settings_folders))
+            if any(self._repository.exists(paths.join(home, sign)) for sign in signs):
+                owners.append(agent)
+        return owners
+
+    def detail_folder(self, source: Source) -> str | None:
+        name = paths.basename(source.path)
+        if name == SKILL_FILE and self._detail_folder is None:
+            return self._usable(paths.join(paths.parent(source.path), "references"))
+        folders = [paths.join(paths.home(source.path), folder) for folder in _DETAIL_FOLDERS]
+        if self._detail_folder:
+            folders = [self._detail_folder]
+        folders.sort(key=lambda folder: not self._repository.is_folder(folder))
+        folder = next(filter(None, map(self._usable, folders)), None)
+        if folder is None or name in (*MAIN_FILES, "copilot-instructions.md"):
+            return folder
+        return self._usable(paths.join(folder, slug(stem(source.path))))
+
+    def assign(self, homes: list[Home]) -> list[str]:
+        """A path for each. Sections about one folder share its instruction file."""
+        names = Names(is_taken=self._is_unavailable)
+        assigned = []
+        for home in homes:
+            if home.kind == "extract":
+                assigned.append(names.unique(home.path.removesuffix(".md"), ".md"))
+            else:
+                assigned.append(home.path)
+        return assigned
+
+    def _is_unavailable(self, path: str) -> bool:
+        """Git may ignore one name, such as notes.md. Numbering on would never end."""
+        is_numbered = path.removesuffix(".md")[-1].isdigit()
+        return self._is_taken(path) or (not is_numbered and self._repository.is_ignored(path))
+
+    def _usable(self, folder: str) -> str | None:
+        """Its real path."""
+        if folder not in self._folders:
+            self._folders[folder] = self._real_path(folder)
+        return self._folders[folder]
+
+    def _real_path(self, folder: str) -> str | None:
+        repository = self._repository
+        for step in paths.lineage(folder)[1:]:
+            is_absent = not repository.exists(step) and not repository.is_ignored(step)
+            if not is_absent and not repository.is_folder(step):
+                return None
+        real = repository.resolve(folder).path
+        return None if repository.is_ignored(paths.join(real, "new/section.md")) else real
+
+    def _is_taken(self, path: str) -> bool:
+        folder = paths.parent(path)
+        if folder not in self._listings:
+            self._listings[folder] = {name.casefold() for name in self._repository.children(folder)}
+        is_listed = path.casefold() in self._listings[folder]
+        return is_listed or self._repository.is_unlisted_on_disk(path)
