@@ -40,7 +40,7 @@ def nested(target):
         folder = target / f"service{number}"
         folder.mkdir(parents=True)
         (folder / "AGENTS.md").write_text(handbook(number), "utf-8")
-    (target / "AGENTS.md").write_text(handbook("root")[:12_000], "utf-8")
+    (target / "AGENTS.md").write_text(handbook("root")[:24_000], "utf-8")
     git(target, "init", "-q")
     git(target, "add", ".")
     return target

@@ -93,7 +93,7 @@ def test_the_comment_pins_nothing_from_inside_code(fit):
 
 def test_a_document_with_a_pinned_section_stays_imported(repo, fit):
     files = {"CLAUDE.md": "Hi.\n\n@a.md\n\nBye.\n", "a.md": section("A") + section("B")}
-    assert edits(fit(files, "--budget", 500, "--keep", "A")) == [("extract", "a.md")]
+    assert edits(fit(files, "--budget", 400, "--keep", "A")) == [("extract", "a.md")]
 
 
 def test_a_mistyped_heading_is_refused(repo):

@@ -90,7 +90,7 @@ def test_three_subsections_leave_a_list_in_place_of_their_headings(repo, fit):
 
 
 def test_links_to_a_heading_follow_it_from_every_file(repo, fit):
-    moving = f"## A\n\n#{section('Setup')}### Use\n\n[b](#b)\n\n---\n\n"
+    moving = f"## A\n\n#{section('Setup')}#{section('Use')}[b](#b)\n\n---\n\n"
     staying = "## B\n\n[first](#setup) [second](#setup-1)\n\n### Setup\n"
     guide = "[a](../CLAUDE.md#a) [use](../CLAUDE.md#use)\n"
     plan = fit({"CLAUDE.md": moving + staying, "docs/guide.md": guide}, "--budget", 200)
@@ -100,7 +100,7 @@ def test_links_to_a_heading_follow_it_from_every_file(repo, fit):
         "## B\n\n[first](agent-docs/a.md#setup) [second](#setup)\n\n### Setup\n"
     )
     assert repo.read("agent-docs/a.md") == (
-        f"# A\n\n{section('Setup')}## Use\n\n[b](../CLAUDE.md#b)\n"
+        f"# A\n\n{section('Setup')}{section('Use')}[b](../CLAUDE.md#b)\n"
     )
     assert repo.read("docs/guide.md") == "[a](../CLAUDE.md#a) [use](../agent-docs/a.md#use)\n"
 

@@ -68,8 +68,9 @@ def test_a_directory_that_is_to_blame_gives_up_its_own_text(repo, fit):
 
 
 def test_dir_and_agent_narrow_the_goal(fit):
-    files = {name: section("A") for name in ("a/CLAUDE.md", "b/CLAUDE.md", "a/GEMINI.md")}
-    plan = fit(files, "a", "--budget", 100, "--agent", "gemini")
+    files = {name: section("A", 60) for name in ("a/CLAUDE.md", "b/CLAUDE.md", "a/GEMINI.md")}
+    files["a/GEMINI.md"] += "Not a mirror.\n"
+    plan = fit(files, "a", "--budget", 500, "--agent", "gemini")
     assert plan["files"] == ["a/GEMINI.md", "a/agent-docs/a.md"]
 
 

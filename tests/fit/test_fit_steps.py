@@ -22,7 +22,7 @@ ORDER = ["duplicate", "scope", "import", "skill", "extract", "constraints"]
 
 
 @pytest.mark.parametrize(
-    ("excess", "steps"), [(0, 0), (200, 1), (400, 2), (600, 3), (1000, 5), (1250, 6)]
+    ("excess", "steps"), [(0, 0), (200, 1), (400, 2), (600, 3), (1000, 5), (1450, 6)]
 )
 def test_takes_only_as_many_steps_as_the_budget_needs(repo, fit, excess, steps):
     budget = repo.write(EVERYTHING).load()["startup_tokens"] - excess

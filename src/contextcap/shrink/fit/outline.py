@@ -16,6 +16,8 @@ from contextcap.shrink.pointers import label
 _MAX_TOKENS = 2500
 _SMALL_TOKENS = 150
 _MIN_RUN = 4
+# With more sections than this, their pointers alone can break a limit on lines.
+_MANY_SECTIONS = 20
 
 
 class _Parent(NamedTuple):
@@ -47,6 +49,10 @@ class _Outline:
         self._add_runs([self._add(group, _Parent()) for group in groups])
 
     def _add(self, blocks: list[Block], parent: _Parent) -> Section:
+        # A comment at the end is about the next heading.
+        last_line = self._source.line(blocks[-1].first_line)
+        if last_line.startswith("<!--") and last_line.endswith("-->"):
+            blocks = blocks[:-1]
         blocks = _without_ruler(blocks)
         heading = blocks[0]
         title = self._titles[heading.first_line]
@@ -81,15 +87,16 @@ class _Outline:
 
     def _add_runs(self, siblings: list[Section]) -> None:
         """A pointer each would save nothing on sections this small."""
-        for is_small, group in groupby(siblings, self._can_join_a_run):
+        limit = _MAX_TOKENS // 2 if len(siblings) > _MANY_SECTIONS else _SMALL_TOKENS
+        for is_small, group in groupby(siblings, lambda one: self._can_join_a_run(one, limit)):
             run = list(group)
             while is_small and len(run) >= _MIN_RUN:
                 count = _as_many_as_fit(run)
                 self.sections.append(self._joined(run[:count]))
                 run = run[count:]
 
-    def _can_join_a_run(self, section: Section) -> bool:
-        is_small = section.size.tokens < _SMALL_TOKENS and section.rank < Rank.CRITICAL
+    def _can_join_a_run(self, section: Section, max_tokens: int) -> bool:
+        is_small = section.size.tokens < max_tokens and section.rank < Rank.CRITICAL
         return is_small and not self._source.pins.hold(section.lines)
 
     def _joined(self, run: list[Section]) -> Section:

@@ -150,7 +150,9 @@ def _settled(
         new_findings = []
         if planner.moves and any(finding.severity != NOTE for finding in findings):
             new_findings = caused(_findings(survey, goal), findings)
-        if not (used and new_findings):
+        # A rule's own globs may match nothing, which is no fault of any home.
+        scoped = {move.path for move in planner.moves if move.kind == "scope"}
+        if not (used and any(finding.path not in scoped for finding in new_findings)):
             return planner, findings, new_findings
         ruled_out |= _kinds_to_blame(planner, new_findings) & used or used & {"skill"} or used
 
