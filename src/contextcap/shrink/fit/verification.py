@@ -13,7 +13,7 @@ from contextcap.shrink.fit.source import Sources
 from contextcap.survey import Survey
 
 # What a move may respell: a heading's level, and the target of a link, a tag or an import.
-_RESPELLED = re.compile(r"""^ *#+|\]\([^\n]*|\]:[^\n]*|(?:href|src)=[^\n]*|^\S*/\S*$|`?@.*""")
+_RESPELLED = re.compile(r"^ *#+|\][(:].*|(?:href|src)=.*|^[^\s\[\]]*[./][^\s\[\]]*$|`?@.*")
 
 
 class MovedConstraint(NamedTuple):
