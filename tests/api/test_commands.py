@@ -46,6 +46,9 @@ CALLS = {
     "mvtt": lambda root: contextcap.measure_mvtt(root),
 }
 
+# These say how or where a command prints, which a function never does.
+PRINTING_FLAGS = {"help", "format", "output", "force", "all", "verbose", "no-diff", "brief"}
+
 
 @pytest.fixture
 def sample(repo):
@@ -87,7 +90,7 @@ def test_options_are_named_like_the_flags(repo, name):
     flags = set(re.findall(r"^  (?:-\w(?: \S+)?, )?--([\w-]+)", repo.run(command, "-h").out, re.M))
     options = {x.replace("_", "-") for x in inspect.signature(getattr(contextcap, name)).parameters}
     assert options - flags <= {"path", "cwd"}
-    assert flags - options <= {"help", "format", "output", "all", "verbose", "no-diff", "force"}
+    assert flags - options <= PRINTING_FLAGS
     assert f"`{name}(" in (PROJECT / "docs" / "api.md").read_text("utf-8")
 
 
