@@ -17,10 +17,12 @@ MODULES = {
 }
 
 
-def test_the_gate_names_no_rule():
-    gate = "".join(text for name, text in MODULES.items() if name.startswith("gate/"))
-    assert "run_gate" in gate
-    assert [rule for rule in RULES if rule in gate] == []
+@pytest.mark.parametrize("package", ["gate/", "reports/"])
+def test_the_gate_and_the_reports_name_no_rule(package):
+    code = "".join(text for name, text in MODULES.items() if name.startswith(package))
+    assert "Finding" in code
+    assert [rule for rule in RULES if rule in code] == []
+    assert re.findall(r"\w+\.RULE\b", code) == []
 
 
 @pytest.mark.parametrize("agent", AGENTS)

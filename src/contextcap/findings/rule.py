@@ -9,7 +9,9 @@ from contextcap.survey.comparison import Comparison
 from contextcap.survey.scope import Scope
 
 if TYPE_CHECKING:
+    from contextcap.agents import Load
     from contextcap.runs.model import Trace
+    from contextcap.survey.constraint_changes import ConstraintChange
 
 OF_FILE, OF_TOTAL = "file", "total"
 
@@ -65,6 +67,9 @@ class Saving(NamedTuple):
 
 
 Check = Callable[[Context], Iterable[Finding]]
+Constraints = Callable[
+    [Comparison, Sequence["Load"], Sequence[Finding]], Iterable["ConstraintChange"]
+]
 
 
 class Rule(NamedTuple):
@@ -97,6 +102,8 @@ class Rule(NamedTuple):
     """Whether it also reports templates, samples and the like that no agent loads."""
     mentions_change: bool = False
     """Whether its findings say more where there is a `comparison`, though it needs none."""
+    states_growth: bool = False
+    """Whether a finding says what its line adds at startup, so that no notice need repeat it."""
     size_of: str = ""
     """OF_FILE or OF_TOTAL, for a limit on size. One file's growth past several is one finding."""
     exact_sizes: tuple[str, ...] = ()
@@ -118,4 +125,6 @@ class Rule(NamedTuple):
     """For a rule whose limits are kept outside the config."""
     totals: Callable[[Context, str], Iterable[Total]] | None = None
     """What it measured in or above a directory."""
+    constraints: Constraints | None = None
+    """Given the loads and its own findings: the rows that a summary shows in their place."""
     saving: Callable[[Survey, Finding], Saving | None] | None = None

@@ -10,7 +10,7 @@ from contextcap.reports.details import headline, place, problem_explanation
 from contextcap.reports.problems import Problem, problems
 from contextcap.reports.review import Growth, by_importance, growths, largest_first, named, verdict
 from contextcap.reports.summary import totals
-from contextcap.rules import startup_growth
+from contextcap.rules import RULES
 from contextcap.wording import counted, printable, shortened, without_workflow_commands
 
 _LEVELS = {ERROR: "error", WARNING: "warning", NOTE: "notice"}
@@ -48,7 +48,7 @@ def _unreported_growths(result: Result) -> list[Growth]:
     """Those that have no finding, whose annotation would say the same."""
     reported = set()
     for finding in result.findings:
-        if finding.rule == startup_growth.RULE.id:
+        if RULES[finding.rule].states_growth:
             reported.add((finding.path, finding.line))
     return [
         growth

@@ -32,7 +32,7 @@ from contextcap.reports.review import (
     verdict,
 )
 from contextcap.reports.summary import startup_figure, totals
-from contextcap.rules import constraint_lost
+from contextcap.rules import RULES
 from contextcap.survey.comparison import FileChange, LoadChange
 from contextcap.wording import counted, listed, shortened
 
@@ -149,7 +149,7 @@ def _findings(result: Result) -> list[Block]:
     shown = []
     folded = [finding._replace(is_new=None) for finding in result.inherited]
     for finding in by_importance(result):
-        if finding.rule == constraint_lost.RULE.id and not result.fails(finding):
+        if RULES[finding.rule].constraints and not result.fails(finding):
             continue  # They have a table of their own.
         if finding.is_new is False and not result.fails(finding):
             # The fold's summary gives their age.

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from contextcap.findings.model import ERROR, SEVERITIES, Finding
 from contextcap.gate import Result
 from contextcap.reports.summary import tally
-from contextcap.rules import constraint_lost
 from contextcap.rules.startup_growth import by_cause, describe
 from contextcap.survey.comparison import Cause, FileChange, LoadChange
-from contextcap.survey.constraint_changes import REWORDED, ConstraintChange, constraint_changes
+from contextcap.survey.constraint_changes import ConstraintChange
 
 
 class Growth(NamedTuple):
@@ -31,20 +30,11 @@ def growths(result: Result) -> list[Growth]:
 
 
 def changed_constraints(result: Result) -> list[ConstraintChange]:
-    """Those that are reported, and those that were only reworded, which are no findings."""
-    rule = constraint_lost.RULE
-    if result.comparison is None or rule not in result.rules:
-        return []
-    reported = {finding.subject for finding in result.findings if finding.rule == rule.id}
-    loaded = {item.path for load in result.loads for item in load.startup}
-    changes = []
-    for change in constraint_changes(result.comparison):
-        if change.fate == REWORDED and change.after:
-            is_off = result.survey.config.for_path(change.after.path).rules.get(rule.id) == "off"
-            if change.after.path in loaded and not is_off:
-                changes.append(change)
-        elif change.before.wording in reported:
-            changes.append(change)
+    changes: list[ConstraintChange] = []
+    for rule in result.rules:
+        if rule.constraints and result.comparison:
+            findings = [finding for finding in result.findings if finding.rule == rule.id]
+            changes += rule.constraints(result.comparison, result.loads, findings)
     return changes
 
 

@@ -1,5 +1,6 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from contextcap.agents import Load
 from contextcap.findings.model import NOTE, Finding, Related
 from contextcap.findings.rule import Context, Rule
 from contextcap.survey.comparison import Comparison
@@ -73,6 +74,21 @@ def _finding(change: ConstraintChange, comparison: Comparison) -> Finding:
     )
 
 
+def for_review(
+    comparison: Comparison, loads: Sequence[Load], findings: Sequence[Finding]
+) -> Iterator[ConstraintChange]:
+    """Those that are reported, and those that were only reworded, which are no findings."""
+    reported = {finding.subject for finding in findings}
+    loaded = {item.path for load in loads for item in load.startup}
+    for change in constraint_changes(comparison):
+        if change.fate == REWORDED and change.after:
+            severities = comparison.head.config.for_path(change.after.path).rules
+            if change.after.path in loaded and severities.get(RULE.id) != "off":
+                yield change
+        elif change.before.wording in reported:
+            yield change
+
+
 RULE = Rule(
     id="constraint-lost",
     summary="A must or never rule no longer loads at startup.",
@@ -81,4 +97,5 @@ RULE = Rule(
     check=check,
     severities=(NOTE,),
     judges_change=True,
+    constraints=for_review,
 )

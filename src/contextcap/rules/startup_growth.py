@@ -98,6 +98,7 @@ RULE = Rule(
     default="with --base, error over `max_growth`, which is unset",
     documentation=DOCUMENTATION,
     check=check,
+    states_growth=True,
     size_of=OF_TOTAL,
     severities=(ERROR,),
     groups=("tokens",),
