@@ -9,11 +9,7 @@ from contextcap.reports import FORMATS
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_directory(parser)
-    parser.add_argument(
-        "--format",
-        choices=FORMATS,
-        help="what to print (default: text, or github in GitHub Actions)",
-    )
+    options.add_gate_format(parser, FORMATS)
     parser.add_argument(
         "--output",
         action="append",
@@ -22,11 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FORMAT=FILE",
         help="also write a report to a file; repeatable",
     )
-    rules = "these rules: ids or patterns such as 'import-*', with commas between"
-    options.add_names(parser, "--select", "RULES", f"run only {rules}")
-    options.add_names(parser, "--ignore", "RULES", f"skip {rules}")
+    options.add_verdict_flags(parser, "import-*")
     parser.add_argument("--all", action="store_true", help="show notes, and fold no repeats")
-    parser.add_argument("--strict", action="store_true", help="fail on warnings too")
     parser.add_argument(
         "--staged", action="store_true", help="check the Git index, not the work tree"
     )
@@ -67,7 +60,7 @@ def check_options(args: argparse.Namespace) -> CheckOptions:
 
 
 def run(args: argparse.Namespace) -> int:
-    format_name = args.format or _default_format()
+    format_name = options.gate_format(args)
     requests = [
         ReportRequest(
             format_name,
@@ -115,7 +108,3 @@ def _fix(args: argparse.Namespace, format_name: str) -> bool:
         else:
             terminal.complain(line)
     return bool(is_for_commit and fixes.repairs)
-
-
-def _default_format() -> str:
-    return "github" if terminal.in_github_actions() else "text"

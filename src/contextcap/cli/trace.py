@@ -18,11 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="an agent's log or headless output, compressed or not; - is standard input",
     )
-    parser.add_argument(
-        "--format",
-        choices=FORMATS,
-        help="what to print (default: text, or github in GitHub Actions)",
-    )
+    options.add_gate_format(parser, FORMATS)
     parser.add_argument(
         "--output",
         action="append",
@@ -31,13 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="[FORMAT=]FILE",
         help="write the report to FILE, or with FORMAT= a further one; repeatable",
     )
-    rules = "these rules: ids or patterns such as 'handoff-*', with commas between"
-    options.add_names(parser, "--select", "RULES", f"run only {rules}")
-    options.add_names(parser, "--ignore", "RULES", f"skip {rules}")
-    parser.add_argument("--strict", action="store_true", help="fail on warnings too")
-    parser.add_argument("--tokenizer", metavar="NAME", help="{tokenizers}")
-    options.add_config(parser)
-    parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+    options.add_verdict_flags(parser, "handoff-*")
+    options.add_counting_flags(parser)
 
 
 def _output_request(value: str) -> tuple[str | None, str]:
@@ -60,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     )
     result = trace(args.files, TraceOptions(args.select, args.ignore, args.strict), survey_options)
     if all(file_format for file_format, _ in args.output):
-        format_name = args.format or ("github" if terminal.in_github_actions() else "text")
+        format_name = options.gate_format(args)
         printed = render(format_name, result, Style(terminal.wants_colour()))
         terminal.print_report(format_name, printed)
     for file_format, path in args.output:
