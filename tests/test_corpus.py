@@ -74,7 +74,7 @@ def test_loads_and_findings(corpus, name):
     at_root = {
         load["agent"]: startup_files(load) for load in report["loads"] if load["directory"] == "."
     }
-    independent = json.loads((SHARED / "corpus" / "claude-startup.json").read_text())
+    independent = json.loads((SHARED / "corpus" / "claude-startup.json").read_text("utf-8"))
     # That script follows the documentation. The real agent skips an import with this extension.
     expected = {p: n for p, n in independent.get(name, {}).items() if not p.endswith(".example")}
     assert at_root.pop("claude", {}) == expected

@@ -93,7 +93,7 @@ def test_examples_can_be_typed_as_they_stand(path):
 
 
 def test_every_hook_is_documented():
-    hooks = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    hooks = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text("utf-8"))
     assert [hook["id"] for hook in hooks if f"`{hook['id']}`" not in page("start.md")] == []
 
 

@@ -12,7 +12,9 @@ import yaml
 
 from support import PROJECT, Repo, Run, needs_symlinks, words
 
-HOOK_IDS = [hook["id"] for hook in yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())]
+HOOK_IDS = [
+    hook["id"] for hook in yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text("utf-8"))
+]
 PASSAGE = " ".join(f"word{number}" for number in range(40))
 
 

@@ -160,7 +160,7 @@ def test_a_clean_pull_request_passes_and_a_grown_import_fails(act, hub, tmp_path
     print(*(record["msg"].rstrip() for record in records), done.stderr, sep="\n")
 
     assert done.returncode == 1
-    steps = json.loads((keep / "steps.json").read_text())
+    steps = json.loads((keep / "steps.json").read_text("utf-8"))
     assert [
         (steps[name]["outcome"], *map(steps[name]["outputs"].get, ("base", "growth", "errors")))
         for name in ("clean", "grown")
@@ -178,16 +178,16 @@ def test_a_clean_pull_request_passes_and_a_grown_import_fails(act, hub, tmp_path
     clean, grown = summaries["Clean"], summaries["Grown"]
     assert "Passed" in clean and "This change adds 20 tokens" in clean
     assert "Failed: 1 error" in grown and "| `docs/api.md`, imported by `CLAUDE.md` | 10 |" in grown
-    sarif = json.loads((keep / "uploaded.sarif").read_text())
+    sarif = json.loads((keep / "uploaded.sarif").read_text("utf-8"))
     assert sarif["runs"][0]["results"][0]["ruleId"] == "file-budget"
     assert JUnitXml.fromfile(str(keep / "junit.xml")).failures == 1
 
-    awkward = json.loads((keep / "later-steps.json").read_text())["awkward"]["outputs"]
+    awkward = json.loads((keep / "later-steps.json").read_text("utf-8"))["awkward"]["outputs"]
     assert (awkward["result"], awkward["errors"], awkward["base"]) == ("failed", "1", base)
     assert "line-count" in summaries["Awkward"]
     assert not policy_wheel.with_name("ran").exists()
 
     # Nothing is left in the Action's folder or in the caller's Python.
-    assert (keep / "status").read_text() == '?? "$(false) \\"junit\\".xml"\n'
-    assert (keep / "on-path").read_text() == ""
+    assert (keep / "status").read_text("utf-8") == '?? "$(false) \\"junit\\".xml"\n'
+    assert (keep / "on-path").read_text("utf-8") == ""
     assert not (keep / "callers-packages").exists()

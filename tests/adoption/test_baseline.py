@@ -46,7 +46,7 @@ def test_recorded_findings_pass_and_are_counted(repo):
 
 
 def test_the_stored_version_1_is_still_read_and_written(repo):
-    stored = (Path(__file__).parent / "baseline-version-1.json").read_text()
+    stored = (Path(__file__).parent / "baseline-version-1.json").read_text("utf-8")
     repo.write({"CLAUDE.md": "@big.md\n\n@docs/gone.md\n\n@docs/gone.md\n", "big.md": words(26000)})
     repo.run("baseline")
     assert repo.read(FILE).replace('  "counting": 2,\n', "") == stored
@@ -258,4 +258,4 @@ def test_it_is_written_at_the_root_and_says_when_git_ignores_it(repo):
 def test_a_link_out_of_the_repository_is_not_written_through(repo, tmp_path):
     (tmp_path / "other").write_text("mine")
     assert repo.link(FILE, tmp_path / "other").run("baseline").code == 3
-    assert (tmp_path / "other").read_text() == "mine"
+    assert (tmp_path / "other").read_text("utf-8") == "mine"

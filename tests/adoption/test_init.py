@@ -105,7 +105,7 @@ def test_a_failed_write_leaves_nothing_behind(repo):
 def test_links_are_followed_only_inside_the_repository(repo, tmp_path):
     (tmp_path / "other").write_text("repos: []\n")
     run = repo.link(HOOKS, tmp_path / "other").run("init")
-    assert (run.code, (tmp_path / "other").read_text()) == (2, "repos: []\n")
+    assert (run.code, (tmp_path / "other").read_text("utf-8")) == (2, "repos: []\n")
     (repo.path / HOOKS).unlink()
     repo.write({"ci/hooks.yaml": "repos: []\n"}).link(HOOKS, "ci/hooks.yaml").run("init")
     assert (repo.path / HOOKS).is_symlink()

@@ -164,7 +164,7 @@ def test_the_workflows_script_judges_each_kind_of_change(repo, installed_from, t
     repo.git("merge", "--no-ff", "--no-edit", "work")
     done = run_in_checkout("merge")
     assert (done.returncode, "::error file=CLAUDE.md" in done.stdout) == (1, True)
-    assert "+6" in (tmp_path / "summary.md").read_text()
+    assert "+6" in (tmp_path / "summary.md").read_text("utf-8")
     before = repo.commit()
     repo.write({"CLAUDE.md": words(23)}).commit()
     repo.commit()
@@ -175,7 +175,7 @@ def test_the_workflows_script_judges_each_kind_of_change(repo, installed_from, t
 def test_the_local_hook_behaves_like_the_published_one(repo, installed_from):
     repo.run("init")
     local = yaml.safe_load(repo.read(HOOKS))["repos"][0]["hooks"][0]
-    published = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())[0]
+    published = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text("utf-8"))[0]
     assert {key for key in local if local[key] != published[key]} - {"entry"} == {"language"}
 
 

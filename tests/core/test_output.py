@@ -60,7 +60,7 @@ def test_every_format_fails_alike_and_can_go_to_a_file(repo, tmp_path, format_na
         assert printed.code == repo.run("check", *outputs).code == 1, name
         assert (tmp_path / "out/report").read_bytes().decode() == printed.out
         (tmp_path / "out/report").unlink()
-    jsonschema.validate(json.loads((tmp_path / "out/j").read_text()), load_schema("check"))
+    jsonschema.validate(json.loads((tmp_path / "out/j").read_text("utf-8")), load_schema("check"))
 
 
 def test_a_report_that_cannot_be_written_is_exit_3(repo):

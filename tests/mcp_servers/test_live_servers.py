@@ -268,7 +268,7 @@ def test_no_process_is_left(repo, tmp_path, behaviour, code):
     run = snapshot(repo, plain_server(behaviour, env={"PIDS_FILE": str(tmp_path / "pids")}))
     assert run.code == code
     assert ("demo exited with status 7 before" in run.err) == (behaviour == "crash")
-    server, child = (tmp_path / "pids").read_text().split()
+    server, child = (tmp_path / "pids").read_text("utf-8").split()
     wait_until(lambda: not is_running(server) and not is_running(child))
 
 
@@ -285,11 +285,11 @@ def test_no_process_outlives_an_interrupted_snapshot(repo, tmp_path, name, code)
         # A shell makes its background jobs ignore Ctrl-C.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as command:
-        wait_until(lambda: pids.exists() and pids.read_text())
+        wait_until(lambda: pids.exists() and pids.read_text("utf-8"))
         command.send_signal(getattr(signal, name))
         assert b"Traceback" not in command.communicate()[1]
     assert command.returncode == code
-    wait_until(lambda: not any(map(is_running, pids.read_text().split())))
+    wait_until(lambda: not any(map(is_running, pids.read_text("utf-8").split())))
     assert not (repo.path / SNAPSHOT).exists()
 
 

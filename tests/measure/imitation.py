@@ -12,7 +12,7 @@ import urllib.request
 from pathlib import Path
 
 HERE = Path(sys.argv[0]).parent
-BEHAVIOUR = json.loads((HERE / "behaviour.json").read_text())
+BEHAVIOUR = json.loads((HERE / "behaviour.json").read_text("utf-8"))
 
 if "--version" in sys.argv:
     print("9.8.7 (imitation)")
@@ -32,7 +32,9 @@ files = [path for path in Path().rglob("*") if path.is_file() and ".git" not in 
 if files:
     seen = {"environment": dict(os.environ), "directory": os.getcwd()}
     (HERE / "seen.json").write_text(json.dumps(seen))
-texts = [Path(name).read_text() for name in BEHAVIOUR.get("sends", []) if Path(name).exists()]
+texts = [
+    Path(name).read_text("utf-8") for name in BEHAVIOUR.get("sends", []) if Path(name).exists()
+]
 status = f"# gitStatus\n{len(files)} files: {' '.join(map(str, files))}\n</system-reminder>"
 body = {
     "model": "imitation",

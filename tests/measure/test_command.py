@@ -32,7 +32,7 @@ def programs(tmp_path, monkeypatch):
 @pytest.fixture
 def imitate(programs):
     def install(**behaviour):
-        source = Path(__file__).with_name("imitation.py").read_text()
+        source = Path(__file__).with_name("imitation.py").read_text("utf-8")
         (programs / "claude").write_text(f"#!{sys.executable} -IS\n{source}")
         (programs / "claude").chmod(0o755)
         (programs / "behaviour.json").write_text(json.dumps(behaviour))
@@ -41,7 +41,7 @@ def imitate(programs):
 
 
 def living(programs):
-    pids = (programs / "pids").read_text().split()
+    pids = (programs / "pids").read_text("utf-8").split()
     assert pids
     return [pid for pid in pids if Path("/proc", pid).exists()]
 
@@ -105,7 +105,7 @@ def test_the_agent_gets_nothing_of_the_users(repo, imitate, programs, tmp_path, 
     repo.write({"CLAUDE.md": RULES})
     imitate()
     assert repo.run("measure", "--agent", "claude").code == 0
-    seen = json.loads((programs / "seen.json").read_text())
+    seen = json.loads((programs / "seen.json").read_text("utf-8"))
     environment = seen["environment"]
     assert "the-users-own" not in json.dumps(seen)
     assert environment["PATH"] == str(programs)
@@ -163,7 +163,7 @@ def test_no_process_is_left_when_contextcap_is_killed(repo, imitate, programs, t
     command = [sys.executable, "-m", "contextcap", "measure", "--agent", "claude"]
     environment = os.environ | {"TMPDIR": str(tmp_path / "temporary")}
     with subprocess.Popen(command, cwd=repo.path, env=environment) as process:
-        wait_until(lambda: (programs / "pids").exists() and (programs / "pids").read_text())
+        wait_until(lambda: (programs / "pids").exists() and (programs / "pids").read_text("utf-8"))
         assert len(living(programs)) == 3
         process.kill()
     wait_until(lambda: not living(programs))

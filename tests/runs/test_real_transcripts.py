@@ -12,7 +12,7 @@ pytestmark = needs_real
 
 
 def test_every_figure_is_matched(repo):
-    expected = json.loads((REAL / "expected.json").read_text())
+    expected = json.loads((REAL / "expected.json").read_text("utf-8"))
     report = repo.run("trace", *(REAL / name for name in expected), "--format", "json").json
     validate(report, load_schema("trace"))
     for run, figures in zip(report["runs"], expected.values(), strict=True):

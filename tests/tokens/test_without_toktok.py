@@ -43,7 +43,7 @@ def test_a_run_of_blanks_too_long_for_tiktoken_is_counted(monkeypatch, tokenizer
     ],
 )
 def test_it_is_required_only_where_it_has_a_wheel(system, machine, is_required):
-    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]
     (line,) = (line for line in project["dependencies"] if line.startswith("toktok-rs"))
     platform = {"sys_platform": system, "platform_machine": machine}
     assert Requirement(line).marker.evaluate(platform) == is_required
