@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from contextcap.breakdown.subject import Subject
+from contextcap.breakdown.asked_path import AskedPath
 from contextcap.breakdown.why import Explanation, explain
 from contextcap.commands.surveying import SurveyOptions, surveyed
 from contextcap.errors import UsageError
@@ -16,10 +16,10 @@ def why(typed: str, survey_options: SurveyOptions) -> Explanation:
     location, path = _find(typed)
     with surveyed(location, survey_options) as survey:
         as_folder = typed.endswith(("/", os.sep)) or os.path.isdir(typed)
-        subject = Subject.at(survey.repository, path, as_folder=as_folder)
-        explanation = explain(survey, subject)
+        asked = AskedPath.at(survey.repository, path, as_folder=as_folder)
+        explanation = explain(survey, asked)
         # Reports spell paths from the root, and people paste them wherever they are.
-        if subject.kind == MISSING and survey.repository.is_file(from_system(typed)):
+        if asked.kind == MISSING and survey.repository.is_file(from_system(typed)):
             meant = os.path.relpath(os.path.join(location.root, typed))
             explanation.notes.append(f"PATH is relative to this directory. Did you mean {meant}?")
     return explanation

@@ -1,5 +1,0 @@
-"""Another name for `AskedPath`."""
-
-from contextcap.breakdown.asked_path import AskedPath
-
-Subject = AskedPath
