@@ -113,6 +113,24 @@ def test_staged_never_overwrites_unstaged_work(repo):
     assert (run.code, repo.read("CLAUDE.md")) == (1, "the\r\n")
 
 
+def test_staged_says_why_its_report_still_has_the_finding(repo):
+    repo.write({"CLAUDE.md": "teh\n"}).git("add", "-A")
+    assert "so it still has what was just fixed" in repo.run("check", "--staged", "--fix").out
+    assert "just fixed" not in repo.write({"CLAUDE.md": "teh\n"}).run("check", "--fix").out
+
+
+def test_a_baselined_finding_is_left_alone_with_a_hint(repo):
+    repo.write({"CLAUDE.md": "teh\n"}).run("baseline")
+    hint = "1 fixable finding that the baseline accepts. To repair all, add --no-baseline."
+    assert hint in repo.run("check", "--fix").out
+    assert repo.run("check", "--diff").err == f"contextcap: Left alone: {hint}\n"
+    repo.git("add", "-A")
+    assert hint not in repo.run("check", "--staged", "--fix").out
+    assert repo.read("CLAUDE.md") == "teh\n"
+    assert hint not in repo.run("check", "--fix", "--no-baseline").out
+    assert repo.read("CLAUDE.md") == "the\n"
+
+
 def test_json_has_the_edits_and_stays_json_while_fixing(repo):
     report = repo.write({"CLAUDE.md": "One.\n😀 teh\n"}).check()
     jsonschema.validate(report, load_schema("check"))

@@ -11,8 +11,12 @@ from contextcap.wording import counted, printable
 def applied(fixes: Fixes, *, needs_staging: bool) -> list[str]:
     lines = [f"Fixed {_place(one.finding)}: {one.fix.description}" for one in fixes.repairs]
     lines += declined(fixes)
-    if fixes.repairs and needs_staging:
+    if not needs_staging:  # A hook would say it at every commit.
+        return lines + _baselined(fixes)
+    if fixes.repairs:
         lines.append("Review the edits, stage them, and commit again.")
+    if fixes.repairs and fixes.is_for_index:
+        lines.append("The report is of what is staged, so it still has what was just fixed.")
     return lines
 
 
@@ -23,12 +27,19 @@ def declined(fixes: Fixes) -> list[str]:
 def show_diff(fixes: Fixes) -> None:
     """Only the diff goes to standard output, so that it can be piped to `git apply`."""
     terminal.show(re.sub(r"[^\t\r\n\ufeff]+|\r(?!\n)", lambda run: printable(run[0]), fixes.diff))
-    for line in declined(fixes):
+    for line in declined(fixes) + _baselined(fixes):
         terminal.complain(line)
     if fixes.repairs:
         terminal.complain(f"--fix would repair {counted(len(fixes.repairs), 'finding')}")
-    else:
+    elif not fixes.baselined:
         terminal.complain("there is nothing that --fix can repair")
+
+
+def _baselined(fixes: Fixes) -> list[str]:
+    if not fixes.baselined:
+        return []
+    findings = counted(fixes.baselined, "fixable finding")
+    return [f"Left alone: {findings} that the baseline accepts. To repair all, add --no-baseline."]
 
 
 def _place(finding: Finding) -> str:

@@ -17,6 +17,10 @@ class Fixes(NamedTuple):
     repairs: list[Repair]
     declined: list[Declined]
     diff: str
+    baselined: int
+    """The findings that have a fix, and are left alone because the baseline accepts them."""
+    is_for_index: bool
+    """Whether the index was checked, which the edits do not reach until they are staged."""
 
 
 def fix(
@@ -29,7 +33,8 @@ def fix(
             return judge(location, survey, options)
 
     view = open_view(location, options)
-    plan = FixPlan(judge_view(view), judge_view)
+    result = judge_view(view)
+    plan = FixPlan(result, judge_view)
     diffs = []
     for path, data in sorted(plan.files.items()):
         diffs.append(_diff(path, view.read_if_present(path), data))
@@ -37,7 +42,8 @@ def fix(
         write_all(location, _for_work_tree(plan.files, view, location))
     elif write:
         write_all(location, plan.files)
-    return Fixes(plan.repairs, plan.declined, "".join(diffs))
+    baselined = sum(finding.fix is not None for finding in result.baselined)
+    return Fixes(plan.repairs, plan.declined, "".join(diffs), baselined, options.staged)
 
 
 def _diff(path: str, old: bytes | None, new: bytes) -> str:
