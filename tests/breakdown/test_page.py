@@ -148,6 +148,13 @@ def test_sections_add_up_and_labels_keep_their_size(open_report):
     assert set(sizes) == {"13px"}
 
 
+def test_a_late_title_does_not_swallow_the_sections_before_it(open_report):
+    sizes = {"## A": 400, "### In A": 50, "## B": 300, "# C": 150, "## In C": 50, "# D": 100}
+    text = "".join(f"{heading}\n\n{words(size)}\n\n" for heading, size in sizes.items())
+    page = open_report(PROJECT | {"CLAUDE.md": text}, "#agent=claude&in=CLAUDE.md")
+    expect(page.locator("#contents .name")).to_have_text(["A", "B", "C", "D"])
+
+
 @unframed
 def test_by_keyboard(open_report):
     page = open_report(PROJECT)

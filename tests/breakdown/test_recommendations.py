@@ -89,3 +89,12 @@ def test_long_descriptions(repo, advice):
     repo.write({f".claude/skills/{n}/SKILL.md": skill(n, words(250)) for n in "xy"})
     listing = repo.load()["startup_tokens"]
     assert advice() == [("shorten-descriptions", ".claude/skills/x/SKILL.md", listing - 200)]
+
+
+def test_a_saving_below_the_root_names_its_directory(repo):
+    repo.write({".claude/rules/all.md": words(400), "app/.claude/rules/own.md": words(300)})
+    repo.write({"app/CLAUDE.md": "The app.\n", "app/deep/CLAUDE.md": "Deeper.\n"})
+    out = repo.run("report").out
+    assert "all.md:1: saves 400 tokens at startup for Claude\n" in out
+    assert "own.md:1: saves 300 tokens at startup in app/ for Claude\n" in out
+    assert "own.md:1: saves 300 tokens at startup for Claude\n" in repo.run("report", "app").out

@@ -206,3 +206,10 @@ def test_agrees_with_check_on_the_corpus(corpus, report, name):
         assert load["startup_tokens"] == checked["startup_tokens"]
         assert sum(startup for startup, _ in costs(load).values()) == checked["startup_tokens"]
         assert len(load["items"]) == len(checked["items"])
+
+
+def test_a_hook_that_makes_the_total_a_lower_bound_is_named(repo):
+    hooks = '{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "date"}]}]}}'
+    out = repo.write({"CLAUDE.md": "Hi.\n", ".claude/settings.json": hooks}).run("report").out
+    assert "at least" in out
+    assert "at startup, which makes a total a lower bound: .claude/settings.json." in out

@@ -172,3 +172,9 @@ def test_steps_are_found_in_spanish_and_in_a_fence(text):
 def test_a_numbered_list_in_an_unknown_language_may_be_steps():
     assert has_actions(parse_markdown("1. Запусти тесты.\n2. Обнови версию.\n"))
     assert not has_actions(parse_markdown("## Reglas\n1. El dinero es exacto.\n2. Sin céntimos.\n"))
+
+
+def test_a_line_with_several_folded_findings_is_named_once(repo):
+    links = " ".join(f"[guide](docs/gone{number}.md)" for number in range(5))
+    out = repo.write({"AGENTS.md": f"Read {links}\n", "docs/here.md": ""}).run("check").out
+    assert "2 more warning[reference-missing]: AGENTS.md:1\n" in out

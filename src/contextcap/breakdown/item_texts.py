@@ -88,8 +88,11 @@ class ItemTexts:
         if len(levels) < 2:
             return []
         titles = {0: "(opening)"}
+        outermost = headings[0].detail
         for heading in headings:
-            if heading.detail <= levels[1]:
+            # A deeper heading counts too if none above it holds it.
+            outermost = min(outermost, heading.detail)
+            if heading.detail <= max(levels[1], outermost):
                 first_line = structure.source(heading).partition("\n")[0]
                 titles[heading.start] = first_line.strip("# \t")
         counts = {}

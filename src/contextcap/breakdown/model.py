@@ -70,9 +70,11 @@ def break_down(survey: Survey, scope: str) -> Breakdown:
 def _unseen(survey: Survey, load_costs: list[LoadCosts]) -> list[str]:
     """What this repository points to, and that could not be measured."""
     servers: list[str] = []
+    hook_files: list[str] = []
     loaded: set[str] = set()
     for costs in load_costs:
         servers += costs.load.unmeasured_servers
+        hook_files += [hook.path for hook in costs.load.startup_hooks]
         loaded.update(item.path for item in costs.changes)
     sentences = []
     if servers:
@@ -80,6 +82,11 @@ def _unseen(survey: Survey, load_costs: list[LoadCosts]) -> list[str]:
         sentences.append(
             f"MCP servers with no snapshot, which make a total a lower bound: {names}. "
             "Record them with `contextcap mcp snapshot`."
+        )
+    if hook_files:
+        files = listed(dict.fromkeys(hook_files))
+        sentences.append(
+            f"What hooks print at startup, which makes a total a lower bound: {files}."
         )
     for agent in survey.agents:
         for reference in agent.notes.references:

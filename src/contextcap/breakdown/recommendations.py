@@ -30,6 +30,8 @@ class Recommendation(NamedTuple):
     when: str = STARTUP
     subject: str = ""
     """Tells it from others with the same id and place."""
+    launch: str = paths.ROOT
+    """Where the agent has to start, if the report's own directory does not get the saving."""
 
 
 def rules_consulted() -> list[str]:
@@ -46,12 +48,22 @@ def recommend(result: Result) -> list[Recommendation]:
 
     # Nobody should shorten a README for the sake of an import that can go.
     dropped = {advice.subject for advice in found if advice.id == "drop-import"}
+    launches = _deeper_launches(result)
     worthwhile = []
     for advice in found:
         is_needless = advice.id == "shrink-file" and advice.path in dropped
         if advice.tokens_saved > 0 and not is_needless:
-            worthwhile.append(advice)
+            worthwhile.append(advice._replace(launch=launches.get(advice.path, paths.ROOT)))
     return sorted(worthwhile, key=_rank)
+
+
+def _deeper_launches(result: Result) -> dict[str, str]:
+    """For each file that is at startup only below the scope, the outermost such directory."""
+    launches: dict[str, str] = {}
+    for load in sorted(result.loads, key=lambda load: len(paths.lineage(load.directory))):
+        for item in load.startup:
+            launches.setdefault(item.path, load.directory)
+    return {path: launch for path, launch in launches.items() if launch != result.scope}
 
 
 def _rank(advice: Recommendation) -> tuple[bool, int, str, int]:

@@ -67,7 +67,7 @@ def _laid_out(entries: list[Entry], shown: dict[int, list[str]]) -> list[str]:
 
     groups = list(left_out.values())
     for group in groups[:_RULES_LISTED]:
-        places = [place(entry.problem.lead) for entry in group]
+        places = list(dict.fromkeys(place(entry.problem.lead) for entry in group))
         lines.append(f"{len(group):,} more {group[0].label}: {some(places)}")
     if rest := sum(map(len, groups[_RULES_LISTED:])):
         lines.append(f"{rest:,} more of other rules")

@@ -4,7 +4,7 @@ from contextcap.agents import STARTUP
 from contextcap.breakdown.load_costs import LoadCosts
 from contextcap.breakdown.model import Breakdown
 from contextcap.breakdown.recommendations import Recommendation
-from contextcap.findings.phrases import titles
+from contextcap.findings.phrases import in_directory, titles
 from contextcap.mvtt.rules.workspaces import roots
 from contextcap.repository import paths
 from contextcap.wording import counted
@@ -42,9 +42,12 @@ def limits(costs: LoadCosts) -> str:
 
 
 def reach(advice: Recommendation) -> str:
-    if not advice.agents:
-        return when(advice.when)
-    return f"{when(advice.when)} for {titles(advice.agents)}"
+    phrase = when(advice.when)
+    if advice.when == STARTUP:
+        phrase += in_directory(advice.launch)
+    if advice.agents:
+        phrase += f" for {titles(advice.agents)}"
+    return phrase
 
 
 def saving(advice: Recommendation) -> str:
