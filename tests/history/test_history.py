@@ -127,7 +127,7 @@ def grown(repo):
 
 def test_the_text_ranks_the_commits_and_the_files(grown):
     out = grown.run("history", "--since", "HEAD~4").out
-    assert "Of 4 commits since HEAD~4, 3 changed them and 2 added to them" in out
+    assert "Of 4 commits since HEAD~4, 3 changed the startup context and 2 added to it" in out
     assert "▂█▇  Claude: " in out
     rows = [line.split() for line in out.splitlines() if line.lstrip().startswith("+")]
     assert [row[0] for row in rows] == ["+1,000", "+50", "+800"]

@@ -70,6 +70,18 @@ def test_history_steps_through_the_commits(shop, page, file):
     assert_readable(page)
 
 
+def test_history_stacks_each_commit_by_source(shop, page, file):
+    shop.write({".claude/rules/style.md": words(250)}).commit("Add a rule")
+    assert shop.run("history", "--output", file) == (0, "", "")
+    page.goto(file.as_uri())
+    figures = legend(page)
+    assert sum(figures.values()) == shop.load()["startup_tokens"]
+    assert figures | {"Framing": 0} == {"Framing": 0, "Instructions": 400, "Rules": 250}
+    page.keyboard.press("Tab")
+    page.keyboard.press("Home")
+    assert legend(page) | {"Framing": 0} == {"Framing": 0, "Instructions": 100, "Rules": 0}
+
+
 def test_trace_stacks_each_request_by_source(shop, page, file):
     assert shop.run("trace", "logs/run.jsonl", "--output", file) == (0, "", "")
     page.goto(file.as_uri())

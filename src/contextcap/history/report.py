@@ -15,6 +15,7 @@ from contextcap.blocks.model import (
     Table,
     Text,
 )
+from contextcap.breakdown.load_costs import CATEGORIES
 from contextcap.findings.phrases import in_directory
 from contextcap.history.model import History, Point
 from contextcap.wording import counted, shortened
@@ -23,6 +24,8 @@ SCHEMA_VERSION = 1
 
 _ROWS = 8
 _SUBJECT_WIDTH = 50
+_LAYERS = ("framing", "instructions", "listings", "mcp", "imports", "rules", "skills")
+"""The order that gives each source its colour on the page of `report`; framing is grey here."""
 _SHALLOW = (
     "This clone is shallow, so the history starts where the clone does. `git fetch --unshallow` "
     "gets the rest."
@@ -55,15 +58,7 @@ def as_blocks(history: History) -> list[Block]:
     blocks: list[Block] = [Heading(title), Paragraph(_summary(history))]
     if history.is_shallow:
         blocks.append(Paragraph(Message(_SHALLOW)))
-    by_agent = series(history)
-    highest = max(map(max, by_agent.values()), default=0)
-    for agent, values in by_agent.items():
-        caption = f"{title_of(agent)}: {_first_load(values):,} to {values[-1]:,}"
-        if max(values) > max(values[-1], _first_load(values)):
-            caption += f", at most {max(values):,}"
-        labels = _labels(history, agent)
-        ends = (_day(history.points[0]), _day(history.points[-1]))
-        blocks.append(Sparkline(values, caption, labels=labels, ends=ends, scale=highest))
+    blocks += _charts(history)
     if commits := largest_additions(history):
         blocks += [Heading("Commits that added most"), _commit_table(commits)]
     if files := _file_table(history):
@@ -71,19 +66,46 @@ def as_blocks(history: History) -> list[Block]:
     return blocks
 
 
-def series(history: History) -> dict[str, list[int]]:
+def _charts(history: History) -> list[Sparkline]:
     """Each agent's tokens at every point, after those that it started with, if any had some."""
     if not history.points:
-        return {}
-    loads = [point.loads for point in history.points]
+        return []
+    states = [point.sources for point in history.points]
     if history.start:
-        loads.insert(0, history.start)
-    by_agent = {}
+        states.insert(0, history.start)
+    charts = []
     for agent in AGENTS:
-        values = [load.get(agent, 0) for load in loads]
-        if any(values):
-            by_agent[agent] = values
-    return by_agent
+        columns = [state.get(agent, Counter()) for state in states]
+        if any(column.total() for column in columns):
+            charts.append(_chart(history, agent, columns))
+    highest = max((max(chart.values) for chart in charts), default=0)
+    return [chart._replace(scale=highest) for chart in charts]
+
+
+def _chart(history: History, agent: str, columns: list[Counter[str]]) -> Sparkline:
+    totals = [column.total() for column in columns]
+    layers = []
+    for source in _LAYERS:
+        layers.append((CATEGORIES[source], [column[source] for column in columns]))
+    return Sparkline(
+        totals,
+        f"{title_of(agent)}: {_course(totals)}",
+        layers=layers,
+        labels=_labels(history, agent),
+        ends=(_day(history.points[0]), _day(history.points[-1])),
+    )
+
+
+def _course(totals: list[int]) -> str:
+    """`1,200 to 1,500, at most 1,900`."""
+    first = next(filter(None, totals))
+    last = totals[-1]
+    course = f"{first:,}"
+    if last != first:
+        course += f" to {last:,}"
+    if max(totals) > max(first, last):
+        course += f", at most {max(totals):,}"
+    return course
 
 
 def _labels(history: History, agent: str) -> list[str]:
@@ -102,10 +124,6 @@ def largest_additions(history: History) -> list[Point]:
     return sorted(growing, key=lambda point: -point.added)[:_ROWS]
 
 
-def _first_load(values: list[int]) -> int:
-    return next(filter(None, values))
-
-
 def _summary(history: History) -> Text:
     walked: list[Text] = [counted(history.commits_walked, "commit")]
     if history.since is not None:
@@ -114,8 +132,10 @@ def _summary(history: History) -> Text:
         return ["Nothing that loads at startup changed in ", walked, "."]
     known = [point for point in history.points if not point.is_boundary]
     growing = sum(point.added > 0 for point in known)
-    days = f"{_day(history.points[0])} to {_day(history.points[-1])}"
-    return ["Of ", walked, f", {len(known):,} changed them and {growing:,} added to them, {days}."]
+    first, last = _day(history.points[0]), _day(history.points[-1])
+    days = f"on {first}" if first == last else f"from {first} to {last}"
+    changed = f"{len(known):,} changed the startup context and {growing:,} added to it"
+    return ["Of ", walked, f", {changed}, {days}."]
 
 
 def _day(point: Point) -> str:

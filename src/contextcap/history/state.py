@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from contextcap.agents import Load
+from contextcap.breakdown.load_costs import category
 from contextcap.documents import Library
 from contextcap.errors import UsageError
 from contextcap.mcp import SNAPSHOT_FILE
@@ -29,9 +30,13 @@ class State:
         self.totals = {load.agent: load.startup_tokens for load in loads}
         self.files: dict[str, Counter[str]] = {}
         """For each agent, the tokens of each file."""
+        self.sources: dict[str, Counter[str]] = {}
+        """For each agent, the tokens of each category of `report`."""
         for load in loads:
             self.files[load.agent] = Counter()
+            self.sources[load.agent] = Counter()
             for item in load.startup:
+                self.sources[load.agent][category(item)] += item.tokens
                 if item.path != directory:
                     self.files[load.agent][item.path] += item.tokens
 

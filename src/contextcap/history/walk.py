@@ -24,7 +24,7 @@ def walk(location: Location, today: Survey, since: str | None, progress: Progres
     is_shallow = git.ask("rev-parse", "--is-shallow-repository") == "true"
 
     walker = _Walker(location, today, commits[0].parent if commits else "HEAD")
-    start = walker.state.totals
+    start = walker.state.sources
     points = []
     for done, commit in enumerate(commits):
         progress(done, len(commits))
@@ -60,7 +60,7 @@ class _Walker:
         for agent in before.totals | after.totals:
             growth[agent] = after.totals.get(agent, 0) - before.totals.get(agent, 0)
         changes = _file_changes(before, after)
-        return Point(commit.id, commit.date, commit.subject, after.totals, growth, changes)
+        return Point(commit.id, commit.date, commit.subject, after.sources, growth, changes)
 
     def _apply(self, commit: Commit) -> set[Question]:
         """Moves on to the commit. Gives the questions whose answers it may have changed."""
