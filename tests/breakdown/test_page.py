@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browsing import assert_readable, chromium, watched_page
-from support import needs_posix, skill
+from support import needs_posix, skill, words
 
 unframed = pytest.mark.usefixtures("unframed")
 
