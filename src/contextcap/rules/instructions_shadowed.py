@@ -11,11 +11,13 @@ The file looks written for an agent that does not load it:
 
 - an AGENTS.md beside an empty AGENTS.override.md, which masks it for Codex
 - a rule with the wrong extension: Cursor reads `.mdc`, Claude `.md`, Copilot `.instructions.md`
+- a Cursor rule that lies beside `.cursor/rules/`, and not in it
 - `claude.md`, `agents.md`, `gemini.md` or `skill.md` in the wrong letter case, which Linux does
   not find
-- a skill outside a folder of its own, or deeper than the agent searches
+- a skill outside a folder of its own, deeper than the agent searches, or in a folder whose name
+  Claude reserves
 - a SKILL.md that is a symlink, for Codex, which follows only links to folders
-- a subagent without a usable `name` or `description`
+- a subagent without a usable `name` or `description` or, for Codex, `developer_instructions`
 - a Cursor rule without frontmatter (a note), or a list under `applyTo`, which VS Code is reported
   to ignore
 - an AGENTS.md beside a CLAUDE.md that has other content and does not import it. That is a warning
