@@ -14,7 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--context-window",
         type=_window,
         metavar="TOKENS",
-        help="the model's context window (default: `context_window` in the config, or 200000)",
+        help="the model's window, which then also sizes the skill listings (default: "
+        "`context_window` in the config; without it, shares are of 200000)",
     )
     options.add_survey_flags(parser)
 
