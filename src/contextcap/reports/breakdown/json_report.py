@@ -39,7 +39,7 @@ def render(breakdown: Breakdown, page: Page) -> str:
 
 def _recommendation(advice: Recommendation) -> dict[str, Any]:
     fields = advice._asdict()
-    del fields["subject"]
+    del fields["subject"], fields["launch"]
     return fields
 
 
