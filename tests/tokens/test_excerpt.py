@@ -48,7 +48,7 @@ def test_it_agrees_with_the_whole_vocabulary(name):
 @pytest.mark.parametrize("name", ["cl100k_base", "o200k_base"])
 def test_the_counts_of_sections_add_up(name):
     chance = random.Random(16)
-    pieces = ["\n#", "\n#", "'s", *"\n\r \t\xa0#/.aB1語"]
+    pieces = ["\n#", "\n", "\n", "'s", *"\n\r \t\xa0\x1c\x85\u0301#/.aB1語"]
     for _ in range(2000):
         text = "".join(chance.choices(pieces, k=12))
         counts = [count_with_tiktoken(section, name) for section in sections_of(text)]

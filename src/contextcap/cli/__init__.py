@@ -7,6 +7,7 @@ command that was asked for is imported.
 from __future__ import annotations
 
 import argparse
+import contextlib
 import gc
 import os
 import sys
@@ -17,6 +18,10 @@ from contextcap import __version__
 from contextcap.cli.parser import FixedWidthHelp, Parser
 from contextcap.cli.terminal import complain
 from contextcap.errors import ContextcapError, RunError, UsageError
+
+TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
+if TYPE_CHECKING:
+    from typing import NoReturn
 
 GROUPS = {
     "gate every change": {
@@ -56,6 +61,8 @@ for _group in GROUPS.values():
 EXIT_INTERRUPTED = 130
 _NEVER_FAIL = ("agent-hook",)
 """Agents take other exit codes as an order to block."""
+_LEAVE_NOTHING_OPEN = ("check", "agent-hook")
+"""They have no thread, temporary folder or unwritten file that needs Python's clean-up."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -69,18 +76,26 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def console_main() -> int:
-    return _before_exit(main())
-
-
-def _before_exit(code: int) -> int:
+    code = main()
+    if len(sys.argv) > 1 and sys.argv[1] in _LEAVE_NOTHING_OPEN:
+        exit_at_once(code)
     gc.freeze()  # Spares the interpreter a last search of everything that the run built.
     return code
+
+
+def exit_at_once(code: int) -> NoReturn:
+    """Python would free every object and module first, which is a tenth of a check."""
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError):  # Whatever wrote there has reported the failure.
+            if stream is not None:
+                stream.flush()
+    os._exit(code)
 
 
 def run_hook(hook_id: str, group: str | None, argv: Sequence[str] | None = None) -> int:
     """`check` over the Git index, for one group of rules or for all of them."""
     words = sys.argv[1:] if argv is None else argv
-    return _before_exit(run_command("check", words, hook_id, is_hook=True, group=group))
+    return run_command("check", words, hook_id, is_hook=True, group=group)
 
 
 def run_command(name: str, words: Sequence[str], program: str, **defaults: object) -> int:

@@ -1,7 +1,7 @@
 """Runs the six compliance rules, as strictly as `contextcap compliance`."""
 
-from contextcap.cli import run_hook
+from contextcap.cli import exit_at_once, run_hook
 
 
-def main() -> int:
-    return run_hook("contextcap-compliance", "compliance")
+def main() -> None:
+    exit_at_once(run_hook("contextcap-compliance", "compliance"))

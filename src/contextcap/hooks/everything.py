@@ -1,7 +1,7 @@
 """Runs every rule."""
 
-from contextcap.cli import run_hook
+from contextcap.cli import exit_at_once, run_hook
 
 
-def main() -> int:
-    return run_hook("contextcap", None)
+def main() -> None:
+    exit_at_once(run_hook("contextcap", None))

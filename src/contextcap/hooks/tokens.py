@@ -1,7 +1,7 @@
 """Runs every rule about size in tokens or bytes."""
 
-from contextcap.cli import run_hook
+from contextcap.cli import exit_at_once, run_hook
 
 
-def main() -> int:
-    return run_hook("contextcap-tokens", "tokens")
+def main() -> None:
+    exit_at_once(run_hook("contextcap-tokens", "tokens"))

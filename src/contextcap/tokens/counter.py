@@ -21,9 +21,10 @@ TOKENIZERS = ("cl100k_base", "o200k_base", "chars", "claude")
 _MAX_BLANKS = 2**19
 _LONG_BLANK_RUN = lazy_pattern(rf"(?<!\s)\s{{{_MAX_BLANKS},}}")
 _BULK_CHARACTERS = 200_000
-# Both patterns end a piece between a line break and a `#`, whatever is around them. So a text's
+# Both patterns end a piece between a line break and anything but a blank or a slash. So a text's
 # count is the sum of its sections' counts, and an edit leaves most of those as they were.
 _SECTION_START = lazy_pattern(r"\n(?=#)")
+_LINE_START = lazy_pattern(r"\n(?=[^\s/])")
 _LONG_CHARACTERS = 4000
 # An excerpt of the vocabulary takes time for each character, and as long as 1,000 of them for each
 # text. Past this sum, it would have been quicker to load the whole.
@@ -108,8 +109,13 @@ class TokenCounter:
 
 
 def sections_of(text: str) -> list[str]:
-    """Parts whose counts add up to that of the text."""
-    cuts = [0, *(line_break.end() for line_break in _SECTION_START.finditer(text)), len(text)]
+    """Parts whose counts add up to that of the text.
+
+    The last section is parted into lines, since that is where a text is added to or cut off.
+    """
+    cuts = [0, *(line_break.end() for line_break in _SECTION_START.finditer(text))]
+    cuts += [line_break.end() for line_break in _LINE_START.finditer(text, cuts[-1])]
+    cuts.append(len(text))
     return [text[start:end] for start, end in pairwise(cuts)]
 
 

@@ -5,6 +5,7 @@ holds all of those, with their ranks, gives the same tokens as the whole.
 """
 
 from bisect import bisect_left
+from itertools import groupby
 
 import tiktoken
 
@@ -15,14 +16,17 @@ from contextcap.tokens.vocabulary import encoding_of, installed_tokens
 # tokens, and need more look-ups.
 _HEAD_BYTES = 5
 # UTF-8 never holds these bytes, so no text needs a token that does.
+_BEFORE_PAGE = b"\xfd"
 _BEFORE_RANK = b"\xfe"
-_AFTER_ENTRY = b"\xff"
+_BEFORE_ENTRY = b"\xff"
+# Parting the index into pages is far quicker than into entries, and a page is quick to search.
+_PAGE_BYTES = 500
 
 
 class VocabularyExcerpt:
     def __init__(self, name: str, cache: FactCache) -> None:
         self._name = name
-        self._entries = cache.blob(f"vocabulary {name}", lambda: _index(name)).split(_AFTER_ENTRY)
+        self._pages = cache.blob(f"vocabulary {name}", lambda: _index(name)).split(_BEFORE_PAGE)
         self._looked_up: set[bytes] = set()
         self._ranks: dict[bytes, int] = {}
 
@@ -38,12 +42,17 @@ class VocabularyExcerpt:
         return encoding_of(self._name, self._ranks)
 
     def _take_entries(self, beginning: bytes) -> None:
-        entries = self._entries
-        at = bisect_left(entries, beginning)
-        while at < len(entries) and entries[at].startswith(beginning):
-            token, _, rank = entries[at].partition(_BEFORE_RANK)
+        wanted = _BEFORE_ENTRY + beginning
+        # No entry goes on with that byte, so this sorts after all that begin as wanted.
+        page = self._pages[bisect_left(self._pages, wanted + _BEFORE_ENTRY) - 1]
+        first = page.find(wanted)
+        if first < 0:
+            return
+        for entry in page[first + 1 :].split(_BEFORE_ENTRY):
+            if not entry.startswith(beginning):
+                return
+            token, _, rank = entry.partition(_BEFORE_RANK)
             self._ranks[token] = int(rank)
-            at += 1
 
 
 def _short_substrings(data: bytes) -> set[bytes]:
@@ -55,9 +64,14 @@ def _short_substrings(data: bytes) -> set[bytes]:
 
 
 def _index(name: str) -> bytes:
-    """Each token with its rank, in the order of their bytes."""
+    """Each token with its rank, in the order of their bytes. Those of one head share a page."""
     entries = []
     for rank, token in enumerate(installed_tokens(name)):
-        if _BEFORE_RANK not in token and _AFTER_ENTRY not in token:
-            entries.append(b"%b%b%d" % (token, _BEFORE_RANK, rank))
-    return _AFTER_ENTRY.join(sorted(entries))
+        if max(token) < ord(_BEFORE_PAGE):
+            entries.append(b"%b%b%b%d" % (_BEFORE_ENTRY, token, _BEFORE_RANK, rank))
+    pages = [b""]
+    for _, alike in groupby(sorted(entries), key=lambda entry: entry[1 : 1 + _HEAD_BYTES]):
+        if len(pages[-1]) >= _PAGE_BYTES:
+            pages.append(b"")
+        pages[-1] += b"".join(alike)
+    return _BEFORE_PAGE.join(pages)
