@@ -152,3 +152,24 @@ def test_a_missing_path_follows_the_files_while_its_text_stays_the_same(repo):
     assert missing() == ["docs/guide.md is in the wrong letter case, which fails on Linux"]
     (repo.path / "docs/Guide.md").rename(repo.path / "docs/guide.md")
     assert missing() == []
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["docs/guide.md", "DOCS/Guide.md", "docs/guide.md/a", "docs/a/guide.md", "p/.claude/rules/a.md"],
+)
+def test_a_remembered_run_notices_a_path_that_comes_or_goes(repo, path):
+    repo.write({"CLAUDE.md": "Read [the guide](docs/guide.md).\n", "main.py": ""}).commit()
+    without = repo.check()
+    repo.write({path: "Be brief.\n"})
+    assert repo.check() == repo.check("--no-cache") != without
+    (repo.path / path).unlink()
+    os.removedirs((repo.path / path).parent)
+    assert repo.check() == without
+
+
+def test_a_remembered_run_notices_a_tracked_file_that_is_put_back(repo):
+    repo.write({"CLAUDE.md": "Read [the guide](guide.md).\n", "guide.md": ""}).commit()
+    (repo.path / "guide.md").unlink()
+    assert [f["rule"] for f in repo.check()["findings"]] == ["reference-missing"]
+    assert repo.write({"guide.md": ""}).check()["findings"] == []

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import json
+import zlib
 
 from contextcap.cache.files import CacheFiles, digest
+from contextcap.repository import paths
+from contextcap.repository.git import decode, encode
 from contextcap.repository.view import PENDING_CHANGE, Repository
 
 TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
@@ -43,8 +46,17 @@ def still_hold(flat: list[Any], repository: Repository, also_committed: bool = F
 
 
 def remember(files: CacheFiles, key: str, repository: Repository, outcome: object) -> None:
-    record = [answers(repository.observations), repository.holds_once_committed, outcome]
-    files.store(key, json.dumps(record).encode())
+    """Most questions are about one name, and only a path with that name can change the answer."""
+    by_name: dict[str, list[Any]] = {}
+    others: list[Any] = []
+    for (question, subject), answer in repository.observations.items():
+        group = others
+        if repository.is_about_a_name(question, subject):
+            group = by_name.setdefault(paths.basename(subject).lower(), [])
+        group += [question, subject, _fingerprint(answer)]
+    record = json.dumps([others, by_name, repository.holds_once_committed, outcome])
+    listed = encode("\0".join(repository.listed_paths()))
+    files.store(key, record.encode() + b"\n" + zlib.compress(listed, zlib.Z_BEST_SPEED))
 
 
 def recall(files: CacheFiles, key: str, repository: Repository) -> object:
@@ -52,7 +64,18 @@ def recall(files: CacheFiles, key: str, repository: Repository) -> object:
     payload = files.load(key)
     if payload is None:
         return None
-    seen, holds_once_committed, outcome = json.loads(payload)
-    if not still_hold(seen, repository, holds_once_committed):
+    record, _, listed = payload.partition(b"\n")
+    others, by_name, holds_once_committed, outcome = json.loads(record)
+    if not still_hold(others, repository, holds_once_committed):
         return None
-    return outcome
+    before = decode(zlib.decompress(listed)).split("\0")
+    names = by_name.keys() & _changed_names(before, repository.listed_paths())
+    if all(still_hold(by_name[name], repository) for name in names):
+        return outcome
+    return None
+
+
+def _changed_names(before: list[str], now: list[str]) -> set[str]:
+    """Of the files that came or went, and of the folders above them, in lower case."""
+    changed = set(before).symmetric_difference(now)
+    return set("/".join(changed).lower().split("/"))

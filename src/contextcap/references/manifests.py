@@ -37,11 +37,13 @@ class Runner(NamedTuple):
     read: Callable[[Survey, str], Manifest]
 
 
-def nearby(survey: Survey, runner: Runner, folders: list[str]) -> Iterator[Manifest]:
-    for folder in folders:
-        for name in runner.file_names:
-            if survey.repository.exists(paths.join(folder, name)):
-                yield _manifest(survey, runner, paths.join(folder, name))
+def nearby(survey: Survey, runner: Runner, folders: list[str]) -> list[Manifest]:
+    def find() -> list[Manifest]:
+        places = [paths.join(folder, name) for folder in folders for name in runner.file_names]
+        present = filter(survey.repository.exists, places)
+        return [_manifest(survey, runner, path) for path in present]
+
+    return survey.remember((runner, *folders), find)
 
 
 def everywhere(survey: Survey, runner: Runner) -> Iterator[Manifest]:

@@ -100,7 +100,7 @@ def _manifests_meant(place: Place, command: NamedCommand) -> list[Manifest]:
     if _PLACEHOLDER.fullmatch(command.name):
         return []
     runner = RUNNERS[command.runner]
-    manifests = list(nearby(place.survey, runner, place.bases))
+    manifests = nearby(place.survey, runner, place.bases)
     if not manifests and place.is_instructions and not _is_generated(place, command):
         return list(everywhere(place.survey, runner))
     return manifests
@@ -114,7 +114,7 @@ def _is_generated(place: Place, command: NamedCommand) -> bool:
 
 def _is_defined(place: Place, command: NamedCommand) -> bool:
     survey, runner = place.survey, RUNNERS[command.runner]
-    near = list(nearby(survey, runner, place.bases))
+    near = nearby(survey, runner, place.bases)
     for manifest in chain(near, everywhere(survey, runner)):
         # A broken package.json among some test's fixtures must not vouch for every name.
         if "*" in manifest.patterns:

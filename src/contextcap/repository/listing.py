@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property
 from itertools import islice
 
-from contextcap.repository.git import decode, encode
 from contextcap.repository.paths import prefix as folder_prefix
-
-_MARKDOWN = (".md", ".MD", ".Md", ".mD")
-# Indexing the paths by name takes about as long as this many searches.
-_SEARCHES_BEFORE_INDEX = 25
 
 
 class Listing:
     def __init__(self, paths: Iterable[str]) -> None:
         self.paths = sorted(paths)
-        self._searches: dict[bool, _NameSearch] = {}
 
     def has_folder(self, path: str) -> bool:
         prefix = f"{path}/"
@@ -62,61 +58,24 @@ class Listing:
                 return True
         return False
 
-    def named(self, name: str) -> list[str]:
-        """Every path with this name, in any ASCII letter case. A Markdown name means a file."""
-        # Agents' files are hidden or Markdown, and those are few among a repository's paths.
-        is_usual = name.startswith(".") or name.endswith(_MARKDOWN)
-        if is_usual not in self._searches:
-            searched = self.paths
-            if is_usual:
-                searched = [
-                    p for p in searched if p.endswith(_MARKDOWN) or "/." in p or p[0] == "."
-                ]
-            self._searches[is_usual] = _NameSearch(searched)
-        return self._searches[is_usual].find(name)
+    def named(self, ending: str) -> list[str]:
+        """Every file and folder whose last names are these, in any letter case."""
+        ending = f"/{ending.lower()}"
+        namesakes = self._by_name.get(ending.rpartition("/")[2], ())
+        return sorted({path for path in namesakes if f"/{path.lower()}".endswith(ending)})
 
-
-class _NameSearch:
-    """The paths as one string, `/a/b/<NUL>/c/<NUL>`, which is far quicker to search than a list."""
-
-    def __init__(self, paths: Iterable[str]) -> None:
-        self._joined = encode("/" + "/\0/".join(paths) + "/\0")
-        self._folded = self._joined.lower()
-        self._searches = 0
-        self._by_name: dict[bytes, list[bytes]] | None = None
-
-    def find(self, name: str) -> list[str]:
-        needle = encode(f"/{name}/").lower()
-        self._searches += 1
-        if self._searches > _SEARCHES_BEFORE_INDEX:
-            return sorted(map(decode, self._look_up(needle[:-1])))
-        return sorted(map(decode, self._search(needle)))
-
-    def _look_up(self, ending: bytes) -> list[bytes]:
-        if self._by_name is None:
-            self._by_name = _by_name(self._joined.split(b"/\0"))
-        namesakes = self._by_name.get(ending.rpartition(b"/")[2], [])
-        return [path[1:] for path in namesakes if path.lower().endswith(ending)]
-
-    def _search(self, needle: bytes) -> set[bytes]:
-        found = set()
-        at = self._folded.find(needle)
-        while at >= 0:
-            end = at + len(needle) - 1
-            start = self._joined.rfind(b"\0", 0, at) + 2
-            found.add(self._joined[start:end])
-            at = self._folded.find(needle, at + 1)
-        return found
-
-
-def _by_name(files: list[bytes]) -> dict[bytes, list[bytes]]:
-    """The files and the folders above them, by their last name in lower case."""
-    index: dict[bytes, list[bytes]] = {}
-    seen = {b""}
-    for path in files:
-        while path not in seen:
-            seen.add(path)
-            folder, _, name = path.rpartition(b"/")
-            index.setdefault(name.lower(), []).append(path)
-            path = folder
-    return index
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        """The files and the folders above them, by their last name in lower case."""
+        index = defaultdict(list)
+        seen = {""}
+        level: Collection[str] = self.paths
+        while level:
+            folders = set()
+            for path in level:
+                folder, _, name = path.rpartition("/")
+                index[name.lower()].append(path)
+                folders.add(folder)
+            level = folders - seen
+            seen |= folders
+        return index

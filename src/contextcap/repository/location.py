@@ -14,6 +14,7 @@ from contextcap.repository.sources import (
     DiskSource,
     IndexSource,
     Source,
+    begin_staged,
 )
 from contextcap.repository.view import Repository
 
@@ -41,14 +42,14 @@ class Location:
 
             return Repository(DiskSource(list_folder(self.root), None, self.root))
         if untracked:
-            entries = _list_with_untracked(self.git)
-        else:
-            entries = _list_index(self.git)
-        return Repository(DiskSource(entries, self.git, self.root))
+            return Repository(DiskSource(_list_with_untracked(self.git), self.git, self.root))
+        entries, staged = _list_for_commit(self.git)
+        return Repository(DiskSource(entries, self.git, self.root, staged))
 
     def index(self) -> Repository:
         git = self.require_git("--staged")
-        return Repository(IndexSource(_list_index(git), git))
+        entries, staged = _list_for_commit(git)
+        return Repository(IndexSource(entries, git, staged))
 
     def commit(self, commit_id: str) -> Repository:
         return Repository(Source(self.entries_of(commit_id), self.git))
@@ -74,6 +75,16 @@ def _list_index(git: Git) -> dict[str, str]:
         return {}
     width = records[0].index("\t")  # The same in every record.
     return {record[width + 1 :]: record for record in records}
+
+
+def _list_for_commit(git: Git) -> tuple[dict[str, str], dict[str, str]]:
+    """The index, and what it changes. Git works on both at once."""
+    finish_staged = begin_staged(git)
+    try:
+        entries = _list_index(git)
+    finally:
+        staged = finish_staged()
+    return entries, staged
 
 
 def _list_with_untracked(git: Git) -> dict[str, str]:

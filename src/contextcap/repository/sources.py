@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from contextcap.errors import UnreadableFile
 from contextcap.repository.disk_names import from_system, to_system
@@ -33,13 +33,18 @@ _KIND_OF_MODE = {"120000": LINK, "160000": SUBMODULE}
 class Source:
     """Files as Git stores them: the index or a commit."""
 
-    def __init__(self, entries: Mapping[str, str], git: Git | None) -> None:
+    def __init__(
+        self, entries: Mapping[str, str], git: Git | None, staged: dict[str, str] | None = None
+    ) -> None:
         self.entries = entries
         self.git = git
         self.listing = Listing(entries)
-        self._staged: dict[str, str] | None = None
+        self._staged = staged
 
     def kind(self, path: str) -> str:
+        return self.listed_kind(path)
+
+    def listed_kind(self, path: str) -> str:
         if entry := self.entries.get(path):
             return _KIND_OF_MODE.get(entry[_MODE], FILE)
         if self.listing.has_folder(path):
@@ -114,9 +119,7 @@ class Source:
         if self.git is None:
             return {}
         if self._staged is None:
-            command = ("diff", "--cached", "--name-status", "--no-renames", "-z")
-            fields = self.git.run(*command).split("\0")[:-1]
-            self._staged = dict(zip(fields[1::2], fields[::2], strict=True))
+            self._staged = begin_staged(self.git)()
         return self._staged
 
     def parents_if_changing(self, watched: str) -> bytes:
@@ -136,6 +139,17 @@ class Source:
 
     def every_path(self) -> set[str]:
         return set(self.entries)
+
+
+def begin_staged(git: Git) -> Callable[[], dict[str, str]]:
+    """Calling the result waits for what `Source.staged` gives."""
+    wait = git.begin("diff", "--cached", "--name-status", "--no-renames", "-z")
+
+    def finish() -> dict[str, str]:
+        fields = wait().split("\0")[:-1]
+        return dict(zip(fields[1::2], fields[::2], strict=True))
+
+    return finish
 
 
 class IndexSource(Source):
@@ -166,8 +180,14 @@ def _intended_to_add(git: Git) -> set[str]:
 class DiskSource(Source):
     """Listed paths with the bytes that the work tree, or a plain folder, holds."""
 
-    def __init__(self, entries: Mapping[str, str], git: Git | None, root: str) -> None:
-        super().__init__(entries, git)
+    def __init__(
+        self,
+        entries: Mapping[str, str],
+        git: Git | None,
+        root: str,
+        staged: dict[str, str] | None = None,
+    ) -> None:
+        super().__init__(entries, git, staged)
         self._prefix = os.path.join(root, "")
         self._deleted: str | None = None
 
@@ -183,7 +203,7 @@ class DiskSource(Source):
         return self.entries.get(path, "").startswith("S")
 
     def kind(self, path: str) -> str:
-        listed = super().kind(path)
+        listed = self.listed_kind(path)
         if listed in (MISSING, SUBMODULE):
             return listed
         try:

@@ -55,6 +55,16 @@ class Resolved:
         return self.kind == FOLDER
 
 
+class _Known:
+    """What follows from the answers so far."""
+
+    def __init__(self) -> None:
+        self.resolved: dict[str, Resolved] = {}
+        self.exists: dict[str, bool] = {}
+        self.children: dict[str, tuple[str, ...]] = {}
+        self.real_folders: set[str] = set()
+
+
 class Repository:
     """Files by repository path.
 
@@ -64,8 +74,7 @@ class Repository:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._resolved: dict[str, Resolved] = {}
-        self._children: dict[str, tuple[str, ...]] = {}
+        self._known = _Known()
         self._ignores: Ignores | None = None
         self.observations: dict[tuple[str, str], Any] = {}
         self._recorded: dict[tuple[str, str], Any] | None = None
@@ -84,29 +93,44 @@ class Repository:
             self._recorded[key] = self.observations[key]
         return self.observations[key]
 
+    def is_about_a_name(self, question: str, subject: str) -> bool:
+        """Whether the answer holds until a path comes or goes that has the subject's last name."""
+        if question == "kind":
+            is_missing = self.observe(question, subject) == MISSING
+            return is_missing and self._source.listed_kind(subject) == MISSING
+        return question == "named"
+
+    def listed_paths(self) -> list[str]:
+        """Not kept as an observation, so it may only decide how much work is done."""
+        return self._source.listing.paths
+
     @contextmanager
     def recording(self) -> Iterator[dict[tuple[str, str], Any]]:
         """The observations that the block relies on, even those made before it. Do not nest it."""
-        # What these hold would be used without a question being asked.
-        derived = self._resolved, self._children
-        self._resolved, self._children = {}, {}
+        # What is known would be used without a question being asked.
+        known = self._known
+        self._known = _Known()
         self._recorded = {}
         try:
             yield self._recorded
         finally:
             self._recorded = None
-            self._resolved, self._children = derived
+            self._known = known
 
     def resolve(self, path: str) -> Resolved:
-        if path not in self._resolved:
-            self._resolved[path] = self._follow_links(path)
-        return self._resolved[path]
+        resolved = self._known.resolved
+        if path not in resolved:
+            resolved[path] = self._follow_links(path)
+        return resolved[path]
 
     def _follow_links(self, path: str) -> Resolved:
         if paths.is_absolute(path):
             return Resolved(OUTSIDE, path, None)
-        pending = path.split("/")[::-1]
-        real = paths.ROOT
+        real, _, name = path.rpartition("/")
+        pending = [name]
+        if real not in self._known.real_folders:
+            real = paths.ROOT
+            pending = path.split("/")[::-1]
         kind = FOLDER
         link = None
         followed: list[str] = []
@@ -126,6 +150,8 @@ class Repository:
                 continue
             step = paths.join(real, name)
             kind = self.observe("kind", step)
+            if kind == FOLDER:
+                self._known.real_folders.add(step)
             if kind != LINK:
                 real = step
                 continue
@@ -153,9 +179,12 @@ class Repository:
 
     def exists(self, path: str) -> bool:
         """Whether anything has this name, even a dangling link."""
-        folder = self.resolve(paths.parent(path))
-        entry = paths.join(folder.path, paths.basename(path))
-        return folder.is_folder and self.observe("kind", entry) != MISSING
+        exists = self._known.exists
+        if path not in exists:
+            folder = self.resolve(paths.parent(path))
+            entry = paths.join(folder.path, paths.basename(path))
+            exists[path] = folder.is_folder and self.observe("kind", entry) != MISSING
+        return exists[path]
 
     def read(self, path: str) -> bytes:
         """Raises UnreadableFile."""
@@ -208,13 +237,14 @@ class Repository:
 
     def children(self, folder: str) -> list[str]:
         """The paths directly in a folder, spelled through `folder` even if it is a link."""
-        if folder not in self._children:
+        children = self._known.children
+        if folder not in children:
             resolved = self.resolve(folder)
             if not resolved.is_folder:
                 return []
             inside = [paths.join(folder, name) for name in self.observe("children", resolved.path)]
-            self._children[folder] = tuple(filter(self.exists, inside))
-        return list(self._children[folder])
+            children[folder] = tuple(filter(self.exists, inside))
+        return list(children[folder])
 
     def walk(self, folder: str) -> Iterator[str]:
         """Everything below a folder that is not a folder, nearest first, through links."""
@@ -247,7 +277,9 @@ class Repository:
 
     def is_unlisted_on_disk(self, path: str) -> bool:
         """Whether the work tree has this path although the view does not."""
-        return bool(self.observe("is_unlisted_on_disk", path))
+        # Many paths lie in one missing folder, and a remembered run then asks only about that.
+        gap = next((step for step in paths.lineage(path)[1:] if not self.exists(step)), path)
+        return all(self.observe("is_unlisted_on_disk", step) for step in (gap, path))
 
     def head_commit(self) -> str | None:
         """None before the first commit. To ask ties a remembered run to this commit."""
