@@ -156,7 +156,13 @@ def test_a_missing_path_follows_the_files_while_its_text_stays_the_same(repo):
 
 @pytest.mark.parametrize(
     "path",
-    ["docs/guide.md", "DOCS/Guide.md", "docs/guide.md/a", "docs/a/guide.md", "p/.claude/rules/a.md"],
+    [
+        "docs/guide.md",
+        "DOCS/Guide.md",
+        "docs/guide.md/a",
+        "docs/a/guide.md",
+        "p/.claude/rules/a.md",
+    ],
 )
 def test_a_remembered_run_notices_a_path_that_comes_or_goes(repo, path):
     repo.write({"CLAUDE.md": "Read [the guide](docs/guide.md).\n", "main.py": ""}).commit()

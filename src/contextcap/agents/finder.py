@@ -9,8 +9,8 @@ from contextcap.documents import Document, Library
 from contextcap.documents.library import read_text
 from contextcap.errors import UnreadableFile
 from contextcap.repository import paths
+from contextcap.repository.resolving import LOOP, OUTSIDE
 from contextcap.repository.sources import MISSING, SUBMODULE
-from contextcap.repository.view import LOOP, OUTSIDE
 from contextcap.text.data_files import (
     MalformedData,
     PastLimit,

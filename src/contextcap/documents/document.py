@@ -44,6 +44,13 @@ class Document:
             return []
         return self.text.removesuffix("\n").split("\n")
 
+    @property
+    def line_count(self) -> int:
+        """Far quicker than making `lines`."""
+        if not self.text:
+            return 0
+        return self.text.count("\n", 0, -1) + 1
+
     @cached_property
     def saved(self) -> SavedText:
         """`saved.with_edits(edits)` gives the file's new bytes."""

@@ -1,7 +1,6 @@
 """Fits any number of problems into a number of lines, and gives up the least telling first."""
 
 from collections import Counter
-from typing import NamedTuple
 
 from contextcap.findings.phrases import some
 from contextcap.reports.details import place
@@ -15,15 +14,13 @@ _RULES_LISTED = 8
 """The lines that name what is folded."""
 
 
-class Entry(NamedTuple):
-    problem: Problem
-    lines: list[str]
-    """The first can stand alone."""
-    is_failing: bool
-
-    @property
-    def label(self) -> str:
-        return f"{self.problem.lead.severity}[{self.problem.lead.rule}]"
+class Entry:
+    def __init__(self, problem: Problem, lines: list[str], is_failing: bool) -> None:
+        self.lines = lines
+        """The first can stand alone."""
+        self.is_failing = is_failing
+        self.label = f"{problem.lead.severity}[{problem.lead.rule}]"
+        self.place = place(problem.lead)
 
 
 def folded(entries: list[Entry], room: int) -> list[str]:
@@ -67,7 +64,7 @@ def _laid_out(entries: list[Entry], shown: dict[int, list[str]]) -> list[str]:
 
     groups = list(left_out.values())
     for group in groups[:_RULES_LISTED]:
-        places = list(dict.fromkeys(place(entry.problem.lead) for entry in group))
+        places = list(dict.fromkeys(entry.place for entry in group))
         lines.append(f"{len(group):,} more {group[0].label}: {some(places)}")
     if rest := sum(map(len, groups[_RULES_LISTED:])):
         lines.append(f"{rest:,} more of other rules")

@@ -4,6 +4,7 @@ A cached run imports this package, so it keeps to modules that Python has loaded
 """
 
 from contextcap.repository.location import Location, locate
-from contextcap.repository.view import Repository, Resolved
+from contextcap.repository.resolving import Resolved
+from contextcap.repository.view import Repository
 
 __all__ = ["Location", "Repository", "Resolved", "locate"]

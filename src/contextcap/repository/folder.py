@@ -7,8 +7,9 @@ import os
 from contextcap.errors import RunError
 from contextcap.repository import paths
 from contextcap.repository.disk_names import from_system, to_system
+from contextcap.repository.disk_source import DiskSource
 from contextcap.repository.ignores import Ignores
-from contextcap.repository.sources import FILE, NESTED_CHECKOUT, UNTRACKED, DiskSource
+from contextcap.repository.sources import FILE, NESTED_CHECKOUT, UNTRACKED
 
 
 def list_folder(root: str) -> dict[str, str]:

@@ -6,12 +6,12 @@ import os
 
 from contextcap.errors import UsageError
 from contextcap.repository.disk_names import path_from_root, to_system
+from contextcap.repository.disk_source import DiskSource
 from contextcap.repository.git import Git, GitError
 from contextcap.repository.paths import ROOT
 from contextcap.repository.sources import (
     NESTED_CHECKOUT,
     UNTRACKED,
-    DiskSource,
     IndexSource,
     Source,
     begin_staged,

@@ -8,14 +8,12 @@ from contextlib import contextmanager
 
 from contextcap.errors import RunError, UnreadableFile
 from contextcap.repository import paths
+from contextcap.repository.resolving import LOOP, OUTSIDE, Resolved, Resolver
 from contextcap.repository.sources import (
-    FILE,
     FOLDER,
-    LINK,
     MISSING,
     SPECIAL,
     SUBMODULE,
-    EditedSource,
     Source,
 )
 
@@ -25,44 +23,8 @@ if TYPE_CHECKING:
 
     from contextcap.repository.ignores import Ignores
 
-OUTSIDE = "outside"
-LOOP = "loop"
 PENDING_CHANGE = "parents_if_changing"
-MAX_LINK_HOPS = 40
 MAX_FOLDER_DEPTH = 64
-
-
-class Resolved:
-    """Where a path leads once links are followed.
-
-    `kind` is file, folder, missing, special, submodule, outside or loop. `path` is the real path,
-    or the one that was sought. `link` is the symlink that led there, if any.
-    """
-
-    __slots__ = ("kind", "link", "path")
-
-    def __init__(self, kind: str, path: str, link: str | None) -> None:
-        self.kind = kind
-        self.path = path
-        self.link = link
-
-    @property
-    def is_file(self) -> bool:
-        return self.kind == FILE
-
-    @property
-    def is_folder(self) -> bool:
-        return self.kind == FOLDER
-
-
-class _Known:
-    """What follows from the answers so far."""
-
-    def __init__(self) -> None:
-        self.resolved: dict[str, Resolved] = {}
-        self.exists: dict[str, bool] = {}
-        self.children: dict[str, tuple[str, ...]] = {}
-        self.real_folders: set[str] = set()
 
 
 class Repository:
@@ -74,7 +36,7 @@ class Repository:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._known = _Known()
+        self._resolver = Resolver(self.observe)
         self._ignores: Ignores | None = None
         self.observations: dict[tuple[str, str], Any] = {}
         self._recorded: dict[tuple[str, str], Any] | None = None
@@ -107,69 +69,18 @@ class Repository:
     @contextmanager
     def recording(self) -> Iterator[dict[tuple[str, str], Any]]:
         """The observations that the block relies on, even those made before it. Do not nest it."""
-        # What is known would be used without a question being asked.
-        known = self._known
-        self._known = _Known()
+        # This one would answer without a question being asked.
+        resolver = self._resolver
+        self._resolver = Resolver(self.observe)
         self._recorded = {}
         try:
             yield self._recorded
         finally:
             self._recorded = None
-            self._known = known
+            self._resolver = resolver
 
     def resolve(self, path: str) -> Resolved:
-        resolved = self._known.resolved
-        if path not in resolved:
-            resolved[path] = self._follow_links(path)
-        return resolved[path]
-
-    def _follow_links(self, path: str) -> Resolved:
-        if paths.is_absolute(path):
-            return Resolved(OUTSIDE, path, None)
-        real, _, name = path.rpartition("/")
-        pending = [name]
-        if real not in self._known.real_folders:
-            real = paths.ROOT
-            pending = path.split("/")[::-1]
-        kind = FOLDER
-        link = None
-        followed: list[str] = []
-        while pending:
-            name = pending.pop()
-            if name in ("", "."):
-                continue
-            if kind != FOLDER:
-                sought = "/".join([real, name, *pending[::-1]])
-                if kind == SUBMODULE:
-                    return Resolved(SUBMODULE, sought, link)
-                return Resolved(MISSING, sought, link)
-            if name == "..":
-                if real == paths.ROOT:
-                    return Resolved(OUTSIDE, path, link)
-                real = paths.parent(real)
-                continue
-            step = paths.join(real, name)
-            kind = self.observe("kind", step)
-            if kind == FOLDER:
-                self._known.real_folders.add(step)
-            if kind != LINK:
-                real = step
-                continue
-            link = step
-            target = self.observe("link_target", step)
-            followed.append(step)
-            if isinstance(target, UnreadableFile):
-                return Resolved(SPECIAL, step, link)
-            if len(followed) > MAX_LINK_HOPS:
-                # The same link stands for a loop, wherever it was entered.
-                return Resolved(LOOP, path, min(followed[MAX_LINK_HOPS // 2 :]))
-            if paths.is_absolute(target):
-                return Resolved(OUTSIDE, path, link)
-            pending += target.split("/")[::-1]
-            kind = FOLDER
-        if isinstance(kind, UnreadableFile):
-            return Resolved(SPECIAL, real, link)
-        return Resolved(kind, real, link)
+        return self._resolver.resolve(path)
 
     def is_file(self, path: str) -> bool:
         return self.resolve(path).is_file
@@ -179,12 +90,7 @@ class Repository:
 
     def exists(self, path: str) -> bool:
         """Whether anything has this name, even a dangling link."""
-        exists = self._known.exists
-        if path not in exists:
-            folder = self.resolve(paths.parent(path))
-            entry = paths.join(folder.path, paths.basename(path))
-            exists[path] = folder.is_folder and self.observe("kind", entry) != MISSING
-        return exists[path]
+        return self._resolver.exists(path)
 
     def read(self, path: str) -> bytes:
         """Raises UnreadableFile."""
@@ -237,14 +143,7 @@ class Repository:
 
     def children(self, folder: str) -> list[str]:
         """The paths directly in a folder, spelled through `folder` even if it is a link."""
-        children = self._known.children
-        if folder not in children:
-            resolved = self.resolve(folder)
-            if not resolved.is_folder:
-                return []
-            inside = [paths.join(folder, name) for name in self.observe("children", resolved.path)]
-            children[folder] = tuple(filter(self.exists, inside))
-        return list(children[folder])
+        return self._resolver.children(folder)
 
     def walk(self, folder: str) -> Iterator[str]:
         """Everything below a folder that is not a folder, nearest first, through links."""
@@ -334,6 +233,8 @@ class Repository:
 
     def edited(self, changes: Mapping[str, bytes | None]) -> Repository:
         """A preview with these real paths replaced, added or (None) removed."""
+        from contextcap.repository.edited_source import EditedSource
+
         return Repository(EditedSource(self._source, changes))
 
 

@@ -16,7 +16,7 @@ from contextcap.repository import paths
 from contextcap.repository.disk_names import path_from_root, to_system
 from contextcap.repository.files import read_bounded
 from contextcap.repository.location import Location
-from contextcap.repository.view import OUTSIDE
+from contextcap.repository.resolving import OUTSIDE
 
 _LONGEST_LINK = 4096
 _STOP_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]

@@ -83,7 +83,7 @@ def _is_one_short_line(text: str) -> bool:
 def _too_long(
     survey: Survey, path: str, limit: int, key: str, is_main: bool = False
 ) -> Finding | None:
-    lines = len(survey.documents[path].lines)
+    lines = survey.documents[path].line_count
     if lines <= limit:
         return None
     if path in survey.files and survey.files[path].at_startup:

@@ -25,7 +25,7 @@ _BULK_CHARACTERS = 200_000
 # count is the sum of its sections' counts, and an edit leaves most of those as they were.
 _SECTION_START = lazy_pattern(r"\n(?=#)")
 _LINE_START = lazy_pattern(r"\n(?=[^\s/])")
-_LONG_CHARACTERS = 4000
+_LONG_CHARACTERS = 500
 # An excerpt of the vocabulary takes time for each character, and as long as 1,000 of them for each
 # text. Past this sum, it would have been quicker to load the whole.
 _EXCERPT_CHARACTERS = 40_000
