@@ -33,7 +33,7 @@ b
 """
 INDEX = """\
 [Overview]
-|Read this file when working in this area (see: notes/preamble.md)
+|Read this file first (see: notes/preamble.md)
 [Billing]
 |Read this file when working in this area (see: notes/billing.md)
 [Setup]
@@ -61,8 +61,8 @@ def test_prints_the_fields_of_the_replaced_script(repo):
         "detail_dir": "notes",
         "metrics": {
             "original_tokens": 46,
-            "index_tokens": 79,
-            "reduction_percent": -71.7,
+            "index_tokens": 74,
+            "reduction_percent": -60.9,
             "sections_extracted": 4,
             "detail_files_written": 4,
             "constraints_kept": 0,
@@ -83,7 +83,7 @@ def test_output_takes_the_index_and_silences_stdout(repo):
 
 def test_text_format_shows_the_index_and_the_figures(repo):
     run = extract(repo.write({"doc.md": DOCUMENT}), "--format", "text", "--tokenizer", "chars")
-    assert run.out == f"{INDEX}\n46 -> 79 tokens (chars), 71.7% more; 4 detail files in notes/.\n"
+    assert run.out == f"{INDEX}\n46 -> 74 tokens (chars), 60.9% more; 4 detail files in notes/.\n"
 
 
 @pytest.mark.parametrize(

@@ -118,3 +118,35 @@ def test_the_brief_has_limits_costs_homes_rules_and_a_check_and_writes_nothing(r
 def test_the_same_words_under_a_heading_that_forbids_are_no_copy(fit):
     text = f"## Allowed\n\n{prose('a')}\n\n## Forbidden\n\n{prose('a')}\n\nAnd the rest.\n"
     assert edits(fit({"CLAUDE.md": text}, "--budget", 300)) == [("extract", "CLAUDE.md")]
+
+
+def test_the_printed_plan_quotes_commands_and_points_to_descriptions(repo):
+    text = f"{section('A')}It is old. You must sign it.\n\nThe list is never empty.\n"
+    assert (
+        "2 constraints moved out of startup:\n"
+        "   CLAUDE.md -> agent-docs/a.md\n"
+        "      line 5: You must sign it.\n"
+        "      worded as description: line 7\n"
+    ) in repo.write({"CLAUDE.md": text}).run("fit", "--budget", 200).out
+
+
+def test_rules_about_the_everyday_commands_outlast_rules_on_one_topic(repo, fit):
+    commands = f"## Commands\n\nNEVER run it twice. {prose('a')}\n\n"
+    ledgers = f"## Ledgers\n\nNEVER edit one. {prose('b', 25)}\n"
+    assert fit({"CLAUDE.md": commands + ledgers}, "--budget", 400)["files"][1:] == [
+        "agent-docs/ledgers.md"
+    ]
+
+
+def test_a_file_that_is_named_for_rules_gives_up_its_sections_later(fit):
+    files = {"CLAUDE.md": section("A", 25), ".claude/rules/security.md": section("B")}
+    assert edits(fit(files, "--budget", 400)) == [("extract", "CLAUDE.md")]
+
+
+def test_the_brief_lists_the_rules_of_a_mirror_only_under_its_source(repo):
+    text = f"{section('A')}Never edit a ledger.\n"
+    repo.write(dict.fromkeys(["AGENTS.md", "CLAUDE.md"], text))
+    source, mirror = repo.run("fit", "--brief", "--budget", 100).out.split("## CLAUDE.md")
+    assert "Never edit a ledger." in source
+    assert "is a copy of AGENTS.md" in mirror
+    assert "ledger" not in mirror

@@ -126,3 +126,54 @@ def test_no_move_parts_a_tag_from_its_closing(repo, fit):
 def test_a_pointer_speaks_the_language_of_its_section(repo, fit, title, sentence, pointer):
     plan = fit({"CLAUDE.md": f"## {title}\n\n{sentence * 50}\n"}, "--budget", 200)
     assert repo.read("CLAUDE.md") == f"## {title}\n\n{pointer.format(plan['files'][1])}\n"
+
+
+def test_small_subsections_share_a_file_and_one_entry(repo, fit):
+    parts = f"#{section('A', 10)}#{section('Large', 60)}#{section('B', 10)}"
+    staying = "### Ledgers\n\nNever edit one.\n"
+    plan = fit({"CLAUDE.md": f"## Parts\n\n{parts}{staying}"}, "--budget", 200)
+    assert plan["files"] == ["CLAUDE.md", "agent-docs/parts.md", "agent-docs/large.md"]
+    assert repo.read("CLAUDE.md") == (
+        "## Parts\n\n"
+        "- A, B: read [parts.md](agent-docs/parts.md) when working in this area.\n"
+        f"- Large: read [large.md](agent-docs/large.md) when working in this area.\n\n{staying}"
+    )
+    shared = f"# A\n\n{prose('a', 10)}\n\n# B\n\n{prose('b', 10)}\n"
+    assert repo.read("agent-docs/parts.md") == shared
+
+
+def test_small_sections_with_no_parent_share_a_file_and_keep_their_headings(repo, fit):
+    plan = fit({"CLAUDE.md": section("A", 10) + section("B", 10)}, "--budget", 150)
+    assert plan["files"] == ["CLAUDE.md", "agent-docs/other-topics.md"]
+    assert repo.read("CLAUDE.md") == "".join(
+        f"## {name}\n\nRead [{name}](agent-docs/other-topics.md) when working in this area.\n\n"
+        for name in "AB"
+    )
+
+
+def test_a_heading_that_says_when_is_not_called_an_area(repo, fit):
+    fit({"CLAUDE.md": section("Before pushing")}, "--budget", 200)
+    assert "\nRead [Before pushing](agent-docs/before-pushing.md) first.\n" in repo.read(
+        "CLAUDE.md"
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("see *Indexes* below", "Indexes"),
+        ("as the Indexes section says", "Indexes"),
+        ('see "Old columns"', "Old columns"),
+        ("「Indexes」を参照", "Indexes"),
+        ("see *Schema* below", None),
+        ("we like *Indexes*", None),
+    ],
+)
+def test_the_plan_lists_words_that_name_text_in_another_file(repo, fit, words, name):
+    moving = f"## Schema\n\n**Old columns (all):** {prose('old')}\n\n#{section('Indexes')}"
+    repo.write({"CLAUDE.md": f"Hello.\nAnd {words}.\n\n{moving}"})
+    printed = repo.run("fit", "--budget", 200).out
+    assert (f'CLAUDE.md:2 names "{name}", which is in agent-docs/' in printed) == bool(name)
+    places = {"path": "CLAUDE.md", "holder": "CLAUDE.md", "destination": "agent-docs/schema.md"}
+    expected = [{"line": 2, "name": name, **places}] if name else []
+    assert fit({}, "--budget", 200)["cross_references"] == expected

@@ -240,3 +240,16 @@ def test_a_detail_folder_that_cannot_help_is_refused(repo, folder, cause):
     run = repo.write({"CLAUDE.md": TWO_SECTIONS}).run("fit", "--detail-dir", folder)
     assert run.code == 2
     assert cause in run.err
+
+
+def test_a_directory_that_is_just_over_spares_the_text_that_it_inherits(repo, fit):
+    repo.write({"CLAUDE.md": section("A") + section("B", 60), "pkg/CLAUDE.md": section("C", 30)})
+    budget = repo.load("claude", "pkg")["startup_tokens"] - 50
+    assert edits(fit({}, "--budget", budget)) == [("extract", "pkg/CLAUDE.md")]
+
+
+@pytest.mark.parametrize(("text", "is_new"), [("@README.md\n", False), (section("B"), True)])
+def test_it_asks_for_git_add_only_when_a_file_is_new(repo, text, is_new):
+    repo.write({"CLAUDE.md": text, "README.md": section("A")})
+    run = repo.run("fit", "--budget", 100, "--write")
+    assert ("Wrote" in run.out, "`git add`" in run.out) == (True, is_new)

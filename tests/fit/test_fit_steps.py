@@ -172,3 +172,21 @@ def test_the_smallest_section_that_is_enough_moves(repo, fit):
 def test_sections_under_a_title_keep_a_pointer_each(fit):
     plan = fit({"CLAUDE.md": f"# App\n\n{section('A')}{section('B')}"}, "--budget", 200)
     assert plan["files"] == ["CLAUDE.md", "agent-docs/a.md", "agent-docs/b.md"]
+
+
+def test_a_small_excess_does_not_move_a_scrap(fit, repo):
+    repo.write({"CLAUDE.md": section("Large", 60) + section("Medium") + section("Scrap", 6)})
+    plan = fit({}, "--budget", repo.load()["startup_tokens"] - 10)
+    assert plan["files"] == ["CLAUDE.md", "agent-docs/medium.md"]
+
+
+def test_a_title_is_no_section_though_another_heading_has_its_level(fit):
+    text = f"# App\n\n## Ledgers\n\nNever edit one.\n\n{section('A')}# More\n\nShort.\n"
+    assert fit({"CLAUDE.md": text}, "--budget", 100)["files"] == ["CLAUDE.md", "agent-docs/a.md"]
+
+
+def test_a_file_that_loads_twice_saves_twice(repo, fit):
+    files = {"GEMINI.md": "<!-- Generated -->\n\n@a.md\n\n@a.md\n"}
+    repo.write(files | {"a.md": section("A") + section("B")})
+    plan = fit({}, "--budget", repo.load("gemini")["startup_tokens"] - 400)
+    assert edits(plan) == [("extract", "a.md")]

@@ -32,6 +32,14 @@ class MovedConstraint(Record):
     destination: str
 
 
+class CrossReference(Record):
+    path: str
+    line: int
+    name: str
+    holder: str
+    destination: str
+
+
 class LeftAlone(Record):
     path: str
     reason: str
@@ -52,6 +60,7 @@ class FitResult(Record):
     loads: list[Load]
     steps: list[Step]
     moved_constraints: list[MovedConstraint]
+    cross_references: list[CrossReference]
     left_alone: list[LeftAlone]
     unmet: list[Unmet]
     faults: list[str]

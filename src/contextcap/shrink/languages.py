@@ -25,6 +25,8 @@ ENGLISH = Phrases(
     "this file",
     " and more",
 )
+# Below a heading such as "Before committing" or "Overview", which names no area.
+ENGLISH_FIRST = ENGLISH._replace(reference="Read {} first", rules="Read the rules in {} first")
 _WORDLESS = Phrases("→ {}", "⚠ → {}", "", ", …", stop="")
 _CHINESE = Phrases(
     "涉及相关工作时，请阅读 {}", "开始相关工作前，必须先阅读 {} 中的规则", "此文件", "等",

@@ -9,7 +9,7 @@ from contextcap.markdown.headings import heading_title, plain_text
 from contextcap.markdown.mentions import without_imports
 from contextcap.markdown.tree import Block, Structure
 from contextcap.prose.obligations import binds
-from contextcap.shrink.languages import Phrases, phrases_for
+from contextcap.shrink.languages import ENGLISH, ENGLISH_FIRST, Phrases, phrases_for
 
 _MAX_LIST_CHARACTERS = 200
 _MAX_TOPIC_CHARACTERS = 60
@@ -20,6 +20,7 @@ _BOLD_LABEL = re.compile(
 _NUMBERING = re.compile(r"(?i)^(?:(?:step )?\d+(?:\.\d+)*[.):]|\d+(?:\.\d+)+)\s+")
 _ASIDE = re.compile(r" \(.*|（.*| [-–—] .*")
 _LEADING_MARKS = re.compile(r"^[^\w`(.$/@\"'“]+")
+_SAYS_WHEN = re.compile(r"(?i)(?:when|before|if) |overview$")
 _SAYS_NOTHING = re.compile(
     r"(?i)(?:important|critical|notes?|warning|examples?|tips?|why|how|good|bad|correct|wrong"
     r"|incorrect|do|usage|overview|summary|quick reference|注意|示例|例)"
@@ -47,15 +48,20 @@ class Pointer(NamedTuple):
         return subject + self.phrases.colon + sentence[0].lower() + sentence[1:] + self.phrases.stop
 
     def in_index(self, target: str) -> str:
-        sentence = self._sentence(self.phrases.this_file).strip()
+        sentence = self._about_this_file()
         if self.topics:
             sentence += self.phrases.colon + self.topics
         return f"{sentence} (see: {target})"
 
     def after_path(self) -> str:
         """For a path inside the author's own sentence."""
-        sentence = self._sentence(self.phrases.this_file).strip()
+        sentence = self._about_this_file()
         return self.phrases.brackets.format(sentence[0].lower() + sentence[1:])
+
+    def _about_this_file(self) -> str:
+        sentence = self._sentence(self.phrases.this_file).strip()
+        # Chinese and Japanese, with their own stop, put spaces only around Latin text.
+        return sentence.replace(" ", "") if self.phrases.stop == "。" else sentence
 
     def _sentence(self, file: str) -> str:
         if self.has_rules:
@@ -69,8 +75,20 @@ def pointer_to(
     """`blocks` are those below the heading."""
     text = document.excerpt(blocks[0].first_line, blocks[-1].last_line) if blocks else ""
     phrases = phrases_for(f"{title}\n{text}", document.body)
+    if phrases is ENGLISH and _SAYS_WHEN.match(label(title)):
+        phrases = ENGLISH_FIRST
     topics = [topic for topic in _topics(document.structure, blocks) if topic != title]
     return Pointer(label(title), _joined(topics, phrases), has_rules, phrases)
+
+
+def together(pointers: list[Pointer]) -> Pointer:
+    """For sections that share a file."""
+    first, *others = pointers
+    if not others:
+        return first
+    titles = first.phrases.comma.join(pointer.title for pointer in pointers)
+    has_rules = any(pointer.has_rules for pointer in pointers)
+    return Pointer(titles, "", has_rules, first.phrases)
 
 
 def label(title: str) -> str:
@@ -90,15 +108,22 @@ def bold_label(structure: Structure, block: Block) -> str:
     return plain_text(f"**{found[1].strip()}**").rstrip(":： ")
 
 
+def name_of(structure: Structure, block: Block) -> str:
+    """What other text would call a heading or a bold label. Empty for any other block."""
+    if block.kind == "heading":
+        return _topic(heading_title(structure.source(block)))
+    return _topic(bold_label(structure, block))
+
+
 def _topics(structure: Structure, blocks: Sequence[Block]) -> list[str]:
     headings = [block for block in blocks if block.kind == "heading"]
     top = min((block.detail for block in headings), default="")
     if sum(block.detail == top for block in headings) > 1:
         headings = [block for block in headings if block.detail == top]
-    topics = [_topic(heading_title(structure.source(block))) for block in headings]
+    topics = [name_of(structure, block) for block in headings]
     if not topics:
         for block in blocks:
-            topic = _topic(bold_label(structure, block))
+            topic = name_of(structure, block)
             is_sentence = binds(topic) or topic.endswith((".", "。", "!"))
             if len(topic.split()) <= _MAX_LABEL_WORDS and not is_sentence:
                 topics.append(topic)

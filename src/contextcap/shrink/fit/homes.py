@@ -7,7 +7,7 @@ from contextcap.agents.base import Agent
 from contextcap.agents.skills import SKILL_FILE
 from contextcap.repository import paths
 from contextcap.shrink.file_names import Names, slug
-from contextcap.shrink.fit.model import MAIN_FILES, Home, Kind, Section
+from contextcap.shrink.fit.model import MAIN_FILES, Home, Kind, Relocation, Section
 from contextcap.shrink.fit.protection import stem
 from contextcap.shrink.fit.source import Source, Sources
 from contextcap.shrink.fit.subjects import folder_of, globs_of
@@ -147,16 +147,15 @@ class Homes:
             return folder
         return self._usable(paths.join(folder, slug(stem(source.path))))
 
-    def assign(self, homes: list[Home]) -> list[str]:
-        """A path for each. Sections about one folder share its instruction file."""
+    def assign(self, groups: list[list[Relocation]]) -> Iterator[str]:
+        """A path for each group. Sections about one folder share its instruction file."""
         names = Names(is_taken=self._is_unavailable)
-        assigned = []
-        for home in homes:
+        for (section, home, _), *others in groups:
             if home.kind == "extract":
-                assigned.append(names.unique(home.path.removesuffix(".md"), ".md"))
+                name = section.parent.name if others else section.name
+                yield names.unique(paths.join(paths.parent(home.path), name), ".md")
             else:
-                assigned.append(home.path)
-        return assigned
+                yield home.path
 
     def _is_unavailable(self, path: str) -> bool:
         """Git may ignore one name, such as notes.md. Numbering on would never end."""

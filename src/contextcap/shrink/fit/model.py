@@ -1,5 +1,6 @@
 """What a plan is made of."""
 
+from collections.abc import Callable, Mapping
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
@@ -13,6 +14,8 @@ Kind = Literal["duplicate", "scope", "import", "nested", "rule", "skill", "extra
 Unit = Literal["token", "line", "byte"]
 
 MAIN_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+# An agent that needs one subsection should not have to read more than this.
+MAX_FILE_TOKENS = 2500
 
 
 class Goal(NamedTuple):
@@ -52,6 +55,8 @@ class Need(NamedTuple):
     """Those whose text counts towards it."""
     load: Load | None = None
     """For a startup budget."""
+    repeats: tuple[str, ...] = ()
+    """A file once more for each further time that the agent loads it."""
 
 
 class Rank(IntEnum):
@@ -69,6 +74,18 @@ class Rank(IntEnum):
     CRITICAL = 6
 
 
+class Parent(NamedTuple):
+    """The section around another, or the whole file."""
+
+    title: str
+    name: str
+    """For the file that its small subsections share."""
+    opening: range | None
+    """Its heading and opening text, unless it is the whole file."""
+    rank: Rank
+    """By its title alone."""
+
+
 class Section(NamedTuple):
     title: str
     level: int
@@ -82,8 +99,7 @@ class Section(NamedTuple):
     rank: Rank
     is_mixed: bool
     """Whether its parts are so many or so unlike that they had better move one by one."""
-    parent: range | None
-    """Its parent's heading and opening text, unless that is the document's title."""
+    parent: Parent
     name: str
     """For its file."""
 
@@ -141,6 +157,8 @@ class Outcome(NamedTuple):
     """By the old path and lines of the section that each holds."""
     relinked: list[str]
     """The files with a link to a heading that moved."""
+    line_homes: Mapping[str, Callable[[int], str]]
+    """For each file that loses sections: the file that each of its lines ends up in."""
 
 
 def holds(outer: range, inner: range) -> bool:

@@ -1,5 +1,6 @@
 """The limits that a view of the repository exceeds."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from contextcap.agents import Load
@@ -39,8 +40,11 @@ def needs(survey: Survey, goal: Goal) -> list[Need]:
     loads.sort(key=lambda load: (load.directory != goal.scope, -load.startup_tokens))
     for load in loads:
         if load.startup_tokens > (budget := budget_of(load, survey, goal)):
-            files = tuple(dict.fromkeys(item.path for item in load.startup if item.is_text))
-            found.append(Need(load.title, "token", load.startup_tokens, budget, files, load))
+            times = Counter(item.path for item in load.startup if item.is_text)
+            files = tuple(times)
+            repeats = tuple((times - Counter(files)).elements())
+            size = load.startup_tokens
+            found.append(Need(load.title, "token", size, budget, files, load, repeats))
     return found
 
 

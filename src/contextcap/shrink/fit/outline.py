@@ -2,28 +2,20 @@
 
 from collections import Counter
 from itertools import groupby
-from typing import NamedTuple
 
 from contextcap.markdown.tree import Block
 from contextcap.shrink.file_names import slug
-from contextcap.shrink.fit.model import Rank, Section, Size
+from contextcap.shrink.fit.model import MAX_FILE_TOKENS, Parent, Rank, Section, Size
 from contextcap.shrink.fit.pins import titles
+from contextcap.shrink.fit.protection import stem
 from contextcap.shrink.fit.ranking import rank_of_text, rank_of_title
 from contextcap.shrink.fit.source import Source
 from contextcap.shrink.pointers import label
 
-# An agent that needs one subsection should not have to read more than this.
-_MAX_TOKENS = 2500
 _SMALL_TOKENS = 150
 _MIN_RUN = 4
 # With more sections than this, their pointers alone can break a limit on lines.
 _MANY_SECTIONS = 20
-
-
-class _Parent(NamedTuple):
-    title: str = ""
-    opening: range | None = None
-    rank: Rank = Rank.REFERENCE
 
 
 def outline(source: Source) -> list[Section]:
@@ -40,15 +32,20 @@ class _Outline:
         self._repeats = Counter(map(slug, self._titles.values()))
         self.sections: list[Section] = []
         _, groups = _split(source.document.structure.blocks)
-        if len(groups) == 1 and groups[0][0].detail == "1":
-            opening, groups = _split(groups[0][1:], below=groups[0][0])
+        file_title = stem(source.path)
+        # All of security.md is rules, though a part of it is missed less than the whole.
+        by_name = min(rank_of_title(file_title, len(source.document.text)), Rank.TOPICAL_RULES)
+        file = Parent(file_title, "other-topics", None, by_name)
+        if groups and groups[0][0].detail == "1":
+            opening, below_title = _split(groups[0][1:], below=groups[0][0])
+            groups = below_title + groups[1:]
             # The text below the title says what the whole file is for.
             if len(opening) > 1:
-                section = self._add(opening, _Parent())
+                section = self._add(opening, file)
                 self.sections[-1] = section._replace(rank=max(section.rank, Rank.GENERAL_RULES))
-        self._add_runs([self._add(group, _Parent()) for group in groups])
+        self._add_runs([self._add(group, file) for group in groups])
 
-    def _add(self, blocks: list[Block], parent: _Parent) -> Section:
+    def _add(self, blocks: list[Block], parent: Parent) -> Section:
         # A comment at the end is about the next heading.
         last_line = self._source.line(blocks[-1].first_line)
         if last_line.startswith("<!--") and last_line.endswith("-->"):
@@ -59,17 +56,18 @@ class _Outline:
         opening, groups = _split(blocks[1:], below=heading)
         own_lines = _lines(opening)
         by_title = max(parent.rank, rank_of_title(title, len(self._source.text(_lines(blocks)))))
-        children = [self._add(group, _Parent(title, own_lines, by_title)) for group in groups]
+        name = label(title)
+        if self._repeats[slug(title)] > 1 and parent.opening:
+            name = f"{label(parent.title)} {name}"
+        as_parent = Parent(title, slug(name), own_lines, by_title)
+        children = [self._add(group, as_parent) for group in groups]
         self._add_runs(children)
 
         size = self._size(_lines(blocks), [self._source.size(own_lines), *_sizes(children)])
         own_rank = rank_of_text(self._source, own_lines, by_title)
         rank = max([own_rank, *(child.rank for child in children)])
-        is_large = len(children) > 1 and size.tokens > _MAX_TOKENS
+        is_large = len(children) > 1 and size.tokens > MAX_FILE_TOKENS
         is_mixed = is_large or any(child.rank != rank for child in children)
-        name = label(title)
-        if self._repeats[slug(title)] > 1:
-            name = f"{label(parent.title)} {name}"
         section = Section(
             title=title,
             level=int(heading.detail),
@@ -79,7 +77,7 @@ class _Outline:
             size=size,
             rank=rank,
             is_mixed=is_mixed,
-            parent=parent.opening,
+            parent=parent,
             name=slug(name),
         )
         self.sections.append(section)
@@ -87,7 +85,7 @@ class _Outline:
 
     def _add_runs(self, siblings: list[Section]) -> None:
         """A pointer each would save nothing on sections this small."""
-        limit = _MAX_TOKENS // 2 if len(siblings) > _MANY_SECTIONS else _SMALL_TOKENS
+        limit = MAX_FILE_TOKENS // 2 if len(siblings) > _MANY_SECTIONS else _SMALL_TOKENS
         for is_small, group in groupby(siblings, lambda one: self._can_join_a_run(one, limit)):
             run = list(group)
             while is_small and len(run) >= _MIN_RUN:
@@ -154,6 +152,6 @@ def _as_many_as_fit(run: list[Section]) -> int:
     tokens = 0
     for count, section in enumerate(run):
         tokens += section.size.tokens
-        if tokens > _MAX_TOKENS:
+        if tokens > MAX_FILE_TOKENS:
             return count
     return len(run)

@@ -9,6 +9,7 @@ from contextcap.config.schema import nearest
 from contextcap.errors import UsageError
 from contextcap.findings.model import ERROR, NOTE, Finding
 from contextcap.gate import Options, run_gate
+from contextcap.shrink.fit.cross_references import CrossReference, separated
 from contextcap.shrink.fit.model import Goal, Kind, Move, Need, Outcome, Rank
 from contextcap.shrink.fit.needs import SIZE_RULES, budget_of, needs
 from contextcap.shrink.fit.outline import outline
@@ -36,7 +37,7 @@ STEP_TITLES = {
     "rule": "Move sections to scoped rules",
     "skill": "Move procedures to skills",
     "extract": "Move sections to documents",
-    "constraints": "Move binding text, since the limits need more",
+    "constraints": "Move sections that consist of rules or stress some, since the limits need more",
 }
 _LOADED_HOMES: frozenset[Kind] = frozenset({"nested", "rule", "skill"})
 
@@ -61,6 +62,7 @@ class Plan(NamedTuple):
     steps: list[Step]
     totals: list[Total]
     moved_constraints: list[MovedConstraint]
+    cross_references: list[CrossReference]
     left_alone: dict[str, str]
     """The reason, by path, which completes "<path> ..."."""
     unmet: list[Need]
@@ -96,6 +98,9 @@ def make_plan(survey: Survey, goal: Goal) -> Plan:
     size_rules = (*SIZE_RULES, "startup-budget")
     others = [one for one in findings if one.severity == ERROR and one.rule not in size_rules]
     unmeasured = [finding.message for finding in others if finding.rule == "file-unreadable"]
+    cross_references: list[CrossReference] = []
+    for path, home_of in outcome.line_homes.items():
+        cross_references += separated(sources[path], home_of)
     return Plan(
         before=survey,
         after=after,
@@ -103,6 +108,7 @@ def make_plan(survey: Survey, goal: Goal) -> Plan:
         steps=list(_steps(moves, Scope(survey, goal.scope).loads)),
         totals=list(_totals(planner, goal)),
         moved_constraints=moved_constraints(sources, moves, outcome),
+        cross_references=cross_references,
         left_alone=_left_alone(planner),
         unmet=planner.unmet,
         faults=faults,

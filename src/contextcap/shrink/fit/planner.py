@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from contextcap.agents import Load
 from contextcap.gate.session import survey_another
 from contextcap.shrink.fit.copies import Copies
 from contextcap.shrink.fit.homes import Homes
@@ -17,6 +18,8 @@ from contextcap.survey import Survey
 
 # Below this, an edit is not worth a reviewer's time.
 _MIN_GAIN = {"token": 15, "line": 2, "byte": 80}
+# A move that only just meets a limit leaves the next edit to break it again.
+_AMPLE_GAIN = {"token": 200, "line": 2, "byte": 800}
 _LAST_RANKS = (
     Rank.TOPICAL_RULES,
     Rank.STRESSED_RULES,
@@ -24,6 +27,12 @@ _LAST_RANKS = (
     Rank.GENERAL_RULES,
     Rank.CRITICAL,
 )
+
+
+def _can_spare(parent: Load, tokens: int, excess: int) -> bool:
+    """Whether a directory adds most of its tokens itself, or far more than it must lose."""
+    own = tokens - parent.startup_tokens
+    return own > parent.startup_tokens or own > 2 * excess
 
 
 class Planner:
@@ -36,7 +45,7 @@ class Planner:
         self.homes = Homes(sources, goal.detail_folder)
         self.sections = Sections(sources, self.homes, ruled_out)
         self.moves: list[Move] = []
-        self.outcome = Outcome({}, {}, [])
+        self.outcome = Outcome({}, {}, [], {})
         self.at_first = self.unmet = needs(survey, goal)
         self._goal = goal
         self._chosen = Selection()
@@ -104,7 +113,7 @@ class Planner:
         pending = sorted(candidates, key=gain, reverse=True)
         while pending and (excess := self._excess(need)) > 0:
             move = pending[0]
-            enough = max(excess, _MIN_GAIN[need.unit])
+            enough = max(excess, _AMPLE_GAIN[need.unit])
             if gain(move) >= enough:
                 move = min((other for other in pending if gain(other) >= enough), key=gain)
             pending = [other for other in pending if other is not move]
@@ -139,13 +148,13 @@ class Planner:
         return not any(other.relocation for other in self._chosen.in_files(importers))
 
     def _rounds(self, need: Need) -> Iterator[list[Move]]:
-        """Candidates, in order. A directory that is mostly to blame gives up its own text first."""
+        """Candidates, in order. Inherited text serves more tasks than a directory's own."""
         loaded = self._loaded(need)
         staying = self._staying(loaded)
         yield list(self._copies.moves(need, staying, self._chosen.in_files(loaded)))
         yield list(scoping_moves(need._replace(files=self._staying(need.files)), self.sources))
         parent = self.after.parent_of(need.load) if need.load else None
-        if parent and 2 * parent.startup_tokens < need.size:
+        if parent and _can_spare(parent, need.size, self._excess(need)):
             inherited = {item.path for item in parent.startup}
             own = need._replace(files=tuple(p for p in need.files if p not in inherited))
             for rank in (Rank.UNMISSED, Rank.REFERENCE):

@@ -12,8 +12,10 @@ _CRITICAL_TITLE = re.compile(
     | read\ (?:this\ )?first)\b | 重要|严格|红线|铁律|厳守|중요|⚠|🚨|⛔""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CRITICAL_MARK = re.compile(r"\b(?:CRITICAL|BLOCKING|MANDATORY|MUST NOT|NON-NEGOTIABLE)\b|🚨|⛔")
-_EMPHASIS = re.compile(r"\b(?:IMPORTANT|MUST|NEVER|ALWAYS|D[Oo] NOT|hard rule)\b")
+_CRITICAL_MARK = re.compile(
+    r"\b(?:CRITICAL|BLOCKING|MANDATORY|MUST NOT|NON-NEGOTIABLE|hard rule)\b|🚨|⛔"
+)
+_EMPHASIS = re.compile(r"\b(?:IMPORTANT|MUST|NEVER|ALWAYS|D[Oo] NOT)\b")
 _RULES_TITLE = re.compile(
     r"""\b(?:rules?|principles?|conventions?|constraints?|guidelines?|polic(?:y|ies)|standards
     | style|philosophy|security|safety|boundaries|gotchas|pitfalls|regeln|règles|reglas|regras
@@ -63,11 +65,11 @@ def rank_of_text(source: Source, lines: range, by_title: Rank) -> Rank:
     if critical * _CHARACTERS_PER_MARK > len(text):
         return Rank.CRITICAL
     is_emphatic = len(_EMPHASIS.findall(prose)) * _CHARACTERS_PER_MARK > len(text)
-    if critical or is_emphatic:
-        return max(by_title, Rank.STRESSED_RULES)
-    if _is_mainly_rules(source, lines):
-        return max(by_title, Rank.TOPICAL_RULES)
-    return by_title
+    if not (critical or is_emphatic or _is_mainly_rules(source, lines)):
+        return by_title
+    if by_title == Rank.BEARINGS:  # Rules about the everyday commands apply every day.
+        return Rank.GENERAL_RULES
+    return max(by_title, Rank.STRESSED_RULES if critical or is_emphatic else Rank.TOPICAL_RULES)
 
 
 def _is_mainly_rules(source: Source, lines: range) -> bool:

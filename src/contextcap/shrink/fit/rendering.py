@@ -6,13 +6,17 @@ from collections.abc import Iterator, Sequence
 from contextcap.markdown.edit import Edit, edited
 from contextcap.repository import paths
 from contextcap.shrink.fit.homes import Homes
-from contextcap.shrink.fit.model import Move, Outcome, Relocation, Rewrite
+from contextcap.shrink.fit.model import MAX_FILE_TOKENS, Move, Outcome, Parent, Relocation, Rewrite
 from contextcap.shrink.fit.protection import why_derived
 from contextcap.shrink.fit.selection import listed_parents
 from contextcap.shrink.fit.source import Source, Sources
 from contextcap.shrink.links import link_to
+from contextcap.shrink.pointers import together
 
 _HASHES = re.compile(" {0,3}(#+)")
+# Smaller sections share a file. Those with no parent have less in common than subsections do.
+_SUBSECTION_TOKENS_FOR_A_FILE = 400
+_SECTION_TOKENS_FOR_A_FILE = 200
 
 
 def render(moves: list[Move], sources: Sources, homes: Homes) -> Outcome:
@@ -22,15 +26,15 @@ def render(moves: list[Move], sources: Sources, homes: Homes) -> Outcome:
             by_path.setdefault(move.path, []).append(move)
     files = {path: _File(sources[path], listed_parents(own)) for path, own in by_path.items()}
 
-    placed = [(m, m.relocation) for own in by_path.values() for m in own if m.relocation]
-    new_paths = homes.assign([relocation.home for _, relocation in placed])
+    groups = [(path, group) for path, own in by_path.items() for group in _by_new_file(own)]
+    new_paths = homes.assign([group for _, group in groups])
     new_files = {}
     bridges = {}
-    for (move, relocation), path in zip(placed, new_paths, strict=True):
-        files[move.path].send(relocation, path)
-        new_files[move.path, move.lines] = path
-        bridge = f"@{paths.basename(path)}\n"
-        bridges.update(dict.fromkeys(relocation.home.bridges, bridge.encode()))
+    for (old_path, group), path in zip(groups, new_paths, strict=True):
+        files[old_path].send(group, path)
+        for section, home, _ in group:
+            new_files[old_path, section.lines] = path
+            bridges.update(dict.fromkeys(home.bridges, f"@{paths.basename(path)}\n".encode()))
 
     relinks = list(_relinks(files, sources))
     rewrites = [rewrite for move in moves for rewrite in move.rewrites]
@@ -44,7 +48,29 @@ def render(moves: list[Move], sources: Sources, homes: Homes) -> Outcome:
         for path, data in file.contents().items():
             # Two files can each have a section about one folder.
             contents[path] = contents[path] + b"\n" + data if path in contents else data
-    return Outcome(contents | bridges, new_files, sorted({link.path for link in relinks}))
+    relinked = sorted({link.path for link in relinks})
+    line_homes = {path: files[path].home_of for path in by_path}
+    return Outcome(contents | bridges, new_files, relinked, line_homes)
+
+
+def _by_new_file(moves: list[Move]) -> list[list[Relocation]]:
+    """Small sections that leave one parent share a document, as long as that stays short."""
+    groups = []
+    shared: dict[Parent, list[Relocation]] = {}
+    for relocation in filter(None, (move.relocation for move in moves)):
+        section = relocation.section
+        is_subsection = section.parent.opening is not None
+        enough = _SUBSECTION_TOKENS_FOR_A_FILE if is_subsection else _SECTION_TOKENS_FOR_A_FILE
+        if relocation.home.kind != "extract" or section.size.tokens >= enough:
+            groups.append([relocation])
+            continue
+        group = shared.get(section.parent, [])
+        tokens = sum(one.section.size.tokens for one in [*group, relocation])
+        if not group or tokens > MAX_FILE_TOKENS:
+            group = shared[section.parent] = []
+            groups.append(group)
+        group.append(relocation)
+    return groups
 
 
 def _relinks(files: dict[str, "_File"], sources: Sources) -> Iterator[Rewrite]:
@@ -90,19 +116,25 @@ class _File:
     def home_of(self, line: int) -> str:
         return self._homes.get(line, self.source.path)
 
-    def send(self, relocation: Relocation, path: str) -> None:
-        section, _, pointer = relocation
-        self._sent.append((relocation, path))
-        link = link_to(path, self.source.path)
-        if section.parent and section.parent in self._listed:
-            self._homes.update(dict.fromkeys(section.lines, path))
-            entries = self._insertions.setdefault(section.parent[-1], [])
-            entries.append(f"- {pointer.with_title(link)}")
-            self._drop_separator(section.lines.stop)
+    def send(self, group: list[Relocation], path: str) -> None:
+        self._sent += [(relocation, path) for relocation in group]
+        opening = group[0].section.parent.opening
+        if opening is None or opening not in self._listed:
+            for relocation in group:
+                self._leave_heading(relocation, path)
             return
+        pointer = together([relocation.pointer for relocation in group])
+        entries = self._insertions.setdefault(opening[-1], [])
+        entries.append(f"- {pointer.with_title(link_to(path, self.source.path))}")
+        for section, _, _ in group:
+            self._homes.update(dict.fromkeys(section.lines, path))
+            self._drop_separator(section.lines.stop)
+
+    def _leave_heading(self, relocation: Relocation, path: str) -> None:
+        section, _, pointer = relocation
         body = range(section.heading.stop, section.lines.stop)
         self._homes.update(dict.fromkeys(body, path))
-        text = [pointer.below_heading(link)]
+        text = [pointer.below_heading(link_to(path, self.source.path))]
         if not section.heading:
             text = [f"{'#' * section.level} {section.title}", "", *text]
         self._insertions[section.lines[-1]] = text

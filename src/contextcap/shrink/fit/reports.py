@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 
 from contextcap.blocks.style import Colour, Style
+from contextcap.prose.obligations import is_emphatic, split_sentences
 from contextcap.shrink.fit.model import Move, Need
 from contextcap.shrink.fit.plan import STEP_TITLES, Plan
+from contextcap.shrink.fit.verification import MovedConstraint
 from contextcap.text.diffs import unified_diff
-from contextcap.wording import counted, listed, printable
+from contextcap.wording import counted, listed, printable, shortened
 
 SCHEMA_VERSION = 1
 _REMAINS_SHOWN = 4
+_RULE_CHARACTERS = 200
 _DIFF_COLOURS: dict[str, Colour] = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -41,19 +44,39 @@ def as_text(plan: Plan, is_written: bool, style: Style, *, with_diff: bool) -> s
         relinked = listed(plan.outcome.relinked)
         lines += [printable(f"Links to headings that move are updated in {relinked}."), ""]
     if plan.moved_constraints:
-        lines.append(
-            style.paint(
-                f"{counted(len(plan.moved_constraints), 'constraint')} moved out of startup:"
-            )
-        )
-        for rule in plan.moved_constraints:
-            place = "" if rule.destination == rule.path else f" -> {rule.destination}"
-            lines.append(printable(f"   {rule.path}:{rule.line}{place}: {rule.text}"))
-        lines.append("")
+        title = f"{counted(len(plan.moved_constraints), 'constraint')} moved out of startup:"
+        lines += [style.paint(title), *map(printable, _constraints(plan)), ""]
     elif plan.steps:
         lines += ["Every must/never rule stays at startup.", ""]
+    if plan.cross_references:
+        lines.append(style.paint("Reword these by hand, since what they name is in another file:"))
+        lines += [*map(printable, _cross_references(plan)), ""]
     lines += map(printable, _closing(plan, is_written))
     return "".join(f"{line}\n" for line in lines)
+
+
+def _constraints(plan: Plan) -> Iterator[str]:
+    """By file, and only the sentences that command. The JSON has each constraint whole."""
+    by_place: dict[str, list[MovedConstraint]] = {}
+    for rule in plan.moved_constraints:
+        place = rule.path if rule.destination == rule.path else f"{rule.path} -> {rule.destination}"
+        by_place.setdefault(place, []).append(rule)
+    for place, rules in by_place.items():
+        yield f"   {place}"
+        descriptions = []
+        for rule in rules:
+            if commands := "".join(filter(is_emphatic, split_sentences(rule.text))).strip():
+                yield f"      line {rule.line}: {shortened(commands, _RULE_CHARACTERS)}"
+            else:
+                descriptions.append(str(rule.line))
+        if descriptions:
+            yield f"      worded as description: line {', '.join(descriptions)}"
+
+
+def _cross_references(plan: Plan) -> Iterator[str]:
+    for one in plan.cross_references:
+        now = "" if one.holder == one.path else f" (now in {one.holder})"
+        yield f'   {one.path}:{one.line}{now} names "{one.name}", which is in {one.destination}'
 
 
 def _new_files(move: Move, plan: Plan) -> list[str]:
@@ -91,8 +114,10 @@ def _closing(plan: Plan, is_written: bool) -> Iterator[str]:
     yield from (f"No limit is known to hold, since {cause}." for cause in plan.unmeasured)
     yield from (f"This plan is not safe: {fault}." for fault in plan.faults)
     files = counted(len(plan.outcome.files), "file")
-    if is_written:
+    if is_written and plan.outcome.new_files:
         yield f"Wrote {files}. Review them, and `git add` the new ones."
+    elif is_written:
+        yield f"Wrote {files}. Review the change with `git diff`."
     elif not plan.steps and plan.succeeds:
         yield "Nothing to change: every limit holds."
     elif not plan.steps:
@@ -104,7 +129,8 @@ def _closing(plan: Plan, is_written: bool) -> Iterator[str]:
         yield from _ways_out(plan)
     else:
         yield f"No file was changed. Add --write to apply this plan to {files}."
-    if plan.unmet:
+    moves_binding_text = any(step.kind == "constraints" for step in plan.steps)
+    if plan.unmet or (moves_binding_text and not is_written):
         yield "`contextcap fit --brief` prints a task for an agent, which can also reword the text."
     if plan.other_errors:
         yield f"This leaves {counted(plan.other_errors, 'other error')}; see `contextcap check`."
@@ -172,6 +198,7 @@ def as_json(plan: Plan, is_written: bool) -> dict[str, object]:
             for step in plan.steps
         ],
         "moved_constraints": [rule._asdict() for rule in plan.moved_constraints],
+        "cross_references": [one._asdict() for one in plan.cross_references],
         "left_alone": [{"path": path, "reason": why} for path, why in plan.left_alone.items()],
         "unmet": [
             {"subject": n.subject, "unit": n.unit, "limit": n.limit, "closest": n.size}

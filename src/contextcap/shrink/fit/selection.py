@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from contextcap.shrink.fit.model import Move, Need, Size, holds
+from contextcap.shrink.fit.model import Move, Need, Size, Unit, holds
 
 _MIN_TO_LIST = 3
 # A heading and the two blank lines that a pointer in a list does without.
@@ -12,7 +12,7 @@ _LINES_SAVED_IN_A_LIST = 3
 
 def listed_parents(moves: Iterable[Move]) -> dict[range, int]:
     """The sections that lose so many subsections that one list replaces their headings."""
-    parents = Counter(move.relocation.section.parent for move in moves if move.relocation)
+    parents = Counter(move.relocation.section.parent.opening for move in moves if move.relocation)
     return {parent: count for parent, count in parents.items() if parent and count >= _MIN_TO_LIST}
 
 
@@ -59,20 +59,23 @@ class Selection:
         return moves
 
     def saved(self, need: Need) -> int:
-        return sum(self._saving_in(path).of(need.unit) for path in need.files)
+        return sum(self._saving_in(path).of(need.unit) for path in need.files + need.repeats)
 
     def gain(self, move: Move, need: Need) -> int:
         """What it saves beyond the moves that it would take along."""
+        return self._gain_once(move, need.unit) * (1 + need.repeats.count(move.path))
+
+    def _gain_once(self, move: Move, unit: Unit) -> int:
         chosen = self._by_file.get(move.path, [])
-        saving = move.saving.of(need.unit)
+        saving = move.saving.of(unit)
         if move.departing:
-            return saving - self._saving_in(move.path).of(need.unit)
+            return saving - self._saving_in(move.path).of(unit)
         if not move.relocation:
             return saving
         if any(other.relocation and holds(other.lines, move.lines) for other in chosen):
             return 0
         inner = [other for other in chosen if holds(move.lines, other.lines)]
-        return saving - _saving_of(inner).of(need.unit)
+        return saving - _saving_of(inner).of(unit)
 
     def _saving_in(self, path: str) -> Size:
         if path not in self._savings:
