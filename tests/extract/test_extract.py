@@ -259,3 +259,8 @@ def test_encoding_line_endings_and_mode_are_kept(repo, encoding):
 
 def test_an_empty_file_has_no_sections(repo):
     assert details(repo, "") == {}
+
+
+def test_the_index_sends_nobody_to_a_bare_heading(repo):
+    index = extract(repo.write({"doc.md": "# App\n\n## Setup\n\nRun it.\n"})).json["index_content"]
+    assert index.startswith("[App]\n|No text to read (see: notes/app.md)\n[Setup]\n|Read this")

@@ -177,3 +177,8 @@ def test_the_plan_lists_words_that_name_text_in_another_file(repo, fit, words, n
     places = {"path": "CLAUDE.md", "holder": "CLAUDE.md", "destination": "agent-docs/schema.md"}
     expected = [{"line": 2, "name": name, **places}] if name else []
     assert fit({}, "--budget", 200)["cross_references"] == expected
+
+
+def test_the_sections_of_a_rule_share_a_file_sooner_than_those_of_a_main_file(fit):
+    plan = fit({".claude/rules/db.md": section("A") + section("B")}, "--budget", 200)
+    assert plan["files"] == [".claude/rules/db.md", "agent-docs/db/details.md"]

@@ -129,7 +129,8 @@ class _Split:
         pointer = pointer_to(self._document, section.title, section.body, has_rules=has_rules)
         path = paths.join(self._destination.shown_as, paths.basename(section.path))
         rule_lines = [f"|{rule}" for rule in rules]
-        return [f"[{title}]", f"|{pointer.in_index(path)}", *rule_lines]
+        advice = pointer.in_index(path) if section.body else f"No text to read (see: {path})"
+        return [f"[{title}]", f"|{advice}", *rule_lines]
 
     def _home_of(self, line: int) -> str:
         if line in self.standing:

@@ -7,7 +7,7 @@ from contextcap.agents.base import Agent
 from contextcap.agents.skills import SKILL_FILE
 from contextcap.repository import paths
 from contextcap.shrink.file_names import Names, slug
-from contextcap.shrink.fit.model import MAIN_FILES, Home, Kind, Relocation, Section
+from contextcap.shrink.fit.model import MAIN_FILES, Home, Kind, Relocation, Section, is_main
 from contextcap.shrink.fit.protection import stem
 from contextcap.shrink.fit.source import Source, Sources
 from contextcap.shrink.fit.subjects import folder_of, globs_of
@@ -143,7 +143,7 @@ class Homes:
             folders = [self._detail_folder]
         folders.sort(key=lambda folder: not self._repository.is_folder(folder))
         folder = next(filter(None, map(self._usable, folders)), None)
-        if folder is None or name in (*MAIN_FILES, "copilot-instructions.md"):
+        if folder is None or is_main(source.path):
             return folder
         return self._usable(paths.join(folder, slug(stem(source.path))))
 

@@ -9,7 +9,7 @@ from contextcap.markdown.headings import heading_title
 from contextcap.prose.obligations import binds
 from contextcap.repository import paths
 from contextcap.rules.line_count import stand_in
-from contextcap.shrink.fit.model import MAIN_FILES, Move, Need, Rank, Rewrite, Size
+from contextcap.shrink.fit.model import Move, Need, Rank, Rewrite, Size, is_main
 from contextcap.shrink.fit.protection import is_record, stem
 from contextcap.shrink.fit.ranking import rank_of_document
 from contextcap.shrink.fit.source import Source, Sources
@@ -69,8 +69,7 @@ class Imports:
             return False
         # A bridge leads to the instructions themselves, which no agent would think to open.
         survey = self._sources.survey
-        is_main = paths.basename(target.path) in (*MAIN_FILES, "copilot-instructions.md")
-        if is_main and paths.is_within(importer.path, paths.home(target.path)):
+        if is_main(target.path) and paths.is_within(importer.path, paths.home(target.path)):
             return False
         is_bridge = any(item.kind == "instructions" for item in importer.items.values()) and (
             stand_in(survey, survey.files[importer.path]).path == target.path

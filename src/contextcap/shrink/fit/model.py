@@ -84,6 +84,8 @@ class Parent(NamedTuple):
     """Its heading and opening text, unless it is the whole file."""
     rank: Rank
     """By its title alone."""
+    shares_below: int = 400
+    """The tokens from which a subsection is worth a file of its own."""
 
 
 class Section(NamedTuple):
@@ -159,6 +161,11 @@ class Outcome(NamedTuple):
     """The files with a link to a heading that moved."""
     line_homes: Mapping[str, Callable[[int], str]]
     """For each file that loses sections: the file that each of its lines ends up in."""
+
+
+def is_main(path: str) -> bool:
+    """Whether a file holds a folder's instructions on every subject."""
+    return paths.basename(path) in (*MAIN_FILES, "copilot-instructions.md")
 
 
 def holds(outer: range, inner: range) -> bool:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from contextcap.markdown.tree import Block
 from contextcap.shrink.file_names import slug
-from contextcap.shrink.fit.model import MAX_FILE_TOKENS, Parent, Rank, Section, Size
+from contextcap.shrink.fit.model import MAX_FILE_TOKENS, Parent, Rank, Section, Size, is_main
 from contextcap.shrink.fit.pins import titles
 from contextcap.shrink.fit.protection import stem
 from contextcap.shrink.fit.ranking import rank_of_text, rank_of_title
@@ -32,10 +32,7 @@ class _Outline:
         self._repeats = Counter(map(slug, self._titles.values()))
         self.sections: list[Section] = []
         _, groups = _split(source.document.structure.blocks)
-        file_title = stem(source.path)
-        # All of security.md is rules, though a part of it is missed less than the whole.
-        by_name = min(rank_of_title(file_title, len(source.document.text)), Rank.TOPICAL_RULES)
-        file = Parent(file_title, "other-topics", None, by_name)
+        file = _whole_file(source)
         if groups and groups[0][0].detail == "1":
             opening, below_title = _split(groups[0][1:], below=groups[0][0])
             groups = below_title + groups[1:]
@@ -116,6 +113,15 @@ class _Outline:
         """From its parts, so that no text is counted twice."""
         tokens = sum(part.tokens for part in parts)
         return Size(tokens, len(lines), len(self._source.text(lines).encode()) + 1)
+
+
+def _whole_file(source: Source) -> Parent:
+    title = stem(source.path)
+    if is_main(source.path):  # Its sections have little in common, so fewer share a file.
+        return Parent(title, "other-topics", None, Rank.REFERENCE, shares_below=200)
+    # All of security.md is rules, though a part of it is missed less than the whole.
+    rank = min(rank_of_title(title, len(source.document.text)), Rank.TOPICAL_RULES)
+    return Parent(title, "details", None, rank)
 
 
 def _split(

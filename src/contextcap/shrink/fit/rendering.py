@@ -14,9 +14,6 @@ from contextcap.shrink.links import link_to
 from contextcap.shrink.pointers import together
 
 _HASHES = re.compile(" {0,3}(#+)")
-# Smaller sections share a file. Those with no parent have less in common than subsections do.
-_SUBSECTION_TOKENS_FOR_A_FILE = 400
-_SECTION_TOKENS_FOR_A_FILE = 200
 
 
 def render(moves: list[Move], sources: Sources, homes: Homes) -> Outcome:
@@ -59,9 +56,7 @@ def _by_new_file(moves: list[Move]) -> list[list[Relocation]]:
     shared: dict[Parent, list[Relocation]] = {}
     for relocation in filter(None, (move.relocation for move in moves)):
         section = relocation.section
-        is_subsection = section.parent.opening is not None
-        enough = _SUBSECTION_TOKENS_FOR_A_FILE if is_subsection else _SECTION_TOKENS_FOR_A_FILE
-        if relocation.home.kind != "extract" or section.size.tokens >= enough:
+        if relocation.home.kind != "extract" or section.size.tokens >= section.parent.shares_below:
             groups.append([relocation])
             continue
         group = shared.get(section.parent, [])
