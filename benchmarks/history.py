@@ -51,9 +51,12 @@ def main() -> None:
         add_commits(repository)
         pairs = []
         for _ in range(3):
-            pairs.append([measure(program, repository, False)[0] for program in (history, COLD)])
-    ours, check = (statistics.median(side) for side in zip(*pairs, strict=True))
-    print(f"history {ours:.1f} s, check {check:.2f} s: {ours / check:.1f} ×, target {TARGET} ×")
+            pairs.append([measure(program, repository, False) for program in (history, COLD)])
+    ours = statistics.median(pair[0].seconds for pair in pairs)
+    check = statistics.median(pair[1].seconds for pair in pairs)
+    peak = max(pair[0].megabytes for pair in pairs)
+    print(f"history {ours:.1f} s and {peak:.0f} MB, check {check:.2f} s")
+    print(f"{ours / check:.1f} ×, target {TARGET} ×")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,6 @@ Question = tuple[str, str]
 class State:
     def __init__(self, repository: Repository, today: Survey, directory: str) -> None:
         """`today` lends its config, counter and cache."""
-        self.repository = repository
         try:
             loads = _loads(repository, today, directory)
             self._answers = dict(repository.observations)

@@ -1,5 +1,6 @@
 """Walks the commits, and measures only those that touch something that the agents look at."""
 
+import gc
 from collections.abc import Callable
 
 from contextcap.errors import UsageError
@@ -30,6 +31,7 @@ def walk(location: Location, today: Survey, since: str | None, progress: Progres
         progress(done, len(commits))
         if point := walker.step(commit):
             points.append(point._replace(is_boundary=is_shallow and commit.parent is None))
+        gc.collect(0)  # The command line switches collection off, and a view holds every path.
     is_cut_short = is_shallow and bool(commits) and commits[0].parent is None
     tokenizer = today.config.tokenizer
     return History(location.scope, tokenizer, since, start, points, len(commits), is_cut_short)
