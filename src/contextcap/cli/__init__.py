@@ -85,6 +85,7 @@ def console_main() -> int:
 
 def exit_at_once(code: int) -> NoReturn:
     """Python would free every object and module first, which is a tenth of a check."""
+    gc.disable()  # The next new object would start a search of everything that the run built.
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(OSError):  # Whatever wrote there has reported the failure.
             if stream is not None:
