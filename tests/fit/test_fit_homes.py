@@ -138,7 +138,7 @@ def test_small_subsections_share_a_file_and_one_entry(repo, fit):
         "- A, B: read [parts.md](agent-docs/parts.md) when working in this area.\n"
         f"- Large: read [large.md](agent-docs/large.md) when working in this area.\n\n{staying}"
     )
-    shared = f"# A\n\n{prose('a', 10)}\n\n# B\n\n{prose('b', 10)}\n"
+    shared = f"# Parts\n\n## A\n\n{prose('a', 10)}\n\n## B\n\n{prose('b', 10)}\n"
     assert repo.read("agent-docs/parts.md") == shared
 
 

@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from contextcap.markdown.edit import Edit, edited
 from contextcap.repository import paths
+from contextcap.shrink.file_names import slug
 from contextcap.shrink.fit.homes import Homes
 from contextcap.shrink.fit.model import MAX_FILE_TOKENS, Move, Outcome, Parent, Relocation, Rewrite
+from contextcap.shrink.fit.pins import titles
 from contextcap.shrink.fit.protection import why_derived
 from contextcap.shrink.fit.selection import listed_parents
 from contextcap.shrink.fit.source import Source, Sources
 from contextcap.shrink.links import link_to
-from contextcap.shrink.pointers import together
+from contextcap.shrink.pointers import label, together
 
 _HASHES = re.compile(" {0,3}(#+)")
 
@@ -68,6 +70,11 @@ def _by_new_file(moves: list[Move]) -> list[list[Relocation]]:
     return groups
 
 
+def _has_namesake(source: Source, title: str) -> bool:
+    names = [slug(label(other)) for other in titles(source.document).values()]
+    return names.count(slug(label(title))) > 1
+
+
 def _relinks(files: dict[str, "_File"], sources: Sources) -> Iterator[Rewrite]:
     """For the links from other documents to a heading that moves."""
     if not files:
@@ -102,7 +109,7 @@ class _File:
         self.source = source
         self._listed = listed
         self._homes: dict[int, str] = {}
-        self._sent: list[tuple[Relocation, str]] = []
+        self._sent: list[tuple[list[Relocation], str]] = []
         self._insertions: dict[int, list[str]] = {}
         """What follows each line, as a block of its own."""
         self._replacements: dict[int, tuple[str, ...]] = {}
@@ -112,7 +119,7 @@ class _File:
         return self._homes.get(line, self.source.path)
 
     def send(self, group: list[Relocation], path: str) -> None:
-        self._sent += [(relocation, path) for relocation in group]
+        self._sent.append((group, path))
         opening = group[0].section.parent.opening
         if opening is None or opening not in self._listed:
             for relocation in group:
@@ -150,8 +157,8 @@ class _File:
 
     def contents(self) -> dict[str, bytes]:
         contents = {self.source.path: self.source.document.saved.encode(self._what_stays())}
-        for relocation, path in self._sent:
-            text = self._what_leaves(relocation, path).encode()
+        for group, path in self._sent:
+            text = self._new_file(group, path).encode()
             if path in contents:
                 text = contents[path] + self.source.document.saved.newline.encode() + text
             contents[path] = text
@@ -181,14 +188,26 @@ class _File:
             return "".join(output)
         return "".join(output).removesuffix(saved.newline)
 
-    def _what_leaves(self, relocation: Relocation, path: str) -> str:
+    def _new_file(self, group: list[Relocation], path: str) -> str:
+        """Sections that share a file stand below one title: that of the section they came from."""
+        if len(group) == 1:
+            return self._what_leaves(group[0], path, level=1)
+        parts = [self._what_leaves(relocation, path, level=2) for relocation in group]
+        parent = group[0].section.parent
+        newline = self.source.document.saved.newline
+        # A second heading with this anchor would catch the links to the first.
+        if parent.opening and not _has_namesake(self.source, parent.title):
+            parts.insert(0, f"# {label(parent.title)}{newline}")
+        return newline.join(parts)
+
+    def _what_leaves(self, relocation: Relocation, path: str, level: int) -> str:
         section = relocation.section
         promoted = self._promotable_headings(relocation)
         output = self._ended(relocation.home.header)
         for line in section.lines:
             for text in self._lines_for(line, path):
                 if line in promoted:
-                    output.append(text.replace("#" * (section.level - 1), "", 1))
+                    output.append(text.replace("#" * (section.level - level), "", 1))
                 else:
                     output.append(text)
         self._add_definitions(output, set(section.lines), path)
