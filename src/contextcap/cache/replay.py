@@ -54,9 +54,10 @@ def remember(files: CacheFiles, key: str, repository: Repository, outcome: objec
         if repository.is_about_a_name(question, subject):
             group = by_name.setdefault(paths.basename(subject).lower(), [])
         group += [question, subject, _fingerprint(answer)]
-    record = json.dumps([others, by_name, repository.holds_once_committed, outcome])
-    listed = encode("\0".join(repository.listed_paths()))
-    files.store(key, record.encode() + b"\n" + zlib.compress(listed, zlib.Z_BEST_SPEED))
+    record = [others, list(by_name), repository.holds_once_committed, outcome]
+    listed = zlib.compress(encode("\0".join(repository.listed_paths())), zlib.Z_BEST_SPEED)
+    parts = [json.dumps(record).encode(), json.dumps(by_name).encode(), listed]
+    files.store(key, b"\n".join(parts))
 
 
 def recall(files: CacheFiles, key: str, repository: Repository) -> object:
@@ -64,15 +65,16 @@ def recall(files: CacheFiles, key: str, repository: Repository) -> object:
     payload = files.load(key)
     if payload is None:
         return None
-    record, _, listed = payload.partition(b"\n")
-    others, by_name, holds_once_committed, outcome = json.loads(record)
+    record, groups, listed = payload.split(b"\n", 2)
+    others, names, holds_once_committed, outcome = json.loads(record)
     if not still_hold(others, repository, holds_once_committed):
         return None
     before = decode(zlib.decompress(listed)).split("\0")
-    names = by_name.keys() & _changed_names(before, repository.listed_paths())
-    if all(still_hold(by_name[name], repository) for name in names):
-        return outcome
-    return None
+    if in_doubt := _changed_names(before, repository.listed_paths()).intersection(names):
+        by_name = json.loads(groups)
+        if not all(still_hold(by_name[name], repository) for name in in_doubt):
+            return None
+    return outcome
 
 
 def _changed_names(before: list[str], now: list[str]) -> set[str]:
