@@ -116,3 +116,14 @@ def test_a_published_skill_names_paths_of_other_projects(repo):
 def test_a_broken_import_is_one_finding(repo):
     repo.write(PROJECT | {"CLAUDE.md": "Read @docs/gone.md\n"})
     assert repo.findings() == [("import-missing", "error", "CLAUDE.md", 1)]
+
+
+def test_a_skill_whose_folder_is_ignored_is_still_held_to_the_project(repo):
+    text = skill("s") + "Read `src/app/db.py`.\n\nRead `references/local.md`.\n"
+    files = {".claude/skills/s/SKILL.md": text, ".gitignore": ".claude/skills/s/*\n!SKILL.md\n"}
+    assert missing(repo, files) == ["src/app/db.py"]
+
+
+def test_a_data_file_counts_only_where_the_agent_is_sent_to_it(repo):
+    text = "The figures are in `tools/runs.csv`.\n\nRead `tools/prices.csv` first.\n"
+    assert missing(repo, {"AGENTS.md": text}) == ["tools/prices.csv"]

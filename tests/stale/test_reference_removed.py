@@ -227,3 +227,12 @@ def test_a_merge_that_brings_the_line_and_the_deletion_together(repo):
     repo.write({"CLAUDE.md": "Read `docs/guide.md`.\n"}).commit()
     repo.git("merge", "-q", "--no-commit", "topic")
     assert removed(repo) == error("CLAUDE.md")
+
+
+@pytest.mark.parametrize("gone", ["src/app/main.py", "src"])
+def test_a_skill_whose_folder_is_ignored_still_names_the_projects_files(repo, gone):
+    path = ".claude/skills/s/SKILL.md"
+    text = skill("s") + "Edit `src/app/main.py`.\n"
+    repo.write(CODE | {path: text, ".gitignore": ".claude/skills/s/*\n!SKILL.md\n"}).commit()
+    repo.git("rm", "-rq", gone)
+    assert removed(repo) == error(path, text.count("\n"))

@@ -34,6 +34,8 @@ _RUNS = lazy_pattern(
 _WRITES = lazy_pattern(r"(?:>|\s-o|--out\S*|\b(?:touch|tee|mkdir(?: -p)?|(?:cp|mv) \S+))[ =]*\"?$")
 _SKILL_FOLDERS = ("scripts", "references", "reference", "assets")
 _READ_OR_RUN = (".md", ".sh")
+# Programs write these as they run, so a text may tell of one that no commit holds.
+_RECORDS = (".csv", ".tsv", ".jsonl", ".parquet", ".sqlite")
 # A text with this many paths, of which none is here, is about another project.
 _MANY_PATHS = 4
 
@@ -154,6 +156,8 @@ class _MissingPaths:
             depth -= 1
         if not named.has_extension:
             return depth >= 2 or (depth > 0 and is_sent)
+        if named.path.endswith(_RECORDS) and not is_sent:
+            return False
         if depth > 0:
             return is_sent or named.style == CODE or depth == len(named.names) - 1
         # Skills and commands are often copied in, and name files that an earlier step leaves.

@@ -67,16 +67,19 @@ class Place:
         return None
 
     def is_ignored(self, named: NamedPath) -> bool:
+        """A skill's folder may ignore all but SKILL.md, which says nothing of `src/app.py`."""
+        likely = [one for one in self.readings(named) if self._is_likely(one, named)]
+        anchored = [one for one in likely if self._starts_in_a_folder(one, named)]
+        return any(self.ignores(named, reading.path) for reading in anchored or likely)
+
+    def ignores(self, named: NamedPath, path: str) -> bool:
         """A pattern such as `build/` names the path only if that is a folder."""
         is_ignored = self.survey.library.is_ignored
-        for reading in self.readings(named):
-            if not self._is_likely(reading, named):
-                continue
-            if is_ignored(reading.path):
-                return True
-            if not named.has_extension and is_ignored(f"{reading.path}/-"):
-                return True
-        return False
+        return is_ignored(path) or (not named.has_extension and is_ignored(f"{path}/-"))
+
+    def _starts_in_a_folder(self, reading: Reading, named: NamedPath) -> bool:
+        first = paths.join(reading.base, named.names[0])
+        return len(named.names) > 1 and self.survey.repository.is_folder(first)
 
     def _is_likely(self, reading: Reading, named: NamedPath) -> bool:
         """`.claude/*` with exceptions would otherwise ignore every path that a skill names."""

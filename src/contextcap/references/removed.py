@@ -57,7 +57,9 @@ class _Search:
             if self._moves.removed_names.isdisjoint(named.names):
                 continue
             removed = self._direct(named) or self._by_last_names(named)
-            if not removed or not self._was_left_alone(named) or place.is_ignored(named):
+            if not removed or not self._was_left_alone(named):
+                continue
+            if place.ignores(named, removed.old):
                 continue
             wording = words.around(named.line, named.columns)
             if means_something_else(place, named, removed.old, wording, self._before):
