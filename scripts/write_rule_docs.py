@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from contextcap.rules.registry import RULES
+from contextcap.rules.registry import RULES, hooks_running
 from contextcap.rules.rule import Rule
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "rules.md"
@@ -20,7 +20,8 @@ means with `--base`, or against `HEAD` in a hook and with `--staged`. The rules 
 
 
 def section(rule: Rule) -> str:
-    hooks = f" Hooks: {', '.join(rule.groups)}." if rule.groups else ""
+    names = ", ".join(hooks_running(rule.id))
+    hooks = f" Hooks: {names}." if names else ""
     return f"\n## {rule.id}\n\nDefault: {rule.default}.{hooks}\n\n{rule.documentation}"
 
 

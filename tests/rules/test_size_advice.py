@@ -8,7 +8,7 @@ import pytest
 
 from agents.mcp.helpers import record, tool
 from contextcap.rules.registry import RULES
-from contextcap.rules.rule import UNMEASURED
+from contextcap.rules.size import UNMEASURED
 from mvtt.building import Workspace, entry
 from shrink.fit.fit_samples import section
 from support import skill, words

@@ -7,8 +7,8 @@ import runpy
 import pytest
 
 from contextcap.agents.registry import AGENTS
+from contextcap.rules import registry
 from contextcap.rules.registry import RULES
-from contextcap.rules.rule import SEVERITIES
 from support import PROJECT
 
 SOURCE = PROJECT / "src" / "contextcap"
@@ -48,9 +48,13 @@ def test_argparse_stays_at_the_edge():
 
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=list(RULES))
-def test_a_rules_severities_are_those_that_it_documents(rule):
-    documented = [severity for severity in SEVERITIES if severity in rule.default]
-    assert list(rule.severities) == documented
+def test_a_rule_documents_its_severities(rule):
+    assert rule.severities
+
+
+def test_the_registrys_lists_name_real_rules():
+    named = {*registry.ABOUT_TWO_FILES, *registry.ALSO_IN_TEMPLATES}.union(*registry.HOOKS.values())
+    assert named <= RULES.keys()
 
 
 def test_the_schemas_name_the_registered_agents():

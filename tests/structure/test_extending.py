@@ -6,9 +6,11 @@ import pytest
 
 from contextcap.agents.base import Agent
 from contextcap.agents.registry import AGENTS
+from contextcap.commands.report.recommendations import SAVINGS, Saving
 from contextcap.config import Limit
 from contextcap.rules.registry import RULES
-from contextcap.rules.rule import ERROR, Finding, Rule, Saving, Size
+from contextcap.rules.rule import ERROR, Finding, Rule
+from contextcap.rules.size import Size
 from support import words
 
 
@@ -43,9 +45,11 @@ SHOUTING = Rule(
     default="error",
     documentation="Exclamation marks.\n",
     check=shouting,
-    severities=(ERROR,),
-    saving=lambda survey, finding: Saving("calm-down", finding.sizes["marks"], "Calm down."),
 )
+
+
+def calming(survey, finding):
+    return Saving("calm-down", finding.sizes["marks"], "Calm down.")
 
 
 @pytest.fixture
@@ -73,7 +77,8 @@ def test_sarif_carries_the_rules_documentation(extended):
 
 
 @pytest.mark.parametrize("format_name", ["text", "markdown", "html"])
-def test_report_shows_both(extended, format_name):
+def test_report_shows_both(extended, format_name, monkeypatch):
+    monkeypatch.setitem(SAVINGS, SHOUTING.id, calming)
     report = extended.run("report", "--format", format_name, "--output", "out")
     assert report.code == 0
     assert "Heron" in extended.read("out")

@@ -22,7 +22,7 @@ from contextcap.output.terminal import show
 from contextcap.repo import Location
 from contextcap.repo.writing import Change, read_before, write_all
 from contextcap.results.baseline import BaselineResult
-from contextcap.rules.rule import UNMEASURED
+from contextcap.rules.size import UNMEASURED
 
 
 def baseline(

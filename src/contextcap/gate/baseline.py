@@ -14,8 +14,9 @@ from contextcap.agents.survey import Survey
 from contextcap.gate.findings import collect, every_overrun, size_of
 from contextcap.repo import paths
 from contextcap.results.check import Finding
-from contextcap.rules.registry import RULES
-from contextcap.rules.rule import FILES, NOTE, PAST, UNMEASURED, WARNING, Context, is_worse, worst
+from contextcap.rules.registry import ABOUT_TWO_FILES, RULES
+from contextcap.rules.rule import FILES, NOTE, PAST, WARNING, Context, is_worse, worst
+from contextcap.rules.size import UNMEASURED
 from contextcap.wording import counted, printable
 
 BASELINE_FILE = ".contextcap-baseline.json"
@@ -86,7 +87,7 @@ class Baseline(NamedTuple):
         times = Counter(stable(finding.identity) for finding in about_files)
         rows = []
         for finding in (*findings, *overruns):
-            is_plain_note = finding.severity == NOTE and not finding.is_stricter_in_compliance
+            is_plain_note = finding.severity == NOTE and not finding.is_advice
             if can_be_accepted(finding) and not is_plain_note:
                 count = times[stable(finding.identity)] or 1
                 severity = worst((finding.severity, WARNING))
@@ -157,10 +158,9 @@ def sorted_entries(rows: Iterable[tuple[Identity, Entry]]) -> dict[Identity, Ent
 
 
 def stable(identity: Identity) -> Identity:
-    """The same for both ways round of a symmetric rule's finding."""
+    """The same for both ways round of a finding about two files."""
     rule, place, subject = identity
-    is_symmetric = rule in RULES and RULES[rule].is_symmetric
-    if is_symmetric and subject and subject < place:
+    if rule in ABOUT_TWO_FILES and subject and subject < place:
         return rule, subject, place
     return identity
 

@@ -21,7 +21,8 @@ from contextcap.gate.baseline import (
 from contextcap.gate.findings import concerns, is_budget, size_of
 from contextcap.repo import paths
 from contextcap.results.check import Finding, Overrun
-from contextcap.rules.rule import ERROR, SEVERITIES, TOTAL, UNMEASURED, is_worse
+from contextcap.rules.rule import ERROR, SEVERITIES, is_worse
+from contextcap.rules.size import TOTAL, UNMEASURED
 from contextcap.wording import counted
 
 ACCEPT = "accept it with `contextcap baseline`"
@@ -102,8 +103,7 @@ def _furthest_first(finding: Finding, ceilings: Baseline) -> list[tuple[str, int
 
 
 def _is_worse_than_recorded(finding: Finding, entry: Entry, baseline: Baseline) -> bool:
-    # `contextcap baseline` records such a finding at the milder severity that `check` gives it.
-    if finding.is_stricter_in_compliance or not is_worse(finding.severity, entry.severity):
+    if not is_worse(finding.severity, entry.severity):
         return False
     return not finding.sizes or not all(
         measure in baseline.origin.unrated and size <= entry.ceilings.get(measure, 0)

@@ -11,7 +11,6 @@ from contextcap.gate.base import Base, require_objects
 from contextcap.gate.baseline import Baseline, Identity, stable
 from contextcap.gate.ceilings import held_to_baseline
 from contextcap.gate.findings import collect, every_overrun
-from contextcap.gate.options import Options
 from contextcap.gate.renames import Renames, identity_in_base, renamed
 from contextcap.gate.soft import involved_paths
 from contextcap.gate.surveys import survey_another
@@ -35,13 +34,12 @@ class BranchChange:
         rules: Sequence[Rule],
         baseline: Baseline | None,
         renames: Renames,
-        options: Options,
     ) -> None:
         """`baseline` has today's names."""
         survey = context.survey
         with _blaming(base, survey):
             before = context._replace(survey=_base_survey(survey, base.repository))
-            self._earlier = collect(before, rules, options).active + every_overrun(before, rules)
+            self._earlier = collect(before, rules).active + every_overrun(before, rules)
             self.comparison = Comparison(base.ref, base.commit, before.survey, survey)
         self._sizes = Baseline.of(survey.config.tokenizer, self._earlier)
         self._old_names = {move.new: move.old for move in renames.moves(self._sizes)}

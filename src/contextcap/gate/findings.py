@@ -13,29 +13,33 @@ from contextcap.gate.options import Options
 from contextcap.repo import paths
 from contextcap.results.check import Edit, Finding, Fix, Related
 from contextcap.rules import rule as from_rule
-from contextcap.rules.registry import RULES
+from contextcap.rules.registry import RULES, hooks_running, severity_in_compliance
 from contextcap.rules.rule import (
+    ADVICE,
     BRANCH,
     CHANGE,
     ERROR,
     FILES,
     NOTE,
-    ONE_FILE,
     POLICY,
     RUNS,
     SEVERITIES,
-    TOTAL,
-    UNMEASURED,
+    SOFT,
+    WARNING,
+    Anchor,
     Context,
     Rule,
 )
+from contextcap.rules.size import ONE_FILE, TOTAL, UNMEASURED
+
+_SEVERITY_OF_GRADE = {SOFT: WARNING, ADVICE: NOTE}
 
 
 def choose_rules(options: Options, *, for_runs: bool = False) -> list[Rule]:
     wanted = (matching_rules(options.select) or set(RULES)) - matching_rules(options.ignore)
     rules = []
     for rule in RULES.values():
-        is_in_group = options.group is None or options.group in rule.groups
+        is_in_group = options.group is None or options.group in hooks_running(rule.id)
         lacks_base = rule.judges in (BRANCH, POLICY) and options.base is None
         if rule.id in wanted and is_in_group and not lacks_base:
             rules.append(rule)
@@ -69,13 +73,11 @@ class Findings(NamedTuple):
 def collect(
     context: Context,
     rules: Sequence[Rule],
-    options: Options | None = None,
     config: Config | None = None,
 ) -> Findings:
     """The most severe first, then by place. `config` sets severities in place of the survey's."""
     survey = context.survey
     config = config or survey.config
-    is_compliance = options is not None and options.group == "compliance"
     findings = Findings([], [])
     for rule in rules:
         is_off = config.defaults.rules.get(rule.id) == "off" and not config.overrides
@@ -86,17 +88,12 @@ def collect(
             # An earlier rule's error says enough, but each budget needs a ceiling of its own.
             if found.cause and found.cause in explained and not is_budget(rule.id):
                 continue
-            if found.severity != ERROR and _has_soft_limit(rule):
-                found = found._replace(is_soft=True)
-            if is_compliance and found.in_compliance:
-                found = found._replace(severity=found.in_compliance)
-            elif found.severity != NOTE:  # Only a note needs to keep its stricter severity.
-                found = found._replace(in_compliance="")
-            if severity := config.for_path(found.path).rules.get(rule.id):
-                found = found._replace(severity=severity, size=found.size._replace(severities={}))
-            if found.severity == "off":
+            severity = config.for_path(found.path).rules.get(rule.id)
+            if severity == "off":
                 continue
             finding = as_result(survey, rule.id, found)
+            if severity:
+                finding = finding.replace(severity=severity, size_severities={})
             # A comment must not hide the report that it was added.
             if rule.judges != POLICY and _is_suppressed(survey, finding):
                 findings.suppressed.append(finding)
@@ -104,6 +101,12 @@ def collect(
                 findings.active.append(finding)
     findings.active.sort(key=report_order)
     return findings
+
+
+def as_in_compliance(config: Config, finding: Finding) -> Finding:
+    if finding.rule in config.for_path(finding.path).rules:
+        return finding
+    return finding.replace(severity=severity_in_compliance(finding))
 
 
 def _has_soft_limit(rule: Rule) -> bool:
@@ -163,23 +166,27 @@ def concerns(scope: Scope, finding: Finding) -> bool:
 
 
 def as_result(survey: Survey, rule_id: str, found: from_rule.Finding) -> Finding:
+    is_about_line = not isinstance(found.line, Anchor)
+    is_soft_limit = found.severity != ERROR and _has_soft_limit(RULES[rule_id])
     # Only Markdown is quoted: a line of an agent's settings can hold a secret.
-    document = survey.documents_and_linked.get(found.path) if found.is_about_line else None
+    document = survey.documents_and_linked.get(found.path) if is_about_line else None
     return Finding(
         rule=rule_id,
-        severity=found.severity,
+        severity=_SEVERITY_OF_GRADE.get(found.severity, found.severity),
         confidence=found.confidence,
         path=found.path,
-        line=found.line,
+        line=int(found.line),
         column=found.columns[0] if found.columns else None,
         message=found.message,
         help=found.help,
-        related=[Related(**related._asdict()) for related in found.related],
+        related=[
+            Related(path=path, line=int(line), message=text) for path, line, text in found.related
+        ],
         agents=list(found.agents),
         fix=_located(survey, found.fix) if found.fix else None,
         commit=found.commit,
         columns=found.columns,
-        is_about_line=found.is_about_line,
+        is_about_line=is_about_line,
         source=document.excerpt(found.line, found.line) if document else "",
         subject=found.subject,
         cause=found.cause,
@@ -189,8 +196,8 @@ def as_result(survey: Survey, rule_id: str, found: from_rule.Finding) -> Finding
         directory=found.size.directory,
         plugin=found.size.plugin,
         is_on_demand=found.size.is_on_demand,
-        is_stricter_in_compliance=bool(found.in_compliance),
-        is_soft=found.is_soft,
+        is_advice=found.severity == ADVICE,
+        is_soft=found.severity == SOFT or is_soft_limit,
     )
 
 

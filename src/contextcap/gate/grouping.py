@@ -17,7 +17,8 @@ from contextcap.gate.findings import is_budget, report_order, size_of
 from contextcap.repo import paths
 from contextcap.results.check import Finding, Related
 from contextcap.rules.registry import RULES
-from contextcap.rules.rule import NOTE, ONE_FILE, SEVERITIES, Context
+from contextcap.rules.rule import NOTE, SEVERITIES, Context
+from contextcap.rules.size import ONE_FILE
 from contextcap.wording import counted, listed
 
 _INHERITED = (

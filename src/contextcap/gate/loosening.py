@@ -18,8 +18,9 @@ from contextcap.gate.renames import Renames, identity_in_base
 from contextcap.gate.result import Result
 from contextcap.repo import paths
 from contextcap.results.check import Finding
+from contextcap.rules.gate_loosened import Loosening
 from contextcap.rules.registry import RULES
-from contextcap.rules.rule import ERROR, NOTE, POLICY, Loosening
+from contextcap.rules.rule import ERROR, NOTE, POLICY
 from contextcap.wording import counted
 
 Judge = Callable[[Survey, Options], Result]
@@ -38,7 +39,7 @@ def with_loosenings(result: Result, judge: Judge, base: Base, renames: Renames) 
     old_config = config_of_base(comparison)
     changes = policy_changes(comparison, old_config, None if options.no_baseline else renames)
     require_objects(base, survey.repository)
-    context = result.context._replace(loosenings=list(_loosenings(changes, today, judge)))
+    context = result.context._replace(gate_notes=list(_loosenings(changes, today, judge)))
     scope = Scope(survey, result.scope)
     found = collect(context, rules, config=old_config).active
     found = [finding.replace(new=True) for finding in found if concerns(scope, finding)]
@@ -119,9 +120,7 @@ def _newly_suppressed(result: Result) -> dict[str, list[str]]:
     suspects = [one for one in result.suppressed if not _was_ignored_in_whole_file(one, comparison)]
     in_base = result.context._replace(survey=comparison.base, comparison=None)
     rules = [RULES[rule] for rule in dict.fromkeys(finding.rule for finding in suspects)]
-    known = Counter(
-        stable(finding.identity) for finding in collect(in_base, rules, result.options).suppressed
-    )
+    known = Counter(stable(finding.identity) for finding in collect(in_base, rules).suppressed)
     by_file: dict[str, list[str]] = {}
     for finding in suspects:
         identity = identity_in_base(finding.identity, comparison)

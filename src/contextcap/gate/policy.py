@@ -14,7 +14,7 @@ from contextcap.agents.mcp import SNAPSHOT_FILE
 from contextcap.agents.registry import AGENTS
 from contextcap.agents.survey import Survey, chosen_agents
 from contextcap.agents.wording import some
-from contextcap.config import CONFIG_FILE, Config, load_config
+from contextcap.config import CONFIG_FILE, Budget, Config, load_config
 from contextcap.config.effective import effective_settings, leaves
 from contextcap.documents import Library
 from contextcap.documents.tokens.counter import TokenCounter
@@ -23,9 +23,13 @@ from contextcap.gate.baseline import BASELINE_FILE, Baseline, Entry, label
 from contextcap.gate.baseline_file import read_baseline
 from contextcap.gate.renames import Renames, identity_in_base
 from contextcap.gate.surveys import known_names
+from contextcap.mvtt import layout
+from contextcap.mvtt.model import DEFAULT_THRESHOLDS, SETTING, Workspace
 from contextcap.repo import Repository, paths
+from contextcap.rules.gate_loosened import Loosening
+from contextcap.rules.mvtt import workspaces
 from contextcap.rules.registry import RULES
-from contextcap.rules.rule import SEVERITIES, Loosening, is_worse
+from contextcap.rules.rule import SEVERITIES, Context, is_worse
 from contextcap.wording import counted, listed
 
 
@@ -89,14 +93,12 @@ def policy_changes(
         changes = [*_in_config(comparison, old_config), *changes]
     if renames:
         changes += _in_baseline(comparison, renames)
-    for rule in RULES.values():
-        if rule.size and rule.size.loosenings:
-            changes += [_in_file(one, comparison) for one in rule.size.loosenings(comparison)]
+    changes += _in_workspaces(comparison)
     return sorted(changes, key=lambda change: not change.loosening.is_certain)
 
 
-def _in_file(loosening: Loosening, comparison: Comparison) -> PolicyChange:
-    old = comparison.base.repository.read_if_present(loosening.old_path or loosening.path)
+def _in_file(loosening: Loosening, comparison: Comparison, old_path: str = "") -> PolicyChange:
+    old = comparison.base.repository.read_if_present(old_path or loosening.path)
     return PolicyChange(loosening, partial(_with_file, loosening.path, old))
 
 
@@ -245,6 +247,38 @@ def _raised_ceilings(name: str, old: Entry, new: Entry) -> Iterator[str]:
         old_ceiling = old.ceilings.get(measure, 0)
         if ceiling > old_ceiling:
             yield f"{name} from {old_ceiling:,} to {ceiling:,} ({measure})"
+
+
+def _in_workspaces(comparison: Comparison) -> Iterator[PolicyChange]:
+    for home, new in workspaces(Context(comparison.head)).items():
+        old = workspaces(Context(comparison.base)).get(comparison.old_directory(home))
+        for name, description in _workspace_changes(old, new):
+            # To upgrade MVTT or to start a change is everyday work, unless it hides an error.
+            loosening = Loosening(paths.join(new.root, name), description, name == layout.CONFIG)
+            yield _in_file(loosening, comparison, paths.join((old or new).root, name))
+
+
+def _workspace_changes(old: Workspace | None, new: Workspace) -> Iterator[tuple[str, str]]:
+    """Each file of the workspace that has one, and its description."""
+    if raised := "; ".join(_raised_thresholds(old, new)):
+        yield layout.CONFIG, raised
+    if old and old.version != new.version:
+        versions = f"from {old.version or 'none'} to {new.version or 'none'}"
+        yield layout.INSTALL_MANIFEST, f"`mvtt_version` changes {versions}"
+    if started := sorted(_active_changes(new) - _active_changes(old)):
+        yield layout.SESSION, f"the change {some(started)} is marked active"
+
+
+def _active_changes(workspace: Workspace | None) -> set[str]:
+    return {change.name for change in workspace.changes if change.is_active} if workspace else set()
+
+
+def _raised_thresholds(old: Workspace | None, new: Workspace) -> Iterator[str]:
+    for key, budget in new.preferences.thresholds.items():
+        before = old.preferences.thresholds[key] if old else Budget(*DEFAULT_THRESHOLDS[key])
+        for level, was, now in zip(("healthy", "borderline"), before, budget, strict=True):
+            if was is not None and now is not None and now > was:
+                yield f"`{SETTING}.{key}.{level}` rises from {was:,} to {now:,}"
 
 
 # How two configs differ. A difference counts as looser unless it can be shown to be stricter.

@@ -16,8 +16,10 @@ from contextcap.gate.baseline_file import read_baseline, rewriting_fix
 from contextcap.gate.findings import collect, every_overrun, size_of
 from contextcap.gate.renames import Renames, identity_in_base
 from contextcap.results.check import Finding
+from contextcap.rules.baseline_loose import Reductions
 from contextcap.rules.registry import RULES
-from contextcap.rules.rule import UNMEASURED, WARNING, Context, Reductions, Rule, is_worse, worst
+from contextcap.rules.rule import WARNING, Context, Rule, is_worse, worst
+from contextcap.rules.size import UNMEASURED
 
 # A smaller trim is not worth an edit to the baseline, which may conflict with other branches.
 _LOOSE_BELOW = 0.9

@@ -15,8 +15,8 @@ from contextcap.gate.baseline import BASELINE_FILE, Baseline, Identity, stable, 
 from contextcap.gate.baseline_file import rewriting_fix
 from contextcap.repo import Location, Repository, paths
 from contextcap.results.check import Finding
-from contextcap.rules.registry import RULES
-from contextcap.rules.rule import Move
+from contextcap.rules.baseline_renamed import Move
+from contextcap.rules.registry import ABOUT_TWO_FILES, RULES
 
 _MIN_SHARE_OF_SIZE = 0.95
 
@@ -153,7 +153,7 @@ def identity_in_base(identity: Identity, comparison: Comparison) -> Identity:
 
 def renamed(identity: Identity, names: dict[str, str]) -> Identity:
     rule, place, subject = identity
-    if rule in RULES and RULES[rule].is_symmetric:
+    if rule in ABOUT_TWO_FILES:
         subject = names.get(subject, subject)
     return rule, names.get(place, place), subject
 
@@ -190,7 +190,7 @@ def _sides(identity: Identity) -> Iterator[tuple[str, tuple[str, str]]]:
     rule, place, subject = identity
     if rule not in RULES:
         return
-    if not RULES[rule].is_symmetric:
+    if rule not in ABOUT_TWO_FILES:
         yield place, (rule, subject)
         return
     for side in filter(None, (place, subject)):

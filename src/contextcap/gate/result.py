@@ -15,7 +15,8 @@ from contextcap.gate.templates import is_real_launch
 from contextcap.repo import paths
 from contextcap.results.check import Finding
 from contextcap.rules.registry import RULES
-from contextcap.rules.rule import ERROR, RUNS, TOTAL, UNMEASURED, WARNING, Context, Rule, Total
+from contextcap.rules.rule import ERROR, RUNS, WARNING, Context, Rule
+from contextcap.rules.size import TOTAL, UNMEASURED, Total
 
 
 class Result(NamedTuple):

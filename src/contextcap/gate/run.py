@@ -10,7 +10,13 @@ from contextcap.gate.base import Base, open_base
 from contextcap.gate.baseline import Baseline
 from contextcap.gate.baseline_file import baseline_in_force
 from contextcap.gate.change import BranchChange, NextCommit
-from contextcap.gate.findings import choose_rules, collect, concerns, every_overrun
+from contextcap.gate.findings import (
+    as_in_compliance,
+    choose_rules,
+    collect,
+    concerns,
+    every_overrun,
+)
 from contextcap.gate.options import Options
 from contextcap.gate.ratchet import Ratchet
 from contextcap.gate.renames import Renames
@@ -75,7 +81,7 @@ def _judge(
     renames = Renames(survey, location, base)
     stored, moves = renames.follow(baseline_in_force(survey, options))
     is_for_baseline = is_for_baseline or stored is not None
-    context = Context(survey, history=history, moves=moves, is_for_baseline=is_for_baseline)
+    context = Context(survey, history=history, gate_notes=moves, is_for_baseline=is_for_baseline)
 
     # Find the change. Where it or its base made something smaller, lower that ceiling.
     is_change = base is not None or options.is_for_commit
@@ -83,7 +89,7 @@ def _judge(
     looks_back = any(rule.judges in (CHANGE, PAST) for rule in rules)
     branch = commit = comparison = None
     if base:
-        branch = BranchChange(base, context, rules, stored, renames, options)
+        branch = BranchChange(base, context, rules, stored, renames)
         comparison = branch.comparison
         context = context._replace(comparison=comparison)
     elif location and is_change and (ratchet or looks_back):
@@ -92,19 +98,20 @@ def _judge(
     baseline = stored
     if ratchet and comparison:
         baseline, reductions = ratchet.against(comparison)
-        context = context._replace(reductions=reductions)
+        if reductions:
+            context = context._replace(gate_notes=[*moves, reductions])
 
     # Run the rules, settle each severity, and set aside what comments suppress.
     running = [rule for rule in rules if rule.judges != POLICY]
     if commit:
         running = [commit.watching(rule) for rule in running]
     # Rules also see a commit's comparison with HEAD. Reports show only the one with --base.
-    active, suppressed = collect(context._replace(comparison=comparison), running, options)
+    active, suppressed = collect(context._replace(comparison=comparison), running)
     if options.is_for_commit and not branch:
         active = _with_growth_shown(active, survey, commit)
     if commit and options.is_hook:
         active = commit.marked_as_caused(active, context)
-    if commit and not (commit.has_mattered or context.reductions or moves) and baseline == stored:
+    if commit and not (commit.has_mattered or context.gate_notes) and baseline == stored:
         # Nothing depended on HEAD, so the cached result stays valid after the commit.
         survey.repository.holds_once_committed = True
 
@@ -129,7 +136,9 @@ def _judge(
     # Keep what was asked about, and report each cause once.
     def reported(findings: list[Finding]) -> list[Finding]:
         findings = [ceilings.worded(finding) for finding in findings if concerns(scope, finding)]
-        if options.group != "compliance":
+        if options.group == "compliance":
+            findings = [as_in_compliance(survey.config, finding) for finding in findings]
+        else:
             findings = templates.about_context(survey, findings, directory)
         return grouping.join_loads(findings)
 

@@ -14,16 +14,16 @@ from contextcap.config.settings import OVERSIZED
 from contextcap.gate.findings import size_of
 from contextcap.repo import paths
 from contextcap.results.check import Finding, Related
-from contextcap.rules.registry import RULES
-from contextcap.rules.rule import ERROR, UNMEASURED
+from contextcap.rules.registry import ALSO_IN_TEMPLATES, limits_tokens
+from contextcap.rules.rule import ERROR
+from contextcap.rules.size import UNMEASURED
 
 
 def about_context(survey: Survey, findings: list[Finding], scope: str) -> list[Finding]:
     """Less those about templates and samples, unless the run was asked about their folder."""
     kept = []
     for finding in findings:
-        rule = RULES[finding.rule]
-        is_exempt = rule.checks_templates or _is_over_budget(survey, finding)
+        is_exempt = finding.rule in ALSO_IN_TEMPLATES or _is_over_budget(survey, finding)
         if not is_exempt and _is_for_agents_of_templates(survey, finding):
             continue
         if is_exempt or not _is_passed_over(survey, finding.path, scope):
@@ -83,13 +83,15 @@ def _guess(survey: Survey, finding: Finding) -> Provenance | None:
 
 
 def _is_over_budget(survey: Survey, finding: Finding) -> bool:
-    rule = RULES[finding.rule]
-    if finding.severity != ERROR or "tokens" not in rule.groups:
+    if finding.severity != ERROR or not limits_tokens(finding.rule):
         return False
-    if size_of(rule.id) == UNMEASURED:  # Its bytes are all that is known, and bound its tokens.
+    if (
+        size_of(finding.rule) == UNMEASURED
+    ):
+        # Only its bytes are known, and it cannot have more tokens than bytes.
         budget = survey.config.for_path(finding.path).startup
         return budget.status(finding.sizes.get("bytes", 0)) == OVERSIZED
-    return rule.size is not None
+    return True
 
 
 def _is_for_agents_of_templates(survey: Survey, finding: Finding) -> bool:

@@ -10,6 +10,7 @@ from contextcap.gate.result import Result
 from contextcap.output.details import fingerprinted, with_advice
 from contextcap.output.style import Style
 from contextcap.results.check import Finding, Fix, Related
+from contextcap.rules.registry import hooks_running
 from contextcap.rules.rule import Rule
 from contextcap.wording import as_json, counted, printable, shortened
 
@@ -57,7 +58,7 @@ def _rule(rule: Rule) -> dict[str, Any]:
         "shortDescription": {"text": rule.summary},
         "fullDescription": {"text": shortened(_literal(opening), _MAX_DESCRIPTION)},
         "help": {"text": _literal(manual), "markdown": manual},
-        "properties": {"tags": ["maintainability", *rule.groups]},
+        "properties": {"tags": ["maintainability", *hooks_running(rule.id)]},
     }
 
 

@@ -14,7 +14,8 @@ from contextcap.gate.findings import size_of
 from contextcap.gate.result import Result
 from contextcap.results.check import Finding
 from contextcap.rules.mvtt import roots
-from contextcap.rules.rule import ERROR, SEVERITIES, UNMEASURED
+from contextcap.rules.rule import ERROR, SEVERITIES
+from contextcap.rules.size import UNMEASURED
 from contextcap.rules.startup_growth import by_cause, describe
 from contextcap.wording import counted, printable
 

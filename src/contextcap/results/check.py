@@ -59,7 +59,7 @@ class Finding(Record):
         "directory",
         "plugin",
         "is_on_demand",
-        "is_stricter_in_compliance",
+        "is_advice",
         "is_soft",
         "is_from_commit",
         "overrun",
@@ -94,7 +94,7 @@ class Finding(Record):
     directory: str | None = None
     plugin: str = ""
     is_on_demand: bool = False
-    is_stricter_in_compliance: bool = False
+    is_advice: bool = False
     is_soft: bool = False
     is_from_commit: bool = False
     """In a hook: whether the commit causes it, although its own files are not staged."""

@@ -1,7 +1,7 @@
-from collections.abc import Iterator
+from typing import NamedTuple
 
 from contextcap.agents.wording import EXAMPLES
-from contextcap.rules.rule import WARNING, Context, Finding, Related, Rule
+from contextcap.rules.rule import WARNING, WHOLE_FILE, Context, Finding, Fix, Related, Rule
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -13,10 +13,21 @@ all. The rule is silent with `--agent`, which measures only a part.
 """
 
 
-def check(context: Context) -> Iterator[Finding]:
-    if context.reductions is None:
-        return
-    (first, *others), path, fix = context.reductions
+class Reductions(NamedTuple):
+    """The sizes that a change takes well below their ceilings in the baseline."""
+
+    descriptions: list[str]
+    path: str
+    """The file that lost most. The change may have deleted it."""
+    fix: Fix
+
+
+def check(context: Context) -> list[Finding]:
+    return [_finding(context, reductions) for reductions in context.noted(Reductions)]
+
+
+def _finding(context: Context, reductions: Reductions) -> Finding:
+    (first, *others), path, fix = reductions
     (baseline,) = fix.edits
     related = [Related(baseline, 1, other) for other in others[:EXAMPLES]]
     if not context.survey.repository.is_file(path):
@@ -25,14 +36,13 @@ def check(context: Context) -> Iterator[Finding]:
     message = f"this change leaves the baseline too loose for {first}"
     if others:
         message += f"; likewise for {counted(len(others), 'more finding')}"
-    yield Finding(
+    return Finding(
         WARNING,
         path,
-        1,
+        WHOLE_FILE,
         message,
         "Lock in the gain with `--fix` or `contextcap baseline --tighten`, and commit that.",
         related=tuple(related),
-        is_about_line=False,
         fix=fix,
     )
 
@@ -43,6 +53,4 @@ RULE = Rule(
     default="in a change, warning",
     documentation=DOCUMENTATION,
     check=check,
-    checks_templates=True,
-    groups=("line-length", "tokens"),
 )

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from contextcap.rules.rule import EVERY_HOOK, NOTE, WARNING, Context, Finding, Rule
+from contextcap.rules.rule import NOTE, WARNING, WHOLE_FILE, Context, Finding, Fix, Rule
 
 DOCUMENTATION = """\
 A file or directory has moved, and the baseline has its old name. Its findings stay accepted, and
@@ -12,8 +13,20 @@ warning. If you missed it, run `check --fix --base REF` with a commit before the
 """
 
 
+class Move(NamedTuple):
+    """A file or directory that the baseline knows by an older name."""
+
+    old: str
+    new: str
+    shown_at: str
+    """The file itself, or one in the directory."""
+    is_lasting: bool
+    """Whether a later check, which cannot see the old text, will still recognise it."""
+    fix: Fix | None = None
+
+
 def check(context: Context) -> Iterator[Finding]:
-    for move in context.moves:
+    for move in context.noted(Move):
         severity = NOTE
         advice = "Run `contextcap check --fix`, and commit the baseline."
         if not move.is_lasting:
@@ -22,10 +35,9 @@ def check(context: Context) -> Iterator[Finding]:
         yield Finding(
             severity,
             move.shown_at,
-            1,
+            WHOLE_FILE,
             f"the baseline still knows {move.new} as {move.old}",
             advice,
-            is_about_line=False,
             subject=move.old,
             fix=move.fix,
         )
@@ -37,7 +49,4 @@ RULE = Rule(
     default="note; warning where later commits would not be covered",
     documentation=DOCUMENTATION,
     check=check,
-    severities=(WARNING, NOTE),
-    checks_templates=True,
-    groups=EVERY_HOOK,
 )

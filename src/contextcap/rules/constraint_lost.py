@@ -12,7 +12,7 @@ from contextcap.agents.constraint_changes import (
 )
 from contextcap.agents.model import Load
 from contextcap.results import check as results
-from contextcap.rules.rule import CHANGE, NOTE, Context, Finding, Related, Rule
+from contextcap.rules.rule import CHANGE, NOTE, Anchor, Context, Finding, Related, Rule
 from contextcap.wording import shortened
 
 DOCUMENTATION = """\
@@ -58,12 +58,11 @@ def _finding(change: ConstraintChange, comparison: Comparison) -> Finding:
     return Finding(
         NOTE,
         path,
-        min(before.line, last_line),
+        Anchor(min(before.line, last_line)),
         f'this rule {happened}: "{shortened(before.text, _QUOTED_CHARACTERS)}"',
         advice,
         confidence="medium",
         related=tuple(related),
-        is_about_line=False,
         subject=before.wording,
     )
 
@@ -98,6 +97,5 @@ RULE = Rule(
     default="in a change, note",
     documentation=DOCUMENTATION,
     check=check,
-    severities=(NOTE,),
     judges=CHANGE,
 )

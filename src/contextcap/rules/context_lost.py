@@ -7,7 +7,7 @@ from contextcap.agents.registry import AGENTS
 from contextcap.agents.survey import Survey
 from contextcap.agents.wording import titles, verb
 from contextcap.documents import Document
-from contextcap.rules.rule import CHANGE, WARNING, Context, Finding, Rule
+from contextcap.rules.rule import CHANGE, WARNING, WHOLE_FILE, Context, Finding, Rule
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -104,13 +104,12 @@ def _finding(today: Survey, path: str, home: str, losers: dict[str, Item]) -> Fi
     return Finding(
         WARNING,
         home,
-        1,
+        WHOLE_FILE,
         f"{verb(losers, 'lose')} the instructions of {path} ({tokens}), while only "
         f"{verb(keepers, 'load')} {where}",
         f"{_way_back(path, home, losers)}. If nobody here uses {titles(losers)}, list the other "
         f"agents under {today.config.where('agents')}.",
         agents=tuple(losers),
-        is_about_line=False,
         subject=path,
     )
 

@@ -11,8 +11,8 @@ from contextcap.documents import Document
 from contextcap.documents.prose.passages import word_pairs
 from contextcap.mvtt.layout import is_mvtts_own
 from contextcap.repo import paths
-from contextcap.results import check as results
-from contextcap.rules.rule import WARNING, Context, Finding, Related, Rule, Saving, Size, as_advice
+from contextcap.rules.rule import ADVICE, SOFT, WARNING, WHOLE_FILE, Context, Finding, Related, Rule
+from contextcap.rules.size import Size
 from contextcap.wording import counted
 
 # Shares of word pairs in common: of the longer passage, or of one that lies inside another.
@@ -200,7 +200,7 @@ def check(context: Context) -> Iterator[Finding]:
         if advice is None:
             continue
         finding = _finding(duplicates, advice)
-        yield as_advice(finding) if _is_slight(duplicates) else finding
+        yield finding._replace(severity=ADVICE) if _is_slight(duplicates) else finding
     yield from _loaded_repeatedly(survey)
 
 
@@ -262,7 +262,7 @@ def _finding(duplicates: list[Duplicate], advice: str) -> Finding:
     if not is_exact:
         repeat += ", reworded or in part"
     return Finding(
-        WARNING,
+        SOFT if tokens < _SOFT_TOKENS else WARNING,
         first.copy.path,
         first.copy.first_line,
         f"{repeat}; {verb(first.agents, 'load')} both, which wastes {counted(tokens, 'token')}",
@@ -272,7 +272,6 @@ def _finding(duplicates: list[Duplicate], advice: str) -> Finding:
         agents=first.agents,
         subject=first.original.path,
         size=Size({"tokens": tokens}, cost=tokens),
-        is_soft=tokens < _SOFT_TOKENS,
     )
 
 
@@ -295,7 +294,7 @@ def _loaded_repeatedly(survey: Survey) -> Iterator[Finding]:
             yield Finding(
                 WARNING,
                 path,
-                1,
+                WHOLE_FILE,
                 f"{load.title} loads {path} {times} times, which wastes {counted(wasted, 'token')}",
                 survey.agent(load.agent).advice_on_repeat(copies),
                 related=tuple(
@@ -304,13 +303,8 @@ def _loaded_repeatedly(survey: Survey) -> Iterator[Finding]:
                     if item.via
                 ),
                 agents=(load.agent,),
-                is_about_line=False,
                 size=Size({"tokens": wasted}, cost=wasted),
             )
-
-
-def saving(survey: Survey, finding: results.Finding) -> Saving:
-    return Saving("remove-duplicate", finding.sizes["tokens"], f"Keep one copy: {finding.message}.")
 
 
 RULE = Rule(
@@ -319,7 +313,4 @@ RULE = Rule(
     default="warning",
     documentation=DOCUMENTATION,
     check=check,
-    groups=("compliance", "duplicates"),
-    is_symmetric=True,
-    saving=saving,
 )

@@ -8,23 +8,18 @@ from contextcap.config.settings import FILE_DEFAULTS, OVERSIZED
 from contextcap.documents.data import setting
 from contextcap.mvtt.layout import is_mvtts_own
 from contextcap.repo import paths
-from contextcap.results import check as results
 from contextcap.rules.rule import (
-    ERROR,
+    ADVICE,
     NOTE,
-    ONE_FILE,
     SEVERITY_OF_STATUS,
     WARNING,
+    WHOLE_FILE,
     Context,
     Finding,
     Related,
     Rule,
-    Saving,
-    Size,
-    SizeRule,
-    as_advice,
-    too_large,
 )
+from contextcap.rules.size import ONE_FILE, Size, SizeRule, too_large
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -79,7 +74,7 @@ def softened(context: Context, finding: Finding, limit: int, *keys: str) -> Find
         return finding
     if size > limit * _MARGIN and not is_installed(survey, finding.path):
         return finding
-    return finding if _is_chosen(survey, *keys) else as_advice(finding)
+    return finding if _is_chosen(survey, *keys) else finding._replace(severity=ADVICE)
 
 
 def _is_chosen(survey: Survey, *keys: str) -> bool:
@@ -206,26 +201,12 @@ def _finding(
     return Finding(
         SEVERITY_OF_STATUS[budget.status(tokens)],
         path,
-        1,
+        WHOLE_FILE,
         f"{path} is {overage(tokens, budget, survey.config.tokenizer)}",
         f"{advice}, or raise {setting}.",
-        is_about_line=False,
         cause=too_large(path),
         size=Size({"tokens": tokens}, cost=tokens - budget.warn, is_on_demand=key == "on_demand"),
     )
-
-
-def saving(survey: Survey, finding: results.Finding) -> Saving | None:
-    file = survey.files.get(finding.path)
-    if file is None:
-        return None  # A published skill or a linked document, which no agent here has to load.
-    settings = survey.config.for_path(file.path)
-    budget = settings.file if file.at_startup else settings.on_demand
-    message = (
-        f"Cut it to its budget of {budget.warn:,} tokens; `contextcap extract` moves details to "
-        "files that are read when needed."
-    )
-    return Saving("shrink-file", finding.sizes["tokens"] - budget.warn, message)
 
 
 RULE = Rule(
@@ -238,7 +219,4 @@ RULE = Rule(
     documentation=DOCUMENTATION,
     check=check,
     size=SizeRule(ONE_FILE),
-    severities=(ERROR, WARNING),
-    groups=("tokens",),
-    saving=saving,
 )

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from contextcap.agents.wording import some
 from contextcap.repo import Repository
 from contextcap.rules.agent_notes import faults
-from contextcap.rules.rule import WARNING, Context, Finding, Rule
+from contextcap.rules.rule import WARNING, WHOLE_FILE, Context, Finding, Rule
 
 DOCUMENTATION = """\
 A Git filter, such as git-crypt or Git LFS, stores other bytes than an agent reads. A base has only
@@ -28,11 +28,10 @@ def check(context: Context) -> Iterator[Finding]:
         yield Finding(
             WARNING,
             files[0],
-            1,
+            WHOLE_FILE,
             f"Git stores {some(files)} through the filter `{name}`, so this check counts or "
             "compares with other bytes than an agent reads",
             "Check with no base, or unset `filter` for context in .gitattributes.",
-            is_about_line=False,
             subject=name,
         )
 
@@ -52,5 +51,4 @@ RULE = Rule(
     default="warning, in a change",
     documentation=DOCUMENTATION,
     check=check,
-    groups=("tokens",),
 )

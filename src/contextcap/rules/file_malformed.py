@@ -8,7 +8,7 @@ from contextcap.documents.patterns import lazy_pattern
 from contextcap.documents.text import REPLACEMENT, UTF_8, Decoded, decode
 from contextcap.errors import UnreadableFile
 from contextcap.rules.agent_notes import faults
-from contextcap.rules.rule import WARNING, Context, Finding, Rule
+from contextcap.rules.rule import WARNING, Anchor, Context, Finding, Rule
 
 DOCUMENTATION = """\
 The file was measured, but an agent will not read it as its author meant it:
@@ -61,11 +61,10 @@ def _wrong_encoding(path: str, decoded: Decoded, agents: tuple[str, ...]) -> Ite
     yield Finding(
         WARNING,
         path,
-        line,
+        Anchor(line),
         message,
         "Save it as UTF-8.",
         agents=agents,
-        is_about_line=False,
         subject="encoding",
     )
 

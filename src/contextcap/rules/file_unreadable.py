@@ -11,17 +11,14 @@ from contextcap.repo.git import NOT_FETCHED
 from contextcap.rules.agent_notes import faults, gathered
 from contextcap.rules.rule import (
     ERROR,
-    EVERY_HOOK,
     SEVERITY_OF_STATUS,
-    UNMEASURED,
-    WARNING,
+    WHOLE_FILE,
+    Anchor,
     Context,
     Finding,
     Rule,
-    Size,
-    SizeRule,
-    Total,
 )
+from contextcap.rules.size import UNMEASURED, Size, SizeRule, Total
 
 DOCUMENTATION = """\
 A context file could not be measured, so the totals would be too low. It is binary, in UTF-32 or
@@ -101,10 +98,9 @@ def _unmeasured_links(survey: Survey) -> Iterator[Finding]:
             yield Finding(
                 SEVERITY_OF_STATUS[status],
                 path,
-                1,
+                WHOLE_FILE,
                 f"{path} {cause}; the context sends agents to its {size:,} bytes",
                 f"Split it into text files, or list it under {survey.config.where('exclude')}.",
-                is_about_line=False,
                 cause=path,
             )
 
@@ -123,11 +119,10 @@ def _unmeasured(survey: Survey) -> Iterator[Finding]:
         yield Finding(
             ERROR,
             fault.path,
-            fault.line,
+            Anchor(fault.line),
             message,
             way_out,
             agents=agents,
-            is_about_line=False,
             cause=fault.path,
         )
     if not_fetched:
@@ -158,7 +153,7 @@ def _incomplete_clone(agents_by_file: dict[str, tuple[str, ...]]) -> Finding:
         "Have Git fetch what is missing with `git sparse-checkout disable`, or clone without "
         "--filter. The GitHub Action fetches these files by itself."
     )
-    return Finding(ERROR, files[0], 1, message, advice, agents=tuple(agents), is_about_line=False)
+    return Finding(ERROR, files[0], WHOLE_FILE, message, advice, agents=tuple(agents))
 
 
 RULE = Rule(
@@ -167,8 +162,5 @@ RULE = Rule(
     default="error; warning for a linked document",
     documentation=DOCUMENTATION,
     check=check,
-    severities=(ERROR, WARNING),
-    # Whatever a hook checks, it must not pass a file that it could not read.
-    groups=EVERY_HOOK,
     size=SizeRule(UNMEASURED, totals=totals),
 )

@@ -6,7 +6,7 @@ from contextcap.agents.survey import Survey
 from contextcap.config.loading import CONFIG_FILES
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.mvtt import layout
-from contextcap.rules.rule import EVERY_HOOK, NOTE, WARNING, Context, Finding, Rule
+from contextcap.rules.rule import NOTE, WARNING, WHOLE_FILE, Context, Finding, Rule
 
 DOCUMENTATION = """\
 The config, baseline or MCP snapshot is on disk, and the check ran without it: Git ignores it or,
@@ -53,7 +53,7 @@ def _finding(survey: Survey, severity: str, path: str) -> Finding:
     if survey.library.is_ignored(path):
         cause, advice = "is ignored by Git", "Take it out of .gitignore, and commit it."
     message = f"{path} {cause}, so this check ran without it"
-    return Finding(severity, path, 1, message, advice, is_about_line=False)
+    return Finding(severity, path, WHOLE_FILE, message, advice)
 
 
 RULE = Rule(
@@ -62,6 +62,4 @@ RULE = Rule(
     default="warning; note for context",
     documentation=DOCUMENTATION,
     check=check,
-    severities=(WARNING, NOTE),
-    groups=EVERY_HOOK,
 )

@@ -1,9 +1,11 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from contextcap.agents.comparison import Comparison
 from contextcap.agents.wording import some
-from contextcap.rules.rule import POLICY, WARNING, Context, Finding, Related, Rule
+from contextcap.results import check as results
+from contextcap.rules.rule import POLICY, WARNING, Anchor, Context, Finding, Related, Rule
 
 DOCUMENTATION = """\
 A change is judged by the base's policy as well as its own. The policy is the config, baseline,
@@ -21,8 +23,19 @@ under `--strict`, set it to `note`.
 """
 
 
+class Loosening(NamedTuple):
+    """Something that a change does to make the gate easier to pass."""
+
+    path: str
+    description: str
+    is_certain: bool = True
+    """If not, it is named only where it hides a failure."""
+    hidden: Sequence[results.Finding] = ()
+    """What would fail without it."""
+
+
 def check(context: Context) -> Iterator[Finding]:
-    for loosening in context.loosenings:
+    for loosening in context.noted(Loosening):
         path, description = loosening.path, loosening.description
         message = f"this change loosens the gate: {description}"
         if hidden := dict.fromkeys(f"{one.rule} in {one.path}" for one in loosening.hidden):
@@ -30,11 +43,10 @@ def check(context: Context) -> Iterator[Finding]:
         yield Finding(
             WARNING,
             path,
-            _line_of(description, path, context.comparison) if context.comparison else 1,
+            Anchor(_line_of(description, path, context.comparison) if context.comparison else 1),
             message,
             "Make sure that a reviewer agrees, or undo it.",
             related=tuple(Related(one.path, one.line, one.message) for one in loosening.hidden),
-            is_about_line=False,
             subject=description,
         )
 
@@ -65,5 +77,4 @@ RULE = Rule(
     documentation=DOCUMENTATION,
     check=check,
     judges=POLICY,
-    checks_templates=True,
 )

@@ -113,5 +113,4 @@ RULE = Rule(
     default="warning",
     documentation=DOCUMENTATION,
     check=check,
-    checks_templates=True,
 )

@@ -7,7 +7,7 @@ from contextcap.agents.survey import Survey
 from contextcap.agents.wording import titles, verb
 from contextcap.repo.git import NOT_FETCHED
 from contextcap.rules.agent_notes import at_import, faults, gathered, place, references, respelled
-from contextcap.rules.rule import ERROR, NOTE, WARNING, Context, Finding, Related, Rule
+from contextcap.rules.rule import ERROR, NOTE, WARNING, WHOLE_FILE, Context, Finding, Related, Rule
 from contextcap.rules.stale.reference_removed import moved_import_fix
 
 _MISSING_DOCS = """\
@@ -77,8 +77,6 @@ MISSING = Rule(
     default="error",
     documentation=_MISSING_DOCS,
     check=_missing,
-    severities=(ERROR,),
-    groups=("compliance", "imports"),
 )
 
 
@@ -123,8 +121,6 @@ DEPTH = Rule(
     default="error",
     documentation=_DEPTH_DOCS,
     check=_depth,
-    severities=(ERROR,),
-    groups=("imports",),
 )
 
 
@@ -149,7 +145,6 @@ CYCLE = Rule(
     default="warning",
     documentation=_CYCLE_DOCS,
     check=_cycle,
-    groups=("imports",),
 )
 
 
@@ -176,7 +171,6 @@ PUNCTUATION = Rule(
     default="warning",
     documentation=_PUNCTUATION_DOCS,
     check=_punctuation,
-    groups=("imports",),
 )
 
 
@@ -211,7 +205,7 @@ def _local(context: Context) -> Iterator[Finding]:
         if fault.cause == IS_SUBMODULE:
             message += " and the totals are a lower bound"
             advice = "Check it in its own repository, or commit its files to this one."
-        yield Finding(severity, fault.path, 1, message, advice, agents=agents, is_about_line=False)
+        yield Finding(severity, fault.path, WHOLE_FILE, message, advice, agents=agents)
 
 
 def _local_wording(context: Context, path: str, cause: str) -> tuple[str, str, str]:
@@ -230,8 +224,6 @@ LOCAL = Rule(
     default="note; warning for an absolute path, and in the change that causes it",
     documentation=_LOCAL_DOCS,
     check=_local,
-    severities=(WARNING, NOTE),
-    groups=("imports",),
 )
 
 RULES = (MISSING, DEPTH, CYCLE, PUNCTUATION, LOCAL)

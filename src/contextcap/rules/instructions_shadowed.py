@@ -9,7 +9,7 @@ from contextcap.documents.markdown.edit import Edit
 from contextcap.documents.prose.passages import word_pairs
 from contextcap.repo import paths
 from contextcap.rules.agent_notes import fix_of, gathered
-from contextcap.rules.rule import NOTE, WARNING, Context, Finding, Fix, Related, Rule
+from contextcap.rules.rule import NOTE, WARNING, WHOLE_FILE, Context, Finding, Fix, Related, Rule
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -49,8 +49,8 @@ def check(context: Context) -> Iterator[Finding]:
         loading = survey.files[note.path].items if note.path in survey.files else {}
         if missing := tuple(agent for agent in agents if agent not in loading):
             message = f"{verb(missing, 'skip')} {note.path}: {note.cause}"
-            finding = Finding(WARNING, note.path, 1, message, note.advice, agents=missing)
-            yield finding._replace(is_about_line=False, cause=note.folder and f"skip:{note.folder}")
+            finding = Finding(WARNING, note.path, WHOLE_FILE, message, note.advice, agents=missing)
+            yield finding._replace(cause=note.folder and f"skip:{note.folder}")
     yield from _misplaced(survey)
     for rule, agents in gathered(survey, lambda notes: notes.unattached):
         severity = NOTE if rule.may_be_meant else WARNING
@@ -75,9 +75,7 @@ def _misplaced(survey: Survey) -> Iterator[Finding]:
             continue
         skipped = f"{note.folder}/" if note.folder else note.path
         message = f"{verb(agents, 'skip')} {skipped}: {note.cause}"
-        yield Finding(
-            WARNING, note.path, 1, message, note.advice, agents=agents, is_about_line=False
-        )
+        yield Finding(WARNING, note.path, WHOLE_FILE, message, note.advice, agents=agents)
 
 
 def _is_main_file(survey: Survey, path: str, agent: str) -> bool:
@@ -124,13 +122,12 @@ def _bridge_finding(survey: Survey, agent: Agent, note: Overridden) -> Finding |
     return Finding(
         WARNING if is_pointed_to else NOTE,
         winner.path,
-        line or 1,
+        line or WHOLE_FILE,
         f"{agent.title} does not load {note.path} ({counted(tokens, 'token')}): {note.by} takes "
         "its place, and does not import it",
         advice,
         related=(Related(hidden.path, 1, "is not loaded"),),
         agents=(agent.name,),
-        is_about_line=line is not None,
         subject=note.path,
         fix=fix,
     )

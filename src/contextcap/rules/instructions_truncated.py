@@ -3,18 +3,8 @@ from collections.abc import Iterator
 from contextcap.agents.base import Agent
 from contextcap.agents.notes import Cut
 from contextcap.agents.wording import in_directory
-from contextcap.rules.rule import (
-    ERROR,
-    TOTAL,
-    WARNING,
-    Context,
-    Finding,
-    Related,
-    Rule,
-    Size,
-    SizeRule,
-    too_large,
-)
+from contextcap.rules.rule import ERROR, WARNING, Context, Finding, Related, Rule
+from contextcap.rules.size import TOTAL, Size, SizeRule, too_large
 
 DOCUMENTATION = """\
 Codex reads the AGENTS.md files from the root down to its launch directory, and stops in
@@ -82,6 +72,4 @@ RULE = Rule(
     documentation=DOCUMENTATION,
     check=check,
     size=SizeRule(TOTAL, loses_text=True, every_overrun=later_cuts),
-    severities=(ERROR, WARNING),
-    groups=("tokens",),
 )

@@ -6,17 +6,8 @@ from contextcap.agents.survey import ContextFile, Survey
 from contextcap.agents.wording import fit_command
 from contextcap.mvtt.layout import is_mvtts_own
 from contextcap.rules.file_budget import softened
-from contextcap.rules.rule import (
-    ERROR,
-    ONE_FILE,
-    WARNING,
-    Context,
-    Finding,
-    Rule,
-    Size,
-    SizeRule,
-    too_large,
-)
+from contextcap.rules.rule import ERROR, WARNING, Anchor, Context, Finding, Rule
+from contextcap.rules.size import ONE_FILE, Size, SizeRule, too_large
 
 DOCUMENTATION = """\
 Anthropic advises under 200 lines for each CLAUDE.md and under 500 for a SKILL.md, because longer
@@ -121,11 +112,10 @@ def _too_long(
     return Finding(
         WARNING,
         path,
-        int(limit) + 1,
+        Anchor(int(limit) + 1),
         f"{path} has {lines:,} lines, {lines - limit:,} over the limit of {limit:,}",
         f"{advice}, or raise {survey.config.where(key)}.",
         agents=survey.agents_loading(path),
-        is_about_line=False,
         cause=too_large(path),
         size=Size({"lines": lines}, cost=tokens * (lines - limit) // lines),
     )
@@ -151,6 +141,4 @@ RULE = Rule(
     documentation=DOCUMENTATION,
     check=check,
     size=SizeRule(ONE_FILE),
-    severities=(ERROR, WARNING),
-    groups=("compliance", "line-length"),
 )

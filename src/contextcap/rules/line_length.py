@@ -3,7 +3,8 @@ from collections.abc import Iterator
 from contextcap.documents import Document
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.rules.passive_has_actions import passive_files
-from contextcap.rules.rule import ONE_FILE, WARNING, Context, Finding, Rule, Size, SizeRule
+from contextcap.rules.rule import WARNING, Context, Finding, Rule
+from contextcap.rules.size import ONE_FILE, Size, SizeRule
 
 DOCUMENTATION = """\
 A very long line hides size from the line count, and its edits are hard to review. Only prose in
@@ -66,5 +67,4 @@ RULE = Rule(
     documentation=DOCUMENTATION,
     check=check,
     size=SizeRule(ONE_FILE, exact=("lines",)),
-    groups=("line-length",),
 )

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from contextcap.rules.agent_notes import faults
-from contextcap.rules.rule import ERROR, Context, Finding, Rule
+from contextcap.rules.rule import ERROR, WHOLE_FILE, Context, Finding, Rule
 
 DOCUMENTATION = """\
 A context file, or a folder of rules or skills, is a symlink that leads nowhere or in a circle, so
@@ -18,11 +18,10 @@ def check(context: Context) -> Iterator[Finding]:
         yield Finding(
             ERROR,
             fault.path,
-            1,
+            WHOLE_FILE,
             message,
             advice,
             agents=agents,
-            is_about_line=False,
             cause=fault.path,
         )
 
@@ -33,6 +32,4 @@ RULE = Rule(
     default="error",
     documentation=DOCUMENTATION,
     check=check,
-    severities=(ERROR,),
-    groups=("imports",),
 )

@@ -5,7 +5,8 @@ from contextcap.agents.model import Load
 from contextcap.agents.notes import Overflow
 from contextcap.agents.wording import in_directory, titles
 from contextcap.repo import paths
-from contextcap.rules.rule import OTHER, WARNING, Context, Finding, Related, Rule, Size, SizeRule
+from contextcap.rules.rule import WARNING, WHOLE_FILE, Anchor, Context, Finding, Related, Rule
+from contextcap.rules.size import OTHER, Size, SizeRule
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -71,12 +72,11 @@ def _finding(
     return Finding(
         WARNING,
         path,
-        survey.library.open(path).frontmatter.line_of("description"),
+        Anchor(survey.library.open(path).frontmatter.line_of("description")),
         "; ".join(_describe(agent, overflow, place) for agent, overflow in overflows.items()),
         advice,
         related=(*added, *longest),
         agents=tuple(overflows),
-        is_about_line=False,
         subject=plugin,
         size=Size(
             {agent: overflow.characters for agent, overflow in overflows.items()},
@@ -108,11 +108,10 @@ def every_overflow(context: Context) -> Iterator[Finding]:
             yield Finding(
                 WARNING,
                 longest,
-                1,
+                WHOLE_FILE,
                 f"{listing} is {overflow.characters:,} characters",
                 "Shorten the longest descriptions or unlist some skills.",
                 agents=(agent.name,),
-                is_about_line=False,
                 size=Size({agent.name: overflow.characters}, directory=overflow.directory),
             )
 
@@ -131,6 +130,5 @@ RULE = Rule(
     default="warning",
     documentation=DOCUMENTATION,
     check=check,
-    groups=("tokens",),
     size=SizeRule(OTHER, loses_text=True, every_overrun=every_overflow),
 )

@@ -11,18 +11,8 @@ from contextcap.agents.model import SERVER_INSTRUCTIONS, STARTUP
 from contextcap.agents.registry import AGENTS, title_of
 from contextcap.agents.wording import overage, titles, verb
 from contextcap.config import Budget, Config
-from contextcap.rules.rule import (
-    NOTE,
-    OTHER,
-    SEVERITY_OF_STATUS,
-    WARNING,
-    Context,
-    Finding,
-    Related,
-    Rule,
-    Size,
-    SizeRule,
-)
+from contextcap.rules.rule import NOTE, SEVERITY_OF_STATUS, WARNING, Context, Finding, Related, Rule
+from contextcap.rules.size import OTHER, Size, SizeRule
 from contextcap.wording import listed
 
 if TYPE_CHECKING:
@@ -117,7 +107,6 @@ BUDGET = Rule(
     documentation=_BUDGET_DOCS,
     check=_budget_overruns,
     size=SizeRule(OTHER),
-    groups=("tokens",),
 )
 
 
@@ -191,7 +180,6 @@ STALE = Rule(
     default="warning",
     documentation=_STALE_DOCS,
     check=_stale,
-    groups=("tokens",),
 )
 
 
@@ -221,8 +209,6 @@ WITHOUT_SNAPSHOT = Rule(
     default="note",
     documentation=_WITHOUT_SNAPSHOT_DOCS,
     check=_without_snapshot,
-    severities=(NOTE,),
-    groups=("tokens",),
 )
 
 

@@ -6,7 +6,7 @@ from contextcap.agents.provenance import provenance
 from contextcap.agents.wording import some, titles
 from contextcap.documents import Document
 from contextcap.repo import paths
-from contextcap.rules.rule import CHANGE, WARNING, Context, Finding, Related, Rule
+from contextcap.rules.rule import CHANGE, WARNING, WHOLE_FILE, Context, Finding, Related, Rule
 
 DOCUMENTATION = """\
 Two files held the same text for different agents, such as CLAUDE.md and AGENTS.md, and the change
@@ -69,12 +69,11 @@ def _finding(comparison: Comparison, path: str, left: list[str]) -> Finding:
     return Finding(
         WARNING,
         path,
-        added[0][0] if added else 1,
+        added[0][0] if added else WHOLE_FILE,
         message,
         advice,
         related=tuple(Related(mirror, 1, "had the same text") for mirror in left),
         agents=tuple(agents),
-        is_about_line=bool(added),
         subject=left[0],
     )
 

@@ -3,34 +3,27 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from contextcap.agents.comparison import Comparison
 from contextcap.agents.survey import Survey
-from contextcap.agents.wording import overage, some
-from contextcap.config import Budget
+from contextcap.agents.wording import overage
 from contextcap.documents import Library
 from contextcap.documents.tokens.counter import TokenCounter
 from contextcap.mvtt import layout, model
 from contextcap.mvtt.layout import find_workspaces
-from contextcap.mvtt.model import DEFAULT_THRESHOLDS, SETTING, Change, Group, Remark, Workspace
+from contextcap.mvtt.model import Change, Group, Remark, Workspace
 from contextcap.repo import Repository, paths
 from contextcap.rules.rule import (
     ERROR,
     NOTE,
-    ONE_FILE,
     SEVERITY_OF_STATUS,
-    TOTAL,
-    UNMEASURED,
     WARNING,
+    WHOLE_FILE,
     Check,
     Context,
     Finding,
-    Loosening,
     Related,
     Rule,
-    Size,
-    SizeRule,
-    Total,
 )
+from contextcap.rules.size import ONE_FILE, TOTAL, UNMEASURED, Size, SizeRule, Total
 from contextcap.wording import counted
 
 _CONTRIBUTORS_SHOWN = 5
@@ -79,11 +72,10 @@ def _about_group(severity: str, group: Group, home: str, message: str, help: str
     return Finding(
         severity,
         anchor,
-        1,
+        WHOLE_FILE,
         message,
         help,
         related=related,
-        is_about_line=False,
         size=Size(directory=home),
     )
 
@@ -91,10 +83,8 @@ def _about_group(severity: str, group: Group, home: str, message: str, help: str
 def _from_remark(severity: str, remark: Remark, subject: str = "") -> Finding:
     from contextcap.mvtt.phrases import in_english
 
-    path, line = remark.place or (remark.path, 1)
-    return Finding(
-        severity, path, line, *in_english(remark), is_about_line=bool(remark.place), subject=subject
-    )
+    path, line = remark.place or (remark.path, WHOLE_FILE)
+    return Finding(severity, path, line, *in_english(remark), subject=subject)
 
 
 def _workspace_totals(context: Context, directory: str) -> Iterator[Total]:
@@ -110,38 +100,6 @@ def _total(workspace: Workspace) -> Total:
     if any(note.kind == "artifacts-left-out" for note in workspace.notes):
         size += ", artifacts left out"
     return Total(workspace.status, f"MVTT workspace {workspace.root}: {size}.")
-
-
-def _workspace_loosenings(comparison: Comparison) -> Iterator[Loosening]:
-    for home, new in workspaces(Context(comparison.head)).items():
-        old = workspaces(Context(comparison.base)).get(comparison.old_directory(home))
-        for name, description in _changes_loosening(old, new):
-            path, old_path = paths.join(new.root, name), paths.join((old or new).root, name)
-            # To upgrade or to start a change is everyday work, unless it hides an error.
-            yield Loosening(path, description, name == layout.CONFIG, old_path)
-
-
-def _changes_loosening(old: Workspace | None, new: Workspace) -> Iterator[tuple[str, str]]:
-    """Each file of the workspace that has one, and its description."""
-    if raised := "; ".join(_raised_thresholds(old, new)):
-        yield layout.CONFIG, raised
-    if old and old.version != new.version:
-        versions = f"from {old.version or 'none'} to {new.version or 'none'}"
-        yield layout.INSTALL_MANIFEST, f"`mvtt_version` changes {versions}"
-    if started := sorted(_active(new) - _active(old)):
-        yield layout.SESSION, f"the change {some(started)} is marked active"
-
-
-def _active(workspace: Workspace | None) -> set[str]:
-    return {change.name for change in workspace.changes if change.is_active} if workspace else set()
-
-
-def _raised_thresholds(old: Workspace | None, new: Workspace) -> Iterator[str]:
-    for key, budget in new.preferences.thresholds.items():
-        before = old.preferences.thresholds[key] if old else Budget(*DEFAULT_THRESHOLDS[key])
-        for level, was, now in zip(("healthy", "borderline"), before, budget, strict=True):
-            if was is not None and now is not None and now > was:
-                yield f"`{SETTING}.{key}.{level}` rises from {was:,} to {now:,}"
 
 
 _TOTAL_DOCS = """\
@@ -251,9 +209,7 @@ _BUDGET_RULES = (
         default="warning over 12,000 tokens, error over 25,000",
         documentation=_TOTAL_DOCS,
         check=_in_each_workspace(_total_budgets),
-        size=SizeRule(TOTAL, totals=_workspace_totals, loosenings=_workspace_loosenings),
-        severities=(ERROR, WARNING),
-        groups=("tokens",),
+        size=SizeRule(TOTAL, totals=_workspace_totals),
     ),
     Rule(
         id="mvtt-file-budget",
@@ -264,8 +220,6 @@ _BUDGET_RULES = (
         documentation=_FILE_DOCS,
         check=_in_each_workspace(_files),
         size=SizeRule(ONE_FILE),
-        severities=(ERROR, WARNING),
-        groups=("tokens",),
     ),
     Rule(
         id="mvtt-shared-budget",
@@ -274,8 +228,6 @@ _BUDGET_RULES = (
         documentation=_SHARED_DOCS,
         check=_in_each_workspace(_shared),
         size=SizeRule(TOTAL),
-        severities=(ERROR, WARNING),
-        groups=("tokens",),
     ),
     Rule(
         id="mvtt-change-budget",
@@ -284,8 +236,6 @@ _BUDGET_RULES = (
         documentation=_CHANGE_DOCS,
         check=_in_each_workspace(_changes),
         size=SizeRule(TOTAL),
-        severities=(ERROR, WARNING),
-        groups=("tokens",),
     ),
 )
 
@@ -354,7 +304,6 @@ _KNOWLEDGE_RULES = (
         default="note",
         documentation=_UNUSED_DOCS,
         check=_in_each_workspace(_unused),
-        severities=(NOTE,),
     ),
     Rule(
         id="mvtt-duplicate",
@@ -362,7 +311,6 @@ _KNOWLEDGE_RULES = (
         default="warning for the same content, note for the same id",
         documentation=_DUPLICATE_DOCS,
         check=_in_each_workspace(_duplicate),
-        severities=(WARNING, NOTE),
     ),
 )
 
@@ -410,7 +358,6 @@ _ACTIVE_CHANGE_RULE = Rule(
     default="warning",
     documentation=_ACTIVE_CHANGE_DOCS,
     check=_in_each_workspace(_active_change),
-    groups=("tokens",),
 )
 
 
@@ -474,8 +421,6 @@ _VALIDITY_RULES = (
         documentation=_INVALID_DOCS,
         check=_invalid,
         size=SizeRule(UNMEASURED),
-        severities=(ERROR, WARNING),
-        groups=("tokens",),
     ),
     Rule(
         id="mvtt-config",
@@ -483,7 +428,6 @@ _VALIDITY_RULES = (
         default="warning",
         documentation=_CONFIG_DOCS,
         check=_in_each_workspace(_config),
-        groups=("tokens",),
     ),
 )
 

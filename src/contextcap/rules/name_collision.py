@@ -7,7 +7,7 @@ from contextcap.agents.mirrors import text_of
 from contextcap.agents.skills import Namespace, SearchFolder, Skill, find_skills
 from contextcap.agents.survey import Survey
 from contextcap.repo import paths
-from contextcap.rules.rule import NOTE, WARNING, Context, Finding, Related, Rule
+from contextcap.rules.rule import NOTE, WARNING, WHOLE_FILE, Context, Finding, Related, Rule
 
 DOCUMENTATION = """\
 Two files claim one name, and the agent keeps one of them without saying so. It mostly happens when
@@ -100,7 +100,6 @@ def _finding(agent: Agent, namespace: Namespace, first: _Claim, second: _Claim) 
     consequence = namespace.consequence
     if first.place != second.place and namespace.is_ordered:
         consequence = f"never offers this {second.place.kind}"
-    is_in_frontmatter = second.place.named_by == "frontmatter"
     return Finding(
         NOTE if _only_forwards(second) else WARNING,
         second.path,
@@ -109,7 +108,6 @@ def _finding(agent: Agent, namespace: Namespace, first: _Claim, second: _Claim) 
         f"{consequence}",
         "Rename one of them, or delete the one that is out of date.",
         related=(Related(first.path, _line(first), "has the same name"),),
-        is_about_line=is_in_frontmatter,
         subject=first.path,
     )
 
@@ -124,7 +122,7 @@ def _only_forwards(claim: _Claim) -> bool:
 
 def _line(claim: _Claim) -> int:
     if claim.place.named_by == "path":
-        return 1
+        return WHOLE_FILE
     return claim.file.document.frontmatter.line_of("name")
 
 
@@ -134,5 +132,4 @@ RULE = Rule(
     default="warning",
     documentation=DOCUMENTATION,
     check=check,
-    is_symmetric=True,
 )

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from contextcap.agents.import_paths import is_document
 from contextcap.agents.survey import ContextFile, Survey
-from contextcap.results import check as results
-from contextcap.rules.rule import NOTE, WARNING, Context, Finding, Rule, Saving, Size, as_advice
+from contextcap.rules.rule import ADVICE, Context, Finding, Rule
+from contextcap.rules.size import Size
 from contextcap.wording import counted, shortened
 
 DOCUMENTATION = """\
@@ -17,7 +17,7 @@ checklists for every task and anything under `min_procedure_tokens` are exempt.
 Move it to a skill, or put `<!-- contextcap: ignore passive-has-actions -->` above the first step.
 """
 
-LISTING_TOKENS = 20
+_LISTING_TOKENS = 20
 """About what a skill's name and a short description cost at startup."""
 
 
@@ -29,9 +29,9 @@ def check(context: Context) -> Iterator[Finding]:
             tokens = survey.library.count(text)
             if tokens < survey.config.min_procedure_tokens:
                 continue
-            saved = max(tokens - LISTING_TOKENS, 0)
-            finding = Finding(
-                WARNING,
+            saved = max(tokens - _LISTING_TOKENS, 0)
+            yield Finding(
+                ADVICE,
                 file.path,
                 procedure.first_line,
                 f"a procedure of {procedure.steps} steps loads at startup; as a skill it would "
@@ -42,7 +42,6 @@ def check(context: Context) -> Iterator[Finding]:
                 subject=shortened(text.partition("\n")[0].strip(), 80),
                 size=Size({"tokens": tokens}, cost=saved),
             )
-            yield as_advice(finding)
 
 
 def passive_files(survey: Survey) -> Iterator[ContextFile]:
@@ -52,18 +51,10 @@ def passive_files(survey: Survey) -> Iterator[ContextFile]:
             yield file
 
 
-def saving(survey: Survey, finding: results.Finding) -> Saving:
-    message = "Move this procedure to a skill, unless every task uses it."
-    return Saving("move-to-skill", finding.sizes["tokens"] - LISTING_TOKENS, message)
-
-
 RULE = Rule(
     id="passive-has-actions",
     summary="A procedure loads at startup.",
     default="note; warning in `compliance` and its hook",
     documentation=DOCUMENTATION,
     check=check,
-    severities=(WARNING, NOTE),
-    groups=("compliance",),
-    saving=saving,
 )

@@ -5,17 +5,14 @@ from contextcap.agents.model import Item
 from contextcap.agents.wording import at_least, overage, startup_figure
 from contextcap.config.settings import HEALTHY
 from contextcap.rules.rule import (
-    ERROR,
     SEVERITY_OF_STATUS,
-    TOTAL,
-    WARNING,
+    Anchor,
     Context,
     Finding,
     Related,
     Rule,
-    Size,
-    SizeRule,
 )
+from contextcap.rules.size import TOTAL, Size, SizeRule
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -64,12 +61,11 @@ def _finding(context: Context, loads: list[PluginLoad]) -> Finding:
     return Finding(
         severities[largest.agent],
         parts[0].path,
-        parts[0].line,
+        Anchor(parts[0].line),
         message,
         f"{_advice(largest)}, split it into smaller plugins, or raise {setting}.",
         related=tuple(parts),
         agents=tuple(severities),
-        is_about_line=False,
         subject=largest.name,
         cause=f"plugin:{largest.name}",  # A second folder with that name is a copy of it.
         size=Size(
@@ -127,6 +123,4 @@ RULE = Rule(
     documentation=DOCUMENTATION,
     check=check,
     size=SizeRule(TOTAL),
-    severities=(ERROR, WARNING),
-    groups=("tokens",),
 )

@@ -1,5 +1,6 @@
 """Every rule, in the order in which they run. `file-budget` is in file_budget.py, and so on."""
 
+from contextcap.results.check import Finding
 from contextcap.rules import (
     baseline_loose,
     baseline_renamed,
@@ -37,7 +38,7 @@ from contextcap.rules import (
     startup_unmeasured,
     trigger_budget,
 )
-from contextcap.rules.rule import Rule
+from contextcap.rules.rule import ERROR, WARNING, Rule
 from contextcap.rules.stale import (
     command_missing,
     name_missing,
@@ -91,3 +92,70 @@ RULES: dict[str, Rule] = {
         *runs.RULES,
     )
 }
+
+# The `contextcap` hook runs every rule. These narrower ones run a share each.
+HOOKS = {
+    "compliance": (
+        "line-count",
+        "import-missing",
+        "skill-frontmatter",
+        "skill-no-actions",
+        "passive-has-actions",
+        "duplicate-content",
+    ),
+    "line-length": ("line-count", "line-length", "baseline-loose"),
+    "imports": (
+        "link-broken",
+        "import-missing",
+        "import-depth",
+        "import-cycle",
+        "import-punctuation",
+        "import-local",
+    ),
+    "duplicates": ("duplicate-content",),
+    "tokens": (
+        "startup-budget",
+        "file-budget",
+        "trigger-budget",
+        "plugin-budget",
+        "startup-growth",
+        "startup-unmeasured",
+        "file-filtered",
+        "instructions-truncated",
+        "listing-overflow",
+        "baseline-loose",
+        "mcp-unmeasured",
+        "mcp-stale",
+        "mcp-budget",
+        "mvtt-total-budget",
+        "mvtt-file-budget",
+        "mvtt-shared-budget",
+        "mvtt-change-budget",
+        "mvtt-active-change",
+        "mvtt-invalid",
+        "mvtt-config",
+    ),
+}
+# Whatever a hook checks, it must say when it lacks a file or misreads the baseline.
+_IN_EVERY_HOOK = ("file-unreadable", "file-untracked", "baseline-renamed")
+
+ABOUT_TWO_FILES = ("duplicate-content", "name-collision")
+"""Their findings have the second file as their subject, and are the same in either order."""
+ALSO_IN_TEMPLATES = ("hidden-text", "gate-loosened", "baseline-renamed", "baseline-loose")
+"""Other rules' findings about templates and samples are dropped. See gate/templates.py."""
+
+
+def hooks_running(rule_id: str) -> list[str]:
+    return [hook for hook, rules in HOOKS.items() if rule_id in (*rules, *_IN_EVERY_HOOK)]
+
+
+def limits_tokens(rule_id: str) -> bool:
+    """Whether it is a size rule of the hook `tokens`, which leaves out the limits on lines."""
+    return RULES[rule_id].size is not None and "tokens" in hooks_running(rule_id)
+
+
+def severity_in_compliance(finding: Finding) -> str:
+    """The `compliance` command and hook are stricter than `check`."""
+    if (finding.rule, finding.subject) == ("skill-frontmatter", "missing"):
+        return ERROR
+    return WARNING if finding.is_advice else finding.severity

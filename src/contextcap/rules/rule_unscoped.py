@@ -2,9 +2,8 @@ from collections.abc import Iterator
 
 from contextcap.agents.notes import Problem
 from contextcap.agents.survey import Survey
-from contextcap.results import check as results
 from contextcap.rules.agent_notes import at_import, gathered
-from contextcap.rules.rule import WARNING, Context, Finding, Fix, Rule, Saving
+from contextcap.rules.rule import WARNING, Context, Finding, Fix, Rule
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -29,10 +28,8 @@ def check(context: Context) -> Iterator[Finding]:
     for note, agents in gathered(survey, lambda notes: notes.unscoped):
         if tokens := _tokens(survey, note.path, agents[0]):
             message = f"this rule's {counted(tokens, 'token')} always load: {note.cause}"
-            fix = _fix(survey, note)
-            yield Finding(
-                WARNING, note.path, note.line, message, note.advice, agents=agents, fix=fix
-            )
+            finding = Finding(WARNING, note.path, note.line, message, note.advice, agents=agents)
+            yield finding._replace(fix=_fix(survey, note))
     yield from _escaping_imports(survey)
 
 
@@ -60,18 +57,10 @@ def _escaping_imports(survey: Survey) -> Iterator[Finding]:
             yield at_import(reference, agents, WARNING, message, advice)
 
 
-def saving(survey: Survey, finding: results.Finding) -> Saving | None:
-    if finding.columns:
-        return None  # A scoped rule's import: `report` has its own advice on imports.
-    message = f"This rule is meant for some files, but always loads. {finding.help}"
-    return Saving("scope-rule", _tokens(survey, finding.path, finding.agents[0]), message)
-
-
 RULE = Rule(
     id="rule-unscoped",
     summary="A Claude rule that is meant for some files loads for all of them.",
     default="warning",
     documentation=DOCUMENTATION,
     check=check,
-    saving=saving,
 )

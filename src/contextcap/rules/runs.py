@@ -10,7 +10,6 @@ from contextcap.config import Budget, Config
 from contextcap.rules.rule import (
     ERROR,
     NOTE,
-    OTHER,
     RUNS,
     SEVERITY_OF_STATUS,
     WARNING,
@@ -18,10 +17,8 @@ from contextcap.rules.rule import (
     Finding,
     Related,
     Rule,
-    Size,
-    SizeRule,
-    Total,
 )
+from contextcap.rules.size import OTHER, Size, SizeRule, Total
 from contextcap.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -109,7 +106,6 @@ Some transcripts give no size for a request. Such a run does not pass in silence
 or an error if `budgets.run.fail` is set.
 """,
     check=check_run_budget,
-    severities=(ERROR, WARNING),
     judges=RUNS,
     size=SizeRule(OTHER, totals=peak_totals),
 )
@@ -145,7 +141,6 @@ Split the task, delegate the reading, or have the agent keep its findings in a f
 to `error` to fail a run that must fit in one window.
 """,
     check=check_run_compacted,
-    severities=(NOTE,),
     judges=RUNS,
 )
 
@@ -190,7 +185,6 @@ Name a quieter form of the command in the instruction file, split the file that 
 subagent do the step and return its findings.
 """,
     check=check_result_budget,
-    severities=(ERROR, WARNING),
     judges=RUNS,
 )
 
@@ -228,7 +222,6 @@ It often means that the agent polls a command, or reads a file again to check an
 instruction can tell it to do neither.
 """,
     check=check_result_repeated,
-    severities=(NOTE,),
     judges=RUNS,
 )
 
@@ -269,7 +262,6 @@ Say in the subagent's definition that it returns short findings with paths and l
 anything longer to a file that it names.
 """,
     check=check_handoff_budget,
-    severities=(ERROR, WARNING),
     judges=RUNS,
 )
 
@@ -303,7 +295,6 @@ so the main agent must either trust the answer or do the reading again.
 Say in the subagent's definition that each finding comes with a path and a line, or an address.
 """,
     check=check_handoff_unsourced,
-    severities=(NOTE,),
     judges=RUNS,
 )
 

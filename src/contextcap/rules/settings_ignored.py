@@ -18,7 +18,7 @@ from contextcap.documents.library import read_text
 from contextcap.documents.markdown.edit import Edit
 from contextcap.repo import paths
 from contextcap.rules.agent_notes import gathered, ignored_field
-from contextcap.rules.rule import NOTE, WARNING, Context, Finding, Fix, Related, Rule
+from contextcap.rules.rule import NOTE, WARNING, WHOLE_FILE, Context, Finding, Fix, Related, Rule
 from contextcap.rules.stale.hook_scripts import hook_scripts
 from contextcap.wording import shortened
 
@@ -174,11 +174,10 @@ def _unread(finder: FileFinder, agent: type[Agent], file: UnreadFile) -> Iterato
         yield Finding(
             WARNING,
             path,
-            1,
+            WHOLE_FILE,
             f"{agent.title} does not read {path}",
             f"Move its `{file.key}` to {right_path}.",
             agents=(agent.name,),
-            is_about_line=False,
         )
 
 

@@ -9,7 +9,8 @@ from contextcap.documents import Document
 from contextcap.documents.markdown.frontmatter import Frontmatter
 from contextcap.mvtt.layout import is_mvtts_own
 from contextcap.rules.agent_notes import fix_of, gathered, ignored_field
-from contextcap.rules.rule import ERROR, WARNING, Context, Finding, Fix, Rule, Size, as_advice
+from contextcap.rules.rule import ADVICE, ERROR, SOFT, WARNING, Context, Finding, Fix, Rule
+from contextcap.rules.size import Size
 
 DOCUMENTATION = """\
 An agent chooses a skill by the `name` and `description` in its frontmatter. Claude Code makes do
@@ -62,8 +63,11 @@ def check(context: Context) -> Iterator[Finding]:
         for finding in _with_ignored(list(_findings(skill, readers)), problems):
             if finding.severity == ERROR or not is_mvtts_own(survey.repository, path):
                 finding = finding._replace(agents=finding.agents or agents)
-                finding = finding._replace(is_soft=_harms_no_agent(finding, readers))
-                yield as_advice(finding) if _is_formality(finding, skill) else finding
+                if _is_formality(finding, skill):
+                    finding = finding._replace(severity=ADVICE)
+                elif _harms_no_agent(finding, readers):
+                    finding = finding._replace(severity=SOFT)
+                yield finding
 
 
 def _harms_no_agent(finding: Finding, readers: Readings) -> bool:
@@ -117,8 +121,6 @@ def _findings(skill: Skill, readers: Readings) -> Iterator[Finding]:
         findings[cut.subject] = cut
     for drop in _drops(document, readers):
         findings[drop.subject] = drop
-    if "missing" in findings:
-        findings["missing"] = findings["missing"]._replace(in_compliance=ERROR)
     # Broken YAML hides fields, and then one finding is enough.
     lack, invalid = findings.get("missing"), findings.get("yaml")
     if lack and invalid and set(invalid.agents) <= set(lack.agents):
@@ -240,6 +242,4 @@ RULE = Rule(
     default="error where an agent in use drops the skill, otherwise warning",
     documentation=DOCUMENTATION,
     check=check,
-    severities=(ERROR, WARNING),
-    groups=("compliance",),
 )

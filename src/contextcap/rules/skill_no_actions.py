@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from contextcap.mvtt.layout import is_mvtts_own
 from contextcap.repo import Repository, paths
-from contextcap.rules.rule import NOTE, WARNING, Context, Finding, Rule, as_advice
+from contextcap.rules.rule import ADVICE, WHOLE_FILE, Context, Finding, Rule
 
 DOCUMENTATION = """\
 The skill has no steps, commands, code, script or prose that sets a task, so it holds only
@@ -26,19 +26,17 @@ def check(context: Context) -> Iterator[Finding]:
             or _has_scripts(survey.repository, path)
         ):
             continue
-        finding = Finding(
-            WARNING,
+        yield Finding(
+            ADVICE,
             path,
-            1,
+            WHOLE_FILE,
             "this skill has no steps, commands or scripts, and agents often fail to call a skill "
             "for knowledge",
             "Move what is always needed to an instruction file or a scoped rule, or add the "
             "steps to take.",
             "medium",
             agents=survey.agents_loading(path),
-            is_about_line=False,
         )
-        yield as_advice(finding)
 
 
 def _has_scripts(repository: Repository, skill_file: str) -> bool:
@@ -54,6 +52,4 @@ RULE = Rule(
     default="note; warning in `compliance` and its hook",
     documentation=DOCUMENTATION,
     check=check,
-    severities=(WARNING, NOTE),
-    groups=("compliance",),
 )

@@ -14,18 +14,14 @@ from contextcap.agents.wording import (
 from contextcap.config.settings import OVERSIZED, STATUSES, Budget
 from contextcap.results import check as results
 from contextcap.rules.rule import (
-    ERROR,
     SEVERITY_OF_STATUS,
-    TOTAL,
-    WARNING,
+    WHOLE_FILE,
     Context,
     Finding,
     Related,
     Rule,
-    Size,
-    SizeRule,
-    too_large,
 )
+from contextcap.rules.size import TOTAL, Size, SizeRule, too_large
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -119,12 +115,11 @@ def _finding(survey: Survey, path: str, loads: list[Load]) -> Finding:
     return Finding(
         SEVERITY_OF_STATUS[survey.budget_status(largest)],
         path,
-        1,
+        WHOLE_FILE,
         message,
         f"{_advice(largest, path, budget)}, or raise {setting}.",
         related=_contributors(largest),
         agents=tuple(load.agent for load in loads),
-        is_about_line=False,
         cause=_cause(largest, path, budget),
         size=Size(
             {load.agent: load.content_tokens for load in loads},
@@ -194,6 +189,4 @@ RULE = Rule(
     documentation=DOCUMENTATION,
     check=check,
     size=SizeRule(TOTAL, every_overrun=every_overrun, reaches=reaches),
-    severities=(ERROR, WARNING),
-    groups=("tokens",),
 )

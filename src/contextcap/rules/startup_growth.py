@@ -8,17 +8,8 @@ from contextcap.agents.survey import Scope, Survey
 from contextcap.agents.wording import in_directory, titles
 from contextcap.repo import paths
 from contextcap.results import check as results
-from contextcap.rules.rule import (
-    BRANCH,
-    ERROR,
-    TOTAL,
-    Context,
-    Finding,
-    Related,
-    Rule,
-    Size,
-    SizeRule,
-)
+from contextcap.rules.rule import BRANCH, ERROR, Context, Finding, Related, Rule
+from contextcap.rules.size import TOTAL, Size, SizeRule
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -157,7 +148,5 @@ RULE = Rule(
     documentation=DOCUMENTATION,
     check=check,
     size=SizeRule(TOTAL, reaches=reaches),
-    severities=(ERROR,),
-    groups=("tokens",),
     judges=BRANCH,
 )

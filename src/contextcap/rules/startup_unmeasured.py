@@ -66,6 +66,4 @@ RULE = Rule(
     default="note",
     documentation=DOCUMENTATION,
     check=check,
-    severities=(NOTE,),
-    groups=("tokens",),
 )

@@ -13,17 +13,15 @@ from contextcap.repo import paths
 from contextcap.results import check as results
 from contextcap.rules.rule import (
     ERROR,
-    OTHER,
     SEVERITY_OF_STATUS,
     WARNING,
+    WHOLE_FILE,
     Context,
     Finding,
     Related,
     Rule,
-    Size,
-    SizeRule,
-    too_large,
 )
+from contextcap.rules.size import OTHER, Size, SizeRule, too_large
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -159,12 +157,11 @@ def _finding(context: Context, load: Load, trigger: Trigger, others: int) -> Fin
     return Finding(
         SEVERITY_OF_STATUS[budget.status(trigger.tokens)],
         _blamed(context, trigger),
-        1,
+        WHOLE_FILE,
         message,
         f"{advice}. Or raise {survey.config.where(f'budgets.trigger.{level}')}.",
         related=_parts(load, trigger, repeats),
         agents=(load.agent,),
-        is_about_line=False,
         subject=_subject(trigger),
         cause=too_large(largest.path) if trigger.tokens - largest.tokens <= limit else "",
         size=Size(
@@ -219,6 +216,4 @@ RULE = Rule(
     documentation=DOCUMENTATION,
     check=check,
     size=SizeRule(OTHER, every_overrun=every_overrun, reaches=reaches),
-    severities=(ERROR, WARNING),
-    groups=("tokens",),
 )

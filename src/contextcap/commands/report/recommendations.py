@@ -1,7 +1,8 @@
 """Changes that would save tokens, from the rules' findings and from the loads themselves."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from copy import copy
+from typing import NamedTuple
 
 from contextcap.agents.base import Agent
 from contextcap.agents.cut_off import unread_tokens
@@ -11,8 +12,8 @@ from contextcap.gate.options import Options
 from contextcap.gate.result import Result
 from contextcap.gate.run import run_gate
 from contextcap.repo import paths
+from contextcap.results.check import Finding
 from contextcap.results.report import Recommendation
-from contextcap.rules.registry import RULES
 from contextcap.wording import counted, listed
 
 # Advice that no rule backs is a matter of judgement, and worth a reader's time only from here up.
@@ -28,11 +29,53 @@ _Imports = dict[str, dict[str, int]]
 """By importer, the line on which it names each file that it imports."""
 
 
+class Saving(NamedTuple):
+    id: str
+    """The kind of recommendation, as the JSON names it."""
+    tokens: int
+    message: str
+
+
+def _shrink_file(survey: Survey, finding: Finding) -> Saving | None:
+    if finding.path not in survey.files:
+        return None  # A published skill or a linked document, which no agent here has to load.
+    budget = finding.sizes["tokens"] - finding.cost
+    message = (
+        f"Cut it to its budget of {budget:,} tokens; `contextcap extract` moves details to "
+        "files that are read when needed."
+    )
+    return Saving("shrink-file", finding.cost, message)
+
+
+def _scope_rule(survey: Survey, finding: Finding) -> Saving | None:
+    if finding.columns:
+        return None  # A scoped rule's import, which `_imports` advises on.
+    message = f"This rule is meant for some files, but always loads. {finding.help}"
+    return Saving("scope-rule", survey.files[finding.path].items[finding.agents[0]].tokens, message)
+
+
+def _move_to_skill(survey: Survey, finding: Finding) -> Saving:
+    message = "Move this procedure to a skill, unless every task uses it."
+    return Saving("move-to-skill", finding.cost, message)
+
+
+def _remove_duplicate(survey: Survey, finding: Finding) -> Saving:
+    return Saving("remove-duplicate", finding.cost, f"Keep one copy: {finding.message}.")
+
+
+SAVINGS: dict[str, Callable[[Survey, Finding], Saving | None]] = {
+    "file-budget": _shrink_file,
+    "rule-unscoped": _scope_rule,
+    "passive-has-actions": _move_to_skill,
+    "duplicate-content": _remove_duplicate,
+}
+"""By rule: what to recommend for one of its findings."""
+
+
 def recommend(survey: Survey, scope: str) -> list[Recommendation]:
     """Those that save at startup first, and then by the size of the saving."""
-    rules = [rule.id for rule in RULES.values() if rule.saving]
     # A finding in the baseline still costs its tokens.
-    result = run_gate(survey, Options(select=rules, no_baseline=True), scope=scope)
+    result = run_gate(survey, Options(select=list(SAVINGS), no_baseline=True), scope=scope)
     found = list(_from_findings(result))
     unscoped = {advice.path for advice in found if advice.id == "scope-rule"}
     for advice in _from_loads(result):
@@ -85,8 +128,7 @@ def _from_findings(result: Result) -> Iterator[Recommendation]:
     for load in result.loads:
         at_startup |= {item.path for item in load.startup if item.is_text}
     for finding in result.findings:
-        find_saving = RULES[finding.rule].saving
-        if find_saving and (saving := find_saving(result.survey, finding)):
+        if saving := SAVINGS[finding.rule](result.survey, finding):
             advice = _advice(saving.id, saving.tokens, finding.path, finding.line, saving.message)
             advice.agents = list(finding.agents)
             advice.when = STARTUP if finding.path in at_startup else ON_DEMAND

@@ -4,7 +4,7 @@ from contextcap.agents.survey import Survey
 from contextcap.documents.library import read_text
 from contextcap.documents.markdown.edit import Edit
 from contextcap.repo.sources import MISSING
-from contextcap.rules.rule import NOTE, PAST, WARNING, Context, Finding, Fix, Rule
+from contextcap.rules.rule import NOTE, PAST, WARNING, WHOLE_FILE, Context, Finding, Fix, Rule
 from contextcap.rules.stale.hook_scripts import HookScript, hook_scripts
 from contextcap.rules.stale.manifests import RUNNERS, Manifest
 from contextcap.rules.stale.missing_commands import MissingCommand, MissingCommands
@@ -59,7 +59,7 @@ def _script(place: Place, missing: MissingCommand) -> Finding:
     if manifest.problem:
         message = f"{manifest.path} {manifest.problem}, so its {runner.noun}s could not be checked"
         advice = f"Repair it: {place.path} has the agent run `{command.name}`."
-        return Finding(NOTE, manifest.path, 1, message, advice, is_about_line=False)
+        return Finding(NOTE, manifest.path, WHOLE_FILE, message, advice)
     thing = f"the {runner.noun} `{command.name}`"
     fix = None
     if step and new_name:
@@ -123,6 +123,5 @@ RULE = Rule(
     default="warning; note for a manifest that cannot be read",
     documentation=DOCUMENTATION,
     check=check,
-    severities=(WARNING, NOTE),
     judges=PAST,
 )

@@ -331,7 +331,6 @@ RULES = (
         default="note",
         documentation=UNPROVEN_DOCUMENTATION,
         check=check_unproven,
-        severities=(NOTE,),
         judges=PAST,
     ),
 )

@@ -304,6 +304,5 @@ RULE = Rule(
     default="error, in a change",
     documentation=DOCUMENTATION,
     check=check,
-    severities=(ERROR,),
     judges=CHANGE,
 )

@@ -11,7 +11,7 @@ from contextcap.gate.findings import collect, concerns
 from contextcap.gate.templates import about_context, is_real_launch
 from contextcap.repo import paths
 from contextcap.results.check import Finding
-from contextcap.rules.registry import RULES
+from contextcap.rules.registry import RULES, limits_tokens
 from contextcap.rules.rule import ERROR, Context
 
 Unit = Literal["token", "line", "byte"]
@@ -75,8 +75,7 @@ class Overage(NamedTuple):
 
 def is_token_limit(finding: Finding) -> bool:
     """Also of those that no plan aims for, such as a plugin's budget."""
-    rule = RULES[finding.rule]
-    return rule.size is not None and "tokens" in rule.groups
+    return limits_tokens(finding.rule)
 
 
 def overages(survey: Survey, goal: Goal) -> list[Overage]:
