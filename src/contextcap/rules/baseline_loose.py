@@ -5,11 +5,11 @@ from contextcap.rules.rule import WARNING, WHOLE_FILE, Context, Finding, Fix, Re
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
-The change takes a size more than a tenth below its ceiling, or back within its limit. The old
-ceiling would let the text grow back.
+The change takes a size more than a tenth below its ceiling, or back within its limit, so the text
+could grow back.
 
-`--fix`, with the same flags, lowers those ceilings, and `contextcap baseline --tighten` lowers
-all. The rule is silent with `--agent`, which measures only a part.
+`--fix` lowers those ceilings, and `contextcap baseline --tighten` lowers all. The rule is silent
+with `--agent`.
 """
 
 

@@ -5,11 +5,11 @@ from contextcap.rules.rule import NOTE, WARNING, WHOLE_FILE, Context, Finding, F
 
 DOCUMENTATION = """\
 A file or directory has moved, and the baseline has its old name. Its findings stay accepted, and
-`contextcap check --fix` writes the new name.
+`check --fix` writes the new name.
 
-The renaming change recognises the file by its content. Later checks do so only while it has most
-of the recorded findings at 95% of their sizes or more; where that already fails, this is a
-warning. If you missed it, run `check --fix --base REF` with a commit before the rename.
+After the renaming change, the file is recognised only while it has most of its recorded findings at
+95% of their sizes. If it no longer is, run `check --fix --base REF` with a commit before the
+rename.
 """
 
 

@@ -16,12 +16,9 @@ from contextcap.rules.rule import CHANGE, NOTE, Anchor, Context, Finding, Relate
 from contextcap.wording import shortened
 
 DOCUMENTATION = """\
-A sentence that says must, never or always no longer loads at startup. That is often intended, and
-easy to miss in a large diff. It was dropped, weakened, reversed, or moved to a file that loads on
-demand.
-
-A reworded rule is no finding, but the pull request's summary lists it. Sentences are matched by
-shared words, so a wholly new wording counts as dropped.
+A sentence that says must, never or always was dropped, weakened, reversed or moved out of startup.
+That is often intended, and easy to miss in a large diff. Sentences are matched by shared words, so
+a wholly new wording counts as dropped.
 """
 
 _QUOTED_CHARACTERS = 160

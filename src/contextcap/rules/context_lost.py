@@ -11,11 +11,10 @@ from contextcap.rules.rule import CHANGE, WARNING, WHOLE_FILE, Context, Finding,
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
-An agent stops loading a startup file whose text still loads for another, as Codex does after
-`git mv AGENTS.md CLAUDE.md`. Totals only fall, so no budget notices.
+An agent stops loading a startup file whose text still loads for another, as Codex does after `git
+mv AGENTS.md CLAUDE.md`.
 
-Keep the text in AGENTS.md and import that from the others. If the team has dropped the agent,
-leave it out of `agents`.
+Keep the text in AGENTS.md and import that from the others, or leave the agent out of `agents`.
 """
 
 _MIN_SHARE = 0.5

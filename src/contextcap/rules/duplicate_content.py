@@ -161,16 +161,12 @@ class DuplicateSearch:
 
 
 DOCUMENTATION = """\
-One agent can load a passage of `min_duplicate_tokens` or more twice, exact or lightly reworded,
-and at least once at startup. The copies waste tokens and drift apart. Copies for different agents
-are exempt. Code or a paraphrase under 100 tokens, and a README's rewording, are notes outside
-`compliance`. The search is bounded, so it can miss a copy amid boilerplate.
+One agent loads a passage of `min_duplicate_tokens` or more twice, exact or lightly reworded, and at
+least once at startup. The copies waste tokens and drift apart. Short code or paraphrases, and a
+README's rewording, are notes outside `compliance`. A copy amid boilerplate can be missed.
 
-Keep the copy that loads at startup. `contextcap fit` removes exact copies.
-
-Gemini CLI loads a file once for each import. Copilot CLI loads AGENTS.md again where CLAUDE.md
-imports it: move that to `.claude/CLAUDE.md`, which Copilot does not read, and write
-`@../AGENTS.md`.
+Keep the copy that loads at startup; `contextcap fit` removes exact ones. Copilot CLI loads
+AGENTS.md again where CLAUDE.md imports it: write `@../AGENTS.md` in `.claude/CLAUDE.md` instead.
 """
 
 _ID = "duplicate-content"

@@ -23,23 +23,16 @@ from contextcap.rules.size import ONE_FILE, Size, SizeRule, too_large
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
-Measures each context file as the agent sees it: for Claude, without frontmatter and block-level
-HTML comments. A startup file is one that loads when the agent is launched at the root, also as a
-prompt in its settings. All others are on demand: nested instruction files, scoped rules, and the
-bodies of skills, commands and subagents. One of those that is at most a fifth over the default
-limit gets a note, and so does a skill that `skills-lock.json` shows to be installed from elsewhere.
-A limit that the config sets is exact.
-
-A linked document is held to the same limit. An agent can search it or read a part, so by default
-it gets a warning only where a startup file names it, or where it is a skill's own, named reference
-and over twice the limit. The others get notes. Whatever the warning level, so does one that seems
-to be for people: a README, a changelog, a page with a `title`, or one that README.md, mkdocs.yml
-or other pages beside it link to. Any of them is an error over `budgets.on_demand.fail`, unless
-`exclude` names it.
+A file is measured as the agent sees it. One that loads at startup from the root is held to
+`budgets.file`; any other, and a linked document, to `budgets.on_demand`.
 
 Keep what every conversation needs, and move the rest to files that the agent opens when it needs
-them. `contextcap fit` plans that for startup files, and `contextcap extract` splits one document.
-The limits are `budgets.file` and `budgets.on_demand`; `overrides` sets them for single files.
+them: `contextcap fit` plans that, and `contextcap extract` splits one document.
+
+Unless the config sets the limit, these are only notes: an on-demand file at most a fifth over, a
+skill in `skills-lock.json`, and a linked document that no startup file names (a skill's own, named
+reference warns at twice the limit). A linked document for people, such as a README or a changelog,
+never warns. Over `fail`, all are errors.
 """
 
 # A default is a rule of thumb, and nobody splits a skill over a few lines.

@@ -6,10 +6,9 @@ from contextcap.rules.agent_notes import faults
 from contextcap.rules.rule import WARNING, WHOLE_FILE, Context, Finding, Rule
 
 DOCUMENTATION = """\
-A Git filter, such as git-crypt or Git LFS, stores other bytes than an agent reads. A base has only
-the stored bytes, so the comparison with it is wrong. contextcap runs no filter, because the
-repository chooses it. `--staged` measures the work tree's copy, and fails with `file-unreadable`
-while that has unstaged changes.
+A Git filter, such as git-crypt or Git LFS, stores other bytes than an agent reads, so a comparison
+with the base is wrong. contextcap runs no filter; `--staged` measures the work tree's copy, and
+fails while that has unstaged changes.
 
 Write `CLAUDE.md !filter` in `.gitattributes`, or check with no base.
 """

@@ -11,15 +11,15 @@ from contextcap.rules.agent_notes import faults
 from contextcap.rules.rule import WARNING, Anchor, Context, Finding, Rule
 
 DOCUMENTATION = """\
-The file was measured, but an agent will not read it as its author meant it:
+An agent will not read the file as its author meant it:
 
-- It is not valid UTF-8, as in Windows-1252. Bad bytes are replaced, as an agent does, and no
-  command rewrites the file. Save it as UTF-8. This and the next go for settings files too.
-- It is UTF-16. The counts are for the text once you save it as UTF-8.
-- It holds merge-conflict markers outside code. Finish the merge.
-- It is a settings file or a Gemini command that does not parse, so it was not applied.
-- A setting has a value of the wrong type. Claude then ignores the whole file, and Codex and
-  OpenCode do not start. For OpenCode that goes for the frontmatter of subagents and commands too.
+- It is not UTF-8. Save it as UTF-8, which is how it is counted; no command rewrites a file with bad
+  bytes.
+- It holds merge-conflict markers.
+- It is a settings file, manifest, marketplace or Gemini command that does not parse, or a
+  marketplace without a list of plugins.
+- A setting has the wrong type. Claude then ignores the whole file, and Codex and OpenCode do not
+  start.
 """
 
 _CONFLICT = lazy_pattern(r"^(<{7} |={7}[ \t]*$|>{7} )", re.MULTILINE)

@@ -21,15 +21,11 @@ from contextcap.rules.rule import (
 from contextcap.rules.size import UNMEASURED, Size, SizeRule, Total
 
 DOCUMENTATION = """\
-A context file could not be measured, so the totals would be too low. It is binary, in UTF-32 or
-unmarked UTF-16, unreadable, no regular file, a Git LFS pointer, absent from a partial clone, or
-past an input limit.
+The totals lack a context file: it is binary, UTF-32 or unmarked UTF-16, unreadable, a Git LFS
+pointer, absent from a partial clone, or past an input limit. A linked document is reported only if
+its bytes, at four to a token, pass `budgets.on_demand`.
 
-A linked document is reported only if its bytes, at four to a token, are over `budgets.on_demand`,
-and is an error only over `fail`.
-
-To leave a file out on purpose, list it under `exclude`. A baseline holds it to its size in bytes,
-with those of the files that it would import.
+Fix it, or list it under `exclude`. A baseline holds its bytes, with those of its imports.
 """
 
 _BYTES_FOR_A_TOKEN = 4

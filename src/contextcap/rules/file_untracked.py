@@ -9,12 +9,10 @@ from contextcap.mvtt import layout
 from contextcap.rules.rule import NOTE, WARNING, WHOLE_FILE, Context, Finding, Rule
 
 DOCUMENTATION = """\
-The config, baseline or MCP snapshot is on disk, and the check ran without it: Git ignores it or,
-in a hook or with `--staged`, it is not staged. Add it to Git, or name a personal config with
-`--config`.
+The check ran without a config, baseline or MCP snapshot that Git ignores or, in a hook, that is not
+staged. An ignored MVTT workspace is a note, as are ignored root instructions with no other context.
 
-It is a note for an ignored MVTT workspace at the root, and for ignored root instructions where
-there is no other context.
+Add it to Git, or name a personal config with `--config`.
 """
 
 _OUR_TABLE = lazy_pattern(r"tool\W+contextcap")

@@ -8,18 +8,13 @@ from contextcap.results import check as results
 from contextcap.rules.rule import POLICY, WARNING, Anchor, Context, Finding, Related, Rule
 
 DOCUMENTATION = """\
-A change is judged by the base's policy as well as its own. The policy is the config, baseline,
-inline comments, MCP snapshot, `.gitignore`, the files that show which agents are in use, and
-MVTT's settings. Each error that only the base's policy gives is named, beside the edit that hides
-it. That can be right, and a reviewer should know.
+The change relaxes the policy: the config, baseline, inline comments, MCP snapshot, `.gitignore`,
+the files that show which agents are in use, or MVTT's settings. Each error that only the base's
+policy gives is named beside the edit that hides it, so that a reviewer can agree.
 
-Edits that hide nothing yet are named too, unless they are plainly stricter: a lower budget,
-`max_` or `min_` value or slack, a higher severity, fewer exclusions, more agents, or
-`mcp.schemas` nearer to `upfront`. A lower `context_window` or `limits` value is not, since it
-cuts what is counted.
-
-The severity comes from the base's config, and no comment suppresses it. To merge such changes
-under `--strict`, set it to `note`.
+An edit that hides nothing yet is named too, unless it is plainly stricter. A lower `context_window`
+or `limits` value is not, since it cuts what is counted. The severity comes from the base's config,
+and no comment suppresses it; set it to `note` to merge such changes under `--strict`.
 """
 
 

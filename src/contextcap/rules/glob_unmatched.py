@@ -9,12 +9,11 @@ from contextcap.repo.sources import SUBMODULE
 from contextcap.rules.rule import NOTE, WARNING, Context, Finding, Rule
 
 DOCUMENTATION = """\
-No file matches a rule's or skill's `paths`, `globs` or `applyTo`, so it never loads. Patterns are
-read in the widest way, and those for ignored files or submodules, or with `@(a|b)`, are taken to
-match. Three or more rules for kinds of file, such as `**/*.rb`, are notes: they come from a set.
+No file matches a rule's or skill's `paths`, `globs` or `applyTo`, so it never loads. Patterns for
+ignored files or submodules, or with `@(a|b)`, are taken to match. Three or more such rules for
+kinds of file, such as `**/*.rb`, are notes.
 
-Correct the pattern. For files that do not exist yet, add
-`<!-- contextcap: ignore-file glob-unmatched -->`.
+Correct the pattern, or suppress the finding until the files exist.
 """
 
 _WILDCARD = lazy_pattern(r"\*+|\?|\[[^\]]*\]")

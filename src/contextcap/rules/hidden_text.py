@@ -9,13 +9,11 @@ from contextcap.rules.rule import WARNING, Context, Finding, Fix, Rule
 from contextcap.wording import counted, shortened
 
 DOCUMENTATION = """\
-A model reads characters that a diff does not show, so they can carry instructions past a review.
-This finds Unicode tag characters, bidirectional overrides, right-to-left controls on a line
-without such script, and runs of eight zero-width characters or variation selectors. What emoji,
-flags and scripts need is exempt. Linked documents are checked too, and so are templates, since
-they become somebody's context.
+A model reads characters that a diff does not show, so they can carry instructions past a review:
+Unicode tags, bidirectional controls, and runs of eight zero-width characters. What emoji, flags and
+scripts need is exempt. Linked documents and templates are checked too.
 
-Find out where the text came from. `contextcap check --fix` removes the characters.
+Find out where the text came from. `check --fix` removes the characters.
 """
 
 _TAG_OFFSET = 0xE0000

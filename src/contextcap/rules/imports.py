@@ -11,26 +11,19 @@ from contextcap.rules.rule import ERROR, NOTE, WARNING, WHOLE_FILE, Context, Fin
 from contextcap.rules.stale.reference_removed import moved_import_fix
 
 _MISSING_DOCS = """\
-An agent skips an import that it cannot read and tells nobody, so a renamed file drops its rules
-from every conversation. Paths are relative to the importing file: `.claude/CLAUDE.md` reaches the
-root with `@../`. A path in the wrong letter case works on macOS and Windows but not on Linux, and
-counts as missing.
+An agent skips an import that it cannot read, and tells nobody. Paths are relative to the importing
+file, and the wrong letter case counts as missing, as on Linux. `check --fix` corrects case,
+backslashes, spaces and a missing `./`.
 
-A token is an error only if it can be nothing but a path. `@alice`, `@types/node`, addresses and
-anything in code are not imports. A missing target with a `#fragment`, in quotes, or in bold or a
-link, is a warning. So is a target that exists and does not load: a binary file, a folder or a
-pattern, and for Claude Code a file type that it skips (such as `.mdc` or `.mdx`), a path that
-starts with a character outside ASCII, and one that works only from the place of a symlink.
+Only a token that can be nothing but a path is an error; `@alice` and `@types/node` are not imports.
+These are warnings:
 
-`check --fix` corrects letter case, backslashes, unescaped spaces and a missing `./`. It never
-guesses at a file.
-
-Gemini CLI tries to import every bare `@word` outside backticks, and puts an error comment in its
-place. That is a warning: put the word in backticks.
-
-Codex, OpenCode and Cursor follow no imports in AGENTS.md, nor Copilot in its rules. That is a
-warning, once for a file, where the agent has a file of its own such as `.codex/config.toml`, and
-neither loads the target in another way nor is pointed to it by this file or one above it.
+- a missing target with a `#fragment`, or in quotes, bold or a link
+- a binary file, folder or pattern; for Claude, also a type such as `.mdc` or `.mdx`, a first
+  character outside ASCII, or a path that works only from a symlink
+- any bare `@word` for Gemini, which replaces it with an error: put it in backticks
+- an import that an agent in use does not follow, such as Codex in AGENTS.md, unless it gets the
+  target another way
 """
 
 
@@ -81,10 +74,10 @@ MISSING = Rule(
 
 
 _DEPTH_DOCS = """\
-Claude Code follows imports for four hops, Gemini CLI for five and Copilot CLI for eight. A file
-further away never loads.
+Claude Code follows imports for four hops, Gemini CLI for five and Copilot CLI for eight.
 
-Import it from nearer the instruction file. For other versions, set `limits.AGENT.import_hops`.
+Import the file from nearer the instruction file, or set `limits.AGENT.import_hops` for another
+version.
 """
 
 
@@ -149,12 +142,10 @@ CYCLE = Rule(
 
 
 _PUNCTUATION_DOCS = """\
-Only whitespace ends an import's path. In `Follow @style.md, then test.` Gemini CLI looks for a file
-named `style.md,` and loads nothing. Claude Code forgives `. , : ; ? ! ) ] }` at the very end, but
-not quotes, `'s`, a dash, `:12` or Chinese and Japanese punctuation. The target is not counted.
+Only whitespace ends an import's path, so for `@style.md, then` Gemini CLI loads nothing. Claude
+Code forgives `.,:;?!)]}` at the very end, and nothing else.
 
-Leave a space after the path, or give the import a line of its own. `check --fix` adds the space,
-or removes quotes around the path.
+`check --fix` adds a space after the path, or removes quotes around it.
 """
 
 
@@ -175,14 +166,11 @@ PUNCTUATION = Rule(
 
 
 _LOCAL_DOCS = """\
-The target of an import or a symlink is under `~`, outside the repository, in a submodule, or
-ignored by Git. It differs from one machine to the next, so it is never opened or counted, and the
-real total can be higher than the one reported. The same holds for a folder of rules, skills or
-settings that is itself a submodule.
+An import, symlink or folder leads under `~`, outside the repository, into a submodule or to an
+ignored file. That differs between machines, so it is not counted.
 
-That is right for personal preferences. If the whole team needs the text, commit it. It is a
-warning in the change that takes such a target out of the repository, since everyone else loses it.
-An absolute path, such as `/Users/name/notes.md`, is a warning too, except in CLAUDE.local.md.
+That is right for personal preferences, and for an absolute path in CLAUDE.local.md. If everyone
+needs the text, commit it.
 """
 
 _LOCAL_ADVICE = (

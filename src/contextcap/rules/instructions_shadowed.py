@@ -15,26 +15,16 @@ from contextcap.wording import counted
 DOCUMENTATION = """\
 The file looks written for an agent that does not load it:
 
-- an AGENTS.md beside an empty AGENTS.override.md, which masks it for Codex
-- a rule with the wrong extension: Cursor reads `.mdc`, Claude `.md`, Copilot `.instructions.md`
-- a rule or skill beside its folder, or in one that is spelt almost like it, such as `.claude/rule/`
-- `.codex/AGENTS.md` and its like, and Markdown rules for an agent that has none. A place that a
-  loaded file names is taken to be meant
-- `claude.md`, `agents.md`, `gemini.md` or `skill.md` in the wrong letter case, which Linux does
-  not find
-- a skill outside a folder of its own, deeper than the agent searches, or in a folder whose name
-  Claude reserves
-- a SKILL.md that is a symlink, for Codex, which follows only links to folders
-- a subagent without a usable `name` or `description` or, for Codex, `developer_instructions`;
-  one with a key or value that Codex or Gemini rejects; a Gemini command without a `prompt`
-- a Cursor rule without frontmatter (a note), or with a misspelt key or frontmatter below line 1
-- a list under `applyTo`, which VS Code is reported to ignore
-- an AGENTS.md beside a CLAUDE.md that has other content and does not import it. That is a warning
-  where CLAUDE.md only points to it, and otherwise a note. `--fix` adds `@AGENTS.md`, unless an
-  agent would then load some of it twice, it has imports of its own, or it would pass a budget
+- It has the wrong extension or letter case, or lies where the agent does not search, such as
+  `.claude/rule/` or `.codex/AGENTS.md`.
+- An empty AGENTS.override.md masks it, or it is a symlinked SKILL.md, for Codex.
+- It is a subagent, Gemini command or Cursor rule that lacks a field or has one that is rejected, or
+  has a list under `applyTo`.
+- It is an AGENTS.md beside a CLAUDE.md that does not import it: a note, unless CLAUDE.md only
+  points to it. `--fix` adds the import if nothing then loads twice or passes a budget.
 
-The finding says what to rename or move. If the file is not meant for the agent, list it under
-`exclude`. `contextcap why PATH` explains any one file.
+The finding says what to change, and `contextcap why PATH` explains it. If the file is not meant for
+the agent, list it under `exclude`.
 """
 
 _SHARE_THAT_MAKES_A_COPY = 0.5

@@ -7,10 +7,9 @@ from contextcap.rules.rule import ERROR, WARNING, Context, Finding, Related, Rul
 from contextcap.rules.size import TOTAL, Size, SizeRule, too_large
 
 DOCUMENTATION = """\
-Codex reads the AGENTS.md files from the root down to its launch directory, and stops in
-mid-sentence after 32,768 bytes, as Git stores them. The most specific instructions go first.
-Codex is in use if the repository has `.codex/`, or `agents` or `--agent` names it. A fixture's
-`.codex/` counts only for the fixture's own files.
+Codex reads the AGENTS.md files from the root down, and stops in mid-sentence at its limit, so the
+most specific instructions are lost first. It is in use if the repository has `.codex/`, or `agents`
+or `--agent` names it.
 
 Run `contextcap fit --agent codex`, or raise `project_doc_max_bytes` in `.codex/config.toml`. If
 personal config raises it, set `limits.codex.instruction_bytes`.

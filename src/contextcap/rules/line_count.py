@@ -10,16 +10,12 @@ from contextcap.rules.rule import ERROR, WARNING, Anchor, Context, Finding, Rule
 from contextcap.rules.size import ONE_FILE, Size, SizeRule, too_large
 
 DOCUMENTATION = """\
-Anthropic advises under 200 lines for each CLAUDE.md and under 500 for a SKILL.md, because longer
-files are followed less reliably. Where an instruction file is only a symlink or a one-line `@`
-bridge, its target is measured in its place. The root's AGENTS.md is held to the limit of the root's
-CLAUDE.md however that imports it. Other imports are not.
+Anthropic advises under 200 lines for a CLAUDE.md and 500 for a SKILL.md, because longer files are
+followed less reliably. A symlink or a one-line import is measured by its target. Outside
+`compliance`, an on-demand file at most a fifth over the default is a note.
 
-A file that loads on demand and is at most a fifth over the default limit gets a note, except in
-`compliance` and its hook. A limit that the config sets is exact.
-
-Move reference material to files that the agent opens when it needs them, and procedures to
-skills; `contextcap fit` plans both. The limits are `max_lines` and `max_skill_lines`.
+`contextcap fit` moves reference material and procedures out. The limits are `max_lines` and
+`max_skill_lines`.
 """
 
 _BRIDGE_WORDS = 20

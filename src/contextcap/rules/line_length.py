@@ -7,10 +7,10 @@ from contextcap.rules.rule import WARNING, Context, Finding, Rule
 from contextcap.rules.size import ONE_FILE, Size, SizeRule
 
 DOCUMENTATION = """\
-A very long line hides size from the line count, and its edits are hard to review. Only prose in
-startup files is measured, and a file's first long line is reported.
+A very long line of prose in a startup file hides size from the line count, and its edits are hard
+to review.
 
-Break the line up, or raise `max_line_length`.
+Break it up, or raise `max_line_length`.
 """
 
 _ID = "line-length"

@@ -4,10 +4,10 @@ from contextcap.rules.agent_notes import faults
 from contextcap.rules.rule import ERROR, WHOLE_FILE, Context, Finding, Rule
 
 DOCUMENTATION = """\
-A context file, or a folder of rules or skills, is a symlink that leads nowhere or in a circle, so
-the agent treats it as absent. In a hook, an unstaged target is absent too.
+A context file or folder is a symlink that leads nowhere or in a circle, so the agent treats it as
+absent. In a hook, an unstaged target is absent too.
 
-Correct the link, whose target is relative to its own folder, or stage the target.
+Correct the link, or stage its target.
 """
 
 

@@ -10,21 +10,15 @@ from contextcap.rules.size import OTHER, Size, SizeRule
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
-An agent lists its skills within a budget. Claude Code allows 30,000 characters for skills and
-commands together, or 8,000 with a 200,000-token window. Its built-in skills take about 6,450 of
-those, and the finding gives what is left as the budget. Subagents are outside it. Codex allows 2%
-of the window, which is 21,760 characters with its default model, and Copilot CLI 15,000 characters.
+An agent lists its skills within a budget. Past that, it drops or shortens descriptions without
+notice, and the model no longer knows when to use those skills. Personal skills and plugins share
+the budget, so the real overflow can be larger. A published plugin is reported if it overflows
+alone.
 
-Past that, descriptions are dropped or shortened without notice, and the model no longer knows when
-to use those skills. Personal and plugin skills use the same budget, so the real overflow can be
-larger. The finding names the longest entries and, in a change, the new ones. A plugin that this
-repository publishes is reported if it passes the budget all by itself.
-
-Shorten the longest descriptions, and take skills that only a person starts out of the listing:
-`disable-model-invocation: true` for Claude, and `policy.allow_implicit_invocation: false` in the
-skill's `agents/openai.yaml` for Codex. For a model with another window, set `context_window` or
-`limits.AGENT.listing_characters`. Claude's budget also follows `model`,
-`skillListingBudgetFraction` and `env.SLASH_COMMAND_TOOL_CHAR_BUDGET` in `.claude/settings.json`.
+Shorten the longest descriptions, and unlist skills that only a person starts:
+`disable-model-invocation: true` for Claude, or `policy.allow_implicit_invocation: false` in
+`agents/openai.yaml` for Codex. Claude's budget follows its model, `skillListingBudgetFraction` and
+`env.SLASH_COMMAND_TOOL_CHAR_BUDGET`.
 """
 
 _ENTRIES_SHOWN = 3

@@ -47,12 +47,11 @@ def _snapshot_command(uses: list[Use]) -> str:
 
 
 _BUDGET_DOCS = """\
-Adds up a server's instructions and tool definitions. Deferred schemas count, since some models
-and gateways load them upfront. The limit is `budgets.mcp_server`.
+A server's instructions and tool definitions are over `budgets.mcp_server`. Deferred schemas count,
+since some models and gateways load them upfront.
 
-`contextcap report` lists every tool. Filter out the unused ones, which needs no new snapshot:
-`permissions.deny` for Claude, `disabled_tools` for Codex, `excludeTools` for Gemini, and `tools`
-for Copilot CLI.
+`contextcap report` prices every tool. Filter out the unused ones as the finding says; that needs no
+new snapshot.
 """
 
 _TOOLS_SHOWN = 3
@@ -111,15 +110,10 @@ BUDGET = Rule(
 
 
 _INVALID_DOCS = """\
-An agent skips an MCP config that it cannot parse and an entry that it cannot use, so the tools
-are missing from every session. Each file is judged by the rules of the agents that read it:
+An agent skips an MCP config that does not parse or has its servers under the wrong key, and an
+entry that it cannot use, such as one without `command` or `url`. Its tools are then missing.
 
-- The servers stand under `mcpServers`, but under `servers` in `.vscode/mcp.json` and under
-  `mcp_servers` in `.codex/config.toml`.
-- An entry needs a `command` or a `url`. `args` is a list, and `env` and `headers` are mappings.
-- Claude skips a `url` without a `type`, and names that it reserves, such as `workspace`.
-
-Fix the entry or remove it. A disabled server and the config of a published plugin are not checked.
+Fix the entry or remove it. Disabled servers and published plugins are not checked.
 """
 
 
@@ -155,11 +149,10 @@ INVALID = Rule(
 
 
 _STALE_DOCS = """\
-The server's command, arguments, directory, URL, environment or headers changed after it was
-recorded. The old tools still count. Run `contextcap mcp snapshot NAME` and commit the file.
+The server's command, arguments, directory, URL, environment or headers changed, and its old tools
+still count. Run `contextcap mcp snapshot NAME` and commit the file.
 
-A new credential, filter or timeout makes nothing stale. A new release behind the same command
-cannot be seen, so pin the server's version.
+A new release behind the same command cannot be seen, so pin its version.
 """
 
 
@@ -184,11 +177,9 @@ STALE = Rule(
 
 
 _WITHOUT_SNAPSHOT_DOCS = """\
-A check starts no server, so one counts only once it is recorded. Until then, totals are a lower
-bound.
-
-Run `contextcap mcp snapshot` and commit `.contextcap-mcp.json`. For a server that needs a login,
-pass its saved `tools/list` reply with `--from FILE`.
+A check starts no server, so one counts only once it is recorded. Run `contextcap mcp snapshot` and
+commit `.contextcap-mcp.json`. If it needs a login, pass its saved `tools/list` reply with `--from
+FILE`.
 """
 
 

@@ -10,10 +10,10 @@ from contextcap.rules.rule import CHANGE, WARNING, WHOLE_FILE, Context, Finding,
 
 DOCUMENTATION = """\
 Two files held the same text for different agents, such as CLAUDE.md and AGENTS.md, and the change
-edits only one. Frontmatter and spacing are not compared.
+edits only one.
 
-Edit the copy too, or keep one file and import or link it. If the edit is meant for one agent,
-commit it: copies that already differ are left alone.
+Edit the copy too, or keep one file and import or link it. Copies that already differ are left
+alone.
 """
 
 

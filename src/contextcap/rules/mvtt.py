@@ -241,25 +241,24 @@ _BUDGET_RULES = (
 
 
 _MISSING_DOCS = """\
-A knowledge entry of an MVTT registry has no source or no files, or names a file that is missing or
-empty. MVTT's skills skip it in silence, and work without that knowledge.
+A registry entry names no file, or one that is missing or empty, and MVTT's skills silently work
+without it.
 
-Restore the file, or remove the entry with `/mvt-manage-context remove`. A new install lacks
-`project-context.md` until `/mvt-analyze-code` has generated it.
+Restore the file, or run `/mvt-manage-context remove`. A new install lacks `project-context.md`
+until `/mvt-analyze-code` has generated it.
 """
 
 _UNUSED_DOCS = """\
-No entry of the MVTT registry names this file under `knowledge/`, so no skill loads it. Manifests,
-the generated `project-context.md`, `_archived/` and MVTT's own files need no entry.
+No registry entry names this file under `knowledge/`, so no skill loads it. Manifests,
+`project-context.md`, `_archived/` and MVTT's own files need none.
 
 Register it with `/mvt-manage-context`, or retire it with `/mvt-manage-context remove`.
 """
 
 _DUPLICATE_DOCS = """\
-Entries of an MVTT registry name different files with the same content, or two skills declare one
-knowledge id. Binding one file to several skills, without an id, is not reported.
+Registry entries name different files with the same content, or two skills declare one knowledge id.
 
-Point the entries at one file. Where the knowledge differs, give each entry its own id.
+Point the entries at one file, or give each its own id.
 """
 
 _LOADS_NOTHING = (
@@ -362,20 +361,16 @@ _ACTIVE_CHANGE_RULE = Rule(
 
 
 _INVALID_DOCS = """\
-An MVTT workspace cannot be measured in full, so passing it would mean nothing. Its registry or a
-knowledge manifest is malformed, it is from MVTT 1.x, an entry leads outside the repository, or a
-file cannot be read. What can be measured is still checked.
+An MVTT workspace cannot be measured in full: its registry or a manifest is malformed, it is from
+MVTT 1.x, an entry leads outside the repository, or a file cannot be read.
 
-The message names the cause. To leave a workspace out on purpose, list its folder under `exclude`.
+Fix that, or list the workspace under `exclude`.
 """
 
 _CONFIG_DOCS = """\
 A key or value under `preferences.context_thresholds` is unknown, or a config, session, index or
-manifest does not parse, so it was ignored. Without a usable core manifest, all of
-`knowledge/core/` counts.
-
-The keys are `total`, `single_file`, `project_context`, `shared_knowledge` and `change_artifacts`,
-each with `{healthy: N, borderline: N}`.
+manifest does not parse, so it was ignored. Without a usable core manifest, all of `knowledge/core/`
+counts.
 """
 
 

@@ -10,22 +10,12 @@ from contextcap.repo import paths
 from contextcap.rules.rule import NOTE, WARNING, WHOLE_FILE, Context, Finding, Related, Rule
 
 DOCUMENTATION = """\
-Two files claim one name, and the agent keeps one of them without saying so. It mostly happens when
-a file is copied and its `name` is left as it was, or when a command is rewritten as a skill.
+Two skills, commands or subagents claim one name, and the agent silently keeps one. Codex lists
+both. For Claude a skill beats a command; Gemini prefers `.agents/`, and Copilot `.github/`. Links,
+equal copies, and variants for different agents are exempt, and a short command that only calls its
+skill is a note.
 
-| Agent | Names that are shared | Which wins |
-|---|---|---|
-| Claude | A skill's folder and a command | The skill |
-| Claude | The `name` of subagents, and that of skills | Either. A skill keeps its folder's name |
-| Gemini | The `name` of skills | `.agents/`, then `.gemini/` |
-| Copilot | The `name` of skills | `.github/`, then `.agents/`, then `.claude/` |
-| OpenCode | The `name` of skills | Either |
-
-Codex lists both skills. These are not reported: a link to the other file, an equal copy in another
-agent's folder, and a variant there that its own agent still loads. A short command that only calls
-the skill of its name gets a note.
-
-Rename one of the two, or delete the one that is out of date.
+Rename one, or delete the one that is out of date.
 """
 
 _FORWARDING_CHARACTERS = 1000

@@ -7,14 +7,12 @@ from contextcap.rules.size import Size
 from contextcap.wording import counted, shortened
 
 DOCUMENTATION = """\
-A startup file holds a procedure that every conversation pays for and few carry out. As a skill it
-would cost one line.
+Every conversation pays for a procedure that few carry out. As a skill it would cost one line, so
+move it to one.
 
 A procedure is four numbered things to do, or three called "Step 1" and so on or named for a rare
 job, in English, Spanish, Portuguese, French, Chinese or Japanese. Build commands, principles,
 checklists for every task and anything under `min_procedure_tokens` are exempt.
-
-Move it to a skill, or put `<!-- contextcap: ignore passive-has-actions -->` above the first step.
 """
 
 _LISTING_TOKENS = 20

@@ -16,18 +16,12 @@ from contextcap.rules.size import TOTAL, Size, SizeRule
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
-Adds up what a plugin that this repository publishes puts into the first request of everyone who
-installs it: the descriptions of its skills, commands and subagents, its context files, and the MCP
-tools that the snapshot has. Its author pays nothing, and its users pay in every session, also in
-those that have nothing to do with it.
+Everyone who installs a published plugin pays for its descriptions, context files and MCP tools in
+every session. Only what the agent sends counts: descriptions past a full listing are left to
+`listing-overflow` and `max_growth`.
 
-One finding covers all the agents that it is offered to. It names the costliest parts and, in a
-change, those that grew. A baseline holds a ceiling for each agent.
-
-Shorten the longest descriptions: one only has to say when to use the skill, and the body loads
-then. Take what only a person starts out of the listing, with `disable-model-invocation: true`. Or
-split the plugin, so that people install the part that they need. The limits are
-`budgets.plugin.warn` and `budgets.plugin.fail`, and `overrides` can set them for one folder.
+Shorten the longest descriptions, unlist skills with `disable-model-invocation: true`, or split the
+plugin. The limits are `budgets.plugin`; `overrides` matches its folder.
 """
 
 _PARTS_SHOWN = 4

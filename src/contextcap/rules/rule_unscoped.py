@@ -7,19 +7,13 @@ from contextcap.rules.rule import WARNING, Context, Finding, Fix, Rule
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
-Claude Code scopes a rule in `.claude/rules/` by `paths:` alone. With Cursor's `globs:`, Copilot's
-`applyTo:`, an empty list or frontmatter that it cannot repair, the rule loads in every
-conversation, and is counted so. Rename the key to `paths:`, and give it a list or a comma-separated
-string. `check --fix` does that, and quotes a glob that breaks the YAML.
+Claude Code scopes a rule by `paths:` alone. With `globs:`, `applyTo:`, an empty list, a misspelt
+key, or frontmatter that is broken or below line 1, it loads in every conversation. `check --fix`
+corrects most of those, also for Copilot. With `paths: "**/*"` it loads with the first file read:
+narrow the pattern.
 
-The same happens to a Claude or Copilot rule whose key is misspelt, or whose frontmatter is not on
-line 1, as below a comment. `--fix` corrects both.
-
-With `paths: "**/*"` a rule is outside the startup total, and still loads with the first file that
-Claude reads. Narrow the pattern, or remove it.
-
-What a scoped rule imports loads at startup, and is counted so. Put the text in the rule itself, or
-name the file in backticks so that Claude opens it when the rule applies.
+What a scoped rule imports loads at startup too. Put the text in the rule, or name the file in
+backticks.
 """
 
 

@@ -98,12 +98,9 @@ RUN_BUDGET = Rule(
     summary="`trace`: a run's largest request is over the budget.",
     default="warning over 120,000 tokens; error over `budgets.run.fail`, if it is set",
     documentation="""\
-The largest request of the run's main thread is over `budgets.run`. The size is the provider's own
-figure for the input, cached or not. Every later request pays for what is in the window, and a full
-window is summarised. The report of `trace` shows what filled it.
-
-Some transcripts give no size for a request. Such a run does not pass in silence: it gets a warning,
-or an error if `budgets.run.fail` is set.
+The largest request of the run's main thread is over `budgets.run`, by the provider's own count.
+Every later request pays for the window, and `trace` shows what filled it. A transcript that gives
+no sizes gets a warning, or an error if `fail` is set.
 """,
     check=check_run_budget,
     judges=RUNS,
@@ -133,12 +130,11 @@ RUN_COMPACTED = Rule(
     summary="`trace`: the window was replaced by a summary.",
     default="note",
     documentation="""\
-The agent replaced the conversation with a summary, by itself or because it was told to. From then
-on it worked from the summary, and no longer from the files and results that it had seen. The report
-of `trace` shows what each compaction dropped.
+The agent replaced the conversation with a summary, and no longer had the files and results that it
+had seen.
 
-Split the task, delegate the reading, or have the agent keep its findings in a file. Set this rule
-to `error` to fail a run that must fit in one window.
+Split the task, or have the agent keep its findings in a file. Set the rule to `error` if a run must
+fit one window.
 """,
     check=check_run_compacted,
     judges=RUNS,
@@ -177,12 +173,11 @@ RESULT_BUDGET = Rule(
     summary="`trace`: one tool result is over the budget.",
     default="warning over 10,000 tokens; error over `budgets.tool_result.fail`, if it is set",
     documentation="""\
-A tool result in the run's main thread is over `budgets.tool_result`. It stays in the window, so
-every later request carries it. The size is that of the text which the model was given, after any
-cut that the agent made. A subagent's results do not count, since they end with it.
+A tool result in the main thread, as the model got it, is over `budgets.tool_result`, and every
+later request carries it.
 
-Name a quieter form of the command in the instruction file, split the file that was read, or have a
-subagent do the step and return its findings.
+Name a quieter command in the instructions, split the file that was read, or delegate the step to a
+subagent.
 """,
     check=check_result_budget,
     judges=RUNS,
@@ -214,12 +209,10 @@ RESULT_REPEATED = Rule(
     summary="`trace`: the same output came twice.",
     default="note",
     documentation="""\
-A tool gave exactly the text that an earlier result had given, while that one was still in the
-window. Both copies are then paid for in every request. Results under 100 tokens do not count, nor
-does a file that is read again after a compaction.
+A tool repeated a result of 100 tokens or more that was still in the window, so every request pays
+for both.
 
-It often means that the agent polls a command, or reads a file again to check an edit. An
-instruction can tell it to do neither.
+Tell the agent not to poll a command, or to read a file again after an edit.
 """,
     check=check_result_repeated,
     judges=RUNS,
@@ -254,12 +247,10 @@ HANDOFF_BUDGET = Rule(
     summary="`trace`: what a subagent returns is over the budget.",
     default="warning over 2,000 tokens; error over `budgets.handoff.fail`, if it is set",
     documentation="""\
-A subagent's answer is over `budgets.handoff`. The point of a subagent is that what it reads stays
-out of the main window, and a long answer brings it back in. Of several answers from one subagent,
-the longest counts.
+A subagent's longest answer is over `budgets.handoff`, which brings what it read back into the main
+window.
 
-Say in the subagent's definition that it returns short findings with paths and lines, and writes
-anything longer to a file that it names.
+Have its definition ask for short findings with paths and lines, and for the rest in a file.
 """,
     check=check_handoff_budget,
     judges=RUNS,
@@ -289,10 +280,10 @@ HANDOFF_UNSOURCED = Rule(
     summary="`trace`: a subagent's answer cites nothing.",
     default="note",
     documentation="""\
-A subagent's answer names no file and no web address. What the subagent read is gone when it ends,
-so the main agent must either trust the answer or do the reading again.
+A subagent's answer names no file or web address, so the main agent must trust it or do the reading
+again.
 
-Say in the subagent's definition that each finding comes with a path and a line, or an address.
+Have its definition ask for a path and a line, or an address, with each finding.
 """,
     check=check_handoff_unsourced,
     judges=RUNS,

@@ -24,26 +24,16 @@ from contextcap.wording import shortened
 
 DOCUMENTATION = """\
 An agent starts as usual when it does not understand a setting, so a hook that guards something
-never runs and nobody notices. This finds:
+never runs. In settings, hook files and the frontmatter of subagents and commands, this finds:
 
-- a hook event that is misspelt, or is another agent's
-- a hook outside `hooks`, or a command without the `hooks` list around it
-- a Claude `matcher` that names no tool, such as `bash` or `Bash(git push:*)`
-- a key in the wrong place: `mcpServers` in Claude's settings, Gemini's old `contextFileName`, or
-  `model_provider` and `notify` in a project's Codex config
-- a misspelt key, there or in the frontmatter of a subagent or command; in those, also frontmatter
-  below line 1, a value of the wrong type, and a description that ` #` cuts short
-- a hook that runs a script directly, which Git has with mode 644. Copilot runs it all the same
-- a hook, MCP server or file of instructions in one person's home folder, in shared settings
-- a file of hooks that cannot be parsed
-- `.claude/hooks.json` and `.claude/mcp.json`, which Claude does not read
+- a key or hook event that is misspelt, misplaced or another agent's
+- a Claude `matcher` that names no tool, such as `Bash(git push:*)`
+- frontmatter below line 1, a value of the wrong type, or a description that ` #` cuts short
+- a hook script that is not executable, or a path in one person's home folder
+- a file that is never read, such as `.claude/hooks.json`, or hooks that do not parse
 
-It reads `.claude/settings.json`, `.claude/settings.local.json`, `.gemini/settings.json`,
-`.codex/config.toml`, `.codex/hooks.json`, `.cursor/hooks.json`, `.github/hooks/*.json` and
-`opencode.json`. Agents gain settings often, so an unknown key is not reported, and an event that
-resembles no known one is a note.
-
-`contextcap check --fix` corrects a spelling where only one is possible.
+Agents gain settings often, so an unknown key is not reported, and an unknown event is a note.
+`check --fix` corrects a spelling where only one is possible.
 """
 
 _WINDOWS_SCRIPTS = (".bat", ".cmd", ".exe", ".ps1")

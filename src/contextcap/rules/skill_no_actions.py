@@ -5,13 +5,12 @@ from contextcap.repo import Repository, paths
 from contextcap.rules.rule import ADVICE, WHOLE_FILE, Context, Finding, Rule
 
 DOCUMENTATION = """\
-The skill has no steps, commands, code, script or prose that sets a task, so it holds only
-knowledge. Agents often fail to call a skill: in Vercel's evaluation, an index in AGENTS.md passed
-100% of the tasks and skills 53 to 79%. In a language whose verbs are not known, any numbered list
-counts as steps.
+The skill has no steps, commands, code, script or task. Agents often fail to call a skill for
+knowledge: in Vercel's evaluation, an index in AGENTS.md passed 100% of the tasks and skills 53 to
+79%.
 
-Move knowledge that is always needed to an instruction file or scoped rule, or add the steps.
-`contextcap classify` shows where each section belongs.
+Move it to an instruction file or scoped rule, or add the steps. `contextcap classify` shows where
+each section belongs.
 """
 
 _SCRIPT_SUFFIXES = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".ps1", ".rb")

@@ -25,16 +25,13 @@ from contextcap.rules.size import TOTAL, Size, SizeRule, too_large
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
-Adds up all that an agent loads before the first prompt: instructions, imports, unscoped rules,
-MCP tools, listings and framing. Every conversation pays for it, and long instructions are
-followed less reliably.
+Every conversation pays for all that an agent loads before the first prompt: instructions, imports,
+unscoped rules, MCP tools, listings and framing. Long instructions are also followed less reliably.
+A subdirectory is reported where its status is worse than its parent's, or where it is over `fail`
+and its own files add more than `budgets.file.fail`.
 
-A subdirectory is reported where its status is worse than its parent's, or where it is over the
-limit and its own files add more than `budgets.file.fail`. Loads with the same largest file share
-one finding.
-
-Run `contextcap report` to see where the tokens go, and `contextcap fit` for a plan. The limits
-are in `budgets.startup`.
+`contextcap report` shows where the tokens go, and `contextcap fit` plans the cuts. The limits are
+`budgets.startup`.
 """
 
 _CONTRIBUTORS_SHOWN = 5

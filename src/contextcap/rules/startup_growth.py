@@ -13,16 +13,11 @@ from contextcap.rules.size import TOTAL, Size, SizeRule
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
-Stops the change that adds too much to a load while it is still under review. The finding points
-at the file that added most, or at the line that newly imports it. A rename or a first MCP
-snapshot is no growth. The baseline does not cover this rule.
+The change adds more than `max_growth`, in tokens or as `"5%"`, to a load or a published plugin. A
+new one grows from nothing, so it exceeds any percentage. A description counts in full even if the
+listing has no room for it. A rename or a first MCP snapshot is no growth.
 
-What a published plugin adds for those who install it is held to the same limit. A new plugin grows
-from nothing, as a new agent's load does. A description that is added to an overflowing listing
-counts in full, although the agent leaves it out or drops another for it.
-
-Set `max_growth` to tokens or a percentage such as `"5%"`; an agent's first file, or a new plugin,
-exceeds any percentage. To pass, move the new text out of startup, or remove as much elsewhere.
+Move the new text out of startup, or remove as much elsewhere. No baseline covers this rule.
 """
 
 _FILES_SHOWN = 5

@@ -6,14 +6,11 @@ from contextcap.rules.rule import NOTE, Context, Finding, Rule
 from contextcap.wording import listed
 
 DOCUMENTATION = """\
-What a hook prints at the start of a session enters every conversation. A check runs no hook, so
-the total is a lower bound.
+A check runs no hook and reads no other repository, so it cannot count what a hook prints at
+startup, or a plugin from elsewhere.
 
-If the hook only prints a file, import that file instead. If it prints nothing, turn this rule
-off.
-
-A plugin that the settings enable, and whose files are in another repository, is not counted either.
-Run `contextcap report` in that repository to see what it adds.
+If the hook only prints a file, import that instead. Run `contextcap report` in the plugin's
+repository.
 """
 
 

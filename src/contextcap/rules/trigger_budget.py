@@ -25,22 +25,13 @@ from contextcap.rules.size import OTHER, Size, SizeRule, too_large
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
-Adds up what one step brings into the context, for an agent that is launched at the root:
+One step, such as touching a file or using a skill, loads several files that are too large together.
+Each agent gets one finding, for its costliest step from the root. Below `fail`, a step that is nine
+tenths one file is left to `file-budget`.
 
-- touching a file: each scoped rule and nested instruction file that it sets off, with their imports
-- using a skill or a command: its body, and the files that it attaches
-- starting a subagent: its prompt, the skills that it preloads, and its memory
-
-Each of the files can be within its own limit while the step costs more than all of startup. There
-is one finding for each agent, about its costliest step. It names the largest parts, any that the
-agent cuts off, and any that it gets twice. A step that is nine tenths one file is left to
-`file-budget`, unless it is over `fail`.
-
-Narrow the patterns of the rules, keep one copy of a rule that an agent reads from two folders, and
-move reference material to a document that the rule or skill only names. The limits are
-`budgets.trigger.warn` and `budgets.trigger.fail`; `overrides` sets them by a step's largest file. A
-baseline holds a ceiling for the costliest touch, for the files of all touches that are over a
-limit, and for each skill, command and subagent.
+Narrow the rules' patterns, keep one copy of each, and only name reference material. The limits are
+`budgets.trigger`; `overrides` matches a step's largest file. A baseline holds each skill, command
+and subagent, the costliest touch, and all oversized touches together.
 """
 
 _PARTS_SHOWN = 5
