@@ -109,6 +109,18 @@ def strings(value: object) -> list[str]:
     return []
 
 
+def mapping(value: object) -> dict[str, Any]:
+    """Empty for a value of another shape."""
+    return value if isinstance(value, dict) else {}
+
+
+def mappings(value: object) -> list[dict[str, Any]]:
+    """The mappings in a list. Empty for a value of another shape."""
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]
+
+
 def number(value: object, default: float) -> float:
     """A setting that is a count or a fraction, perhaps written as text."""
     if isinstance(value, bool) or not isinstance(value, int | float | str):
