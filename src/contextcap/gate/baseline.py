@@ -16,7 +16,7 @@ from contextcap.repo import paths
 from contextcap.results.check import Finding
 from contextcap.rules.registry import ABOUT_TWO_FILES, RULES
 from contextcap.rules.rule import FILES, NOTE, PAST, WARNING, Context, is_worse, worst
-from contextcap.rules.size import UNMEASURED
+from contextcap.rules.size import UNMEASURED, allowance
 from contextcap.wording import counted, printable
 
 BASELINE_FILE = ".contextcap-baseline.json"
@@ -24,8 +24,8 @@ BASELINE_FILE = ".contextcap-baseline.json"
 Identity = tuple[str, str, str]
 """Rule, place and subject."""
 
-# What one token of slack is worth in each other unit. These are typical of Markdown prose.
-_PER_TOKEN = {"bytes": "4", "characters": "4", "lines": "1/10"}
+# For a slack that is given in tokens. These are typical of Markdown prose.
+_TOKENS_IN = {"bytes": 0.25, "characters": 0.25, "lines": 10}
 
 
 class Entry(NamedTuple):
@@ -109,11 +109,9 @@ class Baseline(NamedTuple):
         is_exact = size is not None and (size.of == UNMEASURED or measure in size.exact)
         if ceiling is None or is_exact or not self.slack:
             return ceiling or 0
-        from fractions import Fraction
-
         if isinstance(self.slack, str):
-            return ceiling + int(ceiling * Fraction(self.slack.removesuffix("%")) / 100)
-        return ceiling + math.ceil(int(self.slack) * Fraction(_PER_TOKEN.get(measure, 1)))
+            return ceiling + allowance(self.slack, ceiling)
+        return ceiling + math.ceil(self.slack / _TOKENS_IN.get(measure, 1))
 
     def tightened(self, today: "Baseline") -> "Baseline":
         """Without what was fixed, and with no ceiling above today's size. Nothing is added."""

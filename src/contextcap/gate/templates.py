@@ -85,9 +85,7 @@ def _guess(survey: Survey, finding: Finding) -> Provenance | None:
 def _is_over_budget(survey: Survey, finding: Finding) -> bool:
     if finding.severity != ERROR or not limits_tokens(finding.rule):
         return False
-    if (
-        size_of(finding.rule) == UNMEASURED
-    ):
+    if size_of(finding.rule) == UNMEASURED:
         # Only its bytes are known, and it cannot have more tokens than bytes.
         budget = survey.config.for_path(finding.path).startup
         return budget.status(finding.sizes.get("bytes", 0)) == OVERSIZED

@@ -16,7 +16,7 @@ from contextcap.results.check import Finding
 from contextcap.rules.mvtt import roots
 from contextcap.rules.rule import ERROR, SEVERITIES
 from contextcap.rules.size import UNMEASURED
-from contextcap.rules.startup_growth import by_cause, describe
+from contextcap.rules.startup_growth import describe, grouped_by_edit
 from contextcap.wording import counted, printable
 
 _PLUGINS_NAMED = 3
@@ -159,7 +159,7 @@ def growths(result: Result) -> list[Growth]:
     changed = [*result.changes, *result.plugin_changes]
     return [
         Growth(cause, describe(changes, cause), changes[0])
-        for cause, changes in by_cause(result.comparison, changed)
+        for cause, changes in grouped_by_edit(result.comparison, changed)
     ]
 
 

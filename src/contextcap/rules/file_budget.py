@@ -1,17 +1,16 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from contextcap.agents.provenance import is_for_people, is_installed
 from contextcap.agents.survey import ContextFile, LinkedDocument, Survey
-from contextcap.agents.wording import fit_command, import_chain, overage, verb
-from contextcap.config import Budget
-from contextcap.config.settings import FILE_DEFAULTS, OVERSIZED
+from contextcap.agents.wording import fit_command, import_chain, verb
+from contextcap.config.settings import FILE_DEFAULTS, HEALTHY
 from contextcap.documents.data import setting
 from contextcap.mvtt.layout import is_mvtts_own
 from contextcap.repo import paths
 from contextcap.rules.rule import (
     ADVICE,
+    ERROR,
     NOTE,
-    SEVERITY_OF_STATUS,
     WARNING,
     WHOLE_FILE,
     Context,
@@ -19,7 +18,13 @@ from contextcap.rules.rule import (
     Related,
     Rule,
 )
-from contextcap.rules.size import ONE_FILE, Size, SizeRule, too_large
+from contextcap.rules.size import (
+    ONE_FILE,
+    BudgetUse,
+    Size,
+    SizeRule,
+    too_large,
+)
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -40,27 +45,109 @@ _MARGIN = 1.2
 # A reference file is where we advise to put what a skill has too much of.
 _REFERENCE_MARGIN = 2
 
+_ON_DEMAND = " for a file that loads on demand"
+SPLIT_ADVICE = "Move details to files that it points to (`contextcap extract` does that)"
+
 
 def check(context: Context) -> Iterator[Finding]:
-    for finding in _overruns(context.survey):
-        settings = context.survey.config.for_path(finding.path)
-        keys = ["budgets.on_demand.warn"]
-        # `init` spells out the default, which chooses no limit for the files on demand.
-        if settings.file.fail != FILE_DEFAULTS["budgets"]["file"]["fail"]:
-            keys.append("budgets.file.fail")
-        yield softened(context, finding, settings.on_demand.warn, *keys)
-    yield from _of_settings(context.survey)
-    for linked in context.survey.linked.values():
-        if overrun := _of_linked(context.survey, linked):
-            yield overrun
-
-
-def softened(context: Context, finding: Finding, limit: int, *keys: str) -> Finding:
-    """A note, where a file that loads on demand is just over a limit that nobody chose.
-
-    So too for a skill that is installed from elsewhere. `keys` are the limit's settings.
-    """
     survey = context.survey
+    findings = []
+    for file in survey.files.values():
+        judge = _at_startup if file.at_startup else _on_demand
+        findings.append(judge(survey, file))
+    skills = {path: skill.document for path, skill in survey.skills.items()}
+    for path, document in (skills | survey.plugin_prompts).items():
+        if path not in survey.files:
+            findings.append(_loaded_later(survey, path, survey.library.count(document.body)))
+    findings += _of_settings(survey)
+    findings += [_of_linked(survey, linked) for linked in survey.linked.values()]
+    return filter(None, findings)
+
+
+def _finding(path: str, use: BudgetUse, remark: str, advice: str, agents: Iterable[str]) -> Finding:
+    return Finding(
+        use.severity,
+        path,
+        WHOLE_FILE,
+        f"{path} is {use.overage}{remark}",
+        f"{advice}, or raise {use.setting}.",
+        agents=tuple(agents),
+        cause=too_large(path),
+        size=Size({"tokens": use.tokens}, use.cost, is_on_demand=use.name == "on_demand"),
+    )
+
+
+def _at_startup(survey: Survey, file: ContextFile) -> Finding | None:
+    budget = survey.config.for_path(file.path).file
+    over = {
+        agent: item
+        for agent, item in file.at_startup.items()
+        if budget.status(item.tokens) != HEALTHY
+    }
+    if not over:
+        return None
+    use = BudgetUse(survey.config, "file", budget, max(item.tokens for item in over.values()))
+    advice = f"Run {fit_command(use.severity == ERROR)} for a plan that shrinks it"
+    finding = _finding(file.path, use, f"; {verb(over, 'load')} it at startup", advice, over)
+    chains = {item.chain[-1]: import_chain(item) for item in over.values() if item.chain}
+    related = []
+    for importer, chain in chains.items():
+        line = survey.import_line(importer, file.path)
+        related.append(Related(importer, line, f"imports {counted(use.tokens, 'token')}: {chain}"))
+    return finding._replace(related=tuple(related))
+
+
+def _of_settings(survey: Survey) -> Iterator[Finding]:
+    """A prompt that a setting holds or names loads at startup, as an instruction file does."""
+    advice = "Move what few tasks need to documents that it names"
+    for agent in survey.agents:
+        for item in agent.loads[0].content:
+            if item.kind != "setting" or item.path in survey.files:
+                continue
+            use = BudgetUse.at(item.path, survey.config, "file", item.tokens)
+            if use.severity:
+                remark = f"; {agent.title} loads it at startup as `{item.name}`"
+                yield _finding(item.path, use, remark, advice, [agent.name])
+
+
+def _on_demand(survey: Survey, file: ContextFile) -> Finding | None:
+    finding = _loaded_later(survey, file.path, max(item.tokens for item in file.items.values()))
+    if finding is None:
+        return None
+    cuts = []
+    for agent in map(survey.agent, file.items):
+        parts = (part for step in agent.triggers.of(agent.loads[0]) for part in step.parts)
+        if cut := next((part.cut for part in parts if part.path == file.path and part.cut), None):
+            cuts.append(f"{agent.title} {cut}")
+    return finding._replace(message="; ".join([finding.message, *cuts]))
+
+
+def _over_on_demand(survey: Survey, path: str, tokens: int) -> BudgetUse | None:
+    """Nobody can shorten the files that MVTT installs, so they get no warning."""
+    use = BudgetUse.at(path, survey.config, "on_demand", tokens)
+    if use.severity == ERROR or (use.severity and not is_mvtts_own(survey.repository, path)):
+        return use
+    return None
+
+
+def _loaded_later(survey: Survey, path: str, tokens: int) -> Finding | None:
+    use = _over_on_demand(survey, path, tokens)
+    if use is None:
+        return None
+    finding = _finding(path, use, _ON_DEMAND, SPLIT_ADVICE, survey.agents_loading(path))
+    keys = ["budgets.on_demand.warn"]
+    # `warn` defaults to `budgets.file.fail`. That counts as chosen unless it is the default value,
+    # which `init` writes into every config.
+    if survey.config.for_path(path).file.fail != FILE_DEFAULTS["budgets"]["file"]["fail"]:
+        keys.append("budgets.file.fail")
+    return softened(survey, finding, use.limit, *keys)
+
+
+def softened(survey: Survey, finding: Finding, limit: int, *keys: str) -> Finding:
+    """Only advice, for a file on demand that is just over a default or is installed from elsewhere.
+
+    `keys` are the settings by which the config could have chosen the limit.
+    """
     file = survey.files.get(finding.path)
     (size,) = finding.size.amounts.values()
     if finding.severity != WARNING or (file and file.at_startup):
@@ -75,101 +162,19 @@ def _is_chosen(survey: Survey, *keys: str) -> bool:
     return any(setting(layer, *key.split(".")) is not None for layer in layers for key in keys)
 
 
-def _overruns(survey: Survey) -> Iterator[Finding]:
-    for file in survey.files.values():
-        judge = _at_startup if file.at_startup else _on_demand
-        if finding := judge(survey, file):
-            yield finding
-    skills = {path: skill.document for path, skill in survey.skills.items()}
-    for path, document in (skills | survey.plugin_prompts).items():
-        if path not in survey.files:
-            tokens = survey.library.count(document.body)
-            if finding := _too_large_later(survey, path, tokens, ()):
-                yield finding
-
-
-def _at_startup(survey: Survey, file: ContextFile) -> Finding | None:
-    budget = survey.config.for_path(file.path).file
-    over = {}
-    for agent, item in file.at_startup.items():
-        if budget.status(item.tokens) != "healthy":
-            over[agent] = item
-    if not over:
-        return None
-    item = max(over.values(), key=lambda item: item.tokens)
-    chains = {one.chain[-1]: import_chain(one) for one in over.values() if one.chain}
-    command = fit_command(budget.status(item.tokens) == OVERSIZED)
-    advice = f"Run {command} for a plan that shrinks it"
-    finding = _finding(survey, file.path, item.tokens, budget, "file", advice)
-    return finding._replace(
-        message=f"{finding.message}; {verb(list(over), 'load')} it at startup",
-        agents=tuple(over),
-        related=tuple(
-            Related(
-                importer,
-                survey.import_line(importer, file.path),
-                f"imports {counted(item.tokens, 'token')}: {chain}",
-            )
-            for importer, chain in chains.items()
-        ),
-    )
-
-
-def _of_settings(survey: Survey) -> Iterator[Finding]:
-    """A prompt that a setting holds or names loads at startup, as an instruction file does."""
-    for agent in survey.agents:
-        for item in agent.loads[0].content:
-            if item.kind != "setting" or item.path in survey.files:
-                continue
-            budget = survey.config.for_path(item.path).file
-            if budget.status(item.tokens) == "healthy":
-                continue
-            advice = "Move what few tasks need to documents that it names"
-            finding = _finding(survey, item.path, item.tokens, budget, "file", advice)
-            message = f"{finding.message}; {agent.title} loads it at startup as `{item.name}`"
-            yield finding._replace(message=message, agents=(agent.name,))
-
-
-def _on_demand(survey: Survey, file: ContextFile) -> Finding | None:
-    tokens = max(item.tokens for item in file.items.values())
-    finding = _too_large_later(survey, file.path, tokens, tuple(file.items))
-    if finding is None:
-        return None
-    cuts = []
-    for agent in map(survey.agent, file.items):
-        parts = (part for step in agent.triggers.of(agent.loads[0]) for part in step.parts)
-        if cut := next((part.cut for part in parts if part.path == file.path and part.cut), None):
-            cuts.append(f"{agent.title} {cut}")
-    return finding._replace(message="; ".join([finding.message, *cuts]))
-
-
-def _too_large_later(
-    survey: Survey, path: str, tokens: int, agents: tuple[str, ...]
-) -> Finding | None:
-    budget = survey.config.for_path(path).on_demand
-    status = budget.status(tokens)
-    if status == "healthy" or (status != OVERSIZED and is_mvtts_own(survey.repository, path)):
-        return None
-    advice = "Move details to files that it points to (`contextcap extract` does that)"
-    finding = _finding(survey, path, tokens, budget, "on_demand", advice)
-    return finding._replace(
-        message=f"{finding.message} for a file that loads on demand", agents=agents
-    )
-
-
 def _of_linked(survey: Survey, linked: LinkedDocument) -> Finding | None:
-    path, tokens = linked.item.path, linked.item.tokens
-    finding = _too_large_later(survey, path, tokens, linked.agents)
-    if finding is None:
+    item = linked.item
+    use = _over_on_demand(survey, item.path, item.tokens)
+    if use is None:
         return None
-    level, limit = survey.config.for_path(path).on_demand.level_passed(tokens)
-    if finding.severity == WARNING and not _deserves_warning(survey, linked, limit):
+    remark = f"{_ON_DEMAND}; {item.via} sends the agent to it"
+    finding = _finding(item.path, use, remark, SPLIT_ADVICE, linked.agents)
+    if use.severity == WARNING and not _deserves_warning(survey, linked, use.limit):
         finding = finding._replace(severity=NOTE)
     return finding._replace(
-        message=f"{finding.message}; {linked.item.via} sends the agent to it",
         help="Split it, so that an agent reads only the part that it needs (`contextcap extract` "
-        f"does that). Or raise {survey.config.where(f'budgets.on_demand.{level}')}, or add it to "
-        "`exclude` if agents are not meant to read it.",
+        f"does that). Or raise {use.setting}, or add it to `exclude` if agents are not meant to "
+        "read it."
     )
 
 
@@ -185,21 +190,6 @@ def _deserves_warning(survey: Survey, linked: LinkedDocument, limit: int) -> boo
         return False
     is_named = paths.basename(path) in survey.documents[source].text
     return is_named and tokens > limit * _REFERENCE_MARGIN
-
-
-def _finding(
-    survey: Survey, path: str, tokens: int, budget: Budget, key: str, advice: str
-) -> Finding:
-    setting = survey.config.where(f"budgets.{key}.{budget.level_passed(tokens)[0]}")
-    return Finding(
-        SEVERITY_OF_STATUS[budget.status(tokens)],
-        path,
-        WHOLE_FILE,
-        f"{path} is {overage(tokens, budget, survey.config.tokenizer)}",
-        f"{advice}, or raise {setting}.",
-        cause=too_large(path),
-        size=Size({"tokens": tokens}, cost=tokens - budget.warn, is_on_demand=key == "on_demand"),
-    )
 
 
 RULE = Rule(

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from contextcap.agents.wording import some
 from contextcap.repo import Repository
 from contextcap.rules.agent_notes import faults
-from contextcap.rules.rule import WARNING, WHOLE_FILE, Context, Finding, Rule
+from contextcap.rules.rule import WARNING, WHOLE_FILE, Context, Finding, Rule, grouped
 
 DOCUMENTATION = """\
 A Git filter, such as git-crypt or Git LFS, stores other bytes than an agent reads, so a comparison
@@ -19,11 +19,8 @@ def check(context: Context) -> Iterator[Finding]:
     # The files that could not be measured count too: encrypted text is binary.
     unreadable = [fault.path for fault, _ in faults(context.survey, "unreadable")]
     filters = today.filters(sorted({*context.survey.documents, *unreadable}))
-    by_filter: dict[str, list[str]] = {}
-    for path, name in filters.items():
-        if _counts_stored(context, today, path):
-            by_filter.setdefault(name, []).append(path)
-    for name, files in by_filter.items():
+    affected = [path for path in filters if _uses_stored_bytes(context, today, path)]
+    for name, files in grouped(affected, filters.__getitem__).items():
         yield Finding(
             WARNING,
             files[0],
@@ -35,7 +32,7 @@ def check(context: Context) -> Iterator[Finding]:
         )
 
 
-def _counts_stored(context: Context, today: Repository, path: str) -> bool:
+def _uses_stored_bytes(context: Context, today: Repository, path: str) -> bool:
     if today.is_read_from_git(path):
         return True
     if context.comparison is None:

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from contextcap.agents.survey import Scope, Survey
 from contextcap.agents.wording import some
@@ -11,14 +12,19 @@ from contextcap.repo.git import NOT_FETCHED
 from contextcap.rules.agent_notes import faults, gathered
 from contextcap.rules.rule import (
     ERROR,
-    SEVERITY_OF_STATUS,
     WHOLE_FILE,
     Anchor,
     Context,
     Finding,
     Rule,
 )
-from contextcap.rules.size import UNMEASURED, Size, SizeRule, Total
+from contextcap.rules.size import (
+    UNMEASURED,
+    BudgetUse,
+    Size,
+    SizeRule,
+    Total,
+)
 
 DOCUMENTATION = """\
 The totals lack a context file: it is binary, UTF-32 or unmarked UTF-16, unreadable, a Git LFS
@@ -79,7 +85,7 @@ def _imports_of(survey: Survey, path: str) -> list[str]:
 
 
 def _unmeasured_links(survey: Survey) -> Iterator[Finding]:
-    """Else a document could pass its budget by growing until it cannot be read."""
+    """Otherwise a linked document could escape its budget by growing until it cannot be read."""
     notes = gathered(survey, lambda notes: notes.unreadable_links)
     causes = {fault.path: fault.cause for fault, _ in notes}
     for path, linked in survey.linked.items():
@@ -89,10 +95,10 @@ def _unmeasured_links(survey: Survey) -> Iterator[Finding]:
         causes.pop(fault.path, None)
     for path, cause in causes.items():
         size = _bytes_of(survey, path) or 0
-        status = survey.config.for_path(path).on_demand.status(size // _BYTES_FOR_A_TOKEN)
-        if status != HEALTHY:
+        use = BudgetUse.at(path, survey.config, "on_demand", size // _BYTES_FOR_A_TOKEN)
+        if use.severity:
             yield Finding(
-                SEVERITY_OF_STATUS[status],
+                use.severity,
                 path,
                 WHOLE_FILE,
                 f"{path} {cause}; the context sends agents to its {size:,} bytes",
@@ -139,9 +145,7 @@ def _unmeasured(survey: Survey) -> Iterator[Finding]:
 def _incomplete_clone(agents_by_file: dict[str, tuple[str, ...]]) -> Finding:
     """The clone is the one cause, and nothing is wrong with the files."""
     files = sorted(agents_by_file)
-    agents: dict[str, None] = {}
-    for names in agents_by_file.values():
-        agents |= dict.fromkeys(names)
+    agents = dict.fromkeys(chain.from_iterable(agents_by_file.values()))
     message = f"{files[0]} {NOT_FETCHED}"
     if len(files) > 1:
         message = f"{some(files)} are {NOT_FETCHED.removeprefix('is ')}"

@@ -2,29 +2,23 @@
 
 from collections.abc import Iterator
 
-from contextcap.agents.notes import IS_SUBMODULE, Reference, TooDeep
+from contextcap.agents.notes import IS_SUBMODULE, TooDeep
 from contextcap.agents.survey import Survey
 from contextcap.agents.wording import titles, verb
 from contextcap.repo.git import NOT_FETCHED
 from contextcap.rules.agent_notes import at_import, faults, gathered, place, references, respelled
-from contextcap.rules.rule import ERROR, NOTE, WARNING, WHOLE_FILE, Context, Finding, Related, Rule
+from contextcap.rules.rule import (
+    ERROR,
+    NOTE,
+    WARNING,
+    WHOLE_FILE,
+    Context,
+    Finding,
+    Related,
+    Rule,
+    grouped,
+)
 from contextcap.rules.stale.reference_removed import moved_import_fix
-
-_MISSING_DOCS = """\
-An agent skips an import that it cannot read, and tells nobody. Paths are relative to the importing
-file, and the wrong letter case counts as missing, as on Linux. `check --fix` corrects case,
-backslashes, spaces and a missing `./`.
-
-Only a token that can be nothing but a path is an error; `@alice` and `@types/node` are not imports.
-These are warnings:
-
-- a missing target with a `#fragment`, or in quotes, bold or a link
-- a binary file, folder or pattern; for Claude, also a type such as `.mdc` or `.mdx`, a first
-  character outside ASCII, or a path that works only from a symlink
-- any bare `@word` for Gemini, which replaces it with an error: put it in backticks
-- an import that an agent in use does not follow, such as Codex in AGENTS.md, unless it gets the
-  target another way
-"""
 
 
 def _missing(context: Context) -> Iterator[Finding]:
@@ -49,10 +43,8 @@ def _missing(context: Context) -> Iterator[Finding]:
 
 def _unfollowed(survey: Survey) -> Iterator[Finding]:
     """One finding for each file."""
-    by_source: dict[str, list[tuple[Reference, tuple[str, ...]]]] = {}
-    for reference, agents in gathered(survey, lambda notes: notes.unfollowed, place):
-        by_source.setdefault(reference.source, []).append((reference, agents))
-    for found in by_source.values():
+    unfollowed = gathered(survey, lambda notes: notes.unfollowed, place)
+    for found in grouped(unfollowed, lambda pair: pair[0].source).values():
         found.sort(key=lambda pair: not pair[0].mention.stands_alone)
         (first, agents), *others = found
         message = f"{first.target} does not load: {verb(agents, 'follow')} no imports in this file"
@@ -68,17 +60,23 @@ MISSING = Rule(
     id="import-missing",
     summary="An @ import names a file that cannot be loaded.",
     default="error",
-    documentation=_MISSING_DOCS,
+    documentation="""\
+An agent skips an import that it cannot read, and tells nobody. Paths are relative to the importing
+file, and the wrong letter case counts as missing, as on Linux. `check --fix` corrects case,
+backslashes, spaces and a missing `./`.
+
+Only a token that can be nothing but a path is an error; `@alice` and `@types/node` are not imports.
+These are warnings:
+
+- a missing target with a `#fragment`, or in quotes, bold or a link
+- a binary file, folder or pattern; for Claude, also a type such as `.mdc` or `.mdx`, a first
+  character outside ASCII, or a path that works only from a symlink
+- any bare `@word` for Gemini, which replaces it with an error: put it in backticks
+- an import that an agent in use does not follow, such as Codex in AGENTS.md, unless it gets the
+  target another way
+""",
     check=_missing,
 )
-
-
-_DEPTH_DOCS = """\
-Claude Code follows imports for four hops, Gemini CLI for five and Copilot CLI for eight.
-
-Import the file from nearer the instruction file, or set `limits.AGENT.import_hops` for another
-version.
-"""
 
 
 def _depth(context: Context) -> Iterator[Finding]:
@@ -112,16 +110,14 @@ DEPTH = Rule(
     id="import-depth",
     summary="An import is too many hops away to load.",
     default="error",
-    documentation=_DEPTH_DOCS,
+    documentation="""\
+Claude Code follows imports for four hops, Gemini CLI for five and Copilot CLI for eight.
+
+Import the file from nearer the instruction file, or set `limits.AGENT.import_hops` for another
+version.
+""",
     check=_depth,
 )
-
-
-_CYCLE_DOCS = """\
-A file imports one that leads back to it, so whatever loads one of them loads them all.
-
-Remove the import. To mention a file without loading it, put its path in backticks.
-"""
 
 
 def _cycle(context: Context) -> Iterator[Finding]:
@@ -136,17 +132,13 @@ CYCLE = Rule(
     id="import-cycle",
     summary="Imports lead back to where they started.",
     default="warning",
-    documentation=_CYCLE_DOCS,
+    documentation="""\
+A file imports one that leads back to it, so whatever loads one of them loads them all.
+
+Remove the import. To mention a file without loading it, put its path in backticks.
+""",
     check=_cycle,
 )
-
-
-_PUNCTUATION_DOCS = """\
-Only whitespace ends an import's path, so for `@style.md, then` Gemini CLI loads nothing. Claude
-Code forgives `.,:;?!)]}` at the very end, and nothing else.
-
-`check --fix` adds a space after the path, or removes quotes around it.
-"""
 
 
 def _punctuation(context: Context) -> Iterator[Finding]:
@@ -160,18 +152,15 @@ PUNCTUATION = Rule(
     id="import-punctuation",
     summary="Punctuation next to an import stops it from loading.",
     default="warning",
-    documentation=_PUNCTUATION_DOCS,
+    documentation="""\
+Only whitespace ends an import's path, so for `@style.md, then` Gemini CLI loads nothing. Claude
+Code forgives `.,:;?!)]}` at the very end, and nothing else.
+
+`check --fix` adds a space after the path, or removes quotes around it.
+""",
     check=_punctuation,
 )
 
-
-_LOCAL_DOCS = """\
-An import, symlink or folder leads under `~`, outside the repository, into a submodule or to an
-ignored file. That differs between machines, so it is not counted.
-
-That is right for personal preferences, and for an absolute path in CLAUDE.local.md. If everyone
-needs the text, commit it.
-"""
 
 _LOCAL_ADVICE = (
     "Nothing to do if it is personal. If everyone needs it, commit it to this repository."
@@ -210,7 +199,13 @@ LOCAL = Rule(
     id="import-local",
     summary="An import or link leads to a file that only some machines have.",
     default="note; warning for an absolute path, and in the change that causes it",
-    documentation=_LOCAL_DOCS,
+    documentation="""\
+An import, symlink or folder leads under `~`, outside the repository, into a submodule or to an
+ignored file. That differs between machines, so it is not counted.
+
+That is right for personal preferences, and for an absolute path in CLAUDE.local.md. If everyone
+needs the text, commit it.
+""",
     check=_local,
 )
 

@@ -3,8 +3,13 @@ from collections.abc import Iterator
 from contextcap.agents.base import Agent
 from contextcap.agents.notes import Cut
 from contextcap.agents.wording import in_directory
-from contextcap.rules.rule import ERROR, WARNING, Context, Finding, Related, Rule
-from contextcap.rules.size import TOTAL, Size, SizeRule, too_large
+from contextcap.rules.rule import ERROR, WARNING, Context, Finding, Related, Rule, grouped
+from contextcap.rules.size import (
+    TOTAL,
+    Size,
+    SizeRule,
+    too_large,
+)
 
 DOCUMENTATION = """\
 Codex reads the AGENTS.md files from the root down, and stops in mid-sentence at its limit, so the
@@ -20,19 +25,14 @@ _FILES_SHOWN = 5
 
 def check(context: Context) -> Iterator[Finding]:
     for agent in context.survey.agents:
-        by_file: dict[str, list[Cut]] = {}
-        for cut in agent.notes.cuts:
-            by_file.setdefault(cut.path, []).append(cut)
-        for cuts in by_file.values():
+        for cuts in grouped(agent.notes.cuts, lambda cut: cut.path).values():
             yield _finding(agent, cuts)
 
 
 def _finding(agent: Agent, cuts: list[Cut]) -> Finding:
     """The cuts are in one file, and the first is that of the highest launch directory."""
     cut = cuts[0]
-    never_read: dict[str, None] = {}
-    for one in cuts:
-        never_read |= dict.fromkeys(one.later)
+    never_read = dict.fromkeys(path for one in cuts for path in one.later)
     related = [Related(earlier, 1, f"{agent.title} reads it first") for earlier in cut.earlier]
     for later in list(never_read)[:_FILES_SHOWN]:
         related.append(Related(later, 1, f"{agent.title} never reads it"))
@@ -56,7 +56,7 @@ def _severity(cut: Cut) -> str:
 
 
 def later_cuts(context: Context) -> Iterator[Finding]:
-    """As the earlier files shrink, the cut moves to the last one of the chain."""
+    """The cut moves to the last file as the earlier ones shrink, so that needs a ceiling too."""
     for agent in context.survey.agents:
         for cut in agent.notes.cuts:
             if cut.later:

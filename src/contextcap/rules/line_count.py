@@ -5,7 +5,7 @@ from contextcap.agents.import_paths import is_document
 from contextcap.agents.survey import ContextFile, Survey
 from contextcap.agents.wording import fit_command
 from contextcap.mvtt.layout import is_mvtts_own
-from contextcap.rules.file_budget import softened
+from contextcap.rules.file_budget import SPLIT_ADVICE, softened
 from contextcap.rules.rule import ERROR, WARNING, Anchor, Context, Finding, Rule
 from contextcap.rules.size import ONE_FILE, Size, SizeRule, too_large
 
@@ -34,13 +34,13 @@ def check(context: Context) -> Iterator[Finding]:
         if finding and path in strict:
             yield _as_main_file(survey, finding, strict[path])
         elif finding:
-            yield softened(context, finding, limit, "max_lines")
+            yield softened(survey, finding, limit, "max_lines")
     for path in survey.skills:
         if path in instructions or is_mvtts_own(survey.repository, path):
             continue
         limit = survey.config.for_path(path).max_skill_lines
         if finding := _too_long(survey, path, limit, "max_skill_lines"):
-            yield softened(context, finding, limit, "max_skill_lines")
+            yield softened(survey, finding, limit, "max_skill_lines")
 
 
 def main_files(survey: Survey) -> dict[str, str]:
@@ -103,7 +103,7 @@ def _too_long(
     if path in survey.files and survey.files[path].at_startup:
         advice = f"Run {fit_command(is_main)} for a plan that shortens it"
     else:
-        advice = "Move details to files that it points to (`contextcap extract` does that)"
+        advice = SPLIT_ADVICE
     tokens = survey.library.count(survey.documents[path].text)
     return Finding(
         WARNING,

@@ -1,12 +1,23 @@
 from collections.abc import Iterator
 
-from contextcap.agents.installed import PluginLoad
 from contextcap.agents.model import Load
 from contextcap.agents.notes import Overflow
 from contextcap.agents.wording import in_directory, titles
 from contextcap.repo import paths
-from contextcap.rules.rule import WARNING, WHOLE_FILE, Anchor, Context, Finding, Related, Rule
-from contextcap.rules.size import OTHER, Size, SizeRule
+from contextcap.rules.rule import (
+    WARNING,
+    Anchor,
+    Context,
+    Finding,
+    Related,
+    Rule,
+    grouped,
+)
+from contextcap.rules.size import (
+    OTHER,
+    Size,
+    SizeRule,
+)
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -25,24 +36,28 @@ _ENTRIES_SHOWN = 3
 
 
 def check(context: Context) -> Iterator[Finding]:
-    by_cause: dict[tuple[str, str], dict[str, Overflow]] = {}
+    by_longest: dict[tuple[str, str], dict[str, Overflow]] = {}
     for agent in context.survey.agents:
         reported: set[str] = set()
         for overflow in agent.notes.overflows:
             if reported.isdisjoint(paths.lineage(overflow.directory)):
                 reported.add(overflow.directory)
                 path, _ = overflow.entries[0]
-                overflows = by_cause.setdefault((overflow.directory, path), {})
-                overflows[agent.name] = overflow
-    for (directory, _), overflows in by_cause.items():
+                by_longest.setdefault((overflow.directory, path), {})[agent.name] = overflow
+    for (directory, _), overflows in by_longest.items():
         yield _finding(context, overflows, directory, in_directory(directory))
 
-    by_plugin: dict[tuple[str, str], list[PluginLoad]] = {}
-    for load in filter(context.survey.overflows, context.survey.plugins):
-        by_plugin.setdefault((load.directory, load.name), []).append(load)
-    for (folder, name), loads in by_plugin.items():
+    plugins = filter(context.survey.overflows, context.survey.plugins)
+    for (folder, name), loads in grouped(plugins, lambda load: (load.directory, load.name)).items():
         overflows = {load.agent: load.installed.notes.overflows[0] for load in loads}
         yield _finding(context, overflows, folder, f" with only {loads[0].subject} installed", name)
+
+
+def every_overflow(context: Context) -> Iterator[Finding]:
+    """One for each listing that is over its budget, also below another that is."""
+    for agent in context.survey.agents:
+        for one in agent.notes.overflows:
+            yield _finding(context, {agent.name: one}, one.directory, in_directory(one.directory))
 
 
 def _finding(
@@ -91,23 +106,6 @@ def _new_entries(context: Context, load: Load | None) -> list[Related]:
         if file.path in listed and not file.before:
             added.append(Related(file.path, 1, "is new in this change"))
     return added[:_ENTRIES_SHOWN]
-
-
-def every_overflow(context: Context) -> Iterator[Finding]:
-    """One for each listing that is over its budget, also below another that is."""
-    for agent in context.survey.agents:
-        for overflow in agent.notes.overflows:
-            longest, _ = overflow.entries[0]
-            listing = f"{agent.title}'s skill listing{in_directory(overflow.directory)}"
-            yield Finding(
-                WARNING,
-                longest,
-                WHOLE_FILE,
-                f"{listing} is {overflow.characters:,} characters",
-                "Shorten the longest descriptions or unlist some skills.",
-                agents=(agent.name,),
-                size=Size({agent.name: overflow.characters}, directory=overflow.directory),
-            )
 
 
 def _describe(agent: str, overflow: Overflow, place: str) -> str:

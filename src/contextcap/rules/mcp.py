@@ -3,20 +3,21 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from contextcap.agents.mcp import SNAPSHOT_FILE
 from contextcap.agents.mcp.servers import Use, distinct_servers
 from contextcap.agents.model import SERVER_INSTRUCTIONS, STARTUP
 from contextcap.agents.registry import AGENTS, title_of
-from contextcap.agents.wording import overage, titles, verb
-from contextcap.config import Budget, Config
-from contextcap.rules.rule import NOTE, SEVERITY_OF_STATUS, WARNING, Context, Finding, Related, Rule
-from contextcap.rules.size import OTHER, Size, SizeRule
+from contextcap.agents.wording import titles, verb
+from contextcap.config import Config
+from contextcap.rules.rule import ERROR, NOTE, WARNING, Context, Finding, Related, Rule, grouped
+from contextcap.rules.size import (
+    OTHER,
+    BudgetUse,
+    Size,
+    SizeRule,
+)
 from contextcap.wording import listed
-
-if TYPE_CHECKING:
-    from contextcap.agents.mcp.config import Skipped
 
 
 def _agents_of(uses: list[Use]) -> tuple[str, ...]:
@@ -46,52 +47,42 @@ def _snapshot_command(uses: list[Use]) -> str:
     return f"`{shlex.join([*words, name])}`"
 
 
-_BUDGET_DOCS = """\
-A server's instructions and tool definitions are over `budgets.mcp_server`. Deferred schemas count,
-since some models and gateways load them upfront.
-
-`contextcap report` prices every tool. Filter out the unused ones as the finding says; that needs no
-new snapshot.
-"""
-
 _TOOLS_SHOWN = 3
 
 
 def _budget_overruns(context: Context) -> Iterator[Finding]:
     config = context.survey.config
     for uses in distinct_servers(context.survey.readers):
-        if over := [u for u in uses if _budget(config, u).status(u.priced.tokens) != "healthy"]:
+        if over := [use for use in uses if _budget_use(config, use).severity]:
             yield _finding(config, over)
 
 
-def _budget(config: Config, use: Use) -> Budget:
-    return config.for_path(use.priced.server.path).mcp_server
+def _budget_use(config: Config, use: Use) -> BudgetUse:
+    return BudgetUse.at(use.priced.server.path, config, "mcp_server", use.priced.tokens)
 
 
 def _finding(config: Config, uses: list[Use]) -> Finding:
     worst = max(
-        uses,
-        key=lambda u: (_budget(config, u).status(u.priced.tokens) == "oversized", u.priced.tokens),
+        uses, key=lambda use: (_budget_use(config, use).severity == ERROR, use.priced.tokens)
     )
-    budget, tokens = _budget(config, worst), worst.priced.tokens
+    size = _budget_use(config, worst)
     parts: Counter[str] = Counter()
     for item in worst.priced.items:
         parts.update(dict(item.parts))
     heaviest = parts.most_common(_TOOLS_SHOWN)
     upfront = sum(item.tokens for item in worst.priced.items if item.when == STARTUP)
-    message = f"is {overage(tokens, budget, config.tokenizer)}"
-    if upfront != tokens:
+    message = f"is {size.overage}"
+    if upfront != size.tokens:
         message += f"; {title_of(worst.agent)} loads {upfront:,} of them at startup"
-    message += f"; heaviest: {listed(f'{name} ({size:,})' for name, size in heaviest)}"
+    message += f"; heaviest: {listed(f'{name} ({tokens:,})' for name, tokens in heaviest)}"
     example = next((name for name, _ in heaviest if name != SERVER_INSTRUCTIONS), "TOOL")
     filters = "; ".join(
         f"for {title_of(agent)}, {_how_to_filter(agent, worst.priced.server.name, example)}"
         for agent in _agents_of(uses)
     )
-    setting = config.where(f"budgets.mcp_server.{budget.level_passed(tokens)[0]}")
-    advice = f"Filter out the tools that you do not use: {filters}. Or raise {setting}."
-    finding = _about_server(uses, SEVERITY_OF_STATUS[budget.status(tokens)], message, advice)
-    return finding._replace(size=Size({"tokens": tokens}))
+    advice = f"Filter out the tools that you do not use: {filters}. Or raise {size.setting}."
+    finding = _about_server(uses, size.severity, message, advice)
+    return finding._replace(size=Size({"tokens": size.tokens}))
 
 
 def _how_to_filter(agent: str, server: str, tool: str) -> str:
@@ -103,30 +94,23 @@ BUDGET = Rule(
     id="mcp-budget",
     summary="One MCP server's tools are too large.",
     default="warning over 10,000 tokens a server",
-    documentation=_BUDGET_DOCS,
+    documentation="""\
+A server's instructions and tool definitions are over `budgets.mcp_server`. Deferred schemas count,
+since some models and gateways load them upfront.
+
+`contextcap report` prices every tool. Filter out the unused ones as the finding says; that needs no
+new snapshot.
+""",
     check=_budget_overruns,
     size=SizeRule(OTHER),
 )
 
 
-_INVALID_DOCS = """\
-An agent skips an MCP config that does not parse or has its servers under the wrong key, and an
-entry that it cannot use, such as one without `command` or `url`. Its tools are then missing.
-
-Fix the entry or remove it. Disabled servers and published plugins are not checked.
-"""
-
-
 def _invalid(context: Context) -> Iterator[Finding]:
-    first: dict[tuple[str, str | None], Skipped] = {}
-    agents_by_place: dict[tuple[str, str | None], dict[str, None]] = {}
-    for agent in context.survey.agents:
-        for skipped in agent.mcp.skipped:
-            place = (skipped.path, skipped.name)
-            first.setdefault(place, skipped)
-            agents_by_place.setdefault(place, {})[agent.name] = None
-    for (path, name), skipped in first.items():
-        agents = tuple(agents_by_place[path, name])
+    readings = [(agent.name, one) for agent in context.survey.agents for one in agent.mcp.skipped]
+    for (path, name), group in grouped(readings, lambda pair: (pair[1].path, pair[1].name)).items():
+        _, skipped = group[0]
+        agents = tuple(dict.fromkeys(agent for agent, _ in group))
         subject = path if name is None else f"MCP server `{name}`"
         yield Finding(
             WARNING,
@@ -143,17 +127,14 @@ INVALID = Rule(
     id="mcp-invalid",
     summary="An agent would skip an MCP config or one of its servers.",
     default="warning",
-    documentation=_INVALID_DOCS,
+    documentation="""\
+An agent skips an MCP config that does not parse or has its servers under the wrong key, and an
+entry that it cannot use, such as one without `command` or `url`. Its tools are then missing.
+
+Fix the entry or remove it. Disabled servers and published plugins are not checked.
+""",
     check=_invalid,
 )
-
-
-_STALE_DOCS = """\
-The server's command, arguments, directory, URL, environment or headers changed, and its old tools
-still count. Run `contextcap mcp snapshot NAME` and commit the file.
-
-A new release behind the same command cannot be seen, so pin its version.
-"""
 
 
 def _stale(context: Context) -> Iterator[Finding]:
@@ -171,16 +152,14 @@ STALE = Rule(
     id="mcp-stale",
     summary="An MCP server's config changed since its snapshot.",
     default="warning",
-    documentation=_STALE_DOCS,
+    documentation="""\
+The server's command, arguments, directory, URL, environment or headers changed, and its old tools
+still count. Run `contextcap mcp snapshot NAME` and commit the file.
+
+A new release behind the same command cannot be seen, so pin its version.
+""",
     check=_stale,
 )
-
-
-_WITHOUT_SNAPSHOT_DOCS = """\
-A check starts no server, so one counts only once it is recorded. Run `contextcap mcp snapshot` and
-commit `.contextcap-mcp.json`. If it needs a login, pass its saved `tools/list` reply with `--from
-FILE`.
-"""
 
 
 def _without_snapshot(context: Context) -> Iterator[Finding]:
@@ -198,7 +177,11 @@ WITHOUT_SNAPSHOT = Rule(
     id="mcp-unmeasured",
     summary="An MCP server has no snapshot, so totals are a lower bound.",
     default="note",
-    documentation=_WITHOUT_SNAPSHOT_DOCS,
+    documentation="""\
+A check starts no server, so one counts only once it is recorded. Run `contextcap mcp snapshot` and
+commit `.contextcap-mcp.json`. If it needs a login, pass its saved `tools/list` reply with `--from
+FILE`.
+""",
     check=_without_snapshot,
 )
 

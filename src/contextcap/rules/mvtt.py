@@ -14,7 +14,6 @@ from contextcap.repo import Repository, paths
 from contextcap.rules.rule import (
     ERROR,
     NOTE,
-    SEVERITY_OF_STATUS,
     WARNING,
     WHOLE_FILE,
     Check,
@@ -23,7 +22,15 @@ from contextcap.rules.rule import (
     Related,
     Rule,
 )
-from contextcap.rules.size import ONE_FILE, TOTAL, UNMEASURED, Size, SizeRule, Total
+from contextcap.rules.size import (
+    ONE_FILE,
+    SEVERITY_OF_STATUS,
+    TOTAL,
+    UNMEASURED,
+    Size,
+    SizeRule,
+    Total,
+)
 from contextcap.wording import counted
 
 _CONTRIBUTORS_SHOWN = 5
@@ -54,37 +61,45 @@ def _measure_all(survey: Survey, uses_flag: bool) -> dict[str, Workspace]:
     return {home: measure(library, root, survey.config.is_excluded) for home, root in found.items()}
 
 
-def _in_each_workspace(check: Callable[[Workspace, str], Iterable[Finding]]) -> Check:
+def _in_each_workspace(check: Callable[[Workspace], Iterable[Finding]]) -> Check:
     def check_all(context: Context) -> Iterator[Finding]:
-        for home, workspace in workspaces(context).items():
-            yield from check(workspace, home)
+        for workspace in workspaces(context).values():
+            yield from check(workspace)
 
     return check_all
 
 
-def _about_group(severity: str, group: Group, home: str, message: str, help: str) -> Finding:
-    """Shown on the largest file, but known by `home`, which stays put as the files change."""
-    related = tuple(
-        Related(file.path, 1, counted(file.tokens, "token"))
-        for file in group.files[:_CONTRIBUTORS_SHOWN]
-    )
-    anchor = group.files[0].path
-    return Finding(
-        severity,
-        anchor,
-        WHOLE_FILE,
-        message,
-        help,
-        related=related,
-        size=Size(directory=home),
-    )
+def _about_group(workspace: Workspace, group: Group, message: str, help: str) -> Finding:
+    """Shown at the largest file, but known by the workspace's directory, which does not change."""
+    largest = group.files[:_CONTRIBUTORS_SHOWN]
+    related = tuple(Related(file.path, 1, counted(file.tokens, "token")) for file in largest)
+    size = Size(directory=paths.parent(workspace.root))
+    return Finding(WARNING, largest[0].path, WHOLE_FILE, message, help, related=related, size=size)
 
 
-def _from_remark(severity: str, remark: Remark, subject: str = "") -> Finding:
-    from contextcap.mvtt.phrases import in_english
+def _over(
+    workspace: Workspace, threshold: str, group: Group, lead: str, advice: str
+) -> Iterator[Finding]:
+    budget, tokenizer = workspace.preferences.thresholds[threshold], workspace.tokenizer
+    severity = SEVERITY_OF_STATUS.get(budget.status(group.tokens))
+    if severity is None:
+        return
+    setting = f"{model.SETTING}.{threshold}.{'borderline' if severity == ERROR else 'healthy'}"
+    message = f"{lead} is {overage(group.tokens, budget, tokenizer)}"
+    help = f"{advice}, or raise `{setting}` in {workspace.root}/{layout.CONFIG}."
+    finding = _about_group(workspace, group, message, help)
+    # The unit names its tokenizer, since a baseline names only that of the agents.
+    amounts = {f"{tokenizer}_tokens": group.tokens}
+    size = finding.size._replace(amounts=amounts, cost=group.tokens - budget.warn)
+    yield finding._replace(severity=severity, size=size)
 
-    path, line = remark.place or (remark.path, WHOLE_FILE)
-    return Finding(severity, path, line, *in_english(remark), subject=subject)
+
+def _total_budget(workspace: Workspace) -> Iterator[Finding]:
+    settled, whole = workspace.settled, workspace.everything.tokens
+    lead = "the MVTT workspace"
+    if settled.tokens < whole:
+        lead += f" is {whole:,} tokens, and without the active change it"
+    return _over(workspace, "total", settled, lead, "Run `contextcap mvtt` for what to trim")
 
 
 def _workspace_totals(context: Context, directory: str) -> Iterator[Total]:
@@ -102,29 +117,19 @@ def _total(workspace: Workspace) -> Total:
     return Total(workspace.status, f"MVTT workspace {workspace.root}: {size}.")
 
 
-_TOTAL_DOCS = """\
+TOTAL_BUDGET = Rule(
+    id="mvtt-total-budget",
+    summary="An MVTT workspace is too large.",
+    default="warning over 12,000 tokens, error over 25,000",
+    documentation="""\
 Adds up an MVTT workspace, apart from its active change. `contextcap mvtt` shows where the tokens
 are and which skill to run. The limits are `preferences.context_thresholds.total` in the
 workspace's `config.yaml`.
-"""
+""",
+    check=_in_each_workspace(_total_budget),
+    size=SizeRule(TOTAL, totals=_workspace_totals),
+)
 
-_FILE_DOCS = """\
-One file of an MVTT workspace is over the threshold `single_file` or `project_context`. Regenerate
-the latter with `/mvt-analyze-code`, split knowledge with `/mvt-manage-context`, and summarise
-artifacts with `/mvt-cleanup`.
-"""
-
-_SHARED_DOCS = """\
-The entries under the registry's `knowledge`, which every MVTT skill loads, are over the threshold
-`shared_knowledge`. Bind each to the skills that need it with `/mvt-manage-context move`.
-"""
-
-_CHANGE_DOCS = """\
-The artifacts of an inactive change are over the threshold `change_artifacts`. Summarise or
-archive them with `/mvt-cleanup`. From MVTT 3.2, artifacts are not measured.
-"""
-
-_MOVE = "Move entries to the skills that need them with /mvt-manage-context move"
 _ADVICE_BY_CATEGORY = {
     model.INDEX: "Keep it to the names, paths and stacks of the projects",
     model.SEMANTIC: "Regenerate it leaner with /mvt-analyze-code",
@@ -134,41 +139,14 @@ _ADVICE_BY_CATEGORY = {
 }
 
 
-def _total_budgets(workspace: Workspace, home: str) -> Iterator[Finding]:
-    settled, whole = workspace.settled, workspace.everything.tokens
-    lead = "the MVTT workspace"
-    if settled.tokens < whole:
-        lead += f" is {whole:,} tokens, and without the active change it"
-    return _over(workspace, "total", settled, home, lead, "Run `contextcap mvtt` for what to trim")
-
-
-def _files(workspace: Workspace, home: str) -> Iterator[Finding]:
+def _file_budget(workspace: Workspace) -> Iterator[Finding]:
     for file in workspace.settled.files:
-        if not layout.belongs_to_mvtt(workspace.root, file.path):
-            alone, advice = Group.of([file]), _ADVICE_BY_CATEGORY[file.category]
-            for finding in _over(workspace, file.threshold, alone, home, file.path, advice):
-                yield finding._replace(
-                    size=finding.size._replace(directory=None),
-                    related=(),
-                    cause=_cause(workspace, file.path),
-                )
-
-
-def _shared(workspace: Workspace, home: str) -> Iterator[Finding]:
-    shared = workspace.categories[model.SHARED]
-    lead = "the knowledge that every MVTT skill loads"
-    return _over(workspace, "shared_knowledge", shared, home, lead, _MOVE)
-
-
-def _changes(workspace: Workspace, home: str) -> Iterator[Finding]:
-    advice = "Summarise or archive it with /mvt-cleanup"
-    for change in workspace.changes:
-        if not change.is_active:
-            lead = f"the artifact folder of {change.name}"
-            found = _over(workspace, "change_artifacts", change.artifacts, home, lead, advice)
-            for finding in found:
-                cause = _cause(workspace, finding.path)
-                yield finding._replace(subject=change.name, cause=cause)
+        if layout.belongs_to_mvtt(workspace.root, file.path):
+            continue
+        advice = _ADVICE_BY_CATEGORY[file.category]
+        for finding in _over(workspace, file.threshold, Group.of([file]), file.path, advice):
+            size = finding.size._replace(directory=None)
+            yield finding._replace(size=size, related=(), cause=_cause(workspace, file.path))
 
 
 def _cause(workspace: Workspace, path: str) -> str:
@@ -179,164 +157,75 @@ def _cause(workspace: Workspace, path: str) -> str:
     return ""
 
 
-def _over(
-    workspace: Workspace, threshold: str, group: Group, home: str, lead: str, advice: str
-) -> Iterator[Finding]:
-    budget, tokenizer = workspace.preferences.thresholds[threshold], workspace.tokenizer
-    status = budget.status(group.tokens)
-    if status == "healthy":
-        return
-    level = "borderline" if status == "oversized" else "healthy"
-    setting = f"`preferences.context_thresholds.{threshold}.{level}`"
-    finding = _about_group(
-        SEVERITY_OF_STATUS[status],
-        group,
-        home,
-        f"{lead} is {overage(group.tokens, budget, tokenizer)}",
-        f"{advice}, or raise {setting} in {workspace.root}/{layout.CONFIG}.",
-    )
-    # A baseline names the agents' tokenizer, which need not be this one.
-    size = Size(
-        {f"{tokenizer}_tokens": group.tokens}, cost=group.tokens - budget.warn, directory=home
-    )
-    yield finding._replace(size=size)
-
-
-_BUDGET_RULES = (
-    Rule(
-        id="mvtt-total-budget",
-        summary="An MVTT workspace is too large.",
-        default="warning over 12,000 tokens, error over 25,000",
-        documentation=_TOTAL_DOCS,
-        check=_in_each_workspace(_total_budgets),
-        size=SizeRule(TOTAL, totals=_workspace_totals),
-    ),
-    Rule(
-        id="mvtt-file-budget",
-        summary="One file of an MVTT workspace is too large.",
-        default=(
-            "warning over 3,000 tokens, error over 6,000; for project-context.md, 4,000 and 8,000"
-        ),
-        documentation=_FILE_DOCS,
-        check=_in_each_workspace(_files),
-        size=SizeRule(ONE_FILE),
-    ),
-    Rule(
-        id="mvtt-shared-budget",
-        summary="The knowledge that every MVTT skill loads is too large.",
-        default="warning over 6,000 tokens, error over 12,000",
-        documentation=_SHARED_DOCS,
-        check=_in_each_workspace(_shared),
-        size=SizeRule(TOTAL),
-    ),
-    Rule(
-        id="mvtt-change-budget",
-        summary="The artifacts of one MVTT change are too large.",
-        default="warning over 3,000 tokens, error over 8,000",
-        documentation=_CHANGE_DOCS,
-        check=_in_each_workspace(_changes),
-        size=SizeRule(TOTAL),
-    ),
+FILE_BUDGET = Rule(
+    id="mvtt-file-budget",
+    summary="One file of an MVTT workspace is too large.",
+    default="warning over 3,000 tokens, error over 6,000; for project-context.md, 4,000 and 8,000",
+    documentation="""\
+One file of an MVTT workspace is over the threshold `single_file` or `project_context`. Regenerate
+the latter with `/mvt-analyze-code`, split knowledge with `/mvt-manage-context`, and summarise
+artifacts with `/mvt-cleanup`.
+""",
+    check=_in_each_workspace(_file_budget),
+    size=SizeRule(ONE_FILE),
 )
 
 
-_MISSING_DOCS = """\
-A registry entry names no file, or one that is missing or empty, and MVTT's skills silently work
-without it.
+def _shared_budget(workspace: Workspace) -> Iterator[Finding]:
+    lead = "the knowledge that every MVTT skill loads"
+    advice = "Move entries to the skills that need them with /mvt-manage-context move"
+    return _over(workspace, "shared_knowledge", workspace.categories[model.SHARED], lead, advice)
 
-Restore the file, or run `/mvt-manage-context remove`. A new install lacks `project-context.md`
-until `/mvt-analyze-code` has generated it.
-"""
 
-_UNUSED_DOCS = """\
-No registry entry names this file under `knowledge/`, so no skill loads it. Manifests,
-`project-context.md`, `_archived/` and MVTT's own files need none.
-
-Register it with `/mvt-manage-context`, or retire it with `/mvt-manage-context remove`.
-"""
-
-_DUPLICATE_DOCS = """\
-Registry entries name different files with the same content, or two skills declare one knowledge id.
-
-Point the entries at one file, or give each its own id.
-"""
-
-_LOADS_NOTHING = (
-    "context-missing",
-    "missing-file",
-    "not-a-file",
-    "empty-file",
-    "no-source",
-    "no-files",
+SHARED_BUDGET = Rule(
+    id="mvtt-shared-budget",
+    summary="The knowledge that every MVTT skill loads is too large.",
+    default="warning over 6,000 tokens, error over 12,000",
+    documentation="""\
+The entries under the registry's `knowledge`, which every MVTT skill loads, are over the threshold
+`shared_knowledge`. Bind each to the skills that need it with `/mvt-manage-context move`.
+""",
+    check=_in_each_workspace(_shared_budget),
+    size=SizeRule(TOTAL),
 )
 
 
-def _missing(workspace: Workspace, home: str) -> Iterator[Finding]:
-    for flaw in workspace.flaws:
-        if flaw.kind in _LOADS_NOTHING:
-            yield _from_remark(WARNING, flaw, flaw.path.removeprefix(f"{workspace.root}/"))
+def _change_budget(workspace: Workspace) -> Iterator[Finding]:
+    advice = "Summarise or archive it with /mvt-cleanup"
+    for change in workspace.changes:
+        if change.is_active:
+            continue
+        lead = f"the artifact folder of {change.name}"
+        for finding in _over(workspace, "change_artifacts", change.artifacts, lead, advice):
+            yield finding._replace(subject=change.name, cause=_cause(workspace, finding.path))
 
 
-def _unused(workspace: Workspace, home: str) -> Iterator[Finding]:
-    return (_from_remark(NOTE, flaw) for flaw in workspace.flaws if flaw.kind == "unused-file")
-
-
-def _duplicate(workspace: Workspace, home: str) -> Iterator[Finding]:
-    for flaw in workspace.flaws:
-        if flaw.kind == "duplicate-content":
-            yield _from_remark(WARNING, flaw)
-        elif flaw.kind == "duplicate-id":
-            yield _from_remark(NOTE, flaw, str(flaw.fields["id"]))
-
-
-_KNOWLEDGE_RULES = (
-    Rule(
-        id="mvtt-missing",
-        summary="An MVTT knowledge entry loads nothing.",
-        default="warning",
-        documentation=_MISSING_DOCS,
-        check=_in_each_workspace(_missing),
-    ),
-    Rule(
-        id="mvtt-unused",
-        summary="No MVTT skill loads a knowledge file.",
-        default="note",
-        documentation=_UNUSED_DOCS,
-        check=_in_each_workspace(_unused),
-    ),
-    Rule(
-        id="mvtt-duplicate",
-        summary="MVTT knowledge is there twice.",
-        default="warning for the same content, note for the same id",
-        documentation=_DUPLICATE_DOCS,
-        check=_in_each_workspace(_duplicate),
-    ),
+CHANGE_BUDGET = Rule(
+    id="mvtt-change-budget",
+    summary="The artifacts of one MVTT change are too large.",
+    default="warning over 3,000 tokens, error over 8,000",
+    documentation="""\
+The artifacts of an inactive change are over the threshold `change_artifacts`. Summarise or
+archive them with `/mvt-cleanup`. From MVTT 3.2, artifacts are not measured.
+""",
+    check=_in_each_workspace(_change_budget),
+    size=SizeRule(TOTAL),
 )
 
 
-_ACTIVE_CHANGE_DOCS = """\
-The artifacts of the active change or epic in `workspace/session.yaml` are over a limit, or take
-the total over one. Work in progress is never an error and has no ceiling. Run `/mvt-cleanup`
-before another change becomes active.
-"""
-
-_CLEAN_UP_LATER = (
-    "Run /mvt-cleanup when the work is done: the limits apply once it is no longer active."
-)
-
-
-def _active_change(workspace: Workspace, home: str) -> Iterator[Finding]:
+def _active_change(workspace: Workspace) -> Iterator[Finding]:
+    advice = "Run /mvt-cleanup when the work is done: the limits apply once it is no longer active."
     active = [change for change in workspace.changes if change.is_active]
     for change in active:
         if message := _excess(workspace, change):
-            finding = _about_group(WARNING, change.artifacts, home, message, _CLEAN_UP_LATER)
+            finding = _about_group(workspace, change.artifacts, message, advice)
             yield finding._replace(subject=change.name)
     total, budget = workspace.everything.tokens, workspace.preferences.thresholds["total"]
     if budget.status(total) != budget.status(workspace.settled.tokens):
-        artifacts = Group.of(f for change in active for f in change.artifacts.files)
+        artifacts = Group.of(file for change in active for file in change.artifacts.files)
         size = overage(total, budget, workspace.tokenizer)
         message = f"the active change takes the MVTT workspace to {size}"
-        yield _about_group(WARNING, artifacts, home, message, _CLEAN_UP_LATER)
+        yield _about_group(workspace, artifacts, message, advice)
 
 
 def _excess(workspace: Workspace, change: Change) -> str | None:
@@ -351,36 +240,27 @@ def _excess(workspace: Workspace, change: Change) -> str | None:
     return None
 
 
-_ACTIVE_CHANGE_RULE = Rule(
+ACTIVE_CHANGE = Rule(
     id="mvtt-active-change",
     summary="The artifacts of the active MVTT change are over a limit.",
     default="warning",
-    documentation=_ACTIVE_CHANGE_DOCS,
+    documentation="""\
+The artifacts of the active change or epic in `workspace/session.yaml` are over a limit, or take
+the total over one. Work in progress is never an error and has no ceiling. Run `/mvt-cleanup`
+before another change becomes active.
+""",
     check=_in_each_workspace(_active_change),
 )
 
 
-_INVALID_DOCS = """\
-An MVTT workspace cannot be measured in full: its registry or a manifest is malformed, it is from
-MVTT 1.x, an entry leads outside the repository, or a file cannot be read.
-
-Fix that, or list the workspace under `exclude`.
-"""
-
-_CONFIG_DOCS = """\
-A key or value under `preferences.context_thresholds` is unknown, or a config, session, index or
-manifest does not parse, so it was ignored. Without a usable core manifest, all of `knowledge/core/`
-counts.
-"""
-
-
 def _invalid(context: Context) -> Iterator[Finding]:
     for workspace in workspaces(context).values():
-        for finding in _faults(workspace):
-            size = _unmeasured_bytes(context.survey.repository, workspace, finding.path)
-            if size is not None:
-                finding = finding._replace(size=Size({"bytes": size}))
-            yield finding
+        active = [change.path for change in workspace.changes if change.is_active]
+        for path, line, message, help, subject in workspace.faults:
+            severity = WARNING if any(paths.is_within(path, folder) for folder in active) else ERROR
+            unmeasured = _unmeasured_bytes(context.survey.repository, workspace, path)
+            size = Size() if unmeasured is None else Size({"bytes": unmeasured})
+            yield Finding(severity, path, line, message, help, subject=subject, size=size)
 
 
 def _unmeasured_bytes(repository: Repository, workspace: Workspace, path: str) -> int | None:
@@ -395,36 +275,105 @@ def _unmeasured_bytes(repository: Repository, workspace: Workspace, path: str) -
     return size
 
 
-def _faults(workspace: Workspace) -> Iterator[Finding]:
-    active = [change.path for change in workspace.changes if change.is_active]
-    for path, line, message, help, subject in workspace.faults:
-        severity = WARNING if any(paths.is_within(path, folder) for folder in active) else ERROR
-        yield Finding(severity, path, line, message, help, subject=subject)
+INVALID = Rule(
+    id="mvtt-invalid",
+    summary="An MVTT workspace cannot be measured.",
+    default="error; warning for a file of the active change",
+    documentation="""\
+An MVTT workspace cannot be measured in full: its registry or a manifest is malformed, it is from
+MVTT 1.x, an entry leads outside the repository, or a file cannot be read.
+
+Fix that, or list the workspace under `exclude`.
+""",
+    check=_invalid,
+    size=SizeRule(UNMEASURED),
+)
 
 
-def _config(workspace: Workspace, home: str) -> Iterator[Finding]:
+def _from_remark(severity: str, remark: Remark, subject: str = "") -> Finding:
+    from contextcap.mvtt.phrases import in_english
+
+    path, line = remark.place or (remark.path, WHOLE_FILE)
+    return Finding(severity, path, line, *in_english(remark), subject=subject)
+
+
+def _config(workspace: Workspace) -> Iterator[Finding]:
     for remark in workspace.warnings:
         yield _from_remark(WARNING, remark, str(remark.fields.get("key", "")))
 
 
-# A hook that checks sizes must say when it could not trust them.
-_VALIDITY_RULES = (
-    Rule(
-        id="mvtt-invalid",
-        summary="An MVTT workspace cannot be measured.",
-        default="error; warning for a file of the active change",
-        documentation=_INVALID_DOCS,
-        check=_invalid,
-        size=SizeRule(UNMEASURED),
-    ),
-    Rule(
-        id="mvtt-config",
-        summary="A setting of an MVTT workspace was ignored.",
-        default="warning",
-        documentation=_CONFIG_DOCS,
-        check=_in_each_workspace(_config),
-    ),
+CONFIG = Rule(
+    id="mvtt-config",
+    summary="A setting of an MVTT workspace was ignored.",
+    default="warning",
+    documentation="""\
+A key or value under `preferences.context_thresholds` is unknown, or a config, session, index or
+manifest does not parse, so it was ignored. Without a usable core manifest, all of `knowledge/core/`
+counts.
+""",
+    check=_in_each_workspace(_config),
 )
 
 
-RULES: tuple[Rule, ...] = (*_BUDGET_RULES, _ACTIVE_CHANGE_RULE, *_VALIDITY_RULES, *_KNOWLEDGE_RULES)
+def _missing(workspace: Workspace) -> Iterator[Finding]:
+    kinds = ("context-missing", "missing-file", "not-a-file", "empty-file", "no-source", "no-files")
+    for flaw in workspace.flaws:
+        if flaw.kind in kinds:
+            yield _from_remark(WARNING, flaw, flaw.path.removeprefix(f"{workspace.root}/"))
+
+
+MISSING = Rule(
+    id="mvtt-missing",
+    summary="An MVTT knowledge entry loads nothing.",
+    default="warning",
+    documentation="""\
+A registry entry names no file, or one that is missing or empty, and MVTT's skills silently work
+without it.
+
+Restore the file, or run `/mvt-manage-context remove`. A new install lacks `project-context.md`
+until `/mvt-analyze-code` has generated it.
+""",
+    check=_in_each_workspace(_missing),
+)
+
+
+def _unused(workspace: Workspace) -> Iterator[Finding]:
+    return (_from_remark(NOTE, flaw) for flaw in workspace.flaws if flaw.kind == "unused-file")
+
+
+UNUSED = Rule(
+    id="mvtt-unused",
+    summary="No MVTT skill loads a knowledge file.",
+    default="note",
+    documentation="""\
+No registry entry names this file under `knowledge/`, so no skill loads it. Manifests,
+`project-context.md`, `_archived/` and MVTT's own files need none.
+
+Register it with `/mvt-manage-context`, or retire it with `/mvt-manage-context remove`.
+""",
+    check=_in_each_workspace(_unused),
+)
+
+
+def _duplicate(workspace: Workspace) -> Iterator[Finding]:
+    for flaw in workspace.flaws:
+        if flaw.kind == "duplicate-content":
+            yield _from_remark(WARNING, flaw)
+        elif flaw.kind == "duplicate-id":
+            yield _from_remark(NOTE, flaw, str(flaw.fields["id"]))
+
+
+DUPLICATE = Rule(
+    id="mvtt-duplicate",
+    summary="MVTT knowledge is there twice.",
+    default="warning for the same content, note for the same id",
+    documentation="""\
+Registry entries name different files with the same content, or two skills declare one knowledge id.
+
+Point the entries at one file, or give each its own id.
+""",
+    check=_in_each_workspace(_duplicate),
+)
+
+_BUDGETS = (TOTAL_BUDGET, FILE_BUDGET, SHARED_BUDGET, CHANGE_BUDGET, ACTIVE_CHANGE)
+RULES = (*_BUDGETS, INVALID, CONFIG, MISSING, UNUSED, DUPLICATE)

@@ -2,17 +2,22 @@ from collections.abc import Iterator
 
 from contextcap.agents.installed import PluginLoad
 from contextcap.agents.model import Item
-from contextcap.agents.wording import at_least, overage, startup_figure
+from contextcap.agents.wording import at_least, startup_figure
 from contextcap.config.settings import HEALTHY
 from contextcap.rules.rule import (
-    SEVERITY_OF_STATUS,
     Anchor,
     Context,
     Finding,
     Related,
     Rule,
+    grouped,
 )
-from contextcap.rules.size import TOTAL, Size, SizeRule
+from contextcap.rules.size import (
+    TOTAL,
+    BudgetUse,
+    SizeRule,
+    size_of_loads,
+)
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -29,46 +34,33 @@ _PARTS_SHOWN = 4
 
 def check(context: Context) -> Iterator[Finding]:
     survey = context.survey
-    by_plugin: dict[tuple[str, str], list[PluginLoad]] = {}
-    for load in survey.plugins:
-        if survey.budget_status(load) != HEALTHY:
-            by_plugin.setdefault((load.directory, load.name), []).append(load)
-    for loads in by_plugin.values():
+    over = [load for load in survey.plugins if survey.budget_status(load) != HEALTHY]
+    for loads in grouped(over, lambda load: (load.directory, load.name)).values():
         yield _finding(context, sorted(loads, key=lambda load: -load.startup_tokens))
 
 
 def _finding(context: Context, loads: list[PluginLoad]) -> Finding:
     survey = context.survey
     largest, *others = loads
-    budget = survey.budget(largest)
-    size = overage(largest.startup_tokens, budget, survey.config.tokenizer)
-    size = at_least(size, largest.is_lower_bound)
+    use = BudgetUse(survey.config, "plugin", survey.budget(largest), largest.startup_tokens)
+    size = at_least(use.overage, largest.is_lower_bound)
     message = f"installing {largest.subject} starts every {largest.agent_title} session with {size}"
     if largest.listing and largest.listing.characters:
         message += f"; it takes {largest.listing.share:.0%} of the listing that all plugins share"
     message += "".join(f"; for {one.agent_title} it adds {startup_figure(one)}" for one in others)
 
     parts = _parts(context, largest)
-    level, _ = budget.level_passed(largest.startup_tokens)
-    setting = survey.config.where(f"budgets.plugin.{level}")
-    severities = {load.agent: SEVERITY_OF_STATUS[survey.budget_status(load)] for load in loads}
     return Finding(
-        severities[largest.agent],
+        use.severity,
         parts[0].path,
         Anchor(parts[0].line),
         message,
-        f"{_advice(largest)}, split it into smaller plugins, or raise {setting}.",
+        f"{_advice(largest)}, split it into smaller plugins, or raise {use.setting}.",
         related=tuple(parts),
-        agents=tuple(severities),
+        agents=tuple(load.agent for load in loads),
         subject=largest.name,
         cause=f"plugin:{largest.name}",  # A second folder with that name is a copy of it.
-        size=Size(
-            {load.agent: load.content_tokens for load in loads},
-            cost=largest.startup_tokens - budget.warn,
-            directory=largest.directory,
-            severities=severities,
-            plugin=largest.name,
-        ),
+        size=size_of_loads(survey, loads, largest.name),
     )
 
 

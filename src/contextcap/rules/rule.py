@@ -12,12 +12,12 @@ if TYPE_CHECKING:
     from contextcap.repo.history import History
     from contextcap.results.trace import Run
 
-Note = TypeVar("Note")
+Value = TypeVar("Value")
+Key = TypeVar("Key")
 
 ERROR, WARNING, NOTE = "error", "warning", "note"
 SEVERITIES = (ERROR, WARNING, NOTE)
 """The worst first."""
-SEVERITY_OF_STATUS = {"oversized": ERROR, "borderline": WARNING}
 
 # A rule may also give one of two grades between a warning and a note.
 SOFT = "soft"
@@ -69,7 +69,7 @@ class Context(NamedTuple):
     gate_notes: Sequence[object] = ()
     """What the gate noticed about its baseline and policy. Each type has a rule that reports it."""
 
-    def noted(self, kind: type[Note]) -> list[Note]:
+    def noted(self, kind: type[Value]) -> list[Value]:
         return [note for note in self.gate_notes if isinstance(note, kind)]
 
 
@@ -122,6 +122,13 @@ class Finding(NamedTuple):
 
 
 Check = Callable[[Context], Iterable[Finding]]
+
+
+def grouped(values: Iterable[Value], key: Callable[[Value], Key]) -> dict[Key, list[Value]]:
+    groups: dict[Key, list[Value]] = {}
+    for value in values:
+        groups.setdefault(key(value), []).append(value)
+    return groups
 
 
 def worst(severities: Iterable[str]) -> str:

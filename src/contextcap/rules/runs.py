@@ -11,18 +11,25 @@ from contextcap.rules.rule import (
     ERROR,
     NOTE,
     RUNS,
-    SEVERITY_OF_STATUS,
     WARNING,
     Context,
     Finding,
     Related,
     Rule,
+    grouped,
 )
-from contextcap.rules.size import OTHER, Size, SizeRule, Total
+from contextcap.rules.size import (
+    OTHER,
+    SEVERITY_OF_STATUS,
+    BudgetUse,
+    Size,
+    SizeRule,
+    Total,
+)
 from contextcap.wording import counted, listed
 
 if TYPE_CHECKING:
-    from contextcap.results.trace import Run, ToolResult
+    from contextcap.results.trace import Run
 
 
 _LARGEST_SHOWN = 3
@@ -144,12 +151,11 @@ fit one window.
 def check_result_budget(context: Context) -> Iterator[Finding]:
     config = context.survey.config
     for run in context.runs:
-        budget = config.for_path(run.path).tool_result
         for result in run.all_results:
-            severity = SEVERITY_OF_STATUS.get(budget.status(result.tokens))
-            if severity is None:
+            use = BudgetUse.at(run.path, config, "tool_result", result.tokens)
+            if not use.severity:
                 continue
-            message = f"`{result.label}` gave {overage(result.tokens, budget, config.tokenizer)}"
+            message = f"`{result.label}` gave {use.overage}"
             if result.requests:
                 message += f"; {counted(result.requests, 'request')} carried it"
             advice = (
@@ -157,7 +163,7 @@ def check_result_budget(context: Context) -> Iterator[Finding]:
                 f"The limit is {config.where('budgets.tool_result')}."
             )
             yield Finding(
-                severity,
+                use.severity,
                 run.path,
                 result.line,
                 message,
@@ -186,11 +192,12 @@ subagent.
 
 def check_result_repeated(context: Context) -> Iterator[Finding]:
     for run in context.runs:
-        by_original: dict[tuple[int, int], list[ToolResult]] = {}
-        for result in sorted(run.all_results, key=lambda result: result.line):
-            if result.repeats_line and result.tokens >= _SMALLEST_REPEAT:
-                by_original.setdefault((result.repeats_line, result.tokens), []).append(result)
-        for (line, tokens), repeats in by_original.items():
+        results = sorted(run.all_results, key=lambda result: result.line)
+        for (line, tokens), repeats in grouped(
+            results, lambda r: (r.repeats_line, r.tokens)
+        ).items():
+            if not line or tokens < _SMALLEST_REPEAT:
+                continue
             label = repeats[0].label
             yield Finding(
                 NOTE,
@@ -222,23 +229,20 @@ Tell the agent not to poll a command, or to read a file again after an edit.
 def check_handoff_budget(context: Context) -> Iterator[Finding]:
     config = context.survey.config
     for run in context.runs:
-        budget = config.for_path(run.path).handoff
         for subagent in run.handoffs:
-            tokens = subagent.returned_tokens or 0
-            severity = SEVERITY_OF_STATUS.get(budget.status(tokens))
-            if severity is None:
+            use = BudgetUse.at(run.path, config, "handoff", subagent.returned_tokens or 0)
+            if not use.severity:
                 continue
-            size = overage(tokens, budget, config.tokenizer)
             yield Finding(
-                severity,
+                use.severity,
                 run.path,
                 subagent.line,
-                f"the subagent `{subagent.name}` returned {size}",
+                f"the subagent `{subagent.name}` returned {use.overage}",
                 "Ask it for short findings with references, and for the details in a file. "
                 f"The limit is {config.where('budgets.handoff')}.",
                 agents=(run.agent,),
                 subject=subagent.name,
-                size=Size(cost=tokens),
+                size=Size(cost=use.tokens),
             )
 
 

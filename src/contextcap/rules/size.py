@@ -1,13 +1,20 @@
 """What the rules that limit a size have in common."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
+from contextcap.agents.model import Load
+from contextcap.agents.survey import Scope, Survey
+from contextcap.agents.wording import overage
+from contextcap.config import Budget, Config
+from contextcap.config.settings import BORDERLINE, OVERSIZED
+
 if TYPE_CHECKING:
-    from contextcap.agents.survey import Scope
     from contextcap.results import check as results
     from contextcap.rules.rule import Check, Context
+
+SEVERITY_OF_STATUS = {OVERSIZED: "error", BORDERLINE: "warning"}
 
 # What a size rule measures.
 ONE_FILE = "file"
@@ -59,6 +66,68 @@ class Total(NamedTuple):
     """As a load has it: healthy, borderline or oversized."""
     sentence: str
     """For the last line of a report, or empty."""
+
+
+class BudgetUse(NamedTuple):
+    """Some tokens, held to one of the config's `budgets`."""
+
+    config: Config
+    name: str
+    budget: Budget
+    tokens: int
+
+    @classmethod
+    def at(cls, path: str, config: Config, name: str, tokens: int) -> "BudgetUse":
+        return cls(config, name, getattr(config.for_path(path), name), tokens)
+
+    @property
+    def severity(self) -> str:
+        """Empty within the budget."""
+        return SEVERITY_OF_STATUS.get(self.budget.status(self.tokens), "")
+
+    @property
+    def limit(self) -> int:
+        """`fail` where that is passed, and otherwise `warn`."""
+        return self.budget.level_passed(self.tokens)[1]
+
+    @property
+    def cost(self) -> int:
+        return self.tokens - self.budget.warn
+
+    @property
+    def overage(self) -> str:
+        return overage(self.tokens, self.budget, self.config.tokenizer)
+
+    @property
+    def setting(self) -> str:
+        """Where to raise the limit."""
+        level, _ = self.budget.level_passed(self.tokens)
+        return self.config.where(f"budgets.{self.name}.{level}")
+
+    def cause(self, path: str, tokens: int) -> str:
+        """The size of one file, if the total would be within its limit without that file."""
+        return too_large(path) if self.tokens - tokens <= self.limit else ""
+
+
+def size_of_loads(survey: Survey, loads: Sequence[Load], plugin: str = "") -> Size:
+    """For several agents' loads in one directory that are over their budget, the largest first."""
+    largest = loads[0]
+    return Size(
+        {load.agent: load.content_tokens for load in loads},
+        cost=largest.startup_tokens - survey.budget(largest).warn,
+        directory=largest.directory,
+        severities={load.agent: SEVERITY_OF_STATUS[survey.budget_status(load)] for load in loads},
+        plugin=plugin,
+    )
+
+
+def allowance(setting: int | str, size: int) -> int:
+    """A setting that is a number of tokens, or a percentage of `size` such as "5%"."""
+    if isinstance(setting, str):
+        from fractions import Fraction
+
+        return int(size * Fraction(setting.removesuffix("%")) / 100)
+    return int(setting)
 
 
 def too_large(path: str) -> str:

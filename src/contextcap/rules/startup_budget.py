@@ -7,21 +7,24 @@ from contextcap.agents.wording import (
     at_least,
     import_chain,
     in_directory,
-    overage,
     startup_figure,
-    titles,
 )
-from contextcap.config.settings import OVERSIZED, STATUSES, Budget
+from contextcap.config.settings import HEALTHY, OVERSIZED, STATUSES
 from contextcap.results import check as results
 from contextcap.rules.rule import (
-    SEVERITY_OF_STATUS,
     WHOLE_FILE,
     Context,
     Finding,
     Related,
     Rule,
+    grouped,
 )
-from contextcap.rules.size import TOTAL, Size, SizeRule, too_large
+from contextcap.rules.size import (
+    TOTAL,
+    BudgetUse,
+    SizeRule,
+    size_of_loads,
+)
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -39,39 +42,31 @@ _CONTRIBUTORS_SHOWN = 5
 
 def check(context: Context) -> Iterator[Finding]:
     survey = context.survey
-    by_cause: dict[tuple[str, str], list[Load]] = {}
-    for load in survey.loads:
-        parent = survey.parent_of(load)
-        if _has_own_cause(survey, load, parent):
-            by_cause.setdefault((load.directory, _largest_own_item(load, parent).path), []).append(
-                load
-            )
-    for (_, path), loads in by_cause.items():
-        yield _finding(survey, path, sorted(loads, key=lambda load: -load.startup_tokens))
+    loads = [load for load in survey.loads if _needs_own_finding(survey, load)]
+    for group in grouped(loads, lambda load: (load.directory, _blamed(survey, load))).values():
+        yield _finding(survey, sorted(group, key=lambda load: -load.startup_tokens))
 
 
-def _has_own_cause(survey: Survey, load: Load, parent: Load | None) -> bool:
-    """Whether the parent's finding, or whatever covers that, cannot answer for this load."""
+def _needs_own_finding(survey: Survey, load: Load) -> bool:
+    """Whether it is worse than the parent directory's load, or adds more than a file may."""
+    parent = survey.parent_of(load)
     status = survey.budget_status(load)
-    inherited = survey.budget_status(parent) if parent else "healthy"
+    inherited = survey.budget_status(parent) if parent else HEALTHY
     if status != OVERSIZED or inherited != OVERSIZED:
         return STATUSES.index(status) > STATUSES.index(inherited)
-    added = sum(item.tokens for item in _own_items(load, parent))
-    return (
-        survey.config.for_path(_largest_own_item(load, parent).path).file.status(added) == OVERSIZED
-    )
+    added = sum(item.tokens for item in _own_items(survey, load))
+    return survey.config.for_path(_blamed(survey, load)).file.status(added) == OVERSIZED
 
 
 def every_overrun(context: Context) -> Iterator[Finding]:
     """One for each load that is over a limit, whatever its parent's status."""
-    survey = context.survey
-    for load in survey.loads:
-        if survey.budget_status(load) in SEVERITY_OF_STATUS:
-            yield _finding(survey, _largest_own_item(load, survey.parent_of(load)).path, [load])
+    for load in context.survey.loads:
+        if context.survey.budget_status(load) != HEALTHY:
+            yield _finding(context.survey, [load])
 
 
 def reaches(scope: Scope, finding: results.Finding) -> bool:
-    """A directory can have another budget than one above it, and need not load all its files."""
+    """Only if a load in the scope has the file too, and is as far over its own budget."""
     survey = scope.survey
     heirs = scope.heirs(finding.place, finding.path, tuple(finding.agents))
     worst = survey.nearest_load(finding.agents[0], finding.place)
@@ -83,13 +78,14 @@ def reaches(scope: Scope, finding: results.Finding) -> bool:
     )
 
 
-def _largest_own_item(load: Load, parent: Load | None) -> Item:
-    """The largest item that this directory adds."""
-    return max(_own_items(load, parent) or load.content, key=lambda item: item.tokens)
+def _blamed(survey: Survey, load: Load) -> str:
+    """The largest file that this directory adds."""
+    return max(_own_items(survey, load) or load.content, key=lambda item: item.tokens).path
 
 
-def _own_items(load: Load, parent: Load | None) -> list[Item]:
-    """An agent may load one of the parent's files once more, and that is this directory's doing."""
+def _own_items(survey: Survey, load: Load) -> list[Item]:
+    """Those that the parent directory's load lacks. A second copy of a file is one of them."""
+    parent = survey.parent_of(load)
     inherited = Counter(item.identity for item in parent.content) if parent else Counter()
     own = []
     for item in load.content:
@@ -99,45 +95,28 @@ def _own_items(load: Load, parent: Load | None) -> list[Item]:
     return own
 
 
-def _finding(survey: Survey, path: str, loads: list[Load]) -> Finding:
+def _finding(survey: Survey, loads: list[Load]) -> Finding:
     largest, *others = loads
-    config = survey.config
-    budget = config.for_directory(largest.directory).startup
-    place = in_directory(largest.directory)
-    size = overage(largest.startup_tokens, budget, config.tokenizer)
-    size = at_least(size, largest.is_lower_bound)
-    message = f"{titles([largest.agent])} starts{place} with {size}"
-    message += "".join(f"; {titles([load.agent])} with {startup_figure(load)}" for load in others)
-    setting = config.where(f"budgets.startup.{budget.level_passed(largest.startup_tokens)[0]}")
+    path = _blamed(survey, largest)
+    use = BudgetUse(survey.config, "startup", survey.budget(largest), largest.startup_tokens)
+    size = at_least(use.overage, largest.is_lower_bound)
+    message = f"{largest.agent_title} starts{in_directory(largest.directory)} with {size}"
+    message += "".join(f"; {load.agent_title} with {startup_figure(load)}" for load in others)
+    in_file = sum(item.tokens for item in largest.startup if item.path == path and item.is_text)
     return Finding(
-        SEVERITY_OF_STATUS[survey.budget_status(largest)],
+        use.severity,
         path,
         WHOLE_FILE,
         message,
-        f"{_advice(largest, path, budget)}, or raise {setting}.",
+        f"{_advice(largest, path, use.limit)}, or raise {use.setting}.",
         related=_contributors(largest),
         agents=tuple(load.agent for load in loads),
-        cause=_cause(largest, path, budget),
-        size=Size(
-            {load.agent: load.content_tokens for load in loads},
-            cost=largest.startup_tokens - budget.warn,
-            directory=largest.directory,
-            severities={
-                load.agent: SEVERITY_OF_STATUS[survey.budget_status(load)] for load in loads
-            },
-        ),
+        cause=use.cause(path, in_file),
+        size=size_of_loads(survey, loads),
     )
 
 
-def _cause(load: Load, path: str, budget: Budget) -> str:
-    """The size of one file, if the load would be within its limit but for that file."""
-    _, limit = budget.level_passed(load.startup_tokens)
-    own = sum(item.tokens for item in load.startup if item.path == path and item.is_text)
-    return too_large(path) if load.startup_tokens - own <= limit else ""
-
-
-def _advice(load: Load, path: str, budget: Budget) -> str:
-    _, limit = budget.level_passed(load.startup_tokens)
+def _advice(load: Load, path: str, limit: int) -> str:
     # `fit` only moves text, and the rest may be over the limit by itself.
     if sum(item.tokens for item in load.startup if not item.is_text) > limit:
         tools = sum(item.tokens for item in load.startup if item.kind == "mcp")
@@ -154,12 +133,9 @@ def _advice(load: Load, path: str, budget: Budget) -> str:
 
 def _contributors(load: Load) -> tuple[Related, ...]:
     listings = [item for item in load.startup if item.is_listing]
-    copies: dict[tuple[str, ...], list[Item]] = {}
-    for item in load.content:
-        if not item.is_listing:
-            copies.setdefault(item.identity, []).append(item)
+    files = [item for item in load.content if not item.is_listing]
     sized = []
-    for same in copies.values():
+    for same in grouped(files, lambda item: item.identity).values():
         role = _role(same[0]) if len(same) == 1 else f"loaded {len(same):,} times"
         sized.append((sum(item.tokens for item in same), same[0].path, role))
     if listings:

@@ -8,8 +8,20 @@ from contextcap.agents.survey import Scope, Survey
 from contextcap.agents.wording import in_directory, titles
 from contextcap.repo import paths
 from contextcap.results import check as results
-from contextcap.rules.rule import BRANCH, ERROR, Context, Finding, Related, Rule
-from contextcap.rules.size import TOTAL, Size, SizeRule
+from contextcap.rules.rule import (
+    BRANCH,
+    ERROR,
+    Context,
+    Finding,
+    Related,
+    Rule,
+)
+from contextcap.rules.size import (
+    TOTAL,
+    Size,
+    SizeRule,
+    allowance,
+)
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -21,14 +33,6 @@ Move the new text out of startup, or remove as much elsewhere. No baseline cover
 """
 
 _FILES_SHOWN = 5
-
-
-def allowance(max_growth: int | str, before: int) -> int:
-    if isinstance(max_growth, str):
-        from fractions import Fraction
-
-        return int(before * Fraction(max_growth.removesuffix("%")) / 100)
-    return int(max_growth)
 
 
 def describe(changes: list[LoadChange], cause: Cause) -> str:
@@ -53,7 +57,7 @@ def describe(changes: list[LoadChange], cause: Cause) -> str:
     )
 
 
-def by_cause(
+def grouped_by_edit(
     comparison: Comparison, changes: list[LoadChange]
 ) -> list[tuple[Cause, list[LoadChange]]]:
     """Loads that grew, grouped so that an edit is reported where it first takes effect.
@@ -78,16 +82,16 @@ def _adds_text(change: LoadChange) -> bool:
 
 def check(context: Context) -> Iterator[Finding]:
     config = context.survey.config
-    if context.comparison is None or config.max_growth is None:
+    max_growth = config.max_growth
+    if context.comparison is None or max_growth is None:
         return
     changes = map(context.comparison.change, [*context.survey.loads, *context.survey.plugins])
-    max_growth = config.max_growth
 
     def excess(change: LoadChange) -> int:
         return change.added - allowance(max_growth, change.before)
 
     too_much = [change for change in changes if excess(change) > 0]
-    for cause, group in by_cause(context.comparison, too_much):
+    for cause, group in grouped_by_edit(context.comparison, too_much):
         largest = max(group, key=excess)  # A percentage allows each agent another amount.
         plugin, room = "", "moving text out of startup"
         if isinstance(largest.load, PluginLoad):
@@ -96,10 +100,9 @@ def check(context: Context) -> Iterator[Finding]:
             room = "shortening descriptions"
         elif len(group) == 1:
             room += _fit_command(context.survey, largest.load, excess(largest))
-        allowed = allowance(config.max_growth, largest.before)
-        limit = f"{allowed:,}"
-        if isinstance(config.max_growth, str):
-            limit += f" ({config.max_growth})"
+        limit = f"{allowance(max_growth, largest.before):,}"
+        if isinstance(max_growth, str):
+            limit += f" ({max_growth})"
         yield Finding(
             ERROR,
             cause.path,
@@ -120,7 +123,7 @@ def check(context: Context) -> Iterator[Finding]:
 
 
 def _fit_command(survey: Survey, load: Load, excess: int) -> str:
-    """Plain `fit` knows no growth limit. A budget would also bind the launches below."""
+    """Only where `--budget` would not also force cuts in the launch directories below."""
     budget = load.startup_tokens - excess
     for other in survey.agent(load.agent).loads:
         is_below = other is not load and paths.is_within(other.directory, load.directory)

@@ -6,22 +6,25 @@ from contextcap.agents.provenance import is_outside_context
 from contextcap.agents.renames import pieces_of, similarity
 from contextcap.agents.survey import Scope, Survey
 from contextcap.agents.triggers import FILE, Trigger
-from contextcap.agents.wording import overage, step
-from contextcap.config import Budget
-from contextcap.config.settings import HEALTHY, OVERSIZED
+from contextcap.agents.wording import step
 from contextcap.repo import paths
 from contextcap.results import check as results
 from contextcap.rules.rule import (
     ERROR,
-    SEVERITY_OF_STATUS,
     WARNING,
     WHOLE_FILE,
     Context,
     Finding,
     Related,
     Rule,
+    grouped,
 )
-from contextcap.rules.size import OTHER, Size, SizeRule, too_large
+from contextcap.rules.size import (
+    OTHER,
+    BudgetUse,
+    Size,
+    SizeRule,
+)
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -54,13 +57,10 @@ def check(context: Context) -> Iterator[Finding]:
 def every_overrun(context: Context) -> Iterator[Finding]:
     """The costliest touch, and each other step. Any may lead once a costlier one is accepted."""
     for load, overruns in _overruns(context.survey):
-        first: dict[str, Trigger] = {}
-        for trigger in overruns:
-            first.setdefault(_subject(trigger), trigger)
-        for trigger in first.values():
-            yield _finding(context, load, trigger, len(overruns) - 1)
+        for costliest, *_ in grouped(overruns, _subject).values():
+            yield _finding(context, load, costliest, len(overruns) - 1)
         touches = [trigger for trigger in overruns if trigger.kind == FILE]
-        failing = [touch for touch in touches if _status(context.survey, touch) == OVERSIZED]
+        failing = [touch for touch in touches if _use(context.survey, touch).severity == ERROR]
         for level, over in (("fail", failing), ("warn", touches)):
             if len(over) > 1:
                 yield _all_touches(context, load, over, level)
@@ -95,23 +95,19 @@ def _overruns(survey: Survey) -> Iterator[tuple[Load, list[Trigger]]]:
         root = agent.loads[0]
         over = [one for one in agent.triggers.over(root, lowest) if _is_over(survey, one)]
         if over:
-            yield root, sorted(over, key=lambda trigger: _status(survey, trigger) != OVERSIZED)
+            yield root, sorted(over, key=lambda trigger: _use(survey, trigger).severity != ERROR)
 
 
-def _budget(survey: Survey, trigger: Trigger) -> Budget:
-    return survey.config.for_path(trigger.parts[0].path).trigger
-
-
-def _status(survey: Survey, trigger: Trigger) -> str:
-    return _budget(survey, trigger).status(trigger.tokens)
+def _use(survey: Survey, trigger: Trigger) -> BudgetUse:
+    return BudgetUse.at(trigger.parts[0].path, survey.config, "trigger", trigger.tokens)
 
 
 def _is_over(survey: Survey, trigger: Trigger) -> bool:
     largest, *others = trigger.parts
-    status = _status(survey, trigger)
-    if status == HEALTHY or not others:
+    severity = _use(survey, trigger).severity
+    if not severity or not others:
         return False
-    if status == OVERSIZED:
+    if severity == ERROR:
         return True
     is_one_file = largest.tokens > _MOSTLY_ONE_FILE * trigger.content_tokens
     if is_one_file and not any(part.cut for part in trigger.parts):
@@ -128,13 +124,11 @@ def _subject(trigger: Trigger) -> str:
 
 def _finding(context: Context, load: Load, trigger: Trigger, others: int) -> Finding:
     survey = context.survey
-    budget = _budget(survey, trigger)
-    level, limit = budget.level_passed(trigger.tokens)
+    use = _use(survey, trigger)
     largest = trigger.parts[0]
     repeats = _repeats(survey, trigger)
 
-    size = overage(trigger.tokens, budget, survey.config.tokenizer)
-    message = f"for {load.agent_title}, {step(trigger.kind, trigger.name)} loads {size}"
+    message = f"for {load.agent_title}, {step(trigger.kind, trigger.name)} loads {use.overage}"
     message += f", from {counted(len(trigger.parts), 'file')}"
     if repeats:
         message += f"; it gets {counted(len(repeats), 'text')} twice"
@@ -146,20 +140,16 @@ def _finding(context: Context, load: Load, trigger: Trigger, others: int) -> Fin
     if repeats:
         advice = f"Keep one copy of each text where {load.agent_title} looks. {advice}"
     return Finding(
-        SEVERITY_OF_STATUS[budget.status(trigger.tokens)],
+        use.severity,
         _blamed(context, trigger),
         WHOLE_FILE,
         message,
-        f"{advice}. Or raise {survey.config.where(f'budgets.trigger.{level}')}.",
+        f"{advice}. Or raise {use.setting}.",
         related=_parts(load, trigger, repeats),
         agents=(load.agent,),
         subject=_subject(trigger),
-        cause=too_large(largest.path) if trigger.tokens - largest.tokens <= limit else "",
-        size=Size(
-            {load.agent: trigger.content_tokens},
-            cost=trigger.tokens - budget.warn,
-            directory=paths.ROOT,
-        ),
+        cause=use.cause(largest.path, largest.tokens),
+        size=Size({load.agent: trigger.content_tokens}, use.cost, paths.ROOT),
     )
 
 
