@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from shrink.fit.fit_samples import section
 from support import Repo, needs_posix, needs_symlinks, skill
 
 FILES = {
@@ -144,3 +145,38 @@ def test_an_earlier_report_and_scratch_space_are_replaced_under_a_hidden_name(re
     repo.write({"CLAUDE.md": "Be brief, and kind too.\n"}).commit()
     for name in (".github/context.md", ".tmp/out.md"):
         assert repo.run("report", "--output", name) == (0, "", f"contextcap: replaced {name}\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("kit/output-styles/terse.md", "Answer in one line.\n"),
+        ("index.html", '<!doctype html>\n<html lang="en">\n<title>Shop</title>\n'),
+        ("prices.json", "[1, 2]\n"),
+    ],
+)
+def test_no_output_replaces_a_tracked_file(repo, name, text):
+    repo.write({"a.md": section("Billing"), name: text}).commit()
+    rewrites = ("compress -i a.md -o", "extract -i a.md -d details -o")
+    for command in ("report --output", "history --output", *rewrites):
+        run = repo.run(*command.split(), name)
+        assert (run.code, f"{name} is tracked by Git" in run.err) == (2, True)
+    assert repo.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "report --output out.md",
+        "report --output out.html",
+        "check --output markdown=out.md",
+        "check --output junit=out.xml",
+        "check --output sarif=out.sarif",
+        "compress -i CLAUDE.md -o out.md",
+    ],
+)
+def test_a_tracked_output_can_be_made_again(repo, command):
+    repo.write({"CLAUDE.md": "# Rules\n\nBe brief.\n"}).run(*command.split())
+    repo.commit()
+    repo.write({"CLAUDE.md": "# Rules\n\n@gone.md\n"})
+    assert "contextcap: replaced out." in repo.run(*command.split()).err

@@ -17,7 +17,7 @@ from contextcap.errors import ContextcapError
 from contextcap.gate.options import AnyPath
 from contextcap.output import terminal
 from contextcap.repo import Repository, paths
-from contextcap.repo.writing import Change, write_all
+from contextcap.repo.writing import write_all
 from contextcap.results.compress import CompressResult, Metrics
 from contextcap.shrink import compress as engine
 from contextcap.shrink.compress import LEVELS
@@ -47,10 +47,9 @@ def compress(
     options.require_choice("tokenizer", tokenizer, TOKENIZERS)
     here = WorkingDirectory(cwd)
     document = here.open_to_rewrite(os.fspath(input))
-    output_path = before = None
+    output_path = None
     if output is not None:
         output_path = here.find_output(os.fspath(output), os.fspath(input))
-        before = here.read_output(output_path, document)
     repository = here.location.work_tree()
     config = repository_config(repository)
     count = TokenCounter(tokenizer or config.tokenizer)
@@ -75,7 +74,7 @@ def compress(
     replaced = []
     if output_path is not None:
         data = document.saved.with_edits([Edit(0, len(document.text), text)])
-        changes = {output_path: Change(before, data, [document.path])}
+        changes = {output_path: here.output_change(output_path, data, document)}
         write_all(here.location, changes)
         replaced = replaced_files(changes, document)
     return CompressResult(

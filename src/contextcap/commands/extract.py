@@ -3,6 +3,7 @@
 import argparse
 import os
 
+from contextcap.agents.wording import some
 from contextcap.commands import options
 from contextcap.commands.input_files import (
     EXIT_BAD_INPUT,
@@ -22,10 +23,9 @@ from contextcap.repo.paths import from_system
 from contextcap.repo.writing import Change, read_before, resolve_inside, write_all
 from contextcap.results.extract import ExtractResult, Metrics
 from contextcap.shrink.extract import Destination, Detail, Extraction, percent_saved, split_document
-from contextcap.wording import counted, listed
+from contextcap.wording import counted
 
 CRASH_EXIT_CODE = EXIT_BAD_INPUT
-_FILES_NAMED = 3
 
 
 def extract(
@@ -50,16 +50,18 @@ def extract(
     if detail_ref is not None:
         shown_as = from_system(detail_ref).rstrip("/") or paths.ROOT
     index_path = document.path if output is None else here.find_output(os.fspath(output), input)
-    old_index = here.read_output(index_path, document)
-
     destination = Destination(folder, shown_as, index_path)
     split = split_document(document, repository, destination, keeps_constraints=keep_constraints)
     changes = {detail.path: _detail_change(here, document, detail) for detail in split.details}
-    if not force:
-        _refuse_to_replace(changes)
+    in_the_way = [path for path, one in changes.items() if one.before not in (None, one.after)]
     if output is not None:
         index = _index_bytes(document, split, destination)
-        changes[index_path] = Change(old_index, index, [document.path])
+        changes[index_path] = here.output_change(index_path, index, document)
+    if in_the_way and not force:
+        raise RunError(
+            f"{some(in_the_way)} would be replaced. Choose another --detail-dir, or pass --force. "
+            "No file was changed."
+        )
     write_all(here.location, changes)
 
     original_tokens, index_tokens = count(document.text), count(split.index_text)
@@ -96,23 +98,9 @@ def _detail_folder(here: WorkingDirectory, detail_dir: str, input: str) -> str:
 
 def _detail_change(here: WorkingDirectory, document: Document, detail: Detail) -> Change:
     real = here.find_output(here.location.on_disk(detail.path), here.location.root)
-    before = read_before(here.location, real)
     if real != detail.path:  # --force is for detail files, and a link may lead to any other.
-        refuse_context_file(here.location.on_disk(real), here.location.root, real)
-    return Change(before, detail.text.encode(), [document.path])
-
-
-def _refuse_to_replace(changes: dict[str, Change]) -> None:
-    in_the_way = [path for path, one in changes.items() if one.before not in (None, one.after)]
-    if not in_the_way:
-        return
-    names = in_the_way[:_FILES_NAMED]
-    if len(in_the_way) > _FILES_NAMED:
-        names.append(f"{len(in_the_way) - _FILES_NAMED:,} more")
-    raise RunError(
-        f"{listed(names)} would be replaced. Choose another --detail-dir, or pass --force. "
-        "No file was changed."
-    )
+        refuse_context_file(here.location.on_disk(real), here.location.root, real, b"")
+    return Change(read_before(here.location, real), detail.text.encode(), [document.path])
 
 
 def _index_bytes(document: Document, result: Extraction, destination: Destination) -> bytes:

@@ -46,16 +46,16 @@ class WorkingDirectory:
         with exit_code(EXIT_WRITE_FAILED):
             return resolve_inside(self.location, written, self.base_for(input_written))
 
-    def read_output(self, path: str, document: Document) -> bytes | None:
-        """What an output file holds now. Refuses a context file other than the input."""
+    def output_change(self, path: str, data: bytes, document: Document) -> Change:
+        """Puts what was made of `document` at `path`. Refuses to replace a file that is wanted."""
         from contextcap.commands.outputs import refuse_context_file
 
         if path == document.path:
-            return document.data
+            return Change(document.data, data, [document.path])
         before = read_before(self.location, path)
         if before is not None:
-            refuse_context_file(self.location.on_disk(path), self.location.root, path)
-        return before
+            refuse_context_file(self.location.on_disk(path), self.location.root, path, data)
+        return Change(before, data, [document.path])
 
     def open(self, path: str) -> Document:
         """The file at a repository path. Raises UnreadableFile, with the path in its message."""

@@ -13,18 +13,20 @@ from contextcap.agents.survey import Survey
 from contextcap.config import CONFIG_FILE, Config, load_config
 from contextcap.documents import Library
 from contextcap.documents.tokens.counter import TokenCounter
-from contextcap.errors import ContextcapError, RunError, UsageError
+from contextcap.errors import ContextcapError, RunError, UnreadableFile, UsageError
 from contextcap.gate.baseline import BASELINE_FILE
 from contextcap.gate.surveys import known_names
 from contextcap.mvtt.layout import find_workspaces
 from contextcap.repo import Location, Repository, locate, paths
 from contextcap.repo.facts import FactCache
+from contextcap.repo.files import read_bounded
 from contextcap.repo.location import locate_file
 from contextcap.repo.paths import from_system, path_from_root
 from contextcap.repo.tracking import Tracking
 from contextcap.repo.writing import Change, read_before, resolve_inside, write_all
 
-_OPENING_BYTES = 1024
+# Every page opens alike as far as its title, and every XML file with its declaration.
+_PREAMBLE = r"(?is)\A<!doctype.*?<title>|\A<\?xml.*?>"
 
 
 def write_report(path: str, data: bytes, plain_folder: str | None, inputs: Iterable[str]) -> None:
@@ -63,61 +65,58 @@ def _write_in_place(path: str, data: bytes) -> None:
         raise RunError(f"cannot write {path}: {error.strerror}") from error
 
 
-def refuse_context_file(
-    file: str, plain_folder: str | None, shown_as: str, report: bytes | None = None
-) -> None:
-    """For a file that any agent loads or would load, or that decides what loads or what passes.
+def refuse_context_file(file: str, plain_folder: str | None, shown_as: str, output: bytes) -> None:
+    """Raises UsageError if writing `output` there would change what loads, or lose someone's text.
 
     Outside Git nothing marks a project's root, so only the name tells, unless the caller has
-    a `plain_folder` that it treats as one. A `report` may replace an earlier one of its kind.
+    a `plain_folder` that it treats as one.
     """
     real = os.path.realpath(file)
-    if (
-        _has_known_name(os.path.abspath(file))
-        or _has_known_name(real)
-        or _is_used(real, plain_folder)
-    ):
+    location = _location_of(real, plain_folder)
+    has_known_name = _has_known_name(os.path.abspath(file)) or _has_known_name(real)
+    if has_known_name or (location and _is_used(real, location)):
         raise UsageError(
             f"{shown_as} is a context file, or a setting that decides what loads, and the output "
             "would take its place. Choose another name. No file was changed."
         )
-    if not os.path.isfile(real) or not os.path.getsize(real):
-        return
-    if _belongs_to_a_tool(real, plain_folder) and not (report and _opens_like(real, report)):
+    cause = _why_kept(real, location) if os.path.isfile(real) else None
+    if cause and not _is_earlier_output(real, output):
         raise UsageError(
-            f"{shown_as} lies under a hidden name, where tools keep their prompts and settings, "
-            "and the output would take its place. Choose another name, or delete the file first. "
-            "No file was changed."
+            f"{shown_as} {cause}, and the output would take its place. Choose another name, or "
+            "delete the file first. No file was changed."
         )
 
 
-def _belongs_to_a_tool(real: str, plain_folder: str | None) -> bool:
-    """Tools keep their files under names that start with a dot, whether or not we model them.
-
-    A hidden place that Git ignores is taken for scratch space, unless it is an agent's folder.
-    """
-    location = _location_of(real, plain_folder)
+def _why_kept(real: str, location: Location | None) -> str | None:
+    """What shows that someone wants the file. A place that Git ignores is scratch space."""
+    hidden = "lies under a hidden name, where tools keep their prompts and settings"
     path = path_from_root(location.root, real) if location else from_system(real)
     names = path.split("/")
     if not settings_folders().isdisjoint(names):
-        return True
-    is_hidden = any(name.startswith(".") for name in names)
-    return is_hidden and location is not None and not Tracking(location).is_private(path)
+        return hidden
+    if location is None:
+        return None
+    if any(name.startswith(".") for name in names) and not Tracking(location).is_private(path):
+        return hidden
+    if location.git and location.index().exists(path):
+        return "is tracked by Git"
+    return None
 
 
-def _opens_like(file: str, report: bytes) -> bool:
-    """Whether the first line with a word in it is the same in both, apart from its figures."""
+def _is_earlier_output(file: str, output: bytes) -> bool:
+    """Whether it opens with the same words as `output`, or has nothing to lose."""
     try:
-        with open(file, "rb") as stream:
-            start = stream.read(_OPENING_BYTES)
-    except OSError:
+        old = read_bounded(file)
+    except UnreadableFile:
         return False
-    return _opening_words(start) == _opening_words(report[:_OPENING_BYTES])
+    return not old.strip(b"{}[] \r\n") or _opening_words(old) == _opening_words(output)
 
 
-def _opening_words(data: bytes) -> list[bytes]:
-    by_line = (re.findall(rb"[A-Za-z\x80-\xff]+", line) for line in data.splitlines())
-    return next(filter(None, by_line), [])
+def _opening_words(data: bytes) -> list[str]:
+    """Those of the first line that has any, without its figures and a verdict after `·`."""
+    text = re.sub(_PREAMBLE, "", data.decode(errors="replace"))
+    line = re.search(r"[^\W\d_][^\n·]*", text)
+    return re.findall(r"[^\W\d_]+", line[0]) if line else []
 
 
 def _has_known_name(file: str) -> bool:
@@ -147,10 +146,7 @@ def _is_inside(location: Location, real: str) -> bool:
     return os.path.join(real, "").startswith(os.path.join(location.root, ""))
 
 
-def _is_used(real: str, plain_folder: str | None) -> bool:
-    location = _location_of(real, plain_folder)
-    if location is None:
-        return False
+def _is_used(real: str, location: Location) -> bool:
     path = path_from_root(location.root, real)
     return any(
         used == path or _is_same_file(location.on_disk(used), real)
