@@ -10,7 +10,7 @@ from contextcap.agents.mcp.secrets import Secrets
 
 
 def test_ordinary_words_stay_in_definitions():
-    secrets = Secrets([], [("MODE", "readonly"), ("DB_PASSWORD", "postgres"), ("N", "1")])
+    secrets = Secrets([], [("MODE", "readonly"), ("POSTGRES_PASSWORD", "postgres"), ("N", "1")])
     text = "postgres_query is readonly, 1 time; login postgres"
     assert secrets.mask_definition([text]) == ["postgres_query is readonly, 1 time; login ***"]
     assert secrets.mask_message(text) == "postgres_query is readonly, 1 time; login ***"
@@ -112,7 +112,9 @@ def test_the_description_names_variables_without_their_values():
     ]
 
 
-@pytest.mark.parametrize("password", ["correcthorse", "hazel", "red-fox"])
+@pytest.mark.parametrize(
+    "password", ["correcthorse", "hazel", "red-fox", "root", "admin", "postgres", "test", "4821"]
+)
 def test_a_password_of_plain_letters_is_in_no_name(password):
     secrets = Secrets([], [("DB_PASSWORD", password)])
     assert secrets.mask_names([f"query_{password}", "query"]) == ["query_***", "query"]

@@ -27,7 +27,6 @@ _SETTING = (
     r"|stdio|https?|json|yaml|text|html|markdown|utf-?8|application/json|text/event-stream"
     r"|localhost|127\.0\.0\.1|0\.0\.0\.0"
 )
-_FACTORY_PASSWORD = r"root|admin|postgres|password|secret"
 _ORDINARY_WORD = r"[A-Za-z_]{1,10}"
 _COULD_BE_A_NAME = r"[A-Za-z_-]{1,15}|.{1,3}"
 _KEY = r"(?<![\w-])(?=[\w-]*\d)[\w-]{16,}"
@@ -47,13 +46,17 @@ class Secrets:
         """Whatever else the server is given."""
         self._pieces: set[str] = set()
         """Parts of those, which a server may take apart: `app/password@db`."""
+        values = list(values)
         self._collect(arguments, values, inherited)
 
         values_in_text = {value for value in self._values if len(value) >= _SHORTEST_SECRET}
         pieces = {piece for piece in self._pieces if len(piece) >= _SHORTEST_SECRET}
         unusual = {piece for piece in pieces if not _is(_ORDINARY_WORD, piece)}
         keys = set(filter(_looks_like_a_key, self._values | unusual))
-        hidden = {text for text in self._credentials if not _is_stand_in(text)}
+        # With POSTGRES_PASSWORD=postgres, a tool `postgres_query` says no more than that
+        # variable's name, which is printed. To mask the word there would give the password away.
+        printed = {word for name, _ in values for word in re.split(r"[_-]", name.lower())}
+        hidden = {text for text in self._credentials - printed if len(text) >= _SHORTEST_SECRET}
         self._in_names = _matcher(hidden | keys, in_names=True)
         self._in_messages = _matcher(self._credentials | self._values | pieces)
         self._in_text = _matcher(self._credentials | values_in_text | unusual)
@@ -146,12 +149,6 @@ def _is(pattern: str, text: str) -> bool:
 def _pieces(value: str) -> list[str]:
     pieces = [] if _is(_SETTING, value) else re.split(_SEPARATORS, value)
     return [piece for piece in pieces if not (_is(_FLAG, piece) or _is(_SETTING, piece))]
-
-
-def _is_stand_in(credential: str) -> bool:
-    """A name holds such a password by chance, and to mask it there would give it away."""
-    is_short = len(credential) < _SHORTEST_SECRET
-    return is_short or _is(_FACTORY_PASSWORD, credential) or _is(_SETTING, credential)
 
 
 def _looks_like_a_key(text: str) -> bool:
