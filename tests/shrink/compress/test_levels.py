@@ -110,6 +110,10 @@ UNTOUCHED = [
     "You can check it with echo the  value | wc\n",
     "You must then touch a file\n",
     "Use cp a backup for this.\n",
+    "You must run shipit deploy really fast before you merge.\n",
+    "- notes add the summary for a release\n",
+    "Release: shipit tag the build with a name\n",
+    "Task|Command\n-|-\nRelease|shipit tag the build with a name\n",
     "./deploy.sh \\\nthe target with a name\n",
     "- `n` - 1\n- `a` - `b`\n",
 ]

@@ -26,6 +26,11 @@ _ABOUT_WORDING = re.compile(
     re.IGNORECASE,
 )
 
+# Any program's name may follow "run". Without punctuation, it may also open a line or a value.
+_AFTER_RUN = re.compile(r"\b(?:[Rr]un|[Ee]xecute|[Ii]nvoke|[Tt]ype) ++(?=([a-z][\w-]*+) )")
+_AT_A_START = re.compile(r"(?m)(?:^[ \t>]*+|:\**+ ++|\b[Tt]hen )(?=([a-z][\w-]*+) )")
+_PUNCTUATION = re.compile(r"\S[.,;!?](?:\s|\Z)")
+
 Language = Literal["english", "foreign", "unknown"]
 
 
@@ -244,9 +249,25 @@ def _sentences(tree: Tree) -> list[_Sentence]:
     for leaf in tree.of_kind("paragraph", "cell"):
         if leaf in about_wording:
             continue
-        for found in _SENTENCE.finditer(masked(tree, leaf)):
+        for found in _SENTENCE.finditer(_without_possible_commands(masked(tree, leaf))):
             sentences.append(_Sentence(leaf.start + found.start(), found[0], _language(found[0])))
     return sentences
+
+
+def _without_possible_commands(text: str) -> str:
+    """Hides the rest of a sentence from a word that stands where a program's name would.
+
+    Some of that is prose, which then stays a little longer than it could be.
+    """
+    starts = list(_AFTER_RUN.finditer(text))
+    if not _PUNCTUATION.search(text):
+        starts += _AT_A_START.finditer(text)
+    for start in starts:
+        is_english = start[1] in phrases.FUNCTION_WORDS or start[1] in phrases.ENGLISH
+        if not is_english and (rest := _SENTENCE.match(text, start.end())):
+            end = rest.start() + len(rest[0].rstrip(".!?"))
+            text = text[: rest.start()] + HIDDEN * (end - rest.start()) + text[end:]
+    return text
 
 
 def _leaves_of_word_lists(tree: Tree) -> set[Node]:
