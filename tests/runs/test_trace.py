@@ -108,3 +108,13 @@ def test_many_runs_end_with_totals_and_show_the_worst(repo):
         assert (report.count(": Claude 2"), "25,200" in report) == (3, True)
     report = repo.run("trace", *logs, "--format", "json").json
     assert (len(report["runs"]), report["totals"]["tokens_paid"]) == (5, 25_200)
+
+
+def test_many_long_runs_fit_a_screen(repo):
+    repo.write({".contextcap.yaml": "budgets:\n  tool_result: {warn: 100, fail: 5000}\n"})
+    logs = {f"run{number}.jsonl": str(growing_run()) for number in range(20)}
+    lines = repo.write(logs).run("trace", *logs).out.splitlines()
+    assert 50 < len(lines) <= 60
+    assert sum("first 10,300, peak 28,300" in line for line in lines) == 3
+    assert sum("error[result-budget]" in line for line in lines) == 3
+    assert lines[-1].startswith("Failed: 20 errors")

@@ -63,6 +63,8 @@ _COLOURS: dict[str, Colour] = {ERROR: "red", WARNING: "yellow"}
 _CUT = Message("The rest does not fit here. Run `contextcap trace` to see everything.")
 _LEAST_ROOM = 1000
 
+_IN_SHORT = Message("Trace one run alone for its details and all of its findings.")
+
 
 def trace(
     path: AnyPath | Iterable[AnyPath],
@@ -198,13 +200,25 @@ def _public_result(result: Result) -> TraceResult:
 
 
 def _text(result: Result, style: Style) -> str:
+    """Several runs that do not fit a screen are cut down to their windows and first findings."""
     runs = _runs_shown(result)
-    lines = [blocks.render("text", _outline(run, result.tokenizer), style) for run in runs]
     in_full = Style(style.has_colour, shows_all=True)
-    lines += text.finding_lines(result, _findings_of(runs, result), in_full)
-    if overview := _overview(result):
-        lines.append(blocks.render("text", overview, style))
-    return "\n".join([*lines, text.verdict_line(result, style)]) + "\n"
+    findings = text.finding_lines(result, _findings_of(runs, result), in_full)
+    closing = _lines(_overview(result), style)
+    details = _lines([block for run in runs for block in _outline(run, result.tokenizer)], style)
+    room = text.MAX_LINES - len(closing) - 1
+    if len(runs) > 1 and len(details) + len(findings) > room:
+        windows = [Group([_heading(run), *_window(run)]) for run in runs]
+        details = _lines([*windows, Paragraph(_IN_SHORT)], style)
+        findings = findings[: room - len(details)]
+        while findings and findings[-1]:  # A blank line ends each finding.
+            findings.pop()
+    return "\n".join([*details, *findings, *closing, text.verdict_line(result, style)]) + "\n"
+
+
+def _lines(outline: list[Block], style: Style) -> list[str]:
+    """With a blank line at the end, unless there are none."""
+    return blocks.render("text", outline, style).split("\n") if outline else []
 
 
 def _markdown(result: Result, style: Style) -> str:
@@ -314,13 +328,17 @@ def _not_shown(result: Result) -> str:
     return f"{sentence} `--format json` has every run, and `contextcap usage` sums up the causes."
 
 
-def _outline(run: Run, tokenizer: str) -> list[Block]:
+def _heading(run: Run) -> Heading:
     writer = f"{title_of(run.agent)} {run.version or ''}".rstrip()
     calls = counted(sum(run.tool_calls.values()), "tool call")
     if run.windows:
         calls = f"{counted(len(run.windows), 'request')}, {calls}"
+    return Heading([Code(run.path), f": {writer}, {calls}"])
+
+
+def _outline(run: Run, tokenizer: str) -> list[Block]:
     return [
-        Heading([Code(run.path), f": {writer}, {calls}"]),
+        _heading(run),
         Group([*_window(run), *_sources(run, tokenizer)]),
         *_compactions(run),
         *_results(run, tokenizer),
