@@ -57,3 +57,17 @@ def test_gemini_takes_settings_and_skills_from_the_launch_directory_alone(repo):
     repo.write({f"{home}.gemini/skills/s/SKILL.md": skill("s") for home in ("", "p/")})
     found = [path for _, path in repo.startup("gemini", "p")]
     assert found == ["p/GEMINI.md", "p/.gemini/skills/s/SKILL.md"]
+
+
+def test_a_gemini_command_loads_on_demand_and_its_links_are_checked(repo):
+    command = 'description = "Commits."\nprompt = """\nRead [the guide](docs/gone.md).\n"""\n'
+    repo.write({".gemini/commands/git/commit.toml": command, "docs/a.md": "Text.\n"})
+    (trigger,) = repo.load("gemini")["triggers"]
+    assert (trigger["kind"], trigger["name"], repo.startup("gemini")) == (
+        "command",
+        "git:commit",
+        [],
+    )
+    assert repo.findings() == [
+        ("reference-missing", "warning", ".gemini/commands/git/commit.toml", 3)
+    ]

@@ -94,6 +94,8 @@ def _request_sizes(agent, case, scenario):
 def _turns(agent, case, root):
     if agent == "codex":  # It has no tool for skills, and sends one that the prompt names.
         return [Turn(prompt=f"Use {case.name}"), Turn(prompt=f"Use ${case.name}")]
+    if (agent, case.kind) == ("gemini", "command"):  # Only a person can start one.
+        return [Turn(prompt="Go"), Turn(prompt=f"/{case.name}")]
     if case.kind == "file":
         tool, argument = _READS[agent]
         call = Call(tool, {argument: str(root / case.name)})

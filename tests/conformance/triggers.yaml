@@ -93,6 +93,13 @@ step-command:
     .claude/commands/review.md: "---\ndescription: Reviews.\n---\n$lines(200)\n@docs/a.md\n@docs/b.md\n"
     docs/{a,b}.md: $lines(80)
 
+step-gemini-command:
+  agents: [gemini]
+  kind: command
+  name: git:review
+  files:
+    .gemini/commands/git/review.toml: "description = 'Reviews.'\nprompt = '''\n$lines(200)'''\n"
+
 step-subagent:
   agents: [claude, copilot]
   kind: subagent

@@ -97,12 +97,13 @@ class Gemini(Agent):
 
     @cached_property
     def _workspaces(self) -> dict[str, dict[str, Any]]:
-        """The settings of each directory that has some, or has skills."""
-        homes = sorted(self.finder.directories_with(_SETTINGS_FILE, *_SKILL_FOLDERS))
+        """The settings of each directory that has some, or has skills or commands."""
+        own = (_SETTINGS_FILE, commands.COMMANDS, *_SKILL_FOLDERS)
+        homes = sorted(self.finder.directories_with(*own))
         return {home: self.finder.settings(paths.join(home, _SETTINGS_FILE)) for home in homes}
 
     def layer_key(self, launch: str) -> str | None:
-        """Settings and skills come from the launch directory alone."""
+        """Settings, skills and commands come from the launch directory alone."""
         return launch if launch in self._workspaces else None
 
     def settings(self, launch: str) -> dict[str, Any]:
@@ -124,12 +125,11 @@ class Gemini(Agent):
     def items_in(self, directory: str, launch: str) -> Iterator[Item]:
         yield from self.context_files(directory, self._file_names(launch), launch)
         if directory == launch:
-            commands.note_commands(self, launch)
+            yield from commands.commands_in(self, launch)
             commands.note_subagents(self, launch)
             if wrong := wrong_types(self.settings(launch), TYPES):
-                self.finder.reject(
-                    paths.join(launch, _SETTINGS_FILE), "is invalid for Gemini", wrong
-                )
+                path = paths.join(launch, _SETTINGS_FILE)
+                self.finder.reject(path, "is invalid for Gemini", wrong)
             yield from self.skills_in([paths.join(launch, name) for name in _SKILL_FOLDERS], launch)
 
     def context_files(self, directory: str, names: list[str], launch: str) -> Iterator[Item]:

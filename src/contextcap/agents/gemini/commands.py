@@ -1,4 +1,4 @@
-"""Gemini CLI's commands and subagents. Its first request has neither, so they are only checked."""
+"""Gemini CLI's commands and subagents. Its first request lists neither."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextcap.agents import fields, skill_defects
 from contextcap.agents.base import Agent
 from contextcap.agents.fields import COUNT, NUMBER, OBJECT, TEXT, Kind
+from contextcap.agents.model import Item
 from contextcap.documents import Document
 from contextcap.repo import paths
 
@@ -34,19 +35,23 @@ _SUBAGENT_FIELDS = {
 """It allows no others."""
 
 
-def note_commands(agent: Agent, directory: str) -> None:
+def commands_in(agent: Agent, directory: str) -> Iterator[Item]:
+    """Each sends its `prompt` when a person types its name."""
     finder = agent.finder
-    for path, document in finder.documents_under(
-        paths.join(directory, COMMANDS), ".toml", (".md",)
-    ):
+    folder = paths.join(directory, COMMANDS)
+    for path, document in finder.documents_under(folder, ".toml", (".md",)):
         values = finder.settings(path, advice="Fix it; until then Gemini has no such command.")
-        if not values and any(fault.path == path for fault in agent.notes.faults):
+        if path not in finder.parsed:
             continue
         clauses = list(fields.wrong_types(values, _COMMAND_FIELDS).values())
         if "prompt" not in values:
             clauses.append("it has no `prompt`")
         if clauses:
             finder.skip(document.path, "; ".join(clauses), "A command needs a `prompt` of text.")
+            continue
+        name = paths.relative(path, folder).removesuffix(".toml").replace("/", ":")
+        command = agent.item(path, document, "command", name).when_used()
+        yield command._replace(tokens=agent.library.count(values["prompt"]))
 
 
 def note_subagents(agent: Agent, directory: str) -> None:
@@ -58,9 +63,8 @@ def note_subagents(agent: Agent, directory: str) -> None:
         if is_notes or is_remote or paths.basename(path).startswith("_"):
             continue
         if paths.parent(path) != folder:
-            agent.finder.skip(
-                path, f"it reads no folder inside {folder}/", f"Move it to {folder}/."
-            )
+            cause = f"it reads no folder inside {folder}/"
+            agent.finder.skip(path, cause, f"Move it to {folder}/.")
         elif clauses := list(why_rejected(document)):
             advice = f"Correct the frontmatter. Its fields are {', '.join(_SUBAGENT_FIELDS)}."
             agent.finder.skip(path, "; ".join(clauses), advice)

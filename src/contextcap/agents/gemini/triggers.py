@@ -37,7 +37,9 @@ class GeminiTriggers(Triggers):
         return parts
 
     def on_use(self, item: Item, attached: list[Item]) -> list[Part]:
-        """A tree of the skill's folder follows its body."""
+        """A command is the user's own message. A tree of a skill's folder follows its body."""
+        if item.kind == "command":
+            return [Part(item.path, item.tokens)]
         body = self.library.open(item.path).body
         part = self.cut_short(item.path, body, _RESULT_CHARACTERS - _WRAPPER_CHARACTERS, _LIMIT)
         if part.cut:
