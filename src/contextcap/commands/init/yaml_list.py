@@ -1,5 +1,6 @@
 """Appends to a list or a mapping in a YAML file, and leaves every other byte as it is."""
 
+import contextlib
 import json
 import re
 from collections.abc import Sequence
@@ -8,18 +9,21 @@ from typing import Any, NamedTuple
 import yaml
 
 from contextcap.documents.data import MalformedData, parse_yaml
+from contextcap.documents.markdown.edit import Edit, edited
+from contextcap.runs.readers.records import mappings
 
 _LINE = re.compile(r"[^\n]*+\n|[^\n]++")
 
 
 class _Layout(NamedTuple):
-    """How a block list is indented."""
+    """How a file indents its blocks."""
 
-    dash_column: int
+    step: int = 2
+    """Of a mapping, from its key."""
+    list_indent: int = 2
+    """Of a list, from its key."""
     dash_width: int = 2
     """With the spaces after it."""
-    inner_indent: int = 2
-    """Of a list inside an item, from its key."""
 
 
 def inline(value: object) -> str:
@@ -27,9 +31,9 @@ def inline(value: object) -> str:
     return yaml.safe_dump([value], default_flow_style=True, width=1_000_000).strip()[1:-1]
 
 
-def scalar(value: str) -> str:
+def _scalar(value: object) -> str:
     """The same for a block, where a URL needs no quotes."""
-    if re.fullmatch(r"[a-z/][\w@/.+-]*:[\w@/.:+-]*\w", value):
+    if isinstance(value, str) and re.fullmatch(r"[a-z/][\w@/.+-]*:[\w@/.:+-]*\w", value):
         return value
     return inline(value)
 
@@ -39,37 +43,21 @@ def parse(text: str) -> Any:
     return parse_yaml(_without_trailing_tabs(text))
 
 
-def appended(text: str, key: str, item: dict[str, Any]) -> str:
-    """`item` at the end of the list under the top-level `key`. Raises MalformedData."""
-    before = parse(text)
-    if before is None:
-        before = {}
-    if not isinstance(before, dict) or not isinstance(before.get(key) or [], list):
-        raise MalformedData(f"expected a list under `{key}:` at the top level")
-    try:
-        start, end, addition = _edit(_without_trailing_tabs(text), key, item)
-        edited = text[:start] + addition + text[end:]
-        old_items = before.get(key) or []
-        is_exact = parse(edited) == before | {key: [*old_items, item]}
-    except (yaml.YAMLError, MalformedData):
-        is_exact = False
-    if not is_exact:
-        raise MalformedData(f"`{key}` is laid out in a way that contextcap cannot add to safely")
-    return edited
-
-
 def extended(text: str, keys: Sequence[str], more: list[Any] | dict[str, Any]) -> str:
-    """`more` at the end of the block that `keys` lead to, which is added if it is missing."""
-    expected = _joined(parse(text), _nested(keys, more))
+    """`more` at the end of what `keys` lead to, which is added if it is missing.
+
+    Raises MalformedData, also where the edited text would not parse as it is meant to.
+    """
     try:
-        start, _, addition = _extension(_without_trailing_tabs(text), keys, more)
-        edited = text[:start] + addition + text[start:]
-        is_exact = parse(edited) == expected
-    except (yaml.YAMLError, MalformedData):
-        is_exact = False
-    if not is_exact:
-        raise MalformedData(f"`{keys[0]}` is not written as a plain block")
-    return edited
+        expected = _joined(parse(text), _nested(keys, more))
+    except TypeError:
+        shape = "list" if isinstance(more, list) else "mapping"
+        raise MalformedData(f"expected a {shape} under `{'.'.join(keys)}:`") from None
+    with contextlib.suppress(yaml.YAMLError, MalformedData):
+        result = edited(text, [_addition(_without_trailing_tabs(text), keys, more)])
+        if parse(result) == expected:
+            return result
+    raise MalformedData(f"`{keys[0]}` is laid out in a way that contextcap cannot add to safely")
 
 
 def _nested(keys: Sequence[str], value: Any) -> Any:
@@ -79,113 +67,93 @@ def _nested(keys: Sequence[str], value: Any) -> Any:
 
 
 def _joined(old: Any, new: Any) -> Any:
+    """Raises TypeError where the two have different shapes."""
+    if not old:
+        return new
     if isinstance(old, dict) and isinstance(new, dict):
         return old | {key: _joined(old.get(key), value) for key, value in new.items()}
-    if isinstance(old, list) and isinstance(new, list):
-        return old + new
-    return new
+    return old + new
 
 
-def _extension(text: str, keys: Sequence[str], more: Any) -> tuple[int, int, str]:
-    found = re.search(r"(?m)^ +(?=[^\s#])", text)
-    step = len(found[0]) if found else 2
-    node, _, _ = _find(text, keys[0])
-    column = 0
-    while keys and node and node.id == "mapping":
-        column = node.value[0][0].start_mark.column if node.value else 0
-        members = [value for name, value in node.value if name.value == keys[0]]
-        if not members:
-            break
-        node, keys = members[-1], keys[1:]
-        column += step
-    more = _nested(keys, more)
-    if node is None or node.id == "scalar":  # An empty file, or a key with nothing under it.
-        line_end = text.find("\n", node.end_mark.index) + 1 if node else 0
-        return _on_new_lines(text, line_end or len(text), _lines(more, column, step))
-    if node.flow_style:
-        raise MalformedData("it is written in brackets")
-    if node.id == "sequence":
-        column = _layout(text, node).dash_column
-    else:
-        column = node.value[0][0].start_mark.column
-    lines = _lines(more, column, step)
+def _addition(text: str, keys: Sequence[str], more: Any) -> Edit:
+    node, name, missing = _find(text, keys)
+    more = _nested(missing, more)
+    layout = _layout(text, node)
+    if node is None:
+        return _on_new_lines(text, len(text), _lines(more, 0, layout))
+    is_flow = node.id != "scalar" and node.flow_style
+    is_in_json = is_flow and text.lstrip().startswith("{")
+    if node.id == "scalar" or not (node.value or is_in_json):
+        column = name.start_mark.column + layout.step if name else 0
+        return _in_place_of_empty(text, node, _lines(more, column, layout))
+    if is_flow and node.id == "mapping":
+        raise MalformedData("it is written in braces")
+    if is_flow:
+        items = json.dumps(more)[1:-1]
+        if not node.value:
+            return Edit(node.end_mark.index - 1, node.end_mark.index - 1, items)
+        end = node.value[-1].end_mark.index
+        return Edit(end, end, f", {items}")
+    column = _column(text, node)
     end = _end(text, node, column)
-    # A new hook stands apart, and so does a new member where blank lines part the others.
-    if column == 0 or "\n\n" in text[node.start_mark.index : end]:
+    lines = _lines(more, column, layout)
+    # It stands apart where the others do, and at the top level after a nested block.
+    is_parted = "\n\n" in text[node.start_mark.index : end]
+    if is_parted or (name is None and "\n " in text[:end]):
         lines.insert(0, "")
     return _on_new_lines(text, end, lines)
 
 
-def _lines(value: Any, column: int, step: int) -> list[str]:
-    if isinstance(value, list):
-        return [line for item in value for line in _block(item, _Layout(column))]
+def _lines(value: list[Any] | dict[str, Any], column: int, layout: _Layout) -> list[str]:
+    margin = " " * column
     lines = []
+    if isinstance(value, list):
+        for item in value:
+            first, *others = _lines(item, column + layout.dash_width, layout)
+            lines += [f"{margin}-{first[column + 1 :]}", *others]
+        return lines
     for key, inner in value.items():
-        if isinstance(inner, str):
-            lines.append(f"{' ' * column}{key}: {scalar(inner)}")
+        if isinstance(inner, dict):
+            lines += [f"{margin}{key}:", *_lines(inner, column + layout.step, layout)]
+        elif mappings(inner):
+            lines += [f"{margin}{key}:", *_lines(inner, column + layout.list_indent, layout)]
         else:
-            lines += [f"{' ' * column}{key}:", *_lines(inner, column + step, step)]
+            lines.append(f"{margin}{key}: {_scalar(inner)}")
     return lines
 
 
 def replaced(text: str, key: str, old: dict[str, Any], new: dict[str, Any]) -> str:
-    """`new` in place of `old`, if that still stands as `appended` wrote it."""
+    """`new` in place of `old` in the list under `key`, if that is still as `extended` wrote it."""
     try:
-        _, _, node = _find(text, key)
+        node, _, _ = _find(_without_trailing_tabs(text), [key])
     except yaml.YAMLError:
         return text
-    if node is None or node.id != "sequence" or not node.value:
+    if old not in parse(text)[key]:
         return text
     if node.flow_style:
         return text.replace(json.dumps(old), json.dumps(new), 1)
-    if old not in parse(text)[key]:
-        return text
-    layout = _layout(text, node)
-    old_block = "\n".join(_block(old, layout)) + "\n"
-    new_block = "\n".join(_block(new, layout)) + "\n"
-    return text.replace(old_block, new_block, 1)
+    column, layout = _column(text, node), _layout(text, node)
+    before, after = ("\n".join(_lines([item], column, layout)) + "\n" for item in (old, new))
+    return text.replace(before, after, 1)
 
 
-def _find(text: str, key: str) -> tuple[Any, Any, Any]:
-    """The nodes of the document, of a top-level key and of its value."""
+def _find(text: str, keys: Sequence[str]) -> tuple[Any, Any, Sequence[str]]:
+    """The deepest node that the keys lead to, the node of its key, and the keys that are left."""
     # Only the pure-Python loader counts positions in characters, and it takes no tab as a space.
-    root: Any = yaml.compose(text.replace("\t", " "), yaml.SafeLoader)
-    if root is not None and root.id == "mapping":
-        for name, node in reversed(root.value):  # Of two equal keys, the last counts.
-            if name.value == key:
-                return root, name, node
-    return root, None, None
+    node: Any = yaml.compose(text.replace("\t", " "), yaml.SafeLoader)
+    name = None
+    while keys and node and node.id == "mapping":
+        pairs = [pair for pair in node.value if pair[0].value == keys[0]]
+        if not pairs:
+            break
+        name, node = pairs[-1]  # Of two equal keys, the last counts.
+        keys = keys[1:]
+    return node, name, keys
 
 
 def _without_trailing_tabs(text: str) -> str:
     """PyYAML rejects them. Spaces in their place keep every position."""
     return re.sub(r"(?<![ \t])[ \t]++(?=[\r\n]|\Z)", lambda found: " " * len(found[0]), text)
-
-
-def _edit(text: str, key: str, item: dict[str, Any]) -> tuple[int, int, str]:
-    """The span to replace, and its replacement."""
-    root, name, node = _find(text, key)
-    if node is None:
-        end = root.end_mark.index if root else len(text)
-        return _on_new_lines(text, end, [f"{key}:", *_block(item, _Layout(2))])
-    is_flow_list = node.id == "sequence" and node.flow_style
-    if is_flow_list and node.value:
-        end = node.value[-1].end_mark.index
-        return end, end, f", {json.dumps(item)}"
-    if is_flow_list and root.flow_style:
-        closing_bracket = node.end_mark.index - 1
-        return closing_bracket, closing_bracket, json.dumps(item)
-    if node.id != "sequence" or not node.value:
-        # `[]` or `null` gives way to a block; a comment after it stays on its line.
-        start, end = node.start_mark.index, node.end_mark.index
-        rest = re.split(r"[\r\n]", text[end:], maxsplit=1)[0]
-        lines = [rest]
-        if is_flow_list:
-            lines = _comments_of_empty_list(text[start:end], rest)
-        lines += _block(item, _Layout(name.start_mark.column + 2))
-        return len(text[:start].rstrip(" ")), end + len(rest), "\n".join(lines)
-    layout = _layout(text, node)
-    return _on_new_lines(text, _end(text, node, layout.dash_column), _block(item, layout))
 
 
 def _end(text: str, block: Any, column: int) -> int:
@@ -196,56 +164,40 @@ def _end(text: str, block: Any, column: int) -> int:
     return sum(map(len, lines))
 
 
-def _comments_of_empty_list(brackets: str, rest: str) -> list[str]:
-    """What stays of each line: the first continues the key's line, and `rest` follows the `]`."""
-    inside = brackets.partition("[")[2].removesuffix("]")
-    first, *later = inside.split("\n")
-    if not later:
-        return [rest]
-    later[-1] += rest
-    return [first.rstrip(), *(line for line in later if line.strip())]
+def _in_place_of_empty(text: str, node: Any, lines: list[str]) -> Edit:
+    """`[]` or `null` gives way to a block. Comments inside it and after it stay."""
+    start, end = node.start_mark.index, node.end_mark.index
+    rest = text[end:].partition("\n")[0]
+    first, *later = (text[start:end].partition("[")[2].removesuffix("]") + rest).split("\n")
+    kept = [first.rstrip(), *(line for line in later if line.strip())]
+    return Edit(len(text[:start].rstrip(" ")), end + len(rest), "\n".join(kept + lines))
 
 
-def _on_new_lines(text: str, at: int, lines: list[str]) -> tuple[int, int, str]:
+def _on_new_lines(text: str, at: int, lines: list[str]) -> Edit:
     addition = "".join(f"{line}\n" for line in lines)
-    if at > 0 and text[at - 1] not in "\r\n":
+    if at > 0 and text[at - 1] != "\n":
         addition = f"\n{addition}"
-    return at, at, addition
+    return Edit(at, at, addition)
 
 
-def _layout(text: str, sequence: Any) -> _Layout:
-    # A list that has an anchor starts at the anchor, and not at its first dash.
-    start = sequence.start_mark.index - sequence.start_mark.column
-    found = re.search(r"(?:^|[\r\n])( *)-(?:\s|\Z)", text[start:])
-    dash = len(found[1]) if found else 0
-    first = sequence.value[0]
-    if first.id != "mapping" or first.flow_style or not first.value:
-        return _Layout(dash)
-    column = first.value[0][0].start_mark.column
-    return _Layout(dash, max(column - dash, 2), _inner_indent(first, column))
+def _column(text: str, block: Any) -> int:
+    """Of its keys or dashes. The node itself starts at its anchor, if it has one."""
+    if block.id == "mapping":
+        return int(block.value[0][0].start_mark.column)
+    line_start = block.start_mark.index - block.start_mark.column
+    dash = re.search(r"(?m)^( *)-(?:\s|\Z)", text[line_start:])
+    return len(dash[1]) if dash else 0
 
 
-def _inner_indent(mapping: Any, key_column: int) -> int:
-    for _, node in mapping.value:
-        if node.id == "sequence" and not node.flow_style:
-            indent: int = node.start_mark.column - key_column
-            return indent if 0 <= indent <= 4 else 2
-    return 2
-
-
-def _block(item: dict[str, Any], layout: _Layout) -> list[str]:
-    key_column = layout.dash_column + layout.dash_width
-    inner_layout = layout._replace(dash_column=key_column + layout.inner_indent)
-    margin = (" " * layout.dash_column + "-").ljust(key_column)
-    lines = []
-    for key, value in item.items():
-        if isinstance(value, list) and isinstance(value[0], dict):
-            lines.append(f"{margin}{key}:")
-            for inner_item in value:
-                lines.extend(_block(inner_item, inner_layout))
-        elif isinstance(value, str):
-            lines.append(f"{margin}{key}: {scalar(value)}")
-        else:
-            lines.append(f"{margin}{key}: {inline(value)}")
-        margin = " " * key_column  # Only the first key has the dash.
-    return lines
+def _layout(text: str, node: Any) -> _Layout:
+    """As the first item of a list has it, or else as the file's first indented line does."""
+    first = node.value[0] if node and node.id == "sequence" and node.value else None
+    if first is None or first.id != "mapping" or first.flow_style:
+        indent = re.search(r"(?m)^ +(?=[^\s#])", text)
+        return _Layout(len(indent[0]), len(indent[0])) if indent and not first else _Layout()
+    column = _column(text, first)
+    layout = _Layout(dash_width=max(column - _column(text, node), 2))
+    for _, inner in first.value:
+        if inner.id == "sequence" and not inner.flow_style:
+            return layout._replace(list_indent=max(_column(text, inner) - column, 0))
+    return layout

@@ -13,9 +13,10 @@ from contextcap.commands.init import yaml_list
 from contextcap.commands.init.files import Step, edit_step, read_existing, runs_gate
 from contextcap.commands.init.managers.base import COMMIT, HOOKS, Manager
 from contextcap.commands.init.origin import USE_A_REPOSITORY, Origin
-from contextcap.documents.data import MalformedData, parse_toml
+from contextcap.documents.data import MalformedData, parse_toml, setting
 from contextcap.documents.text import decode
 from contextcap.errors import UnreadableFile
+from contextcap.runs.readers.records import mappings
 
 PRE_COMMIT_FILE = ".pre-commit-config.yaml"
 _PROGRAM = "contextcap-hook"
@@ -48,9 +49,9 @@ class PreCommit(Manager):
                 text = f"default_install_hook_types: {yaml_list.inline(list(HOOKS))}\n"
             if _our_hooks(yaml_list.parse(text)):
                 return yaml_list.replaced(text, "repos", stopgap, entry)
-            return yaml_list.appended(text, "repos", entry)
+            return yaml_list.extended(text, ["repos"], [entry])
 
-        addition = yaml_list.appended("", "repos", entry).removeprefix("repos:\n")
+        addition = yaml_list.extended("", ["repos"], [entry]).removeprefix("repos:\n")
         return [edit_step(self.location, self.path, edit, addition, _remarks(origin, entry))]
 
     def install_commands(self) -> list[str]:
@@ -169,15 +170,9 @@ def _installed_command() -> str:
 
 def _our_hooks(config: Any) -> list[dict[str, Any]]:
     ours = []
-    for repo in _mappings(config, "repos"):
-        for hook in _mappings(repo, "hooks"):
+    for repo in mappings(setting(config, "repos")):
+        for hook in mappings(repo.get("hooks")):
             has_our_id = re.match(r"contextcap(-|$)", str(hook.get("id")))
             if has_our_id or runs_gate(str(hook.get("entry"))):
                 ours.append(hook)
     return ours
-
-
-def _mappings(parent: Any, key: str) -> list[dict[str, Any]]:
-    if not isinstance(parent, dict) or not isinstance(parent.get(key), list):
-        return []
-    return [item for item in parent[key] if isinstance(item, dict)]
