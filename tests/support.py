@@ -1,6 +1,7 @@
 """Real repositories to test in, and ways to run contextcap on them."""
 
 import contextlib
+import functools
 import io
 import json
 import os
@@ -9,9 +10,11 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import jsonschema
 import pytest
 
 from contextcap.cli import main
+from contextcap.config.schema import load_schema
 
 PROJECT = Path(__file__).resolve().parent.parent
 SHARED = PROJECT.parent / "shared"
@@ -35,6 +38,19 @@ def unavailable(reason):
     if os.environ.get("CONTEXTCAP_TEST_EVERYTHING"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def assert_valid(document, schema_name):
+    """Against one of the schemas that we ship."""
+    _validator(schema_name).validate(document)
+
+
+@functools.cache
+def _validator(schema_name):
+    """`jsonschema.validate` checks the schema anew each time, which outlasts most tests."""
+    schema = load_schema(schema_name)
+    jsonschema.Draft202012Validator.check_schema(schema)
+    return jsonschema.Draft202012Validator(schema)
 
 
 def words(count):

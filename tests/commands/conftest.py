@@ -1,16 +1,12 @@
-import json
-
-import jsonschema
 import pytest
 
-from support import PROJECT
+from support import assert_valid
 
 
 def _validated(repo, command, arguments, cwd):
     run = repo.run(command, "--format", "json", *arguments, cwd=cwd)
     assert (run.code, run.err) == (0, "")
-    schema = json.loads((PROJECT / "schemas" / f"{command}.schema.json").read_text("utf-8"))
-    jsonschema.Draft202012Validator(schema).validate(run.json)
+    assert_valid(run.json, command)
     return run.json
 
 

@@ -6,12 +6,10 @@ import signal
 import subprocess
 import sys
 
-import jsonschema
 import pytest
 
-from contextcap.config.schema import load_schema
 from contextcap.output import FORMATS
-from support import needs_posix, words
+from support import assert_valid, needs_posix, words
 
 CHECK = [sys.executable, "-m", "contextcap", "check"]
 
@@ -60,7 +58,7 @@ def test_every_format_fails_alike_and_can_go_to_a_file(repo, tmp_path, format_na
         assert printed.code == repo.run("check", *outputs).code == 1, name
         assert (tmp_path / "out/report").read_bytes().decode() == printed.out
         (tmp_path / "out/report").unlink()
-    jsonschema.validate(json.loads((tmp_path / "out/j").read_text("utf-8")), load_schema("check"))
+    assert_valid(json.loads((tmp_path / "out/j").read_text("utf-8")), "check")
 
 
 def test_a_report_that_cannot_be_written_is_exit_3(repo):

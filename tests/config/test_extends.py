@@ -2,11 +2,9 @@
 
 import sys
 
-import jsonschema
 import pytest
 
-from contextcap.config.schema import load_schema
-from support import Repo, words
+from support import Repo, assert_valid, words
 
 CONFIG = ".contextcap.yaml"
 TIGHT = "budgets: {file: {warn: 10, fail: 20}}\n"
@@ -15,7 +13,7 @@ TIGHT = "budgets: {file: {warn: 10, fail: 20}}\n"
 def settings(repo, *arguments):
     run = repo.run("config", "--format", "json", *arguments)
     assert run.code == 0, run.err
-    jsonschema.validate(run.json, load_schema("effective-config"))
+    assert_valid(run.json, "effective-config")
     return {one["key"]: (one["value"], one["origin"]) for one in run.json["settings"]}
 
 

@@ -9,11 +9,10 @@ import pytest
 
 import contextcap
 from contextcap.cli import run_hook
-from contextcap.config.schema import load_schema
 from contextcap.documents.markdown.edit import Edit
 from contextcap.rules.registry import RULES
 from contextcap.rules.rule import ERROR, Finding, Fix, Rule
-from support import SHARED
+from support import SHARED, assert_valid
 
 CORRECTIONS = {
     "teh": "the",
@@ -133,7 +132,7 @@ def test_a_baselined_finding_is_left_alone_with_a_hint(repo):
 
 def test_json_has_the_edits_and_stays_json_while_fixing(repo):
     report = repo.write({"CLAUDE.md": "One.\n😀 teh\n"}).check()
-    jsonschema.validate(report, load_schema("check"))
+    assert_valid(report, "check")
     place = {"path": "CLAUDE.md", "line": 2, "column": 3, "end_line": 2, "end_column": 6}
     assert report["findings"][0]["fix"] == {
         "description": "Write the.",

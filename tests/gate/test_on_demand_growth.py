@@ -4,11 +4,9 @@ import shlex
 import subprocess
 import sys
 
-import jsonschema
 import pytest
 
-from contextcap.config.schema import load_schema
-from support import needs_posix, words
+from support import assert_valid, needs_posix, words
 
 LINES = "".join(f"Line {number} of the guide.\n" for number in range(20))
 
@@ -22,7 +20,7 @@ def grown(repo):
 
 def test_json_has_the_linked_documents_apart_from_the_startup_total(grown):
     result = grown.check("--base", "HEAD")
-    jsonschema.validate(result, load_schema("check"))
+    assert_valid(result, "check")
     assert [load["changes"] for load in result["loads"]] == [[], []]
     assert result["linked"] == {
         "tokens": 451,

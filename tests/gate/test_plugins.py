@@ -3,22 +3,17 @@
 import json
 import sys
 
-import jsonschema
 import pytest
 
 from conformance.observations import modelled_agent
 from contextcap.agents.measure.installation import installation
 from contextcap.agents.measure.safe_copy import SafeCopy
 from real_agents import run_offline
-from support import PROJECT, needs_symlinks, skill, words
+from support import assert_valid, needs_symlinks, skill, words
 
 MARKETPLACE = ".claude-plugin/marketplace.json"
 MANIFEST = "kit/.claude-plugin/plugin.json"
 LIMITS = "budgets: {plugin: {warn: 100, fail: 300}}\n"
-
-
-def schema(name):
-    return json.loads((PROJECT / "schemas" / f"{name}.schema.json").read_bytes())
 
 
 def marketplace(*entries):
@@ -276,7 +271,7 @@ def test_a_marketplace_of_a_hundred_stays_within_sixty_lines(repo):
 def test_report_ranks_the_plugins_and_their_descriptions(repo):
     repo.write(kit(small=10, large=120) | skills("skills", other=5) | {".contextcap.yaml": LIMITS})
     result = repo.run("report", "--format", "json").json
-    jsonschema.validate(result, schema("report"))
+    assert_valid(result, "report")
     assert result["plugins"] == repo.check()["plugins"]
     for format in ("text", "markdown", "html"):
         assert repo.run("report", "--format", format, "--output", "out").code == 0
@@ -298,9 +293,9 @@ def test_history_has_each_commit_that_changed_what_installers_pay(repo):
     repo.write(kit(lint=20)).commit("Publish")
     repo.write({"kit/README.md": "Hello"}).commit("Explain")
     repo.write(kit(ship=90)).commit("Ship")
-    jsonschema.validate(repo.check("--base", "HEAD~"), schema("check"))
+    assert_valid(repo.check("--base", "HEAD~"), "check")
     result = repo.run("history", "--format", "json").json
-    jsonschema.validate(result, schema("history"))
+    assert_valid(result, "history")
     assert [commit["subject"] for commit in result["commits"]] == ["Publish", "Ship"]
     (plugin,) = result["commits"][-1]["plugins"]
     assert plugin["startup_tokens"] == repo.check()["plugins"][0]["startup_tokens"]
@@ -327,7 +322,7 @@ def test_what_measure_installs_holds_nothing_that_runs(repo, tmp_path):
 def test_measure_installs_the_plugin_in_the_real_agent(repo):
     command = [sys.executable, "-m", "contextcap", "measure", "--format", "json"]
     result = json.loads(run_offline("claude", command, cwd=repo.write(kit(lint=200)).path).stdout)
-    jsonschema.validate(result, schema("measure"))
+    assert_valid(result, "measure")
     (plugin,) = result["plugins"]
     assert (plugin["plugin"], plugin["differences"]) == ("kit", [])
     assert plugin["repository_tokens"] == repo.check()["plugins"][0]["startup_tokens"]

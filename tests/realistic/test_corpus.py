@@ -2,16 +2,14 @@
 
 import json
 
-import jsonschema
 import pytest
 
-from contextcap.config.schema import load_schema
 from contextcap.documents.tokens.counter import count_with_tiktoken, sections_of
 from contextcap.documents.tokens.vocabulary import PartialVocabulary
 from contextcap.gate.surveys import open_survey
 from contextcap.repo import locate
 from contextcap.repo.facts import FactCache
-from support import SHARED, count_with_toktok
+from support import SHARED, assert_valid, count_with_toktok
 
 # For each repository: the startup files of the agents other than Claude, and every error.
 EXPECTED = {
@@ -68,7 +66,7 @@ def startup_files(load):
 def test_loads_and_findings(corpus_to_read, name):
     repo = corpus_to_read(name)
     report = repo.check("--ignore", "mvtt-*")
-    jsonschema.validate(report, load_schema("check"))
+    assert_valid(report, "check")
     assert repo.check("--ignore", "mvtt-*", "--staged", "--no-cache") == report
 
     at_root = {

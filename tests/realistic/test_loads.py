@@ -1,11 +1,8 @@
-import json
-
-import jsonschema
 import pytest
 
 from mvtt.building import ARTIFACTS, CONTEXT, Workspace
 from realistic.monorepo import chinese_paragraph, handbook
-from support import PROJECT, count_with_toktok
+from support import assert_valid, count_with_toktok
 
 FILE_KINDS = ("instructions", "import", "rule")
 
@@ -51,8 +48,7 @@ def test_a_plugins_servers_are_not_the_repositorys(monorepo):
 
 def test_the_index_and_the_work_tree_give_one_valid_report(monorepo):
     report = monorepo.check()
-    schema = json.loads((PROJECT / "schemas" / "check.schema.json").read_bytes())
-    jsonschema.validate(report, schema)
+    assert_valid(report, "check")
     assert monorepo.check("--staged", "--no-cache") == report
 
 

@@ -2,11 +2,9 @@
 
 import json
 
-import jsonschema
 import pytest
 
-from contextcap.config.schema import load_schema
-from support import skill, words
+from support import assert_valid, skill, words
 
 CONFIG = ".contextcap.yaml"
 STRICT = {CONFIG: "budgets: {trigger: {warn: 1000, fail: 2000}}"}
@@ -49,7 +47,7 @@ def test_each_group_of_files_is_one_step_with_all_that_it_sets_off(repo):
         ("file", "web/b.ts", ["web/CLAUDE.md", "shared.md"]),
     ]
     assert steps(repo, directory="web") == [("file", "web/a.py", [".claude/rules/a.md"])]
-    jsonschema.validate(repo.check(), load_schema("check"))
+    assert_valid(repo.check(), "check")
 
 
 def test_a_folders_name_is_no_pattern(repo):

@@ -3,15 +3,13 @@
 import json
 import sys
 
-import jsonschema
 import pytest
 
 from conformance.observations import read_record
 from conformance.scenario_files import MEASURABLE
 from real_agents import run_agent, run_offline
-from support import PROJECT, skill
+from support import PROJECT, assert_valid, skill
 
-SCHEMA = json.loads((PROJECT / "schemas" / "measure.schema.json").read_text("utf-8"))
 RULES = "# Rules\n\n" + "".join(f"- Keep module {n} free of global state.\n" for n in range(40))
 
 
@@ -100,7 +98,7 @@ def test_the_agent_is_measured_and_runs_nothing(agent, repo, marks, tmp_path):
     assert list(temporary.iterdir()) == []
 
     report = json.loads(done.stdout)
-    jsonschema.validate(report, SCHEMA)
+    assert_valid(report, "measure")
     (measured,) = report["agents"]
     assert measured["version"] == read_record(agent)["version"]
     assert measured["differences"] == []

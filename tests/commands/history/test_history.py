@@ -6,19 +6,17 @@ import shutil
 import subprocess
 import sys
 
-import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 
 import contextcap
-from contextcap.config.schema import load_schema
-from support import Repo, needs_posix, needs_symlinks, skill, words
+from support import Repo, assert_valid, needs_posix, needs_symlinks, skill, words
 
 
 def history(repo, *arguments):
     run = repo.run("history", "--format", "json", *arguments)
     assert run.code == 0, run.err
-    jsonschema.validate(run.json, load_schema("history"))
+    assert_valid(run.json, "history")
     return run.json["commits"]
 
 

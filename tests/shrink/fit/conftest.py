@@ -1,7 +1,6 @@
-import jsonschema
 import pytest
 
-from contextcap.config.schema import load_schema
+from support import assert_valid
 
 
 @pytest.fixture
@@ -11,7 +10,7 @@ def fit(repo):
     def run(files, *flags, code=0):
         done = repo.write(files).run("fit", "--write", "--format", "json", *flags)
         assert done.code == code, done.out + done.err
-        jsonschema.validate(done.json, load_schema("fit"))
+        assert_valid(done.json, "fit")
         return done.json
 
     return run
