@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from contextcap import __version__
+from contextcap.documents.data import setting
 from contextcap.errors import RunError, UsageError
 from contextcap.output import terminal
 from contextcap.output.github import annotation
@@ -57,12 +58,7 @@ class Event(NamedTuple):
 
     def field(self, dotted: str) -> str:
         """A value of the payload, as text. Empty if it is missing, null or false."""
-        value = self.payload
-        for key in dotted.split("."):
-            if not isinstance(value, dict):
-                return ""
-            value = value.get(key)
-        return str(value or "")
+        return str(setting(self.payload, *dotted.split(".")) or "")
 
 
 def annotate(level: str, message: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from contextcap.agents.folder_names import of_directory
@@ -68,8 +69,6 @@ class Agent(Loader):
     follows_imports: ClassVar[bool] = False
     has_claude_tokenizer: ClassVar[bool] = False
     """Whether a report gives its total by that tokenizer too."""
-    is_measurable: ClassVar[bool] = False
-    """Whether its folder has a `launch.py`, with the `LAUNCHER` that `measure` starts it by."""
 
     rule_format: ClassVar[RuleFormat | None] = None
     skill_folder: ClassVar[str | None] = None
@@ -93,9 +92,11 @@ class Agent(Loader):
 
     @classmethod
     def launcher(cls) -> "Launcher | None":
-        if not cls.is_measurable:
+        """What `measure` starts it by, if its folder has a `launch.py`."""
+        module = f"contextcap.agents.{cls.name}.launch"
+        if find_spec(module) is None:
             return None
-        launcher: Launcher = import_module(f"contextcap.agents.{cls.name}.launch").LAUNCHER
+        launcher: Launcher = import_module(module).LAUNCHER
         return launcher
 
     def is_used(self) -> bool:

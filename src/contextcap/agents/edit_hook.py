@@ -14,6 +14,8 @@ TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time
 if TYPE_CHECKING:
     from typing import Any
 
+Json = dict[str, "Any"]
+
 _PATH_IN_PATCH = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
 
 
@@ -34,27 +36,27 @@ class EditHook:
         """Where to register it, so that it also runs after a start in a subdirectory."""
         return [path for path in (self.settings_file, self.personal_file) if path]
 
-    def empty_settings(self) -> dict[str, Any]:
+    def empty_settings(self) -> Json:
         return {}
 
-    def entry(self, command: str) -> dict[str, Any]:
+    def entry(self, command: str) -> Json:
         """For the list under `hooks.<event>`."""
         return {"matcher": self.matcher, "hooks": [{"type": "command", "command": command}]}
 
-    def edited_paths(self, call: dict[str, Any]) -> list[str]:
+    def edited_paths(self, call: Json) -> list[str]:
         return [call["tool_input"]["file_path"]]
 
-    def is_before_edit(self, call: dict[str, Any]) -> bool:
+    def is_before_edit(self, call: Json) -> bool:
         return call.get("hook_event_name") == self.event_before
 
-    def directory(self, call: dict[str, Any]) -> str:
+    def directory(self, call: Json) -> str:
         """Where a relative path starts."""
         return str(call.get("cwd") or "")
 
-    def session(self, call: dict[str, Any]) -> str:
+    def session(self, call: Json) -> str:
         return str(call.get("session_id", ""))
 
-    def reply(self, message: str) -> dict[str, Any]:
+    def reply(self, message: str) -> Json:
         """Adds to the tool's result, and blocks nothing."""
         return {"hookSpecificOutput": {"hookEventName": self.event, "additionalContext": message}}
 

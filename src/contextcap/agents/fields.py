@@ -24,9 +24,6 @@ _LIKENESS = 0.88
 _LONGEST_KEY = 60
 _COMMENT = lazy_pattern(r"(?<=\S) #")
 """After two spaces, a `#` is set apart as a comment on purpose."""
-_NOT_PLAIN = ("'", '"', "|", ">", "[", "{")
-_CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
-_NUMBER = lazy_pattern(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 _SWITCH_WORDS = ("true", "false", "yes", "no", "on", "off", "1", "0")
 
 
@@ -76,27 +73,6 @@ def wrong_types(values: object, fields: Fields) -> dict[str, str]:
         if isinstance(holder, dict) and key in holder and not kind.accepts(holder[key]):
             wrong[dotted] = f"`{dotted}` is not {kind.phrase}"
     return wrong
-
-
-def typed_values(document: Document) -> dict[str, Any]:
-    """The frontmatter, with the numbers, switches and nulls among its top-level values."""
-    values = dict(document.frontmatter.fields)
-    for field in skill_defects.written_fields(document):
-        value = values.get(field.key)
-        is_plain = not field.indent and not field.value.startswith(_NOT_PLAIN)
-        if is_plain and isinstance(value, str):
-            values[field.key] = _typed(value)
-    return values
-
-
-def _typed(plain: str) -> object:
-    """By YAML 1.2, as the agents read it: `yes` is text, and `1e-1` a number."""
-    if plain.lower() in _CONSTANTS:
-        return _CONSTANTS[plain.lower()]
-    if not _NUMBER.fullmatch(plain):
-        return plain
-    number = float(plain)
-    return int(number) if number.is_integer() else number
 
 
 def respelled(key: str, known: Collection[str]) -> str | None:
@@ -174,7 +150,7 @@ def cut_at_comment(document: Document) -> Problem | None:
     if frontmatter.status != "valid" or " #" not in document.text[: frontmatter.length]:
         return None
     field = skill_defects.top_field(document, "description")
-    if field is None or field.value.startswith(_NOT_PLAIN):
+    if field is None or field.value.startswith(skill_defects.NOT_PLAIN):
         return None
     lines = [field.value]
     for below in document.lines[field.line :]:

@@ -119,6 +119,8 @@ def _fold(name: str) -> str:
 
 
 class Spellings:
+    """Finds a file as macOS and Windows would: whatever its letter case or Unicode normal form."""
+
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._by_folder: dict[str, dict[str, str]] = {}

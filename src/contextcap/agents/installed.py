@@ -59,9 +59,7 @@ class Installed(Agent):
     @cached_property
     def mcp(self) -> McpServers:
         """It reads none of the repository's own configs."""
-        return McpServers(
-            self.finder, (), frozenset(), self._mcp_policy_at, self.layer_key, self.plugin_servers
-        )
+        return McpServers(self, (), frozenset())
 
     def plugin_servers(self, launch: str) -> list[Server]:
         configs = self._configs("mcpServers", self.server_files)

@@ -204,21 +204,11 @@ class Loader(ABC):
 
     @cached_property
     def mcp(self) -> McpServers:
-        return McpServers(
-            self.finder,
-            self.mcp_formats,
-            self._all_settings_folders,
-            self._mcp_policy_at,
-            self.layer_key,
-            self.plugin_servers,
-        )
+        return McpServers(self, self.mcp_formats, self._all_settings_folders)
 
     def miscased_files(self) -> list[str]:
         """Files that would be the main file, but for their letter case."""
         return self.finder.miscased(self.main_file) if self.main_file else []
-
-    def _mcp_policy_at(self, launch: str) -> Policy:
-        return self.mcp_policy(self.config, self.settings(launch))
 
     @cached_property
     def _directories(self) -> set[str]:

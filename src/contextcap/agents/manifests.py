@@ -1,18 +1,28 @@
 """Finds the plugins that a repository publishes, and reads what their manifests point to."""
 
 from collections.abc import Iterator, Mapping
+from itertools import product
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from contextcap.agents.finder import FileFinder
 from contextcap.agents.notes import MissingPath
-from contextcap.documents.data import setting, strings
+from contextcap.documents.data import mappings, setting, strings
 from contextcap.repo import paths
 from contextcap.repo.sources import MISSING
 
 Table = Mapping[str, Any]
 
 PATH_FIELDS = ("skills", "commands", "agents", "workflows", "outputStyles", "hooks", "mcpServers")
+
+_CLAUDE_MARKETPLACE = ".claude-plugin/marketplace.json"
+_MANIFEST_FOLDERS = (
+    ".claude-plugin",
+    ".codex-plugin",
+    ".cursor-plugin",
+    ".plugin",
+    ".github/plugin",
+)
 
 
 class PluginFormat(NamedTuple):
@@ -85,27 +95,32 @@ def listed_plugins(finder: FileFinder, format: PluginFormat, home: str) -> Itera
     """Those entries of the marketplace in `home` whose files are in this repository."""
     path = paths.join(home, format.marketplace or "")
     marketplace = finder.settings(path, is_strict_json=True)
-    entries = marketplace.get("plugins")
-    for entry in entries if isinstance(entries, list) else ():
-        written = _local_source(setting(entry, "source"))
-        if written is None or not _name_in(entry):
-            continue
-        start: str | None = home
-        if not written.startswith("."):
-            root = "".join(strings(setting(marketplace, "metadata", "pluginRoot")))
-            start = paths.follow(home, root or ".")
-        folder = paths.follow(start, written) if start else None
-        if folder is None or finder.config.is_excluded(folder):
+    for entry, written, folder in _local_entries(marketplace, home):
+        name = _name_in(entry)
+        if not name or finder.config.is_excluded(folder):
             continue
         if finder.repository.is_folder(folder):
             yield plugin_in(finder, format, folder)._replace(
-                name=_name_in(entry),
-                marketplace_path=path,
-                marketplace=_name_in(marketplace),
-                entry=entry,
+                name=name, marketplace_path=path, marketplace=_name_in(marketplace), entry=entry
             )
         elif not (finder.leads_somewhere(folder) or _may_exist_elsewhere(finder, folder)):
-            _note_missing(finder, MissingPath(path, 1, folder, "source", _name_in(entry)), written)
+            _note_missing(finder, MissingPath(path, 1, folder, "source", name), written)
+
+
+def is_in_plugin(finder: FileFinder, directory: str) -> bool:
+    """Whether it is a plugin's folder, or lies in one. A plugin at the root holds only the root."""
+    lineage = paths.lineage(directory)
+    folders = lineage[1:] or [paths.ROOT]
+    for folder, name in product(folders, _MANIFEST_FOLDERS):
+        if finder.repository.is_file(paths.join(folder, f"{name}/plugin.json")):
+            return True
+    # One that a marketplace lists needs no manifest. Its faults are noted where it is priced.
+    quiet = FileFinder(finder.library, finder.config)
+    for home in lineage:
+        marketplace = quiet.settings(paths.join(home, _CLAUDE_MARKETPLACE))
+        if any(folder in folders for _, _, folder in _local_entries(marketplace, home)):
+            return True
+    return False
 
 
 def places_in(folder: str, value: Any) -> list[str]:
@@ -144,12 +159,18 @@ def _name_in(table: Any) -> str:
     return name.strip() if isinstance(name, str) else ""
 
 
-def _local_source(source: Any) -> str | None:
-    """A path, or an object that holds one. Anything else is fetched from elsewhere."""
-    if setting(source, "source") == "local":
-        source = setting(source, "path")
-    is_path = isinstance(source, str) and source and ":" not in source
-    return source if is_path else None
+def _local_entries(marketplace: Table, home: str) -> Iterator[tuple[Table, str, str]]:
+    """Each whose source is a path, with that path as written and the folder that it leads to."""
+    plugin_root = "".join(strings(setting(marketplace, "metadata", "pluginRoot")))
+    for entry in mappings(marketplace.get("plugins")):
+        written = entry.get("source")
+        if setting(written, "source") == "local":
+            written = setting(written, "path")
+        if not isinstance(written, str) or not written or ":" in written:
+            continue
+        start = home if written.startswith(".") else paths.follow(home, plugin_root or ".")
+        if start and (folder := paths.follow(start, written)):
+            yield entry, written, folder
 
 
 def _with_parts_checked(finder: FileFinder, format: PluginFormat, plugin: Published) -> Published:

@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from contextcap.agents.fields import GRANTS, meant_key, respelled
-from contextcap.documents.data import setting
+from contextcap.documents.data import all_text, mapping, mappings, setting
 from contextcap.documents.patterns import lazy_pattern
 
 _LIKENESS = 0.85
@@ -74,7 +74,7 @@ def ignored_in(
     for key, value in values.items():
         if key in file.misplaced:
             yield Ignored((key,), f"ignores `{key}` here", f"It belongs {file.misplaced[key]}.")
-        elif key in file.events and _holds_hooks(value):
+        elif key in file.events and mappings(value):
             yield Ignored((key,), f"ignores `{key}` here", "It belongs under `hooks`.")
     yield from _misspelt(values, file.keys)
     yield from on_one_machine(values, file.paths)
@@ -84,17 +84,12 @@ def ignored_in(
     hooks = values.get("hooks")
     if isinstance(hooks, list) and hooks:
         yield Ignored(("hooks",), "takes no list for `hooks`", "Key the hooks by their events.")
-    if not isinstance(hooks, dict):
-        return
+    hooks = mapping(hooks)
     for event, entries in hooks.items():
         if event in file.events:
             yield from _in_event(event, entries, file)
         elif entries and isinstance(entries, list | dict):
             yield _unknown_event(event, hooks, file, foreign_events)
-
-
-def _holds_hooks(value: object) -> bool:
-    return isinstance(value, list) and any(isinstance(entry, dict) for entry in value)
 
 
 def _misspelt(values: dict[str, Any], known: tuple[str, ...]) -> Iterator[Ignored]:
@@ -103,8 +98,8 @@ def _misspelt(values: dict[str, Any], known: tuple[str, ...]) -> Iterator[Ignore
         *above, name = dotted.split(".")
         names_by_holder.setdefault(tuple(above), []).append(name)
     for steps, names in names_by_holder.items():
-        holder = setting(values, *steps)
-        for key in holder if isinstance(holder, dict) else ():
+        holder = mapping(setting(values, *steps))
+        for key in holder:
             if meant := meant_key(key, names):
                 cause = f"has no setting `{'.'.join((*steps, key))}`"
                 correction = None if meant in holder or meant in GRANTS else meant
@@ -114,19 +109,9 @@ def _misspelt(values: dict[str, Any], known: tuple[str, ...]) -> Iterator[Ignore
 def on_one_machine(values: dict[str, Any], naming_files: Collection[str]) -> Iterator[Ignored]:
     for dotted in naming_files:
         keys = tuple(dotted.split("."))
-        if any(map(_HOME_FOLDER.search, _texts(setting(values, *keys)))):
+        if _HOME_FOLDER.search(all_text(setting(values, *keys))):
             cause = f"finds nothing on other machines: `{dotted}` names one person's home folder"
             yield Ignored(keys, cause, "Keep what it names in the repository, and use that path.")
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from _texts(list(value.values()))
-    elif isinstance(value, list):
-        for element in value:
-            yield from _texts(element)
 
 
 def _unknown_event(
@@ -153,9 +138,7 @@ def _unknown_event(
 
 
 def _in_event(event: str, entries: object, file: SettingsFile) -> Iterator[Ignored]:
-    if not file.groups_hooks or not isinstance(entries, list):
-        return
-    groups = [entry for entry in entries if isinstance(entry, dict)]
+    groups = mappings(entries) if file.groups_hooks else []
     if any("command" in group and "hooks" not in group for group in groups):
         cause = f"skips a command that stands directly under `{event}`"
         yield Ignored(("hooks", event), cause, "Put it in a `hooks` list, beside the `matcher`.")

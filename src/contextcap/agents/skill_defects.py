@@ -4,9 +4,8 @@ A function that returns `Defect | None` returns None where the skill is free of 
 """
 
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from contextcap.agents.loader import Loader
 from contextcap.agents.notes import Defect, SkillReading
@@ -18,7 +17,10 @@ from contextcap.documents.patterns import lazy_pattern
 
 _FIELD = lazy_pattern(r"( *)([A-Za-z_][\w-]*)[ \t]*:(?:[ \t]+|$)(.*)")
 _BLOCK_SCALAR = lazy_pattern(r"[|>][-+0-9]*(?:\s+#.*)?")
-_NOT_TEXT = lazy_pattern(r"[-+]?\d+(?:\.\d*)?|true|false|null|~|", re.IGNORECASE)
+_CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_NUMBER = lazy_pattern(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+NOT_PLAIN = ("'", '"', "|", ">", "[", "{")
+"""How a YAML value starts if it is quoted, a block or a collection."""
 
 NAME_ADVICE = "Use at most 64 lowercase letters, digits and single hyphens, the same as the folder."
 DESCRIPTION_ADVICE = "Say what the skill does and when to use it, and move the rest to its body."
@@ -105,11 +107,12 @@ def not_text(document: Document, key: str) -> Defect | None:
     if key not in document.frontmatter.fields or is_text(document, key):
         return None
     value = document.frontmatter.fields[key]
+    line = document.frontmatter.line_of(key)
     if value == "":
-        return Defect(f"type:{key}", _line(document, key), f"`{key}` has no value", "Remove it.")
+        return Defect(f"type:{key}", line, f"`{key}` has no value", "Remove it.")
     reading = _TYPE_NAMES.get(type(value), "a number or a switch")
     problem = f"YAML reads `{key}` as {reading}, not as text"
-    return Defect(f"type:{key}", _line(document, key), problem, QUOTE_ADVICE)
+    return Defect(f"type:{key}", line, problem, QUOTE_ADVICE)
 
 
 def not_scalar(document: Document, key: str) -> Defect | None:
@@ -121,7 +124,8 @@ def not_scalar(document: Document, key: str) -> Defect | None:
 
 def bad_name(skill: Skill, problem: str) -> Defect:
     problem = f"the name `{skill.name[:80]}` {problem}"
-    return Defect("name", _line(skill.document, "name"), problem, NAME_ADVICE, breaks_format=True)
+    line = skill.document.frontmatter.line_of("name")
+    return Defect("name", line, problem, NAME_ADVICE, breaks_format=True)
 
 
 def long_name(skill: Skill) -> Defect | None:
@@ -135,7 +139,8 @@ def long_description(skill: Skill, limit: int) -> Defect | None:
     if length <= limit:
         return None
     problem = f"the description has {length:,} characters, over the limit of {limit:,}"
-    return Defect("description", _line(skill.document, "description"), problem, DESCRIPTION_ADVICE)
+    line = skill.document.frontmatter.line_of("description")
+    return Defect("description", line, problem, DESCRIPTION_ADVICE)
 
 
 def unreadable_encoding(encoding: str) -> Defect:
@@ -176,13 +181,26 @@ def top_field(document: Document, key: str) -> Field | None:
 
 def is_text(document: Document, key: str) -> bool:
     """Whether YAML reads a field as a string: no list, mapping, number, switch or null."""
+    return isinstance(_typed(document, key), str)
+
+
+def typed_values(document: Document) -> dict[str, Any]:
+    """The frontmatter, with the numbers, switches and nulls among its top-level values."""
+    return {key: _typed(document, key) for key in document.frontmatter.fields}
+
+
+def _typed(document: Document, key: str) -> object:
+    """By YAML 1.2, as the agents read it: `yes` is text, and `1e-1` a number."""
     value = document.frontmatter.fields.get(key)
-    if not isinstance(value, str):
-        return False
-    if not _NOT_TEXT.fullmatch(value):
-        return True
+    if not isinstance(value, str) or not (value.lower() in _CONSTANTS or _NUMBER.fullmatch(value)):
+        return value
     field = top_field(document, key)
-    return field is None or field.value.startswith(("'", '"', "|", ">"))
+    if field is None or field.value.startswith(NOT_PLAIN):
+        return value
+    if value.lower() in _CONSTANTS:
+        return _CONSTANTS[value.lower()]
+    number = float(value)
+    return int(number) if number.is_integer() else number
 
 
 def repeated_fields(document: Document) -> Iterator[Field]:
@@ -230,10 +248,6 @@ def _unquoted_fields(document: Document) -> list[Field]:
 def _has(document: Document, field: str) -> bool:
     value = document.frontmatter.fields.get(field)
     return isinstance(value, list | dict) or bool(document.frontmatter.text(field))
-
-
-def _line(document: Document, key: str) -> int:
-    return document.frontmatter.line_of(key)
 
 
 def _is_meant_for(agent: Loader, skill: Skill, defect: Defect, own_folder: str) -> bool:

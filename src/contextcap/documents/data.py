@@ -121,6 +121,21 @@ def mappings(value: object) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)]
 
 
+def all_text(value: object) -> str:
+    """Every string in a nested value. It is much quicker than JSON, and nearly as long."""
+    found = []
+    waiting = [value]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            found.append(value)
+        elif isinstance(value, dict):
+            waiting.extend(value.values())
+        elif isinstance(value, list):
+            waiting.extend(value)
+    return "\n".join(reversed(found))
+
+
 def number(value: object, default: float) -> float:
     """A setting that is a count or a fraction, perhaps written as text."""
     if isinstance(value, bool) or not isinstance(value, int | float | str):

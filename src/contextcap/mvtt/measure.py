@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from contextcap.config import Budget
 from contextcap.documents import Library
-from contextcap.documents.data import MalformedData, parse_json
+from contextcap.documents.data import MalformedData, parse_json, setting
 from contextcap.errors import UnreadableFile
 from contextcap.mvtt import layout, model
 from contextcap.mvtt.knowledge import Binding, Knowledge, find_flaws, read_registry
@@ -137,9 +137,7 @@ def _read_version(reader: Reader) -> str | None:
     except UnreadableFile as error:
         reader.warn("unparseable", path, 1, problem=f"it {error}")
         return None
-    if not isinstance(manifest, dict):
-        return None
-    version = manifest.get("mvtt_version")
+    version = setting(manifest, "mvtt_version")
     if not isinstance(version, str | int | float):
         return None
     return str(version)

@@ -207,32 +207,20 @@ def _parse(text: str, unique_keys: bool) -> tuple[int, Any, str]:
     top = yaml.compose(text, loader)
     if top is None:
         return 1, None, ""
-    return 1, _plain(top), ""
+    try:
+        return 1, _plain(top), ""
+    except yaml.MarkedYAMLError as error:
+        return 1, None, str(error.problem)
 
 
 def _plain(node: Any) -> Any:
     if node.id == "mapping":
-        return _plain_mapping(node)
+        import yaml
+
+        yaml.constructor.SafeConstructor().flatten_mapping(node)  # Merges in what `<<` names.
+        return {key.value: [key.start_mark.line + 1, _plain(value)] for key, value in node.value}
     if node.id == "sequence":
         return [[item.start_mark.line + 1, _plain(item)] for item in node.value]
     if node.tag.endswith(":null"):
         return None
     return node.value or None
-
-
-def _plain_mapping(node: Any) -> dict[str, Any]:
-    """Its own keys win over those merged in with `<<`, and an earlier parent over a later one."""
-    parents = []
-    own = {}
-    for key, value in node.value:
-        if not key.tag.endswith(":merge"):
-            own[key.value] = [key.start_mark.line + 1, _plain(value)]
-        elif value.id == "sequence":
-            parents.extend(value.value)
-        else:
-            parents.append(value)
-    inherited: dict[str, Any] = {}
-    for parent in parents:
-        if parent.id == "mapping":
-            inherited = _plain_mapping(parent) | inherited
-    return inherited | own

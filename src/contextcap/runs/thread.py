@@ -320,8 +320,9 @@ class Thread:
                 return handoff
         return found[-1] if found else None
 
-    def hand_back(self, handoff: SubagentCall | None, text: str) -> Piece:
-        """Adds what a subagent returned, with whatever the agent wraps it in."""
+    def hand_back(self, handoff: SubagentCall | None, text: str, answer: str = "") -> Piece:
+        """Adds what a subagent returned. `text` is its `answer`, as the agent wraps that."""
+        self.note_answer(handoff, answer)
         return self.add(Kind.HANDOFFS, handoff.name if handoff else "subagent", text)
 
     def note_answer(self, handoff: SubagentCall | None, answer: str) -> None:

@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from contextcap.agents.edit_hook import EditHook
-
-TYPE_CHECKING = False  # `agent-hook` runs after every edit, and importing typing would slow it.
-if TYPE_CHECKING:
-    from typing import Any
+from contextcap.agents.edit_hook import EditHook, Json
 
 
 class ClaudeHook(EditHook):
@@ -18,7 +14,7 @@ class ClaudeHook(EditHook):
         "That is not committed, so run `contextcap init --agent-hooks` in each clone."
     )
 
-    def edited_paths(self, call: dict[str, Any]) -> list[str]:
+    def edited_paths(self, call: Json) -> list[str]:
         """Copilot CLI runs Claude's hooks too, and adds a `timestamp`. It has its own hook."""
         return [] if "timestamp" in call else super().edited_paths(call)
 

@@ -107,7 +107,6 @@ class Claude(Agent):
     own_files = ("CLAUDE.md", "CLAUDE.local.md", ".claude", "AGENTS.md", ".mcp.json")
     looks_for = "CLAUDE.md or else AGENTS.md, and .claude/{rules,skills,commands,agents,workflows}/"
     overhead = Overhead(10_930, "2.1.358", "claude-opus-5-6")
-    is_measurable = True
     main_file = "CLAUDE.md"
     instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md")
     settings_folders = (".claude",)

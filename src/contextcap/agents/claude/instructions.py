@@ -81,9 +81,8 @@ class ClaudeInstructions:
             return
         folder = paths.join(directory, ".claude/output-styles")
         for found_at, document in self._agent.finder.documents_under(folder, ".md"):
-            name = frontmatter_of(document).text("name") or paths.basename(found_at).removesuffix(
-                ".md"
-            )
+            stem = paths.basename(found_at).removesuffix(".md")
+            name = frontmatter_of(document).text("name") or stem
             if name == chosen:
                 yield self._agent.item(found_at, document, "instructions", name)
 

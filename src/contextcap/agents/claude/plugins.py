@@ -22,7 +22,7 @@ from contextcap.agents.mcp.servers import servers_of_plugin
 from contextcap.agents.notes import StartupHook
 from contextcap.agents.skills import PLUGIN_MANIFEST, SKILL_FILE, find_skills, skill_directly_in
 from contextcap.documents import Document
-from contextcap.documents.data import setting, strings
+from contextcap.documents.data import mapping, setting, strings
 from contextcap.repo import paths
 
 _MARKETPLACE = ".claude-plugin/marketplace.json"
@@ -174,11 +174,10 @@ class _PluginReader:
         """Each with its path from the folder that the manifest names, and from the root."""
         files: dict[str, tuple[str, str, Document]] = {}
         for place in self._places(field, default):
-            if self._finder.repository.is_folder(place):
-                for found_at, found in self._finder.documents_under(place, suffix):
-                    files.setdefault(found.path, (paths.relative(found_at, place), found_at, found))
-            elif place.endswith(suffix) and (document := self._finder.open(place)):
-                files.setdefault(document.path, (paths.basename(place), place, document))
+            for found_at, document in self._finder.documents_at(place, suffix):
+                folder = paths.parent(place) if found_at == place else place
+                name = paths.relative(found_at, folder)
+                files.setdefault(document.path, (name, found_at, document))
         return iter(files.values())
 
     def _skills(self) -> Iterator[Component]:
@@ -216,8 +215,7 @@ class _PluginReader:
 
     def _declared_commands(self) -> Iterator[Component]:
         """`commands` can also map names to a `source`, or to `content` in the manifest itself."""
-        declared = self._manifest.get("commands")
-        for name, command in declared.items() if isinstance(declared, dict) else ():
+        for name, command in mapping(self._manifest.get("commands")).items():
             description = "".join(strings(setting(command, "description")))
             sources = places_in(self._folder, setting(command, "source"))
             for place in sources or filter(None, [self._declared_in]):
@@ -269,8 +267,7 @@ def _from_skills_folder(finder: FileFinder, launch: str, settings: Settings) -> 
 
 def _from_marketplaces(finder: FileFinder, launch: str, settings: Settings) -> Iterator[Plugin]:
     """From a marketplace in the repository. The first session installs them for the later ones."""
-    markets = settings.get("extraKnownMarketplaces")
-    for market, known in markets.items() if isinstance(markets, dict) else ():
+    for market, known in mapping(settings.get("extraKnownMarketplaces")).items():
         source = setting(known, "source")
         written = setting(source, "path")
         if setting(source, "source") not in ("directory", "file") or not isinstance(written, str):

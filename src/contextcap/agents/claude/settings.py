@@ -14,7 +14,7 @@ from contextcap.agents.notes import StartupHook
 from contextcap.agents.settings_files import SettingsFile, UnreadFile
 from contextcap.agents.skills import Namespace, SearchFolder
 from contextcap.config import Limit
-from contextcap.documents.data import number, setting, strings
+from contextcap.documents.data import mappings, number, setting, strings
 from contextcap.repo import globs, paths
 
 _SHARED, _LOCAL = ".claude/settings.json", ".claude/settings.local.json"
@@ -153,7 +153,7 @@ def hooks_in(finder: FileFinder, path: str, settings: Settings) -> Iterator[Star
 
 def printing_events(settings: Settings) -> Iterator[str]:
     for event in _PRINTING_EVENTS:
-        groups = _objects(setting(settings, "hooks", event))
+        groups = mappings(setting(settings, "hooks", event))
         if event == "SessionStart":
             groups = list(filter(_matches_startup, groups))
         if any(map(_runs_command, groups)):
@@ -207,11 +207,5 @@ def _matches_startup(group: Settings) -> bool:
 
 
 def _runs_command(group: Settings) -> bool:
-    hooks = _objects(group.get("hooks"))
+    hooks = mappings(group.get("hooks"))
     return any(hook.get("type") == "command" and not hook.get("async") for hook in hooks)
-
-
-def _objects(value: object) -> list[Settings]:
-    if not isinstance(value, list):
-        return []
-    return [element for element in value if isinstance(element, dict)]

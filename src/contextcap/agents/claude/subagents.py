@@ -16,7 +16,7 @@ from contextcap.agents.loader import Loader
 from contextcap.agents.model import Item
 from contextcap.agents.notes import StartupHook
 from contextcap.documents import Document
-from contextcap.documents.data import strings
+from contextcap.documents.data import mappings, strings
 from contextcap.documents.markdown.frontmatter import Frontmatter
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import paths
@@ -144,10 +144,9 @@ class MainAgent:
             self.framing -= _OLDER_BUILT_IN_PROMPT if self._has_older_model else _BUILT_IN_PROMPT
         if self.framing < 0:
             tokens, self.framing = max(tokens + self.framing, 0), 0
-        item = self._agent.item(self._file.found_at, self._file.document, "subagent")
-        self.items.insert(
-            0, item._replace(name=self._file.name, tokens=tokens + count(self.opening))
-        )
+        name, found_at, document, _ = self._file
+        item = self._agent.item(found_at, document, "subagent", name)
+        self.items.insert(0, item._replace(tokens=tokens + count(self.opening)))
 
     @property
     def denied(self) -> list[str]:
@@ -169,10 +168,8 @@ class MainAgent:
 
     def servers(self) -> Iterator[str]:
         """Those that it defines itself. A bare name refers to one that is already counted."""
-        entries = self._own_fields.get("mcpServers")
-        for entry in entries if isinstance(entries, list) else ():
-            if isinstance(entry, dict):
-                yield from map(str, entry)
+        for entry in mappings(self._own_fields.get("mcpServers")):
+            yield from map(str, entry)
 
 
 def _tools(fields: Frontmatter) -> str:

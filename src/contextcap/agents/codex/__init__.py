@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from contextcap.agents.edit_hook import EditHook, paths_in_patch
-
-TYPE_CHECKING = False  # `agent-hook` runs after every edit, and importing typing would slow it.
-if TYPE_CHECKING:
-    from typing import Any
+from contextcap.agents.edit_hook import EditHook, Json, paths_in_patch
 
 
 class CodexHook(EditHook):
@@ -14,7 +10,7 @@ class CodexHook(EditHook):
     matcher = "apply_patch"
     remark = "Codex runs a new hook only after each user has approved it with /hooks."
 
-    def edited_paths(self, call: dict[str, Any]) -> list[str]:
+    def edited_paths(self, call: Json) -> list[str]:
         return paths_in_patch(call["tool_input"]["command"])
 
 

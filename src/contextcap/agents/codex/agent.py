@@ -50,7 +50,6 @@ class Codex(Agent):
     own_files = ("AGENTS.md", _OVERRIDE, ".codex", ".agents/skills")
     looks_for = "AGENTS.md, .codex/agents/, and skills in .agents/skills/ and .codex/skills/"
     overhead = Overhead(9657, "0.177.3", "gpt-6.3-astra")
-    is_measurable = True
     main_file = "AGENTS.md"
     settings_folders = (".codex", ".agents")
     limits = _LIMITS

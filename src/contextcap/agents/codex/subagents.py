@@ -7,7 +7,7 @@ from contextcap.agents.base import Agent
 from contextcap.agents.codex.settings import TYPES
 from contextcap.agents.fields import LIST, meant_key, wrong_types
 from contextcap.agents.model import STARTUP, Item
-from contextcap.documents.data import MalformedData, parse_toml
+from contextcap.documents.data import MalformedData, mapping, parse_toml
 from contextcap.documents.library import read_text
 from contextcap.errors import UnreadableFile
 from contextcap.repo import paths
@@ -73,9 +73,7 @@ class Roles:
     def _tables(self, config: str) -> dict[str, dict[str, Any]]:
         if self._agent.config.is_excluded(config):
             return {}
-        tables = self._agent.finder.settings(config).get("agents")
-        if not isinstance(tables, dict):
-            return {}
+        tables = mapping(self._agent.finder.settings(config).get("agents"))
         return {name: table for name, table in tables.items() if isinstance(table, dict)}
 
     def _declared(self, config: str, name: str, table: dict[str, Any]) -> _Role | None:

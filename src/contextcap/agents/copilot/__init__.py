@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from contextcap.agents.edit_hook import EditHook, paths_in_patch
-
-TYPE_CHECKING = False  # `agent-hook` runs after every edit, and importing typing would slow it.
-if TYPE_CHECKING:
-    from typing import Any
+from contextcap.agents.edit_hook import EditHook, Json, paths_in_patch
 
 
 class CopilotHook(EditHook):
@@ -15,25 +11,25 @@ class CopilotHook(EditHook):
     event = "postToolUse"
     event_before = "preToolUse"
 
-    def empty_settings(self) -> dict[str, Any]:
+    def empty_settings(self) -> Json:
         return {"version": 1}
 
-    def entry(self, command: str) -> dict[str, Any]:
+    def entry(self, command: str) -> Json:
         return {"type": "command", "matcher": self.matcher, "bash": command, "powershell": command}
 
-    def edited_paths(self, call: dict[str, Any]) -> list[str]:
+    def edited_paths(self, call: Json) -> list[str]:
         arguments = call["toolArgs"]
         if isinstance(arguments, str):
             return paths_in_patch(arguments)
         return [arguments["path"]]
 
-    def is_before_edit(self, call: dict[str, Any]) -> bool:
+    def is_before_edit(self, call: Json) -> bool:
         return "toolResult" not in call
 
-    def session(self, call: dict[str, Any]) -> str:
+    def session(self, call: Json) -> str:
         return str(call.get("sessionId", ""))
 
-    def reply(self, message: str) -> dict[str, Any]:
+    def reply(self, message: str) -> Json:
         return {"additionalContext": message}
 
 

@@ -80,7 +80,6 @@ class Copilot(Agent):
     )
     instruction_files = (_OWN_FILE,)
     overhead = Overhead(10_267, "1.0.102", "claude-sonnet-4.5")
-    is_measurable = True
     limits = _LIMITS
     follows_imports = True
     rule_format = RuleFormat(".github/instructions/{}.instructions.md", 'applyTo: "{}"', "applyTo")

@@ -18,7 +18,7 @@ from contextcap.agents.skills import (
     skill_items,
 )
 from contextcap.documents import Document
-from contextcap.documents.data import setting
+from contextcap.documents.data import mapping, mappings
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import paths
 
@@ -274,21 +274,14 @@ def _subagent_defects(document: Document) -> list[Defect | None]:
 
 def _model_hook(document: Document) -> Defect | None:
     """Claude Code's hooks that ask a model."""
-    events = document.frontmatter.fields.get("hooks")
-    if not isinstance(events, dict):
-        return None
-    for groups in events.values():
-        for group in _as_list(groups):
-            for hook in _as_list(setting(group, "hooks")):
-                if (kind := setting(hook, "type")) in ("prompt", "agent"):
+    for groups in mapping(document.frontmatter.fields.get("hooks")).values():
+        for group in mappings(groups):
+            for hook in mappings(group.get("hooks")):
+                if hook.get("type") in ("prompt", "agent"):
                     line = document.frontmatter.line_of("hooks")
-                    problem = f"it has a hook of the type `{kind}`"
+                    problem = f"it has a hook of the type `{hook['type']}`"
                     return Defect("type:hooks", line, problem, "Make it a `command` hook.")
     return None
-
-
-def _as_list(value: object) -> list[object]:
-    return value if isinstance(value, list) else []
 
 
 def _yaml_defects(document: Document) -> list[Defect | None]:

@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from contextcap.agents.edit_hook import EditHook
-
-TYPE_CHECKING = False  # `agent-hook` runs after every edit, and importing typing would slow it.
-if TYPE_CHECKING:
-    from typing import Any
+from contextcap.agents.edit_hook import EditHook, Json
 
 
 class CursorHook(EditHook):
@@ -15,24 +11,24 @@ class CursorHook(EditHook):
     event = "postToolUse"  # A hook on `afterFileEdit` cannot answer.
     event_before = ""  # Cursor takes the answer to `preToolUse` as a decision on the edit.
 
-    def empty_settings(self) -> dict[str, Any]:
+    def empty_settings(self) -> Json:
         return {"version": 1}
 
-    def entry(self, command: str) -> dict[str, Any]:
+    def entry(self, command: str) -> Json:
         return {"matcher": self.matcher, "command": command}
 
-    def edited_paths(self, call: dict[str, Any]) -> list[str]:
+    def edited_paths(self, call: Json) -> list[str]:
         arguments = call["tool_input"]
         return [arguments.get("file_path") or arguments["path"]]
 
-    def directory(self, call: dict[str, Any]) -> str:
+    def directory(self, call: Json) -> str:
         workspace = next(iter(call.get("workspace_roots", [])), "")
         return str(call.get("cwd") or workspace)
 
-    def session(self, call: dict[str, Any]) -> str:
+    def session(self, call: Json) -> str:
         return str(call.get("conversation_id") or super().session(call))
 
-    def reply(self, message: str) -> dict[str, Any]:
+    def reply(self, message: str) -> Json:
         return {"additional_context": message}
 
 

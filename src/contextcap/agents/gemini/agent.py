@@ -78,7 +78,6 @@ class Gemini(Agent):
         ".agents/skills/"
     )
     overhead = Overhead(8143, "0.72.0", "gemini-3-pro-preview")
-    is_measurable = True
     main_file = "GEMINI.md"
     instruction_files = ("GEMINI.md",)
     settings_folders = (".gemini", ".agents")

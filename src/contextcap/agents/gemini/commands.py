@@ -78,7 +78,7 @@ def why_rejected(document: Document) -> Iterator[str]:
     elif invalid := skill_defects.invalid_yaml(document):
         yield invalid.problem
     else:
-        values = fields.typed_values(document)
+        values = skill_defects.typed_values(document)
         yield from (f"it has no `{key}`" for key in ("name", "description") if key not in values)
         yield from (f"`{key}` is not allowed" for key in values if key not in _SUBAGENT_FIELDS)
         yield from fields.wrong_types(values, _SUBAGENT_FIELDS).values()

@@ -13,6 +13,7 @@ from contextcap.agents.mcp.conventions import BRACED_VARIABLES, Format, Server
 from contextcap.documents.data import (
     MalformedData,
     PastLimit,
+    mappings,
     parse_settings_json,
     parse_toml,
     require_strict_json,
@@ -194,14 +195,10 @@ def _entries(format: Format, document: object) -> dict[str, Any]:
 
 def _input_defaults(document: object) -> tuple[tuple[str, str], ...]:
     """The defaults of VS Code's `inputs`. A password's is left out, since defaults are printed."""
-    inputs = setting(document, "inputs")
-    if not isinstance(inputs, list):
-        return ()
     defaults = {}
-    for declared in inputs:
-        input_id, default = setting(declared, "id"), setting(declared, "default")
-        is_usable = isinstance(input_id, str) and isinstance(default, str)
-        if is_usable and not setting(declared, "password"):
+    for declared in mappings(setting(document, "inputs")):
+        input_id, default = declared.get("id"), declared.get("default")
+        if isinstance(input_id, str) and isinstance(default, str) and not declared.get("password"):
             defaults[_input_variable(input_id)] = default
     return tuple(defaults.items())
 
@@ -242,7 +239,7 @@ def _transport(format: Format, entry: dict[str, Any], url_field: str) -> str:
 def _local_endpoint(format: Format, entry: dict[str, Any], project: str) -> Endpoint:
     command = _command_line(format, entry)
     environment = {}
-    for name in _variable_names(entry, format.passed_variables_field):
+    for name in strings(entry.get(format.passed_variables_field)):
         environment[name] = f"${{{name}:-}}"
     environment |= _templates(format, entry, format.environment_field, dict)
     folders = strings(entry.get("cwd")) or ["."]
@@ -262,19 +259,11 @@ def _command_line(format: Format, entry: dict[str, Any]) -> tuple[str, ...]:
 
 def _headers(format: Format, entry: dict[str, Any]) -> dict[str, str]:
     headers = _templates(format, entry, format.headers_field, dict)
-    if format.header_variables_field:
-        by_header = _templates(format, entry, format.header_variables_field, dict)
-        for header, variable in by_header.items():
-            headers[header] = f"${{{variable}:-}}"
-    for variable in _variable_names(entry, format.token_variable_field):
+    for header, variable in _templates(format, entry, format.header_variables_field, dict).items():
+        headers[header] = f"${{{variable}:-}}"
+    for variable in strings(entry.get(format.token_variable_field)):
         headers["Authorization"] = f"Bearer ${{{variable}}}"
     return headers
-
-
-def _variable_names(entry: dict[str, Any], field: str | None) -> list[str]:
-    if field is None:
-        return []
-    return strings(entry.get(field))
 
 
 def _required_template(format: Format, entry: dict[str, Any], field: str) -> str:

@@ -52,13 +52,13 @@ class Format(NamedTuple):
     """Whether `command` is a list, of the program and its arguments."""
     environment_field: str = "env"
     headers_field: str = "headers"
-    header_variables_field: str | None = None
+    header_variables_field: str = ""
     """Maps a header to the variable that holds its value."""
-    token_variable_field: str | None = None
+    token_variable_field: str = ""
     """Names the variable that holds a bearer token."""
-    passed_variables_field: str | None = None
+    passed_variables_field: str = ""
     """Lists the variables that the server inherits."""
-    switch_field: str | None = None
+    switch_field: str = ""
     """An entry with this field set to false is disabled, and needs no other field."""
     trigger: str = ""
     """Completes "loads ...". Set if only a variant of the agent, such as an editor, reads it."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from contextcap.agents.mcp import SNAPSHOT_FILE
 from contextcap.agents.mcp.secrets import Secrets
 from contextcap.agents.mcp.snapshot import Recording, Snapshot, Tool
-from contextcap.documents.data import MalformedData, parse_json
+from contextcap.documents.data import MalformedData, mapping, mappings, parse_json, setting
 from contextcap.repo.files import MAX_FILE_BYTES, TOO_LARGE
 
 _FIELDS = {
@@ -79,8 +79,7 @@ def _kept_fields(tool: Tool, secrets: Secrets) -> Tool:
             wanted = "a string" if shape is str else "an object"
             raise BadReply(f"lists a tool whose `{field}` is not {wanted}")
         kept[field] = secrets.mask_definition(value)
-    metadata = tool.get("_meta")
-    if isinstance(metadata, dict) and metadata.get(_ALWAYS_LOAD) is True:
+    if setting(tool, "_meta", _ALWAYS_LOAD) is True:
         kept["_meta"] = {_ALWAYS_LOAD: True}
     return kept
 
@@ -88,12 +87,8 @@ def _kept_fields(tool: Tool, secrets: Secrets) -> Tool:
 def saved_answers(text: str) -> list[Any]:
     """The results in JSON, in JSON with one reply a line, or in an event stream."""
     answers = []
-    for reply in _saved_replies(text):
-        if not isinstance(reply, dict):
-            continue
-        answer = reply.get("result", reply)
-        if not isinstance(answer, dict):
-            continue
+    for reply in mappings(_saved_replies(text)):
+        answer = mapping(reply.get("result", reply))
         if "error" in answer:
             raise BadReply(f"holds an error, not tools: {json.dumps(answer['error'])}")
         answers.append(answer)

@@ -5,20 +5,21 @@ Most repositories have none, so the modules that read and price them are importe
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from contextcap.agents.finder import FileFinder
+from contextcap.agents.manifests import is_in_plugin
 from contextcap.agents.mcp.conventions import Format, Policy, Server
 from contextcap.agents.notes import Fault
-from contextcap.documents.data import MalformedData, PastLimit, parse_settings_json, setting
-from contextcap.documents.library import read_text
+from contextcap.documents.data import PastLimit
 from contextcap.errors import UnreadableFile
-from contextcap.repo import Repository, paths
+from contextcap.repo import paths
 
 if TYPE_CHECKING:
     from contextcap.agents.base import Agent
+    from contextcap.agents.loader import Loader
     from contextcap.agents.mcp.config import ConfigFile, Skipped
     from contextcap.agents.mcp.pricing import Priced
     from contextcap.agents.mcp.snapshot import Snapshot
@@ -26,40 +27,33 @@ if TYPE_CHECKING:
 
 class McpServers:
     def __init__(
-        self,
-        finder: FileFinder,
-        formats: Sequence[Format],
-        unlaunched: frozenset[str],
-        policy_at: Callable[[str], Policy],
-        variant: Callable[[str], Hashable],
-        of_plugins: Callable[[str], list[Server]],
+        self, agent: Loader, formats: Sequence[Format], settings_folders: frozenset[str]
     ) -> None:
-        """The three functions take a launch directory. See `Agent` for the rest."""
-        self._finder = finder
-        self._policy_at = policy_at
-        self._variant = variant
-        self._of_plugins = of_plugins
+        """A config inside one of `settings_folders` is not read, since nobody launches there."""
+        self._agent = agent
+        self._finder = agent.finder
         self.skipped: dict[Skipped, None] = {}
         self._priced: dict[Hashable, list[Priced]] = {}
         self._files: dict[str, list[ConfigFile]] = {}
         """By the directory that they belong to."""
         for format in formats:
-            for directory in sorted(finder.directories_with(format.file)):
-                is_read_there = format.is_nested and unlaunched.isdisjoint(directory.split("/"))
-                if is_read_there or directory == paths.ROOT:
+            for directory in sorted(agent.finder.directories_with(format.file)):
+                can_launch = settings_folders.isdisjoint(directory.split("/"))
+                if directory == paths.ROOT or (format.is_nested and can_launch):
                     self._read(format, directory)
 
     def _read(self, format: Format, directory: str) -> None:
         from contextcap.agents.mcp.config import read_config
 
-        repository = self._finder.repository
-        if _belongs_to_plugin(repository, directory, format.file):
+        # A plugin's config is for those who install it. One at the root ships only `.mcp.json`.
+        may_be_shipped = directory != paths.ROOT or format.file == ".mcp.json"
+        if may_be_shipped and is_in_plugin(self._finder, directory):
             return
         path = paths.join(directory, format.file)
         if not self._finder.leads_somewhere(path):
             return
         try:
-            if file := read_config(repository, format, directory):
+            if file := read_config(self._finder.repository, format, directory):
                 self._files.setdefault(directory, []).append(file)
                 self._finder.parsed.add(path)
         except UnreadableFile as error:
@@ -89,9 +83,9 @@ class McpServers:
 
     def at(self, launch: str) -> list[Priced]:
         homes = tuple(home for home in paths.lineage(launch) if home in self._files)
-        if not homes and not self._of_plugins(launch):
+        if not homes and not self._agent.plugin_servers(launch):
             return []
-        key = (homes, self._variant(launch))
+        key = (homes, self._agent.layer_key(launch))
         if key not in self._priced:
             self._priced[key] = self.priced_with(self._snapshot, launch)
         return self._priced[key]
@@ -99,8 +93,8 @@ class McpServers:
     def priced_with(self, snapshot: Snapshot, launch: str) -> list[Priced]:
         from contextcap.agents.mcp.pricing import Pricing
 
-        policy = self._policy_at(launch)
-        servers = {server.name: server for server in self._of_plugins(launch)}
+        policy = self._agent.mcp_policy(self._agent.config, self._agent.settings(launch))
+        servers = {server.name: server for server in self._agent.plugin_servers(launch)}
         for home in paths.lineage(launch) if policy.inherits_servers else [launch]:
             for file in self._files.get(home, []):
                 servers |= self._enabled_in(file, policy)
@@ -164,37 +158,3 @@ def distinct_servers(agents: Iterable[Agent]) -> list[list[Use]]:
             key = (priced.server.name, priced.fingerprint)
             servers.setdefault(key, []).append(Use(agent.name, priced))
     return list(servers.values())
-
-
-_PLUGIN_FOLDERS = (".claude-plugin", ".codex-plugin", ".cursor-plugin", ".plugin", ".github/plugin")
-_MARKETPLACE = ".claude-plugin/marketplace.json"
-
-
-def _belongs_to_plugin(repository: Repository, directory: str, file: str) -> bool:
-    """Such a config is for those who install the plugin, and not for work in this repository."""
-    # A plugin at the root ships only its `.mcp.json`.
-    if directory == paths.ROOT and file != ".mcp.json":
-        return False
-    lineage = paths.lineage(directory)
-    possible_plugins = lineage[1:] or [paths.ROOT]
-    if any(_has_manifest(repository, folder) for folder in possible_plugins):
-        return True
-    return any(_offered(repository, above).intersection(possible_plugins) for above in lineage)
-
-
-def _has_manifest(repository: Repository, directory: str) -> bool:
-    manifests = [paths.join(directory, f"{folder}/plugin.json") for folder in _PLUGIN_FOLDERS]
-    return any(map(repository.is_file, manifests))
-
-
-def _offered(repository: Repository, directory: str) -> set[str | None]:
-    """The folders that a marketplace offers as plugins. They need no manifest of their own."""
-    try:
-        listing = read_text(repository, paths.join(directory, _MARKETPLACE))
-        plugins = setting(parse_settings_json(listing), "plugins")
-    except (UnreadableFile, MalformedData):
-        return set()
-    if not isinstance(plugins, list):
-        return set()
-    sources = [setting(plugin, "source") for plugin in plugins]
-    return {paths.follow(directory, source) for source in sources if isinstance(source, str)}

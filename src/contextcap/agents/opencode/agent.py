@@ -54,7 +54,6 @@ class OpenCode(Agent):
         ".opencode/agents/, and skills in .opencode/, .agents/ and .claude/"
     )
     overhead = Overhead(6400, "1.19.5", "claude-sonnet-4-5")
-    is_measurable = True
     settings_folders = (".opencode", ".agents")
     skill_folder = ".opencode/skills"
     finds_nested_skills = True

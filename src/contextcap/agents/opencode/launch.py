@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from contextcap.agents.launcher import INDENT_AND_CHECKOUT, Invocation, Launcher, ListingForm, Stage
-from contextcap.documents.data import strings
+from contextcap.documents.data import mapping, strings
 from contextcap.documents.patterns import lazy_pattern
 
 _MODEL = "claude-sonnet-4-5"
@@ -62,13 +62,11 @@ class OpenCodeLauncher(Launcher):
         if key in ("instructions", "skills.paths"):
             return [entry for entry in strings(value) if not _REACHES_OUT.search(entry)]
         if key == "agent" and isinstance(value, dict):
-            value = {name: _listed_fields(fields) for name, fields in value.items()}
+            value = {name: _listed_fields(mapping(fields)) for name, fields in value.items()}
         return None if _is_filled_in(value) else value
 
 
-def _listed_fields(fields: object) -> dict[str, Any]:
-    if not isinstance(fields, dict):
-        return {}
+def _listed_fields(fields: dict[str, Any]) -> dict[str, Any]:
     present = [name for name in _SUBAGENT_FIELDS if name in fields]
     return {name: fields[name] for name in present if not _is_filled_in(fields[name])}
 

@@ -17,7 +17,7 @@ from contextcap.agents.fields import (
 )
 from contextcap.agents.mcp.conventions import Format, Policy, Server
 from contextcap.agents.settings_files import SettingsFile
-from contextcap.documents.data import setting
+from contextcap.documents.data import mapping, setting
 
 SETTINGS_FILES = (
     "opencode.json",
@@ -96,7 +96,7 @@ def is_denied(settings: Settings, tool: str, subject: str = "*") -> bool:
     """Whether the model is kept from a tool, or from one skill or subagent. The last match wins."""
     denied = False
     for key in ("tools", "permission"):
-        for pattern, action in _mapping(settings.get(key)).items():
+        for pattern, action in mapping(settings.get(key)).items():
             if not fnmatchcase(tool, pattern):
                 continue
             by_subject = action if isinstance(action, dict) else {"*": action}
@@ -107,7 +107,7 @@ def is_denied(settings: Settings, tool: str, subject: str = "*") -> bool:
 
 
 def configured_agents(settings: Settings) -> dict[str, Any]:
-    return _mapping(setting(settings, "agent"))
+    return mapping(setting(settings, "agent"))
 
 
 def wrong_settings(settings: Settings) -> dict[str, str]:
@@ -124,7 +124,3 @@ class OpenCodePolicy(Policy):
 
     def offers(self, server: Server, tool: str) -> bool:
         return not is_denied(self.settings, self.qualified(server.name, tool))
-
-
-def _mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from contextcap.agents import skill_defects
 from contextcap.agents.base import Agent
-from contextcap.agents.fields import ANY, Fields, note_fields, typed_values, wrong_types
+from contextcap.agents.fields import ANY, Fields, note_fields, wrong_types
 from contextcap.agents.model import STARTUP, Item
 from contextcap.agents.notes import Defect
 from contextcap.agents.opencode.settings import (
@@ -117,7 +117,7 @@ def note_commands(agent: Agent, directory: str) -> None:
 def _is_rejected(agent: Agent, document: Document, known: Fields) -> bool:
     """Also notes the fields that it ignores in a file that it takes."""
     if skill_defects.parses(document, _is_repaired):
-        wrong = wrong_types(typed_values(document), known)
+        wrong = wrong_types(skill_defects.typed_values(document), known)
         if wrong:
             line = min(map(document.frontmatter.line_of, wrong))
             agent.finder.reject(document.path, REFUSAL, wrong, line)

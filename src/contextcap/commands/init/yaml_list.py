@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from contextcap.documents.data import MalformedData, parse_yaml
+from contextcap.documents.data import MalformedData, mappings, parse_yaml
 from contextcap.documents.markdown.edit import Edit, edited
-from contextcap.runs.readers.records import mappings
 
 _LINE = re.compile(r"[^\n]*+\n|[^\n]++")
 

@@ -1,13 +1,14 @@
 """What to do about a measured workspace. This alone depends on the time."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from contextcap.config.settings import BORDERLINE, HEALTHY, OVERSIZED
 from contextcap.mvtt import layout, model
 from contextcap.mvtt.model import Group, Remark, Workspace
 from contextcap.mvtt.phrases import SKILL_FOR
+from contextcap.runs.thread import seconds
 
 _STALE_AFTER = timedelta(days=30)
 _JUST_CLEANED = timedelta(hours=1)
@@ -83,16 +84,8 @@ def _shared_knowledge(workspace: Workspace) -> Iterator[Remark]:
 
 
 def _time_since(workspace: Workspace, skill: str, now: datetime) -> timedelta | None:
-    ages = []
-    for written in workspace.runs.get(skill, []):
-        try:
-            moment = datetime.fromisoformat(written)
-        except ValueError:
-            continue
-        if moment.tzinfo is None:
-            moment = moment.replace(tzinfo=UTC)
-        ages.append(now - moment)
-    return min(ages, default=None)
+    times = list(filter(None, map(seconds, workspace.runs.get(skill, []))))
+    return timedelta(seconds=now.timestamp() - max(times)) if times else None
 
 
 def _next_skills(workspace: Workspace, recommendations: list[Remark]) -> list[str]:

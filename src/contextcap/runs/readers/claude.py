@@ -8,17 +8,8 @@ import re
 from collections.abc import Sequence
 from typing import ClassVar
 
-from contextcap.runs.readers.records import (
-    Record,
-    all_text,
-    mapping,
-    mappings,
-    number,
-    optional_number,
-    string,
-    strings,
-    texts,
-)
+from contextcap.documents.data import all_text, mapping, mappings, strings
+from contextcap.runs.readers.records import Record, number, optional_number, string, texts
 from contextcap.runs.readers.transcript import Log, find_file, home_folder
 from contextcap.runs.shell import shell_call
 from contextcap.runs.thread import (
@@ -372,8 +363,7 @@ class _Conversation:
             self._take_report(call_id, text, details, is_error)
             return
         if handoff := thread.handoff_with(self._awaited_tasks.pop(call_id, "")):
-            thread.hand_back(handoff, text)
-            thread.note_answer(handoff, _between("output", text))
+            thread.hand_back(handoff, text, _between("output", text))
             return
         if call.name in ("Skill", "SlashCommand") and call_id in self._skill_calls:
             self._settle_skill(self._skill_calls[call_id], is_error)
@@ -408,19 +398,16 @@ class _Conversation:
         if handoff is None:
             thread.add(Kind.RESULTS, "background tasks", text).call = Call("background task")
             return
-        thread.hand_back(handoff, text)
-        thread.note_answer(handoff, _between("result", text))
+        thread.hand_back(handoff, text, _between("result", text))
         usage = _between("usage", text)
         handoff.tokens = _figure(r"tokens\D{1,3}(\d{1,12})", usage) or handoff.tokens
         handoff.tool_calls = _figure(r"tool_uses\D{1,3}(\d{1,12})", usage) or handoff.tool_calls
 
     def take_streamed_notification(self, row: Record) -> None:
         handoff = self.thread.handoff_with(string(row.get("task_id")))
-        if handoff is None or not row.get("summary_is_report"):
-            return
-        report = string(row.get("summary"))
-        self.thread.hand_back(handoff, report)
-        self.thread.note_answer(handoff, report)
+        if handoff and row.get("summary_is_report"):
+            report = string(row.get("summary"))
+            self.thread.hand_back(handoff, report, report)
 
 
 def _take_attachment(conversation: _Conversation, row: Record) -> None:

@@ -6,17 +6,8 @@ import re
 import shlex
 from typing import Any, ClassVar
 
-from contextcap.runs.readers.records import (
-    Record,
-    all_text,
-    mapping,
-    mappings,
-    number,
-    optional_number,
-    string,
-    strings,
-    texts,
-)
+from contextcap.documents.data import all_text, mapping, mappings, setting, strings
+from contextcap.runs.readers.records import Record, number, optional_number, string, texts
 from contextcap.runs.readers.transcript import Log, Transcript, find_file, home_folder
 from contextcap.runs.shell import shell_call, unquoted, words
 from contextcap.runs.thread import SKILL, Call, Count, Kind, Request, SubagentCall
@@ -300,8 +291,7 @@ class CodexLog(Log):
         notice = _parsed(text.removeprefix(_NOTIFICATION).rpartition("</")[0].strip())
         child_id = string(notice.get("agent_path") or notice.get("agent_id"))
         handoff = self.main.handoff_with(child_id)
-        self.main.hand_back(handoff, text)
-        self.main.note_answer(handoff, string(mapping(notice.get("status")).get("completed")))
+        self.main.hand_back(handoff, text, string(setting(notice, "status", "completed")))
 
     def _take_mail(self, item: Record) -> None:
         """Later versions address subagents by path, and pass their answers as messages."""
@@ -388,9 +378,7 @@ class CodexStream(Transcript):
             spawned.is_refused = item.get("status") == "failed"
         for child_id, state in mapping(item.get("agents_states")).items():
             if answer := string(mapping(state).get("message")):
-                handoff = thread.handoff_with(child_id)
-                thread.hand_back(handoff, answer)
-                thread.note_answer(handoff, answer)
+                thread.hand_back(thread.handoff_with(child_id), answer, answer)
 
 
 def _parsed(value: Any) -> Record:

@@ -4,14 +4,8 @@ import os
 import re
 from typing import ClassVar
 
-from contextcap.runs.readers.records import (
-    Record,
-    all_text,
-    mapping,
-    number,
-    optional_number,
-    string,
-)
+from contextcap.documents.data import all_text, mapping
+from contextcap.runs.readers.records import Record, number, optional_number, string
 from contextcap.runs.readers.transcript import Log, find_file, home_folder
 from contextcap.runs.shell import shell_call
 from contextcap.runs.thread import COMMAND, SKILL, Call, Count, Kind, Request, Thread

@@ -1,22 +1,14 @@
 """Reads Gemini CLI's chat files, and what `gemini -p` prints as JSON."""
 
-import contextlib
 import os
 import re
 from collections.abc import Sequence
 from hashlib import sha256
 from typing import ClassVar
 
-from contextcap.runs.readers.records import (
-    Record,
-    all_text,
-    mapping,
-    mappings,
-    number,
-    optional_number,
-    string,
-    texts,
-)
+from contextcap.documents.data import all_text, mapping, mappings
+from contextcap.repo.files import read_if_on_disk
+from contextcap.runs.readers.records import Record, number, optional_number, string, texts
 from contextcap.runs.readers.transcript import Log, Transcript, find_file, home_folder
 from contextcap.runs.shell import shell_call
 from contextcap.runs.thread import (
@@ -94,11 +86,8 @@ class GeminiLog(Log):
             self.parent_session = os.path.dirname(below)
         marker = os.path.join(project, ".project_root")
         if project and os.path.isfile(marker):
-            with (
-                contextlib.suppress(OSError),
-                open(marker, encoding="utf-8", errors="replace") as f,
-            ):
-                self.directory = f.readline().strip()
+            written = read_if_on_disk(marker) or b""
+            self.directory = written.decode(errors="replace").partition("\n")[0].strip()
         for message in mappings(header.get("messages")):
             self._take_message(message)
 
@@ -280,10 +269,8 @@ class _Tools:
         thread = self._thread
         call = self._calls.get(call_id) or Call("unknown tool")
         if call.name == "invoke_agent":
-            handoff = thread.handoff_with(call_id)
-            if not is_error:
-                thread.note_answer(handoff, text)
-            return [thread.hand_back(handoff, text)]
+            answer = "" if is_error else text
+            return [thread.hand_back(thread.handoff_with(call_id), text, answer)]
         if call_id in self._skills and not is_error:
             return [thread.add(Kind.SKILLS, self._skills[call_id], text)]
         output, _, discovered = text.partition(_DISCOVERED)

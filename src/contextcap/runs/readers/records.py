@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
+from contextcap.documents.data import mappings
 from contextcap.errors import UsageError
 
 STANDARD_INPUT = "-"
@@ -121,42 +122,11 @@ def optional_number(value: Any) -> int | None:
     return None if value is None else number(value)
 
 
-def mapping(value: Any) -> dict[str, Any]:
-    return value if type(value) is dict else {}
-
-
-def mappings(value: Any) -> list[dict[str, Any]]:
-    if type(value) is not list:
-        return []
-    return [element for element in value if type(element) is dict]
-
-
-def strings(value: Any) -> list[str]:
-    if type(value) is not list:
-        return []
-    return [element for element in value if type(element) is str]
-
-
 def texts(content: Any) -> list[str]:
     """The text in a message's content, which is a string or a list of parts. Images have none."""
     if type(content) is str:
         return [content]
     return [part["text"] for part in mappings(content) if type(part.get("text")) is str]
-
-
-def all_text(value: Any) -> str:
-    """Every string in a nested value. It is much quicker than JSON, and nearly as long."""
-    found = []
-    waiting = [value]
-    while waiting:
-        value = waiting.pop()
-        if type(value) is str:
-            found.append(value)
-        elif type(value) is dict:
-            waiting.extend(value.values())
-        elif type(value) is list:
-            waiting.extend(value)
-    return "\n".join(reversed(found))
 
 
 def _decompressed(stream: Any) -> tuple[Any, tuple[type[Exception], ...]]:

@@ -13,10 +13,9 @@ from contextcap.commands.init import yaml_list
 from contextcap.commands.init.files import Step, edit_step, read_existing, runs_gate
 from contextcap.commands.init.managers.base import COMMIT, HOOKS, Manager
 from contextcap.commands.init.origin import USE_A_REPOSITORY, Origin
-from contextcap.documents.data import MalformedData, parse_toml, setting
+from contextcap.documents.data import MalformedData, mappings, parse_toml, setting
 from contextcap.documents.text import decode
 from contextcap.errors import UnreadableFile
-from contextcap.runs.readers.records import mappings
 
 PRE_COMMIT_FILE = ".pre-commit-config.yaml"
 _PROGRAM = "contextcap-hook"
