@@ -102,8 +102,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    flags = ("tighten", "dry_run", "agent", "tokenizer", "config", "no_cache")
-    recorded = baseline(args.directory, **{flag: getattr(args, flag) for flag in flags})
+    recorded = baseline(args.directory, **options.keywords(args, baseline))
     for line in (*recorded.differences, _outcome(recorded, args), *recorded.warnings):
         show(f"{line}\n")
     return 0

@@ -145,15 +145,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    result = extract(
-        args.input,
-        detail_dir=args.detail_dir,
-        detail_ref=args.detail_ref,
-        output=args.output,
-        keep_constraints=args.keep_constraints,
-        force=args.force,
-        tokenizer=args.tokenizer,
-    )
+    result = extract(args.input, detail_dir=args.detail_dir, **options.keywords(args, extract))
     remarks = [f"replaced {path}" for path in result.replaced]
     if args.verbose:
         remarks += [f"wrote {path}" for path in result.written]

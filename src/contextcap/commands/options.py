@@ -2,12 +2,16 @@
 
 import argparse
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from contextcap.errors import UsageError
 from contextcap.gate.options import AnyPath
 from contextcap.output import terminal
 from contextcap.wording import listed
+
+TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def comma_separated(value: str) -> list[str]:
@@ -92,6 +96,12 @@ def add_tokenizer(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help=f"{listed(TOKENIZERS, 'or')} (default: the one that `check` uses)",
     )
+
+
+def keywords(args: argparse.Namespace, function: Callable[..., object]) -> dict[str, "Any"]:
+    """The flags that a command's public function takes, as keywords of the same names."""
+    names = function.__kwdefaults__ or {}
+    return {name: value for name, value in vars(args).items() if name in names}
 
 
 def require_choice(option: str, value: str | None, choices: Collection[str]) -> None:

@@ -43,7 +43,7 @@ def write_report(path: str, data: bytes, plain_folder: str | None, inputs: Itera
     folder, name = os.path.split(path)
     folder = os.path.realpath(folder or os.curdir)
     location = _location_of(os.path.join(folder, name), plain_folder)
-    if location is None or not _is_inside(location, folder):
+    if location is None or location.path_of(folder) is None:
         _write_in_place(path, data)
         return
     real = resolve_inside(location, os.path.join(folder, name))
@@ -139,11 +139,7 @@ def _location_of(file: str, plain_folder: str | None) -> Location | None:
         if plain_folder is None:
             return None
         location = locate(plain_folder)
-    return location if _is_inside(location, os.path.realpath(file)) else None
-
-
-def _is_inside(location: Location, real: str) -> bool:
-    return os.path.join(real, "").startswith(os.path.join(location.root, ""))
+    return location if location.path_of(os.path.realpath(file)) else None
 
 
 def _is_used(real: str, location: Location) -> bool:

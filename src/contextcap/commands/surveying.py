@@ -11,7 +11,6 @@ from contextcap.gate.options import Options
 from contextcap.repo import Location, Repository, locate, paths
 from contextcap.repo.cache import CacheFiles
 from contextcap.repo.files import read_bounded
-from contextcap.repo.paths import path_from_root
 
 TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
 if TYPE_CHECKING:
@@ -34,11 +33,7 @@ def read_chosen_config(location: Location, config: str | None) -> tuple[str, byt
         data = read_bounded(config)
     except UnreadableFile as error:
         raise UsageError(f"the config {config} {error}") from None
-    real_path = os.path.realpath(config)
-    root = os.path.join(location.root, "")
-    if not real_path.startswith(root):
-        return config, data
-    return path_from_root(location.root, real_path), data
+    return location.path_of(os.path.realpath(config)) or config, data
 
 
 @contextlib.contextmanager

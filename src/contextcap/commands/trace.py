@@ -168,10 +168,9 @@ def _view(location: Location) -> Repository:
 
 def _for_reports(file: str, location: Location) -> str:
     """A file in the repository is named from its root, as annotations and `overrides` need."""
-    root = os.path.join(location.root, "")
-    absolute = os.path.abspath(file)
-    if file != STANDARD_INPUT and not os.path.isabs(file) and absolute.startswith(root):
-        file = absolute.removeprefix(root)
+    is_relative = file != STANDARD_INPUT and not os.path.isabs(file)
+    if is_relative and (inside := location.path_of(os.path.abspath(file))):
+        return inside
     return file.replace(os.sep, "/")
 
 

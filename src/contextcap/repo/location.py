@@ -35,6 +35,10 @@ class Location:
         """What the system calls a repository path, in any locale."""
         return os.path.join(self.root, to_system(path))
 
+    def path_of(self, file: str) -> str | None:
+        """The repository path of an absolute one, or None if that is outside. Follows no link."""
+        return path_from_root(self.root, file) if is_under(file, self.root) else None
+
     def work_tree(self, *, untracked: bool = True) -> Repository:
         """Work-tree bytes of the tracked paths, and by default of those not ignored."""
         if self.git is None:
@@ -65,6 +69,10 @@ class Location:
         if self.git is None:
             raise UsageError(f"{feature} needs a Git repository, and {self.root} is not in one")
         return self.git
+
+
+def is_under(file: str, folder: str) -> bool:
+    return os.path.normcase(file + os.sep).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
 def locate(directory: str | None = None) -> Location:

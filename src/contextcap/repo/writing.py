@@ -16,8 +16,8 @@ from typing import NamedTuple
 from contextcap.errors import RunError, UnreadableFile, UsageError
 from contextcap.repo import paths
 from contextcap.repo.files import read_bounded
-from contextcap.repo.location import Location
-from contextcap.repo.paths import path_from_root, to_system
+from contextcap.repo.location import Location, is_under
+from contextcap.repo.paths import to_system
 from contextcap.repo.tracking import HIDDEN, Tracking
 from contextcap.repo.view import OUTSIDE
 
@@ -52,12 +52,12 @@ def resolve_inside(location: Location, written: str, base: str | None = None) ->
     # realpath gives up at a loop of links, and takes the rest of the path by its spelling.
     if os.path.realpath(real) != real:
         raise OutsideRepository(f"{written} leads through a loop of symlinks")
-    if not _is_under(real, location.root):
+    path = location.path_of(real)
+    if path is None:
         raise OutsideRepository(f"{written} leads outside the repository ({location.root})")
-    path = path_from_root(location.root, real)
     # Windows drops a name's trailing dots and spaces, and macOS ignores its case too.
     is_named_git = any(name.rstrip(". ").lower() == ".git" for name in path.split("/"))
-    if is_named_git or (location.git_dir and _is_under(real, location.git_dir)):
+    if is_named_git or (location.git_dir and is_under(real, location.git_dir)):
         raise OutsideRepository(f"{written} leads outside the repository's files, into .git")
     if location.git and _could_be_link_text(location, path):
         resolved = location.work_tree(untracked=False).resolve(path)
@@ -66,10 +66,6 @@ def resolve_inside(location: Location, written: str, base: str | None = None) ->
         if resolved.link and resolved.path != path:
             return resolve_inside(location, to_system(resolved.path))
     return path
-
-
-def _is_under(real: str, folder: str) -> bool:
-    return os.path.normcase(real + os.sep).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
 def _could_be_link_text(location: Location, path: str) -> bool:

@@ -90,14 +90,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with exit_code(CRASH_EXIT_CODE, RunError):
-        result = check_compliance(
-            path=args.path,
-            claude_md_path=args.claude_md_path,
-            agent=args.agent,
-            tokenizer=args.tokenizer,
-            config=args.config,
-            no_cache=args.no_cache,
-        )
+        result = check_compliance(**options.keywords(args, check_compliance))
         if args.format == "table":
             terminal.show(_as_table(result, Style(terminal.wants_colour())))
         else:

@@ -3,19 +3,17 @@
 Files are read from the disk and not through Git's view, so that an ignored one is not overwritten.
 """
 
-import difflib
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from contextcap.documents.data import MalformedData
+from contextcap.documents.markdown.edit import Edit, SavedText
 from contextcap.documents.text import decode
 from contextcap.errors import UnreadableFile, UsageError
 from contextcap.repo import Location, Repository
 from contextcap.repo.writing import read_inside
-
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]++")
 
 
 class Step(NamedTuple):
@@ -66,12 +64,7 @@ def edited_bytes(data: bytes, edit: Callable[[str], str]) -> bytes:
     decoded = decode(data)
     if decoded.is_lossy:
         raise UnreadableFile("is not valid UTF-8")
-    saved = _LINE.findall(data.decode(decoded.encoding).removeprefix("\ufeff"))
-    old, new = _LINE.findall(decoded.text), _LINE.findall(edit(decoded.text))
-    lines = [line.replace("\n", decoded.newline) for line in new]
-    for was, now, count in difflib.SequenceMatcher(None, old, new).get_matching_blocks():
-        lines[now : now + count] = saved[was : was + count]
-    return decoded._replace(newline="\n").encode("".join(lines))
+    return SavedText(decoded, data).with_edits([Edit(0, len(decoded.text), edit(decoded.text))])
 
 
 def is_on_disk(location: Location, path: str) -> bool:

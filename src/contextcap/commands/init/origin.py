@@ -113,10 +113,9 @@ def path_inside(origin: Origin, location: Location) -> str | None:
     """The origin's path from the root, if the repository itself holds that wheel or folder."""
     if origin.is_shared or origin.revision or not origin.address or "${{" in origin.address:
         return None
-    path = Path(os.path.realpath(origin.address))
-    if not path.is_relative_to(location.root):
+    inside = location.path_of(os.path.realpath(origin.address))
+    if inside is None:
         return None
-    inside = path.relative_to(location.root).as_posix()
     found = location.work_tree().resolve(inside)
     return inside if found.is_file or found.is_folder else None
 

@@ -18,7 +18,6 @@ from contextcap.output.style import Style
 from contextcap.repo import paths
 from contextcap.repo.sources import MISSING
 from contextcap.results.why import Answer, Pointer, Route, TracedItem, WhyResult
-from contextcap.wording import as_json
 
 SCHEMA_VERSION = 1
 
@@ -55,15 +54,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    result = why(
-        args.path,
-        agent=args.agent,
-        tokenizer=args.tokenizer,
-        config=args.config,
-        no_cache=args.no_cache,
-    )
+    result = why(args.path, **options.keywords(args, why))
     if args.format == "json":
-        terminal.emit(as_json(result.as_dict()))
+        terminal.emit_json(result.as_dict())
     else:
         terminal.show(blocks.render("text", text.outline(result), Style(terminal.wants_colour())))
     return 0

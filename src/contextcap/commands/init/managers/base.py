@@ -7,9 +7,9 @@ from typing import Self
 
 from contextcap.commands.init.files import Step, read_existing
 from contextcap.commands.init.origin import Origin
-from contextcap.repo import Location
+from contextcap.repo import Location, paths
 from contextcap.repo.files import read_if_on_disk
-from contextcap.repo.paths import path_from_root, to_system
+from contextcap.repo.paths import to_system
 
 # A merge without conflicts runs only the second.
 COMMIT, MERGE = HOOKS = ("pre-commit", "pre-merge-commit")
@@ -24,10 +24,9 @@ class GitHooks:
         self._on_disk = os.path.realpath(os.path.join(location.root, to_system(named)))
         self.folder: str | None = None
         """The one that `core.hooksPath` names, if it is among the repository's files."""
-        if self.setting and self._on_disk.startswith(os.path.join(location.root, "")):
-            inside = path_from_root(location.root, self._on_disk)
-            if inside.split("/")[0] != ".git":
-                self.folder = inside
+        inside = location.path_of(self._on_disk) if self.setting else None
+        if inside and inside.split("/")[0] not in (".git", paths.ROOT):
+            self.folder = inside
 
     def script(self, hook: str) -> str:
         """Empty if Git has none to run."""
