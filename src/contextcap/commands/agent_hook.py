@@ -195,11 +195,9 @@ def _message(findings: list[Finding]) -> str:
 
 
 def _line(finding: Finding) -> str:
-    from contextcap.gate.findings import is_budget
+    from contextcap.gate.findings import is_about_step, is_budget
 
-    # A trigger's finding has a directory and a subject. So has a plugin's, which keeps its advice.
-    is_step = finding.directory and finding.subject and not finding.plugin
-    advice = _MAKE_ROOM if is_budget(finding.rule) or is_step else finding.help
+    advice = _MAKE_ROOM if is_budget(finding.rule) or is_about_step(finding) else finding.help
     return printable(f"- {finding.path}:{finding.line}: {finding.message}. {advice}")
 
 

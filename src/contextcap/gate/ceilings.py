@@ -85,7 +85,7 @@ def _uncovered(finding: Finding, entry: Entry, baseline: Baseline) -> Finding | 
             return _with_remarks(finding, lack, remark)
         ceiling = entry.ceilings[measure]
         name = f"the baseline's ceiling of {ceiling:,}"
-        return finding.replace(overrun=_overrun(finding, measure, name, ceiling, allowed, remark))
+        return _past_ceiling(finding, measure, name, ceiling, allowed, remark)
     if _is_worse_than_recorded(finding, entry, baseline):
         return _with_remarks(finding, *{remarks.get(measure, "") for measure in finding.sizes})
     return None
@@ -123,8 +123,8 @@ def _new_if_larger(finding: Finding, base: Baseline, baseline: Baseline | None) 
             continue
         if before <= accepted:  # The baseline's ceiling is the higher one, and is named already.
             return finding.replace(new=True)
-        overrun = _overrun(finding, measure, f"the {before:,} of the base", before, before)
-        return _rated_by(finding, measure).replace(new=True, overrun=overrun)
+        finding = _rated_by(finding, measure).replace(new=True)
+        return _past_ceiling(finding, measure, f"the {before:,} of the base", before, before)
     return finding
 
 
@@ -137,9 +137,9 @@ def _with_remarks(finding: Finding, *remarks: str) -> Finding:
     return finding.replace(message="; ".join([finding.message, *filter(None, remarks)]))
 
 
-def _overrun(
+def _past_ceiling(
     finding: Finding, measure: str, name: str, ceiling: int, allowed: int, remark: str = ""
-) -> Overrun:
+) -> Finding:
     is_tokens = measure in AGENTS or measure.endswith("tokens")
     unit = "token" if is_tokens else measure.removesuffix("s")
     excess = finding.sizes[measure] - ceiling
@@ -150,7 +150,8 @@ def _overrun(
     if remark:
         remarks += f"; {remark}"
     claim = f"{amount} over {name}"
-    return Overrun(measure=measure, unit=unit, allowed=allowed, claim=claim, remarks=remarks)
+    overrun = Overrun(measure=measure, unit=unit, allowed=allowed, claim=claim, remarks=remarks)
+    return finding.replace(overrun=overrun, is_soft=False)
 
 
 def worded(finding: Finding) -> Finding:

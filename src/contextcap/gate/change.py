@@ -8,24 +8,44 @@ from contextcap.agents.mcp import SNAPSHOT_FILE
 from contextcap.agents.survey import Survey
 from contextcap.errors import ContextcapError, RunError, UsageError
 from contextcap.gate.base import Base, require_objects
-from contextcap.gate.baseline import Baseline, Identity, stable
+from contextcap.gate.baseline import Baseline, stable
 from contextcap.gate.ceilings import held_to_baseline
-from contextcap.gate.findings import collect, every_overrun
-from contextcap.gate.renames import Renames, identity_in_base, renamed
-from contextcap.gate.soft import involved_paths
+from contextcap.gate.findings import (
+    collect,
+    every_overrun,
+    involved_paths,
+    is_in_staged_files,
+    loads_of,
+)
+from contextcap.gate.renames import Renames
 from contextcap.gate.surveys import survey_another
 from contextcap.repo import Location, Repository
 from contextcap.results.check import Finding
 from contextcap.rules import rule as from_rule
 from contextcap.rules.registry import RULES
-from contextcap.rules.rule import CHANGE, NOTE, PAST, WARNING, Context, Rule, is_worse
+from contextcap.rules.rule import CHANGE, NOTE, PAST, WARNING, Context, Rule, grouped, is_worse
 from contextcap.rules.stale.command_missing import command_manifests
 from contextcap.rules.stale.name_missing import names_in_code_style
 from contextcap.rules.stale.version_stale import version_manifests
 
 
-class BranchChange:
+class Change:
+    """That of a plain check, which has nothing to compare with."""
+
+    comparison: Comparison | None = None
+
+    def running(self, rule: Rule) -> Rule:
+        return rule
+
+    def marked(self, findings: list[Finding]) -> list[Finding]:
+        """With what the change has to do with each. One that it causes or adds to is not soft."""
+        return findings
+
+
+class BranchChange(Change):
     """Runs the rules on the base too, with today's config so that totals compare."""
+
+    comparison: Comparison
 
     def __init__(
         self,
@@ -37,24 +57,19 @@ class BranchChange:
     ) -> None:
         """`baseline` has today's names."""
         survey = context.survey
-        with _blaming(base, survey):
+        with _errors_blamed_on(base, survey):
             before = context._replace(survey=_base_survey(survey, base.repository))
             self._earlier = collect(before, rules).active + every_overrun(before, rules)
             self.comparison = Comparison(base.ref, base.commit, before.survey, survey)
         self._sizes = Baseline.of(survey.config.tokenizer, self._earlier)
-        self._old_names = {move.new: move.old for move in renames.moves(self._sizes)}
+        self._in_base = renames.to_base(self.comparison, self._sizes)
         if baseline:
             # What the baseline accepted in the base and no longer accepts is this change's doing.
             self._earlier, _ = held_to_baseline(self._earlier, baseline.renamed(self._in_base))
 
-    def marked_new(self, findings: list[Finding]) -> list[Finding]:
-        """A finding is new if the base lacks it, or has it at a milder severity.
-
-        One that is new or has grown is no longer soft.
-        """
-        unmatched: dict[Identity, list[Finding]] = {}
-        for old in self._earlier:
-            unmatched.setdefault(stable(old.identity), []).append(old)
+    def marked(self, findings: list[Finding]) -> list[Finding]:
+        """A finding is new if the base lacks it, or has it at a milder severity."""
+        unmatched = grouped(self._earlier, lambda old: stable(old.identity))
         old_lines = {(stable(old.identity), old.source) for old in self._earlier}
         identities = [self._in_base(finding.identity) for finding in findings]
 
@@ -81,13 +96,6 @@ class BranchChange:
                 entries[stable(finding.identity)] = entry
         return self._sizes._replace(entries=entries)
 
-    def _in_base(self, identity: Identity) -> Identity:
-        """The comparison knows renamed context files, and `Renames` knows other moves too."""
-        in_base = identity_in_base(identity, self.comparison)
-        if in_base == stable(identity):
-            return stable(renamed(identity, self._old_names))
-        return in_base
-
 
 def _has_grown(finding: Finding, earlier: list[Finding]) -> bool:
     for measure, size in finding.sizes.items():
@@ -97,7 +105,7 @@ def _has_grown(finding: Finding, earlier: list[Finding]) -> bool:
 
 
 def _covers(old: Finding, finding: Finding) -> bool:
-    """A finding about a directory is as old as that of its first and worst agent."""
+    """For a finding about several agents' totals, only the first and worst agent decides."""
     if old.is_on_demand and not finding.is_on_demand:
         return False
     is_same_agent = finding.directory is None or set(finding.agents[:1]) <= set(old.agents)
@@ -105,7 +113,7 @@ def _covers(old: Finding, finding: Finding) -> bool:
 
 
 @contextlib.contextmanager
-def _blaming(base: Base, survey: Survey) -> Iterator[None]:
+def _errors_blamed_on(base: Base, survey: Survey) -> Iterator[None]:
     """Keeps a fault of the base from reading like one of the files being checked."""
     try:
         yield
@@ -125,30 +133,51 @@ def _base_survey(survey: Survey, repository: Repository) -> Survey:
         return survey_another(survey, repository.edited({SNAPSHOT_FILE: None}))
 
 
+class StagedFiles(Change):
+    """A commit that is not compared with HEAD. Any staged file is taken to have grown."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+
+    def marked(self, findings: list[Finding]) -> list[Finding]:
+        marked = []
+        for finding in findings:
+            if finding.is_soft and self._adds_to(finding):
+                finding = finding.replace(is_soft=False)
+            marked.append(finding)
+        return marked
+
+    def _adds_to(self, finding: Finding) -> bool:
+        return is_in_staged_files(self._survey, finding)
+
+
 _ABOUT_CONTENT = ("read", "link_target")
 _ABOUT_NAMES = ("kind", "named", "children")
 
 
-class NextCommit:
+class NextCommit(StagedFiles):
     """What a hook and --staged judge. Only the rules see it: reports show a change for --base.
 
     Make it before any rule runs, while the view has only been asked what the agents load.
     """
 
-    def __init__(self, location: Location, survey: Survey) -> None:
+    def __init__(self, location: Location, context: Context, is_hook: bool) -> None:
+        survey = context.survey
+        super().__init__(survey)
         self._location = location
-        self._survey = survey
+        self._context = context
+        self._is_hook = is_hook
         self._surveyed = dict(survey.repository.observations)
         self._watched = [path for question, path in self._surveyed if question in _ABOUT_CONTENT]
         watched = [*self._watched, *command_manifests(survey), *version_manifests(survey)]
         self._parents = survey.repository.parents_if_changing(watched, names_in_code_style(survey))
         self.comparison = self._compare()
         """None for a commit that touches nothing that the context names, and for the first."""
-        self.has_mattered = False
-        """Whether some rule both looked at the comparison and found something."""
+        self.depends_on_head = False
+        """Whether some finding would be different once the commit is made."""
 
-    def watching(self, rule: Rule) -> Rule:
-        """The rule, without what a branch that is being merged had done by itself."""
+    def running(self, rule: Rule) -> Rule:
+        """Notes whether HEAD decided anything, and drops what a merged branch did by itself."""
         if self.comparison is None:
             return rule
 
@@ -157,11 +186,10 @@ class NextCommit:
             findings = list(rule.check(watched))
             if not findings or not watched.was_comparison_read:
                 return findings
-            if rule.judges == PAST and findings == list(
-                rule.check(context._replace(comparison=None))
-            ):
+            without_head = context._replace(comparison=None)
+            if rule.judges == PAST and findings == list(rule.check(without_head)):
                 return findings
-            self.has_mattered = True
+            self.depends_on_head = True
             if rule.judges not in (CHANGE, PAST):
                 return findings
             inherited = {(old.path, old.subject) for old in self._inherited(rule, context)}
@@ -169,9 +197,10 @@ class NextCommit:
 
         return rule._replace(check=check)
 
-    def marked_as_caused(self, findings: list[Finding], context: Context) -> list[Finding]:
+    def marked(self, findings: list[Finding]) -> list[Finding]:
         """A hook only counts the warnings about unstaged files, except those that HEAD lacks."""
-        if self.comparison is None:
+        findings = super().marked(findings)
+        if self.comparison is None or not self._is_hook:
             return findings
         elsewhere = [finding for finding in findings if self._is_about_other_files(finding)]
         if not elsewhere:
@@ -180,21 +209,22 @@ class NextCommit:
         if before is self._survey:
             before = survey_another(self._survey, self.comparison.base_files)
         rules = [RULES[rule] for rule in dict.fromkeys(finding.rule for finding in elsewhere)]
-        earlier = collect(context._replace(survey=before, history=None), rules).active
+        earlier = collect(self._context._replace(survey=before, history=None), rules).active
         known = {stable(old.identity) for old in earlier if old.severity != NOTE}
-        marked = []
-        for finding in findings:
-            if finding in elsewhere and stable(finding.identity) not in known:
-                finding = finding.replace(is_from_commit=True)
-                self.has_mattered = True
-            marked.append(finding)
-        return marked
+        caused = [finding for finding in elsewhere if stable(finding.identity) not in known]
+        self.depends_on_head |= bool(caused)
+        return [one.replace(is_from_commit=True) if one in caused else one for one in findings]
 
     def _is_about_other_files(self, finding: Finding) -> bool:
-        if finding.severity != WARNING or finding.is_soft:
-            return False
-        involved = involved_paths(self._survey, finding)
-        return not any(map(self._survey.repository.is_staged, involved))
+        is_plain_warning = finding.severity == WARNING and not finding.is_soft
+        return is_plain_warning and not is_in_staged_files(self._survey, finding)
+
+    def _adds_to(self, finding: Finding) -> bool:
+        if self.comparison is None:
+            return super()._adds_to(finding)
+        adds = self.comparison.base is not self._survey and _grows(self.comparison, finding)
+        self.depends_on_head |= adds
+        return adds
 
     def _compare(self) -> Comparison | None:
         if not self._parents:
@@ -234,7 +264,26 @@ class NextCommit:
             )
 
 
+def _grows(comparison: Comparison, finding: Finding) -> bool:
+    """Whether one of its loads grows, or one of its files is edited and gets no shorter."""
+    survey = comparison.head
+    if any(comparison.change(load).growth > 0 for load in loads_of(survey, finding)):
+        return True
+    for path in filter(comparison.is_edited, involved_paths(survey, finding)):
+        after = survey.library.open(path)
+        before = comparison.base.library.find(comparison.renames.get(path, path))
+        if (
+            not before
+            or len(after.text) >= len(before.text)
+            or after.line_count > before.line_count
+        ):
+            return True
+    return False
+
+
 class _WatchedContext(Context):
+    """Saves running every rule a second time to learn whether it needs the comparison."""
+
     was_comparison_read = False
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from contextcap.agents.model import Load
 from contextcap.agents.survey import Scope, Survey
 from contextcap.config import Config
 from contextcap.config.schema import nearest
@@ -137,6 +138,36 @@ def size_of(rule_id: str) -> str | None:
 def is_budget(rule_id: str) -> bool:
     """Whether it limits a file or a total of files, so that cutting a file is the cure."""
     return size_of(rule_id) in (ONE_FILE, TOTAL)
+
+
+def is_about_load(finding: Finding) -> bool:
+    """Whether it is about the size of all that agents load in one launch directory."""
+    return bool(finding.directory and finding.agents and finding.sizes) and not finding.subject
+
+
+def is_about_step(finding: Finding) -> bool:
+    """Whether it is about what one step of an agent loads, such as using a skill."""
+    return bool(finding.directory and finding.agents and finding.subject) and not finding.plugin
+
+
+def loads_of(survey: Survey, finding: Finding) -> list[Load]:
+    """For a finding about a directory or a plugin: what each of its agents loads there."""
+    if finding.directory is None:
+        return []
+    loads = (survey.nearest_load(agent, finding.place, finding.plugin) for agent in finding.agents)
+    return list(filter(None, loads))
+
+
+def involved_paths(survey: Survey, finding: Finding) -> list[str]:
+    """The files that it names and, if it is about a total, all that load at startup there."""
+    involved = [finding.path, *(related.path for related in finding.related)]
+    for load in loads_of(survey, finding):
+        involved += [item.path for item in load.content]
+    return involved
+
+
+def is_in_staged_files(survey: Survey, finding: Finding) -> bool:
+    return any(map(survey.repository.is_staged, involved_paths(survey, finding)))
 
 
 def report_order(finding: Finding) -> tuple[int, str, int, tuple[int, int], str]:

@@ -13,7 +13,7 @@ from contextcap.agents.survey import Survey
 from contextcap.agents.wording import EXAMPLES, in_directory, some, titles
 from contextcap.gate.baseline import Identity, can_be_accepted
 from contextcap.gate.ceilings import ACCEPT
-from contextcap.gate.findings import is_budget, report_order, size_of
+from contextcap.gate.findings import is_about_load, is_budget, report_order, size_of
 from contextcap.repo import paths
 from contextcap.results.check import Finding, Related
 from contextcap.rules.registry import RULES
@@ -73,14 +73,9 @@ def join_loads(findings: list[Finding]) -> list[Finding]:
     """One finding for all the loads that one file takes over one limit."""
     groups: dict[object, list[Finding]] = {}
     for number, finding in enumerate(findings):
-        key = (finding.rule, finding.path) if is_size_of_load(finding) else number
+        key = (finding.rule, finding.path) if is_about_load(finding) else number
         groups.setdefault(key, []).append(finding)
     return sorted(map(_joined_loads, groups.values()), key=report_order)
-
-
-def is_size_of_load(finding: Finding) -> bool:
-    """One with a subject is about something else there, such as a plugin or one step."""
-    return bool(finding.directory and finding.agents and finding.sizes) and not finding.subject
 
 
 def _joined_loads(group: list[Finding]) -> Finding:

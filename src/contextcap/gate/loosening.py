@@ -10,8 +10,7 @@ from contextcap.agents.wording import some
 from contextcap.errors import UsageError
 from contextcap.gate.base import Base, require_objects
 from contextcap.gate.baseline import stable
-from contextcap.gate.findings import collect, concerns, report_order
-from contextcap.gate.grouping import is_size_of_load
+from contextcap.gate.findings import collect, concerns, is_about_load, report_order
 from contextcap.gate.options import Options
 from contextcap.gate.policy import Policy, PolicyChange, config_of_base, policy_changes
 from contextcap.gate.renames import Renames, identity_in_base
@@ -108,7 +107,7 @@ def _stands_for(finding: Finding, other: Finding) -> bool:
     """One about a directory speaks for those below it, and for others that its file causes."""
     if finding.directory is None or other.directory is None:
         return stable(finding.identity) == stable(other.identity)
-    if is_size_of_load(finding) and finding.path == other.path:
+    if is_about_load(finding) and finding.path == other.path:
         return True
     return finding.subject == other.subject and paths.is_within(other.directory, finding.directory)
 

@@ -4,7 +4,7 @@ In the change that renames, the old text is at hand, and content decides. Afterw
 history, so a file takes over old entries only if it alone has most of them, at their size.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from contextcap.agents.comparison import Comparison
@@ -46,6 +46,19 @@ class Renames:
 
     def applied_to(self, baseline: Baseline) -> Baseline:
         return _followed(baseline, self.moves(baseline))
+
+    def to_base(self, comparison: Comparison, in_base: Baseline) -> Callable[[Identity], Identity]:
+        """Gives a finding's identity in the base, whose findings `in_base` holds.
+
+        The comparison knows only of renamed context files. `moves` finds the others.
+        """
+        old_names = {move.new: move.old for move in self.moves(in_base)}
+
+        def old_identity(identity: Identity) -> Identity:
+            old = identity_in_base(identity, comparison)
+            return old if old != stable(identity) else stable(_renamed(identity, old_names))
+
+        return old_identity
 
     def moves(self, baseline: Baseline) -> list[Move]:
         """Pairs recorded places that are gone with places whose findings are not recorded."""
@@ -151,7 +164,7 @@ def identity_in_base(identity: Identity, comparison: Comparison) -> Identity:
     return stable((rule, place, comparison.renames.get(subject, subject)))
 
 
-def renamed(identity: Identity, names: dict[str, str]) -> Identity:
+def _renamed(identity: Identity, names: dict[str, str]) -> Identity:
     rule, place, subject = identity
     if rule in ABOUT_TWO_FILES:
         subject = names.get(subject, subject)
@@ -160,7 +173,7 @@ def renamed(identity: Identity, names: dict[str, str]) -> Identity:
 
 def _followed(baseline: Baseline, moves: Sequence[Move]) -> Baseline:
     names = {move.old: move.new for move in moves}
-    return baseline.renamed(lambda identity: renamed(identity, names))
+    return baseline.renamed(lambda identity: _renamed(identity, names))
 
 
 def _holds(view: Repository, place: str) -> bool:

@@ -9,7 +9,7 @@ from contextcap.gate import ceilings, grouping, templates
 from contextcap.gate.base import Base, open_base
 from contextcap.gate.baseline import Baseline
 from contextcap.gate.baseline_file import baseline_in_force
-from contextcap.gate.change import BranchChange, NextCommit
+from contextcap.gate.change import BranchChange, Change, NextCommit, StagedFiles
 from contextcap.gate.findings import (
     as_in_compliance,
     choose_rules,
@@ -21,7 +21,6 @@ from contextcap.gate.options import Options
 from contextcap.gate.ratchet import Ratchet
 from contextcap.gate.renames import Renames
 from contextcap.gate.result import Result
-from contextcap.gate.soft import grows_in_commit
 from contextcap.repo import Location, paths
 from contextcap.results.check import Finding
 from contextcap.rules.rule import CHANGE, PAST, POLICY, Context
@@ -81,39 +80,30 @@ def _judge(
     renames = Renames(survey, location, base)
     stored, moves = renames.follow(baseline_in_force(survey, options))
     is_for_baseline = is_for_baseline or stored is not None
-    context = Context(survey, history=history, gate_notes=moves, is_for_baseline=is_for_baseline)
+    context = Context(survey, history=history, is_for_baseline=is_for_baseline, gate_notes=moves)
 
     # Find the change. Where it or its base made something smaller, lower that ceiling.
-    is_change = base is not None or options.is_for_commit
-    ratchet = Ratchet(stored, survey, renames) if stored and is_change else None
-    looks_back = any(rule.judges in (CHANGE, PAST) for rule in rules)
-    branch = commit = comparison = None
+    ratchet = None
+    if stored and (base or options.is_for_commit):
+        ratchet = Ratchet(stored, survey, renames)
+    needs_head = ratchet or any(rule.judges in (CHANGE, PAST) for rule in rules)
+    change = Change()
     if base:
-        branch = BranchChange(base, context, rules, stored, renames)
-        comparison = branch.comparison
-        context = context._replace(comparison=comparison)
-    elif location and is_change and (ratchet or looks_back):
-        commit = NextCommit(location, survey)
-        comparison = commit.comparison
+        change = BranchChange(base, context, rules, stored, renames)
+    elif options.is_for_commit and location and needs_head:
+        change = NextCommit(location, context, options.is_hook)
+    elif options.is_for_commit:
+        change = StagedFiles(survey)
     baseline = stored
-    if ratchet and comparison:
-        baseline, reductions = ratchet.against(comparison)
-        if reductions:
-            context = context._replace(gate_notes=[*moves, reductions])
+    if ratchet and change.comparison:
+        baseline, reductions = ratchet.against(change.comparison)
+        context = context._replace(gate_notes=[*moves, *reductions])
 
     # Run the rules, settle each severity, and set aside what comments suppress.
-    running = [rule for rule in rules if rule.judges != POLICY]
-    if commit:
-        running = [commit.watching(rule) for rule in running]
-    # Rules also see a commit's comparison with HEAD. Reports show only the one with --base.
-    active, suppressed = collect(context._replace(comparison=comparison), running)
-    if options.is_for_commit and not branch:
-        active = _with_growth_shown(active, survey, commit)
-    if commit and options.is_hook:
-        active = commit.marked_as_caused(active, context)
-    if commit and not (commit.has_mattered or context.gate_notes) and baseline == stored:
-        # Nothing depended on HEAD, so the cached result stays valid after the commit.
-        survey.repository.holds_once_committed = True
+    running = [change.running(rule) for rule in rules if rule.judges != POLICY]
+    active, suppressed = collect(context._replace(comparison=change.comparison), running)
+    if base:  # Reports show no comparison with HEAD.
+        context = context._replace(comparison=change.comparison)
 
     # Hold each size to its ceiling: the baseline's and, with --new-only, its size in the base.
     base_sizes = None
@@ -121,15 +111,14 @@ def _judge(
         overruns = every_overrun(context, rules)
         recorded = baseline or Baseline(survey.config.tokenizer, {})
         active += ceilings.unreported(overruns, active + suppressed, recorded, scope)
-        if branch and options.new_only:
-            base_sizes = branch.sizes_in_base(active + overruns)
+        if options.new_only and isinstance(change, BranchChange):
+            base_sizes = change.sizes_in_base(active + overruns)
             active += ceilings.unreported(overruns, active + suppressed, base_sizes, scope)
     baselined: list[Finding] = []
     inherited: list[Finding] = []
     if baseline:
         active, baselined = ceilings.held_to_baseline(active, baseline)
-    if branch:
-        active = branch.marked_new(active)
+    active = change.marked(active)
     if base_sizes:
         active, inherited = ceilings.held_to_base(active, base_sizes, baseline)
 
@@ -146,8 +135,12 @@ def _judge(
     if baseline or base_sizes:
         findings = grouping.join_growth(findings, context)
 
+    if isinstance(change, NextCommit) and baseline == stored and not context.gate_notes:
+        # If nothing depended on HEAD, the cached result stays valid after the commit.
+        survey.repository.holds_once_committed = not change.depends_on_head
+
     # An agent that loses all its files is no longer surveyed, and a reviewer must see that.
-    departed = branch.comparison.departed_loads(directory) if branch else []
+    departed = context.comparison.departed_loads(directory) if context.comparison else []
     return Result(
         context=context,
         options=options,
@@ -160,18 +153,3 @@ def _judge(
         plugins=scope.plugins,
         scope=directory,
     )
-
-
-def _with_growth_shown(
-    findings: list[Finding], survey: Survey, commit: NextCommit | None
-) -> list[Finding]:
-    """What the next commit adds to is not soft."""
-    comparison = commit.comparison if commit else None
-    marked = []
-    for finding in findings:
-        if finding.is_soft and grows_in_commit(survey, finding, comparison):
-            finding = finding.replace(is_soft=False)
-            if commit:
-                commit.has_mattered = True
-        marked.append(finding)
-    return marked

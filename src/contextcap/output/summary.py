@@ -53,8 +53,8 @@ def tally(result: Result) -> str:
 
 
 def without_soft(result: Result, findings: list[Finding]) -> tuple[list[Finding], list[str]]:
-    """The findings to show, and a line for the soft ones if there are any. See gate/soft.py."""
-    soft = [one for one in findings if one.is_soft and not one.overrun and not result.fails(one)]
+    """The findings to show, and a line for the soft ones if there are any."""
+    soft = [one for one in findings if one.is_soft and not result.fails(one)]
     if not soft:
         return findings, []
     rules = Counter(finding.rule for finding in soft)

@@ -8,9 +8,9 @@ from contextcap.agents.comparison import FileChange, LoadChange
 from contextcap.agents.installed import PluginLoad
 from contextcap.agents.model import Load
 from contextcap.agents.wording import some, startup_figure, step
+from contextcap.gate.findings import is_in_staged_files
 from contextcap.gate.grouping import by_cause
 from contextcap.gate.result import Result
-from contextcap.gate.soft import involved_paths
 from contextcap.output.details import group_explanation, headline, place
 from contextcap.output.style import Colour, Style
 from contextcap.output.summary import (
@@ -116,11 +116,10 @@ def _is_fixable(result: Result, finding: Finding) -> bool:
 
 
 def _deserves_notice(result: Result, finding: Finding) -> bool:
-    is_staged = result.survey.repository.is_staged
     is_caused = finding.is_from_commit or finding.new
-    if result.fails(finding) or is_caused or not is_staged(paths.ROOT):
+    if result.fails(finding) or is_caused or not result.survey.repository.is_staged(paths.ROOT):
         return True
-    return any(is_staged(path) for path in involved_paths(result.survey, finding))
+    return is_in_staged_files(result.survey, finding)
 
 
 def _left_out(result: Result, shown: list[Finding]) -> str:
