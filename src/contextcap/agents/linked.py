@@ -142,9 +142,8 @@ class Pointers:
         if named.path.startswith("/"):
             folders = [paths.ROOT]
         written = named.path.lstrip("/")
-        for folder in folders:
-            may_be_there = self._repository.may_lead_somewhere(folder, written)
-            if may_be_there and (path := paths.follow(folder, written)):
+        for folder in self._repository.may_start_in(folders, written):
+            if path := paths.follow(folder, written):
                 yield path
         # A text may give a folder once, as in "In `docs/agents/`:", and then only files' names.
         ending = "/" + "/".join(named.names)

@@ -1,5 +1,6 @@
 """A repository's files as documents, each opened once."""
 
+import functools
 from collections.abc import Callable
 
 from contextcap.documents.document import Document
@@ -23,6 +24,7 @@ class Library:
         self.count = count
         self.cache = cache
         self._on_open = on_open
+        self._digest_of_rules = functools.cache(_digest_of_all)
         self._opened: dict[str, Document | UnreadableFile] = {}
 
     def open(self, path: str) -> Document:
@@ -56,9 +58,12 @@ class Library:
         rules = self.repository.ignore_files(path)
         if not any(rules):
             return False
-        digests = [digest(data or b"") for data in rules]
-        key = f"ignored:{digest(ascii((path, digests)).encode())}"
+        key = f"ignored:{self._digest_of_rules(*rules)}:{path!a}"
         return self.cache.get(key, lambda: self.repository.is_ignored(path))
+
+
+def _digest_of_all(*files: bytes | None) -> str:
+    return digest(" ".join(digest(data or b"") for data in files).encode())
 
 
 def read_text(repository: Repository, path: str) -> str:

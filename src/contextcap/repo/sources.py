@@ -63,6 +63,9 @@ class Source:
     def named(self, name: str) -> list[str]:
         return self.listing.named(name)
 
+    def has_name(self, name: str) -> bool:
+        return self.listing.has_name(name)
+
     def has_match(self, folder_and_pattern: str) -> bool:
         folder, _, pattern = folder_and_pattern.partition("\0")
         return self.listing.has_match(folder, pattern)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
 
@@ -99,7 +99,7 @@ class Repository:
         if question == "kind":
             is_missing = self.observe(question, subject) == MISSING
             return is_missing and self._source.listed_kind(subject) == MISSING
-        return question == "named"
+        return question in ("named", "has_name")
 
     def listed_paths(self) -> list[str]:
         """This is not recorded, so use it only to save work, never to decide a result."""
@@ -131,14 +131,15 @@ class Repository:
         """Whether anything has this name, even a dangling link."""
         return self._resolver.exists(path)
 
-    def may_lead_somewhere(self, folder: str, written: str) -> bool:
-        """False if a relative path's first name is missing. That is quick, as paths share it."""
-        if ".." in written:
-            return True
+    def may_start_in(self, folders: Sequence[str], written: str) -> Sequence[str]:
+        """The folders that have a relative path's first name. For most, one question says no."""
+        first = written.removeprefix("./").partition("/")[0]
+        if ".." in written or first in ("", "."):
+            return folders
+        if not self.observe("has_name", first):
+            return ()
         resolve = self._resolver.resolve
-        if resolve(folder).kind == MISSING:
-            return False
-        return resolve(paths.join(folder, written.partition("/")[0])).kind != MISSING
+        return [one for one in folders if resolve(paths.join(one, first)).kind != MISSING]
 
     def read(self, path: str) -> bytes:
         """Raises UnreadableFile."""

@@ -101,26 +101,11 @@ class Place:
         self.bases = folders_above(entrances)
         """What its paths may be relative to, the nearest first."""
 
-    def readings(self, named: NamedPath) -> Iterator[Reading]:
-        for start, written, folder in self._starts(named, self.bases):
-            if path := paths.follow(start, written):
-                yield Reading(start, path, folder)
-
-    def find(
-        self, named: NamedPath, files: Repository, bases: Sequence[str] = ()
-    ) -> Reading | None:
-        """A path into a submodule, or through a link that leaves the repository, may be there."""
-        for start, written, folder in self._starts(named, bases or self.bases):
-            if not files.may_lead_somewhere(start, written):
-                continue
-            path = paths.follow(start, written)
-            if path and files.resolve(path).kind != MISSING:
-                return Reading(start, path, folder)
-        return None
-
-    def _starts(self, named: NamedPath, bases: Sequence[str]) -> Iterator[tuple[str, str, str]]:
-        """Each folder that it may start from, the path from there, and `Reading.folder`."""
-        written = named.path
+    def readings(
+        self, named: NamedPath, bases: Sequence[str] = (), files: Repository | None = None
+    ) -> Iterator[Reading]:
+        """With `files`, those whose first name is missing there are left out, which is quick."""
+        written, bases = named.path, bases or self.bases
         if written.startswith("/"):
             # Without an extension it is more likely a route or a slash command.
             is_path = named.style == LINK or (named.has_extension and len(named.names) > 1)
@@ -128,18 +113,28 @@ class Place:
                 return
             written, bases = written[1:], [paths.ROOT]
         for folder in named.folders if named.style == DRAWN else (*named.folders, ""):
-            for base in bases:
-                if start := paths.follow(base, folder) if folder else base:
-                    yield start, written, folder
+            whole = f"{folder}/{written}" if folder else written
+            for base in files.may_start_in(bases, whole) if files else bases:
+                start = paths.follow(base, folder) if folder else base
+                if start and (path := paths.follow(start, written)):
+                    yield Reading(start, path, folder)
+
+    def find(
+        self, named: NamedPath, files: Repository, bases: Sequence[str] = ()
+    ) -> Reading | None:
+        """A path into a submodule, or through a link that leaves the repository, may be there."""
+        for reading in self.readings(named, bases, files):
+            if files.resolve(reading.path).kind != MISSING:
+                return reading
+        return None
 
     def is_ignored(self, named: NamedPath) -> bool:
         """A skill's folder may ignore all but SKILL.md, which says nothing of `src/app.py`."""
-        first = named.names[0]
-        likely = {}
-        for start, written, _ in self._starts(named, self.bases):
-            if self._is_likely(start, first) and (path := paths.follow(start, written)):
-                likely[start] = path
-        anchored = [start for start in likely if self.starts_in_a_folder(start, named)]
+        if not self.survey.repository.observe("has_name", ".gitignore"):
+            return False
+        readings = self.readings(named)
+        likely = {start: path for start, path, _ in readings if self._is_likely(start)}
+        anchored = self.folders_starting(named, list(likely))
         return any(self.ignores(named, likely[start]) for start in anchored or likely)
 
     def ignores(self, named: NamedPath, path: str) -> bool:
@@ -147,15 +142,16 @@ class Place:
         is_ignored = self.survey.library.is_ignored
         return is_ignored(path) or (not named.has_extension and is_ignored(f"{path}/-"))
 
-    def starts_in_a_folder(self, base: str, named: NamedPath) -> bool:
-        names = named.names
-        return len(names) > 1 and self.survey.repository.is_folder(paths.join(base, names[0]))
+    def folders_starting(self, named: NamedPath, bases: Sequence[str]) -> list[str]:
+        """The bases in which its first name is a folder."""
+        first, *others = named.names
+        files = self.survey.repository
+        candidates = files.may_start_in(bases, first) if others else ()
+        return [base for base in candidates if files.is_folder(paths.join(base, first))]
 
-    def _is_likely(self, start: str, first_name: str) -> bool:
+    def _is_likely(self, start: str) -> bool:
         """`.claude/*` with exceptions would otherwise ignore every path that a skill names."""
-        if start in (self._home, self.folder, paths.ROOT):
-            return True
-        return start == paths.home(paths.join(start, first_name))
+        return start in (self._home, self.folder, paths.ROOT) or "/." not in f"/{start}"
 
     def is_own(self, path: str) -> bool:
         """Whether a path is this repository's, and not one of a project that uses the skill."""

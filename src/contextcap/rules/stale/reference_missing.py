@@ -48,6 +48,7 @@ _LONGEST_WORD = 100
 _SKILL_FOLDERS = ("scripts", "references", "assets")  # Those of the Agent Skills specification.
 _A_FEW = 2
 _YAML_TWINS = {"yml": "yaml", "yaml": "yml"}
+_YAML = tuple(_YAML_TWINS)
 
 
 class Missing(NamedTuple):
@@ -179,6 +180,8 @@ def _remembered(place: Place) -> list[Missing]:
     def find() -> list[Missing]:
         every_path = [named for named in named_paths(place.document) if _is_checkable(place, named)]
         own = _skills_own(place, every_path)
+        if place.is_published:  # Its other paths are those of the project that installs it.
+            every_path = [one for one in every_path if one.style == LINK or one.start in own]
         found = []
         for mentions in _by_meaning(every_path):
             if place.find(mentions[0], place.survey.repository):
@@ -211,14 +214,17 @@ def _judge(place: Place, named: NamedPath, is_own: bool) -> Missing | None:
     repository = place.survey.repository
     if named.style == LINK:
         return Missing(named, not _may_be_sample_or_route(place, named), _correction(place, named))
-    if place.is_published and not is_own:
-        return None
-    # A text about one package may leave out the folders above it.
-    if not is_own and ending_in("/".join(named.names), repository):
-        return None
-    edit = _correction(place, named)
+    names = named.names
+    ending = "/".join(names)
+    edit = None
+    # Most missing paths are like no other, and one question settles that for all their readings.
+    if repository.observe("named", ending) or ".." in named.path or ending.endswith(_YAML):
+        # A text about one package may leave out the folders above it.
+        if not is_own and ending_in(ending, repository):
+            return None
+        edit = _correction(place, named)
     is_proven = (is_own or bool(edit)) and not place.allows_absence(named.line, named.columns)
-    if not is_proven and len(named.names) == 1 and not _is_whole_file_name(place, named):
+    if not is_proven and len(names) == 1 and not _is_whole_file_name(place, named):
         return None
     return Missing(named, is_proven, edit)
 
@@ -249,10 +255,12 @@ def _is_checkable(place: Place, named: NamedPath) -> bool:
     """By its spelling alone."""
     if named.is_partial or named.style not in (LINK, CODE, BARE, SHELL):
         return False
-    path, names = named.path, named.names
-    if not names or not (named.has_extension or path.endswith("/")) or _PATTERN.search(path):
+    path = named.path
+    if not (path.endswith("/") or named.has_extension) or _PATTERN.search(path):
         return False
-    if paths.follow(place.folder, path.lstrip("/")) is None:
+    names = named.names
+    may_leave = ".." in path or ":" in path or "\\" in path
+    if not names or (may_leave and paths.follow(place.folder, path.lstrip("/")) is None):
         return False
     if named.style == LINK:
         # A site's generator makes the pages and gives the root its meaning.
@@ -277,17 +285,17 @@ def _is_skills_own(place: Place, named: NamedPath) -> bool:
     if "PLUGIN" in named.variable:
         repository = place.survey.repository
         plugins = [base for base in place.bases if repository.exists(f"{base}/.claude-plugin")]
-        return any(place.starts_in_a_folder(plugin, named) for plugin in plugins)
+        return bool(place.folders_starting(named, plugins))
     if not place.is_skill or not named.has_extension:
         return False
     if "SKILL" in named.variable or "baseDir" in named.variable:
         return True
-    if place.starts_in_a_folder(place.folder, named):
+    if place.folders_starting(named, [place.folder]):
         # A folder for what the skill writes holds nothing but a file such as `.gitkeep`.
         inside = place.survey.repository.children(paths.join(place.folder, named.names[0]))
         return not all(paths.basename(path).startswith(".") for path in inside)
     is_usual = len(named.names) > 1 and named.names[0] in _SKILL_FOLDERS
-    return is_usual and not any(place.starts_in_a_folder(base, named) for base in place.bases)
+    return is_usual and not place.folders_starting(named, place.bases)
 
 
 def _correction(place: Place, named: NamedPath) -> Edit | None:
@@ -298,10 +306,6 @@ def _correction(place: Place, named: NamedPath) -> Edit | None:
         extension = named.path[named.path.rfind(".") :]
         if named.style == BARE or place.document.line(named.line).count(extension) > 1:
             return None
-    # Most missing paths are like no other, and one question settles that for all their readings.
-    is_plain = ".." not in named.path and named.names[-1].rpartition(".")[2] not in _YAML_TWINS
-    if is_plain and not repository.named("/".join(named.names)):
-        return None
     for reading in place.readings(named):
         spellings = [reading.path]
         stem, _, extension = reading.path.rpartition(".")
