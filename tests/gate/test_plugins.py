@@ -399,3 +399,26 @@ def test_adding_to_an_overflowing_listing_is_not_free(repo, agent, folder):
     )
     repo.write(skills(folder, a=10, b=10))
     assert repo.findings(*only) == []
+
+
+@pytest.mark.parametrize("text", ["", "\ufeff\r\n", "{", "[]", "{}", '{"plugins": {}}'])
+@pytest.mark.parametrize("folder", [".claude-plugin", ".agents/plugins", ".github/plugin"])
+def test_a_marketplace_that_agents_refuse_is_reported(repo, folder, text):
+    path = f"{folder}/marketplace.json"
+    assert repo.write({path: text}).findings() == [("file-malformed", "warning", path, 1)]
+    assert repo.write({path: marketplace()}).findings() == []
+
+
+@pytest.mark.parametrize("path", [MANIFEST, ".codex-plugin/plugin.json", "gemini-extension.json"])
+def test_an_empty_manifest_is_reported_once(repo, path):
+    assert repo.write({path: "\n"}).findings() == [("file-malformed", "warning", path, 1)]
+
+
+def test_what_a_full_listing_leaves_out_is_no_cost_and_still_passes_a_ceiling(repo):
+    config = LIMITS + "limits: {claude: {listing_characters: 300}}\n"
+    repo.write(kit(a=120, b=120) | {".contextcap.yaml": config}).run("baseline")
+    before = repo.check()["plugins"][0]["startup_tokens"]
+    result = repo.write(kit(c=500)).check()
+    assert result["plugins"][0]["startup_tokens"] - before < 10  # Only the name is sent.
+    (overflow,) = (one for one in result["findings"] if one["rule"] == "listing-overflow")
+    assert "over the baseline's ceiling" in overflow["message"]

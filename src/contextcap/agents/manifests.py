@@ -6,8 +6,9 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from contextcap.agents.finder import FileFinder
-from contextcap.agents.notes import MissingPath
+from contextcap.agents.notes import Fault, MissingPath
 from contextcap.documents.data import mappings, setting, strings
+from contextcap.documents.library import read_text
 from contextcap.repo import paths
 from contextcap.repo.sources import MISSING
 
@@ -86,15 +87,26 @@ def plugin_in(finder: FileFinder, format: PluginFormat, folder: str) -> Publishe
     for manifest_name in format.manifests or format.own_manifests:
         path = paths.join(folder, manifest_name)
         if finder.repository.is_file(path):
-            manifest = finder.settings(path, is_strict_json=True)
+            manifest = read_manifest(finder, path)
             return Published(_name_in(manifest) or name, folder, path, manifest)
     return Published(name, folder)
+
+
+def read_manifest(finder: FileFinder, path: str) -> dict[str, Any]:
+    """Agents take an empty file for settings, but not for a manifest."""
+    manifest = finder.settings(path, is_strict_json=True)
+    if not manifest and path in finder.parsed and not read_text(finder.repository, path).strip():
+        finder.fault(Fault(path, "malformed", "is empty", advice="Fill it in, or delete it."))
+    return manifest
 
 
 def listed_plugins(finder: FileFinder, format: PluginFormat, home: str) -> Iterator[Published]:
     """Those entries of the marketplace in `home` whose files are in this repository."""
     path = paths.join(home, format.marketplace or "")
     marketplace = finder.settings(path, is_strict_json=True)
+    if path in finder.parsed and not isinstance(marketplace.get("plugins"), list):
+        advice = "Add one or delete the file: an agent refuses to add this marketplace."
+        finder.fault(Fault(path, "malformed", "has no list of `plugins`", advice=advice))
     for entry, written, folder in _local_entries(marketplace, home):
         name = _name_in(entry)
         if not name or finder.config.is_excluded(folder):

@@ -16,6 +16,7 @@ from contextcap.agents.manifests import (
     listed_plugins,
     places_in,
     plugin_in,
+    read_manifest,
 )
 from contextcap.agents.mcp.conventions import Server
 from contextcap.agents.mcp.servers import servers_of_plugin
@@ -84,7 +85,7 @@ def read_plugin(finder: FileFinder, published: Published) -> Plugin | None:
     """None if Claude rejects it. With a marketplace's entry, it needs no manifest of its own."""
     path = published.manifest_path or published.marketplace_path or ""
     if published.manifest_path:  # A marketplace with a fault would have listed no plugin.
-        finder.settings(path, is_strict_json=True)  # Notes the fault, if it has one.
+        read_manifest(finder, path)  # Notes the fault, if it has one.
     if any(fault.path == path for fault in finder.notes.faults):
         return None
     entry = published.entry
