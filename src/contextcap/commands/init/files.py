@@ -6,6 +6,7 @@ Files are read from the disk and not through Git's view, so that an ignored one 
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from contextcap.documents.data import MalformedData
@@ -75,13 +76,22 @@ def read_existing(location: Location, path: str) -> bytes | None:
     """None if there is no such file. One that a sparse checkout hides is read from Git."""
     if not is_on_disk(location, path):
         # Most files that are asked for do not exist, and listing a large work tree is slow.
-        if location.git is None or not location.git.ask("ls-files", "--", path.partition("/")[0]):
+        if path.partition("/")[0] not in _tracked_at_root(location):
             return None
         return location.work_tree(untracked=False).read_if_present(path)
     try:
         return read_inside(location, path)
     except UnreadableFile as error:
         raise UsageError(f"{path} {error}") from None
+
+
+@lru_cache(maxsize=1)
+def _tracked_at_root(location: Location) -> set[str]:
+    """The names of the files and folders. `init` stages nothing, so they hold for its whole run."""
+    if location.git is None:
+        return set()
+    tracked = location.git.run("ls-files", "-z").split("\0")
+    return {path.partition("/")[0] for path in tracked}
 
 
 def view_with(location: Location, names: Iterable[str]) -> Repository:
