@@ -2,13 +2,16 @@
 
 import asyncio
 import contextlib
+import socket
 import sys
+import threading
 
 import pytest
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 from pygls.workspace import TextDocument
 
+from contextcap.cli import main
 from support import words
 
 EVERYTHING = types.Range(types.Position(0, 0), types.Position(999, 0))
@@ -56,21 +59,49 @@ class Editor:
 
 
 @contextlib.asynccontextmanager
-async def editing(repo, capabilities=None):
-    editor = Editor(repo)
-    await editor.client.start_io(sys.executable, "-m", "contextcap", "lsp", "--stdio")
+async def server_in_a_process(client):
+    await client.start_io(sys.executable, "-m", "contextcap", "lsp", "--stdio")
     try:
-        async with asyncio.timeout(120):
-            start = types.InitializeParams(
-                capabilities or types.ClientCapabilities(), root_uri=repo.path.as_uri()
-            )
-            await editor.client.initialize_async(start)
-            editor.client.initialized(types.InitializedParams())
-            yield editor
+        yield
     finally:
-        await editor.client.shutdown_async(None)
-        editor.client.exit(None)
-        await editor.client.stop()
+        await client.stop()
+
+
+@contextlib.asynccontextmanager
+async def server_in_a_thread(client):
+    """Saves the second that a process takes to start. A socket stands for the standard streams."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        await client.start_tcp(*listener.getsockname())
+        connection, _ = listener.accept()
+    with connection, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "stdin", connection.makefile("r"))
+        patch.setattr(sys, "stdout", connection.makefile("w"))
+        server = threading.Thread(target=main, args=(["lsp", "--stdio"],), daemon=True)
+        server.start()
+        try:
+            yield
+            await asyncio.to_thread(server.join, 120)
+            assert not server.is_alive()
+        finally:
+            connection.shutdown(socket.SHUT_RDWR)
+            await client.stop()
+            client.protocol.writer.close()
+
+
+@contextlib.asynccontextmanager
+async def editing(repo, capabilities=None, server=server_in_a_thread):
+    editor = Editor(repo)
+    async with server(editor.client), asyncio.timeout(120):
+        start = types.InitializeParams(
+            capabilities or types.ClientCapabilities(), root_uri=repo.path.as_uri()
+        )
+        await editor.client.initialize_async(start)
+        editor.client.initialized(types.InitializedParams())
+        try:
+            yield editor
+        finally:
+            await editor.client.shutdown_async(None)
+            editor.client.exit(None)
 
 
 def edited(text, edits):
@@ -85,7 +116,7 @@ def test_typing_a_broken_import_seeing_it_and_applying_the_fix(repo):
     typed = "# Notes\r\n\r\n😀 See @docs/Style.md first\r\n"
 
     async def session():
-        async with editing(repo) as editor:
+        async with editing(repo, server=server_in_a_process) as editor:
             assert await editor.open("# Notes\r\n") == []
             (diagnostic,) = await editor.type(typed)
             assert (diagnostic.code, diagnostic.severity) == ("import-missing", 1)

@@ -1,24 +1,37 @@
 """Input past a limit is refused quickly, and odd input below the limits is simply measured."""
 
+import multiprocessing
+import re
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's memory cap")
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's memory cap"),
+    pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning"),
+]
 
 MIB = 1024 * 1024
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
 
 
 def capped(repo, *arguments):
-    """Runs a check with 1 GB of data and 60 seconds of CPU, far less than a blow-up takes."""
+    """Runs a check with 900 MB of new data and 60 seconds of CPU, far less than a blow-up takes.
+
+    It runs in a fork, which need not load the code and the vocabulary again.
+    """
     import resource
 
     def apply_caps():
-        resource.setrlimit(resource.RLIMIT_DATA, (1024 * MIB, 1024 * MIB))
+        inherited_kib = re.search(r"VmData:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+        data = int(inherited_kib) * 1024 + 900 * MIB
+        resource.setrlimit(resource.RLIMIT_DATA, (data, data))
         resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 
-    return repo.spawn("check", "--no-cache", *arguments, preexec_fn=apply_caps)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), apply_caps) as fork:
+        return fork.submit(repo.run, "check", "--no-cache", *arguments).result()
 
 
 def rule(frontmatter):
