@@ -1,4 +1,4 @@
-import functools
+import contextlib
 import gc
 import json
 import os
@@ -13,6 +13,9 @@ from support import SHARED, Repo
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+# By default Python looks for garbage after every 700 new objects, and finds next to none.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -73,9 +76,22 @@ def corpus(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def corpus_to_read(tmp_path_factory):
-    """Like `corpus`, for tests that change no file. They share a copy, which is slow to make."""
-    return functools.cache(unpacker(tmp_path_factory.mktemp("corpus")))
+def corpus_to_read(tmp_path_factory, worker_id):
+    """Like `corpus`, for tests that change no file. All workers share a copy."""
+    unpack = unpacker(tmp_path_factory.mktemp("corpus"))
+    folder = tmp_path_factory.getbasetemp()
+    if worker_id != "master":
+        folder = folder.parent
+
+    def shared_copy(name):
+        path = folder / f"corpus-{name}"
+        if not path.exists():
+            own = unpack(name).path
+            with contextlib.suppress(OSError):  # Another worker was quicker.
+                own.rename(path)
+        return Repo(path)
+
+    return shared_copy
 
 
 @pytest.fixture
@@ -90,6 +106,12 @@ def installed_from(tmp_path, monkeypatch):
         (folder / "direct_url.json").write_text(json.dumps({"url": url, **details}))
 
     return record
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests also wait for servers and for timeouts."""
+    return (yield) + 1
 
 
 @pytest.hookimpl(tryfirst=True)

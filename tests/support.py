@@ -7,6 +7,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,16 +79,31 @@ def skill(name, description="Does one thing.", body="1. Run `make test`.\n"):
     return f"---\nname: {name}\ndescription: {description}\n---\n{body}"
 
 
+@functools.cache
+def _new_git_directory():
+    """The folders and files that `git init` makes. Writing them again is quicker than Git."""
+    with tempfile.TemporaryDirectory() as root:
+        Repo(root).git("init", "-q", "-b", "main")
+        found = {path.relative_to(root): path for path in sorted(Path(root, ".git").rglob("*"))}
+        folders = [name for name, path in found.items() if path.is_dir()]
+        files = {name: path.read_bytes() for name, path in found.items() if path.is_file()}
+    return folders, files
+
+
 class Repo:
     def __init__(self, path):
         self.path = Path(path)
 
     @classmethod
     def init(cls, path):
-        Path(path).mkdir(parents=True, exist_ok=True)
         repo = cls(path)
-        repo.git("init", "-q", "-b", "main")
-        return repo
+        if (repo.path / ".git").exists():  # As `git init` does, it leaves a repository as it is.
+            return repo
+        folders, files = _new_git_directory()
+        (repo.path / ".git").mkdir(parents=True)
+        for name in folders:
+            (repo.path / name).mkdir()
+        return repo.write(files)
 
     def write(self, files):
         for name, content in files.items():
