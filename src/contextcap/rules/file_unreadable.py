@@ -77,7 +77,7 @@ def _imports_of(survey: Survey, path: str) -> list[str]:
     reached = [path]
     for source in reached:
         text = (repository.read_if_present(source) or b"").decode(errors="replace")
-        for written in _MENTION.findall(text):
+        for written in dict.fromkeys(_MENTION.findall(text)):
             target = paths.follow(paths.parent(source), written.rstrip(".,:;?!)]}"))
             if target and repository.is_file(target) and target not in (*reached, *survey.files):
                 reached.append(target)
