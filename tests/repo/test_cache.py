@@ -1,17 +1,16 @@
 """The cache never changes a result."""
 
 import os
+import random
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from contextcap.repo import cache as cache_files
 from contextcap.repo import locate
 from contextcap.repo.facts import FACTS_FILE, FactCache
-from support import Repo, skill, words
+from support import skill, words
 
 FILES = {
     "CLAUDE.md": "@docs/a.md\n<!-- note -->\n",
@@ -56,9 +55,12 @@ PATHS = [
     ".gitignore",
     ".claude/rules/r.md",
     "GEMINI.md",
+    "docs/guide.md",
+    "p/docs/Guide.md",
+    "p/lib/dates.ts",
+    "package.json",
 ]
 TEXTS = [
-    None,
     "",
     "@docs/a.md",
     "@../docs/a.md",
@@ -67,22 +69,44 @@ TEXTS = [
     "a\nb\n",
     skill("s"),
     " ".join(map(str, range(60))),
+    "exclude: [docs]",
+    '{"scripts": {"lint": "a"}}',
+    "---\npaths: lib/**\n---\nRead `a.md` in `docs/`.\n",
 ]
+POINTING = (
+    "Read [it](docs/guide.md) and `docs/A2.md`. Edit `lib/dates.ts`: `npm run lint`.\n"
+)
+CHECKS = [("--format", "json"), ("--format", "json", "--staged"), ("--select", "*-budget")]
 
 
-@settings(max_examples=12)
-@given(st.lists(st.tuples(st.sampled_from(PATHS), st.sampled_from(TEXTS)), min_size=4, max_size=8))
-def test_cached_and_uncached_runs_agree_after_any_edits(tmp_path_factory, edits):
-    repo = Repo.init(tmp_path_factory.mktemp("edits")).write(FILES)
-    for path, text in edits:
-        repo.run("check", "--format", "json")
-        if text is None:
-            (repo.path / path).unlink(missing_ok=True)
-        else:
-            repo.write({path: text})
-        assert repo.run("check", "--format", "json") == repo.run(
-            "check", "--format", "json", "--no-cache"
-        )
+def edit_at_random(repo, chance):
+    path, other = chance.sample(PATHS, 2)
+    file = repo.path / path
+    action = chance.choice(["write", "write", "point", "delete", "rename", "stage", "commit"])
+    if action == "write":
+        text = chance.choice(["max_lines: 1", "exclude: [docs]"] if "yaml" in path else TEXTS)
+        repo.write({path: text})
+    elif action == "point" and path.endswith(".md"):
+        repo.write({path: POINTING})
+    elif action == "delete":
+        file.unlink(missing_ok=True)
+    elif action == "rename" and file.exists() and "yaml" not in other:
+        os.renames(file, repo.path / other)
+    elif action == "stage":
+        repo.git("add", "-A")
+    elif action == "commit":
+        repo.commit()
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 6))))
+def test_cached_and_uncached_runs_agree_after_any_edits(repo, seed):
+    chance = random.Random(seed)
+    repo.write(FILES | dict.fromkeys(["AGENTS.md", "p/CLAUDE.md"], POINTING)).commit()
+    for _ in range(12):
+        for _ in range(chance.randint(1, 3)):
+            edit_at_random(repo, chance)
+        for flags in chance.sample(CHECKS, 2):
+            assert repo.run("check", *flags) == repo.run("check", *flags, "--no-cache")
 
 
 @pytest.mark.parametrize(
@@ -137,7 +161,7 @@ def test_parallel_runs_agree(repo):
     with ThreadPoolExecutor(6) as pool:
         runs = list(pool.map(lambda _: repo.spawn("check", "--tokenizer", "chars"), range(6)))
     assert runs == [expected] * 6
-    assert len(stored(repo)) == 2
+    assert len(stored(repo)) == 3
 
 
 def test_a_missing_path_follows_the_files_while_its_text_stays_the_same(repo):
@@ -193,9 +217,23 @@ def test_facts_that_are_added_run_by_run_stay_bounded_and_keep_the_newest(repo):
         facts = FactCache(files)
         assert facts.get("in use", lambda run=run: run) == 0
         for number in range(100):
-            facts.get(f"{run}:{number}", lambda: "once")
+            facts.get(f"fact:{run}-{number}", lambda: "once" * 25)
         facts.save()
-        assert files.load(FACTS_FILE).count(b"\n") < 2300
+        assert len(files.load(FACTS_FILE)) < 230_000
     facts = FactCache(files)
-    assert all(f"{run}:0" in facts for run in range(30, 40))
-    assert "0:0" not in facts
+    assert all(f"fact:{run}-0" in facts for run in range(30, 40))
+    assert "fact:0-0" not in facts
+
+
+def test_facts_about_content_in_use_outlast_newer_ones(repo):
+    files = cache_files.CacheFiles(locate(str(repo.path)))
+    for run in range(4):
+        facts = FactCache(files)
+        facts.get("always:content", lambda: 1)
+        if run == 0:
+            facts.get("seldom:content", lambda: 2)
+        facts.get(f"large:{run}", lambda: "a" * 150_000)
+        facts.save()
+    facts = FactCache(files)
+    assert "seldom:content" in facts
+    assert "large:0" not in facts

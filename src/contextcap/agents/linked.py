@@ -5,6 +5,7 @@ or a link to the README would bring in the whole manual.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from contextcap.agents.finder import FileFinder
 from contextcap.agents.import_paths import DOCUMENT_EXTENSIONS, is_document
@@ -130,12 +131,19 @@ class Pointers:
         if any(one.path == source and one.kind == "unreadable" for one in self._notes.faults):
             return {}  # It is past an input limit, and has an error for that.
         document = self._library.open(source)
+        find = partial(self._files_named, document, folders)
+        found: dict[str, int] = {}
+        for path, line in self._library.derive(document, "named-files", folders, find).items():
+            if (real := self._real_document(path)) and real != source:
+                found.setdefault(real, line)
+        return found
+
+    def _files_named(self, document: Document, folders: list[str]) -> dict[str, int]:
         found: dict[str, int] = {}
         for named in _document_names(document):
             candidates = self._candidates(named, document, folders)
-            path = next(filter(self._repository.is_file, candidates), None)
-            if path and (real := self._real_document(path)) and real != source:
-                found.setdefault(real, named.line)
+            if path := next(filter(self._repository.is_file, candidates), None):
+                found.setdefault(path, named.line)
         return found
 
     def _candidates(self, named: NamedPath, source: Document, folders: list[str]) -> Iterator[str]:
@@ -196,16 +204,11 @@ def folders_above(files: Iterable[str]) -> list[str]:
 
 
 def _document_names(document: Document) -> list[NamedPath]:
-    """Cached apart from the other paths, which most runs then need not decode."""
-
-    def find() -> list[NamedPath]:
-        if not _count_names(document):
-            return []
-        # A drawn tree shows what there is, and sends the agent nowhere.
-        pointers = [named for named in named_paths(document) if named.style != DRAWN]
-        return [named for named in pointers if is_document(named.path)]
-
-    return [NamedPath._make(row) for row in document.derive("named-documents", find)]
+    if not _count_names(document):
+        return []
+    # A drawn tree shows what there is, and sends the agent nowhere.
+    pointers = [named for named in named_paths(document) if named.style != DRAWN]
+    return [named for named in pointers if is_document(named.path)]
 
 
 def _count_names(document: Document) -> int:

@@ -18,10 +18,11 @@ from contextcap.errors import UsageError
 from contextcap.gate.options import Options
 from contextcap.output import terminal
 from contextcap.repo import Location, Repository
-from contextcap.repo.cache import CacheFiles, digest, recall, remember
+from contextcap.repo.cache import CacheFiles, digest
 from contextcap.repo.git import decode, encode
 from contextcap.repo.location import locate_file
 from contextcap.repo.paths import path_from_root
+from contextcap.repo.result_cache import cached
 from contextcap.wording import printable, shortened
 
 TYPE_CHECKING = False  # Importing typing would slow every edit.
@@ -140,15 +141,12 @@ def _is_no_worse(finding: Finding, old: Finding) -> bool:
 
 def _watched(location: Location, view: Repository) -> list[str]:
     """The files that a survey reads. Names do not show them, since any file can be imported."""
-    cache = CacheFiles(location)
-    remembered = recall(cache, _WATCHED, view)
-    if isinstance(remembered, list):
-        return remembered
-    view = view.fresh()  # What the last survey read may no longer be context.
-    with surveyed(location, Options(), view):
-        watched = [path for question, path in view.observations if question == "read"]
-    remember(cache, _WATCHED, view, watched)
-    return watched
+
+    def find() -> list[str]:
+        with surveyed(location, Options(), view):
+            return view.paths_read()
+
+    return cached(CacheFiles(location), _WATCHED, view, find)
 
 
 def _new_findings(location: Location, view: Repository) -> list[Finding]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
+from functools import partial
 
 from contextcap.commands import destination, options
 from contextcap.commands.surveying import (
@@ -15,8 +16,9 @@ from contextcap.errors import UsageError
 from contextcap.gate.options import AnyPath, Names, Options, optional_path
 from contextcap.output import FORMATS, terminal
 from contextcap.output.style import Style
-from contextcap.repo import Location, Repository, cache
+from contextcap.repo import Location, Repository
 from contextcap.repo.cache import CacheFiles
+from contextcap.repo.result_cache import cached
 
 TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
 if TYPE_CHECKING:
@@ -79,20 +81,15 @@ def _reports(
     """Whether the check passes, and its report in each format. Both are cached."""
     location = locate_directory(directory)
     repository = open_view(location, options)
+    check_now = partial(_fresh_reports, location, repository, options, formats)
     # The cache does not record what a run read from its base, or from the history.
     if options.no_cache or options.base is not None or options.history:
-        return _fresh_reports(location, repository, options, formats)
+        return check_now()
 
     config = read_chosen_config(location, options.config)
     styles = [(name, vars(style)) for name, style in formats]
     key = ascii((vars(options), styles, location.scope, config))
-    files = CacheFiles(location)
-    remembered = cache.recall(files, key, repository)
-    if isinstance(remembered, list):
-        return remembered[0], remembered[1]
-    outcome = _fresh_reports(location, repository, options, formats)
-    cache.remember(files, key, repository, outcome)
-    return outcome
+    return cached(CacheFiles(location), key, repository, check_now)
 
 
 def _fresh_reports(

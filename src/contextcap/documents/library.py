@@ -9,7 +9,7 @@ from contextcap.documents.tokens.counter import TokenCounter
 from contextcap.errors import UnreadableFile
 from contextcap.repo import Repository
 from contextcap.repo.cache import digest
-from contextcap.repo.facts import FactCache
+from contextcap.repo.facts import FactCache, Plain
 
 
 class Library:
@@ -52,6 +52,21 @@ class Library:
             return self.open(path)
         except UnreadableFile:
             return None
+
+    def derive(
+        self, document: Document, name: str, inputs: object, compute: Callable[[], Plain]
+    ) -> Plain:
+        """As `Document.derive`, for work that also asks the repository. See ResultCache.get.
+
+        `inputs` are plain values: all that it takes from anywhere else.
+        """
+
+        def read_and_compute() -> Plain:
+            self.repository.read(document.path)
+            return compute()
+
+        key = ascii((name, document.path, inputs))
+        return self.cache.results.get(key, self.repository, read_and_compute)
 
     def is_ignored(self, path: str) -> bool:
         """`Repository.is_ignored`, cached because its pattern library is slow to import."""

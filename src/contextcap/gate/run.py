@@ -137,7 +137,7 @@ def _judge(
 
     if isinstance(change, NextCommit) and baseline == stored and not context.gate_notes:
         # If nothing depended on HEAD, the cached result stays valid after the commit.
-        survey.repository.holds_once_committed = not change.depends_on_head
+        survey.repository.observer.holds_once_committed = not change.depends_on_head
 
     # An agent that loses all its files is no longer surveyed, and a reviewer must see that.
     departed = context.comparison.departed_loads(directory) if context.comparison else []

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from itertools import takewhile
 
 from contextcap.errors import RunError, UnreadableFile
 from contextcap.repo import paths
+from contextcap.repo.observer import PENDING_CHANGE, Dependencies, Observer
 from contextcap.repo.sources import (
     FILE,
     FOLDER,
@@ -22,16 +22,17 @@ from contextcap.repo.sources import (
 
 TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TypeVar
 
     from contextcap.repo.gitignore import Ignores
+
+    Value = TypeVar("Value")
 
 
 OUTSIDE = "outside"
 LOOP = "loop"
 MAX_LINK_HOPS = 40
 MAX_FOLDER_DEPTH = 64
-PENDING_CHANGE = "parents_if_changing"
 _WHY_NOT_A_FILE = {
     MISSING: "does not exist",
     FOLDER: "is a folder",
@@ -74,48 +75,27 @@ class Repository:
 
     def __init__(self, source: Source) -> None:
         self._source = source
+        self.observer = Observer(source)
+        self.observe = self.observer.observe
         self._resolver = _Resolver(self.observe)
         self._ignores: Ignores | None = None
-        self.observations: dict[tuple[str, str], Any] = {}
-        self._recorded: dict[tuple[str, str], Any] | None = None
-        self._pending: str | None = None
-        self.holds_once_committed = False
-        """Whether that result also holds where `parents_if_changing` finds no change."""
 
-    def observe(self, question: str, subject: str) -> Any:
-        """The source's answer, or the UnreadableFile that it raised."""
-        key = (question, subject)
-        if key not in self.observations:
-            try:
-                self.observations[key] = getattr(self._source, question)(subject)
-            except UnreadableFile as error:
-                self.observations[key] = error
-        if self._recorded is not None:
-            self._recorded[key] = self.observations[key]
-        return self.observations[key]
-
-    def is_about_a_name(self, question: str, subject: str) -> bool:
-        """Whether the answer holds until a path comes or goes that has the subject's last name."""
-        if question == "kind":
-            is_missing = self.observe(question, subject) == MISSING
-            return is_missing and self._source.listed_kind(subject) == MISSING
-        return question in ("named", "has_name")
+    @property
+    def observations(self) -> dict[tuple[str, str], Any]:
+        return self.observer.observations()
 
     def listed_paths(self) -> list[str]:
         """This is not recorded, so use it only to save work, never to decide a result."""
         return self._source.listing.paths
 
-    @contextmanager
-    def recording(self) -> Iterator[dict[tuple[str, str], Any]]:
-        """The observations that the block relies on, even those made before it. Do not nest it."""
+    def record(self, work: Callable[[], Value]) -> tuple[Value, Dependencies]:
+        """The work's result, and the answers that it rests on, even those given before."""
         # The current resolver would answer from its memory, and so record nothing.
         resolver = self._resolver
         self._resolver = _Resolver(self.observe)
-        self._recorded = {}
         try:
-            yield self._recorded
+            return self.observer.record(work)
         finally:
-            self._recorded = None
             self._resolver = resolver
 
     def resolve(self, path: str) -> Resolved:
@@ -262,7 +242,7 @@ class Repository:
 
     def paths_read(self) -> list[str]:
         """The real path of each file that has been asked for so far, readable or not."""
-        return sorted(path for question, path in self.observations if question == "read")
+        return self.observer.paths_read()
 
     def is_read_from_git(self, path: str) -> bool:
         """Whether `read` gives what Git stores, and not what is on disk."""
@@ -289,11 +269,8 @@ class Repository:
         It is also enough that it takes one of the names out of a file's code. Other commits all get
         the same empty answer, so a cached result stays valid across them.
         """
-        # Checking an outdated cache entry asked this too. Left in, it would tie the result to HEAD.
-        for key in [key for key in self.observations if key[0] == PENDING_CHANGE]:
-            del self.observations[key]
-        self._pending = "\0".join(watched) + "\0\0" + " ".join(names)
-        answer: bytes = self.observe(PENDING_CHANGE, self._pending)
+        subject = "\0".join(watched) + "\0\0" + " ".join(names)
+        answer: bytes = self.observe(PENDING_CHANGE, subject)
         return answer.partition(b"\n")[0].decode().split()
 
     def every_path(self) -> set[str]:
@@ -309,8 +286,7 @@ class Repository:
 
         What the run finds out about a pending change is then never replayed for that change.
         """
-        if self._pending is not None:
-            self.observations[PENDING_CHANGE, self._pending] = b"searched"
+        self.observer.has_searched = True
         return self.fresh()
 
     def stages_any(self, watched: Iterable[str]) -> bool:

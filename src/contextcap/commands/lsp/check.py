@@ -18,7 +18,6 @@ from contextcap.documents.text import decode
 from contextcap.errors import ContextcapError, UnreadableFile
 from contextcap.gate.options import Options
 from contextcap.repo import Location, Repository
-from contextcap.repo.cache import answers, still_hold
 from contextcap.repo.tracking import Tracking
 from contextcap.results.check import Finding, Fix
 from contextcap.rules import startup_budget
@@ -62,9 +61,10 @@ class Check:
 
     def is_current(self) -> bool:
         """Whether the files on disk are still as the check found them."""
-        asked = answers(self._result.survey.repository.observations)
+        then = self._result.survey.repository.observer
         try:
-            return still_hold(asked, _unsaved_view(self._location, self._texts))
+            now = _unsaved_view(self._location, self._texts).observer
+            return now.confirms(then.dependencies(), then.listing)
         except ContextcapError:
             return False
 

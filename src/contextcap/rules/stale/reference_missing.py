@@ -10,7 +10,6 @@ from contextcap.documents.markdown.named_paths import BARE, CODE, LINK, NamedPat
 from contextcap.documents.markdown.regions import SHELL
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import paths
-from contextcap.repo.cache import digest
 from contextcap.rules.agent_notes import gathered, references
 from contextcap.rules.rule import NOTE, PAST, WARNING, Context, Finding, Fix, Rule
 from contextcap.rules.stale.past import InHistory, Past, pasts
@@ -192,11 +191,10 @@ def _remembered(place: Place) -> list[Missing]:
                 found += missing
         return sorted(found, key=lambda missing: missing.named.start)
 
-    library = place.survey.library
-    standing = (place.path, place.bases, place.is_published, place.is_linked)
-    key = f"missing-paths:{place.document.digest}:{digest(ascii(standing).encode())}"
+    inputs = (place.bases, place.is_published, place.is_linked)
+    rows = place.survey.library.derive(place.document, "missing-paths", inputs, find)
     found = []
-    for named, is_proven, edit in library.cache.get_while_true(key, library.repository, find):
+    for named, is_proven, edit in rows:
         found.append(Missing(NamedPath._make(named), is_proven, edit and Edit._make(edit)))
     return found
 
