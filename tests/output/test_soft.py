@@ -98,3 +98,13 @@ def test_what_costs_little_and_loses_nothing_is_soft(repo, files, rule):
 def test_yaml_that_others_will_install_is_not_soft(repo):
     repo.write({"skills/a/SKILL.md": skill("a", "Use: now")})
     assert "warning[skill-frontmatter]" in repo.run("check").out
+
+
+@pytest.mark.parametrize("flags", [("--all",), ("--format", "github"), ("--format", "markdown")])
+def test_every_report_puts_it_after_a_fault(large, flags):
+    out = (
+        large.write({"pkg/CLAUDE.md": "@a.md\n", "pkg/a.md": "@CLAUDE.md\n"})
+        .run("check", *flags)
+        .out
+    )
+    assert out.index("import-cycle") < out.index("file-budget")

@@ -60,14 +60,15 @@ class Entry(NamedTuple):
         return Entry(severity, min(self.times, other.times), ceilings, is_on_demand=is_on_demand)
 
 
-class Origin(NamedTuple):
-    """What the reader of the file has to say about a baseline that another release recorded."""
+class Counting(NamedTuple):
+    """How a baseline differs that another release recorded. The defaults are for this release."""
 
     stamp: int | None = None
+    """The file's `counting`."""
     remarks: Mapping[str, str] = MappingProxyType({})
     """By measure: what to add to a finding that the baseline does not cover."""
-    unrated: frozenset[str] = frozenset()
-    """The measures whose ceilings hold at any severity."""
+    at_any_severity: frozenset[str] = frozenset()
+    """The measures whose ceilings also cover a warning that has since become an error."""
 
 
 class Baseline(NamedTuple):
@@ -75,7 +76,7 @@ class Baseline(NamedTuple):
     entries: dict[Identity, Entry]
     slack: int | str | None = None
     """The config's `baseline_slack`: tokens, or a percentage such as "2%"."""
-    origin: Origin = Origin()
+    counting: Counting = Counting()
 
     @classmethod
     def of(
@@ -103,7 +104,7 @@ class Baseline(NamedTuple):
         return entry.ceilings.get(measure) if entry else None
 
     def allowed(self, finding: Finding, measure: str) -> int:
-        """The ceiling with its slack, or 0. It depends on nothing else, so growth cannot creep."""
+        """The ceiling with its slack, or 0 where there is no ceiling."""
         ceiling = self.ceiling(finding, measure)
         size = RULES[finding.rule].size
         is_exact = size is not None and (size.of == UNMEASURED or measure in size.exact)

@@ -19,9 +19,9 @@ from contextcap.errors import UnreadableFile, UsageError
 from contextcap.gate.baseline import (
     BASELINE_FILE,
     Baseline,
+    Counting,
     Entry,
     Identity,
-    Origin,
     sorted_entries,
 )
 from contextcap.gate.options import Options
@@ -67,14 +67,14 @@ def to_json(baseline: Baseline) -> str:
         for (rule, path, subject), entry in baseline.entries.items()
     ]
     document: dict[str, Any] = {"version": FORMAT_VERSION, "tokenizer": baseline.tokenizer}
-    if baseline.origin.stamp != _UNSTAMPED:
-        document["counting"] = baseline.origin.stamp or COUNTING
+    if baseline.counting.stamp != _UNSTAMPED:
+        document["counting"] = baseline.counting.stamp or COUNTING
     document["findings"] = findings
     return json.dumps(document, indent=2) + "\n"
 
 
 def rewriting_fix(library: Library, baseline: Baseline, action: str) -> Fix:
-    """The name of the file completes `action`."""
+    """`action` is its description, up to the name of the file: "Lower the ceilings in"."""
     stored = read_text(library.repository, BASELINE_FILE)
     edit = Edit(0, len(stored), to_json(baseline))
     return Fix(f"{action} {BASELINE_FILE}", {BASELINE_FILE: [edit]})
@@ -97,16 +97,16 @@ def read_baseline(library: Library, *, joins_conflict: bool = False) -> Baseline
     for document in documents:
         rows += map(_entry, document["findings"])
     stamp = min(document.get("counting", _UNSTAMPED) for document in documents)
-    return Baseline(documents[0]["tokenizer"], sorted_entries(rows), origin=_origin(stamp))
+    return Baseline(documents[0]["tokenizer"], sorted_entries(rows), counting=_counting(stamp))
 
 
-def _origin(stamp: int) -> Origin:
+def _counting(stamp: int) -> Counting:
     if stamp >= COUNTING:
-        return Origin(None if stamp == COUNTING else stamp)
+        return Counting(None if stamp == COUNTING else stamp)
     # An upgrade alone must not make an error of a recorded warning. An imported AGENTS.md has been
     # held to `max_lines` since these releases, and framing has counted since the first.
-    unrated = ["lines", *AGENTS] if stamp == _UNSTAMPED else ["lines"]
-    return Origin(stamp, dict.fromkeys(AGENTS, _CORRECTED), frozenset(unrated))
+    measures = ["lines", *AGENTS] if stamp == _UNSTAMPED else ["lines"]
+    return Counting(stamp, dict.fromkeys(AGENTS, _CORRECTED), frozenset(measures))
 
 
 def require_tokenizer(baseline: Baseline, tokenizer: str) -> None:

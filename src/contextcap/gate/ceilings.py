@@ -18,7 +18,7 @@ from contextcap.gate.baseline import (
     measure_title,
     stable,
 )
-from contextcap.gate.findings import concerns, is_budget, size_of
+from contextcap.gate.findings import concerns, is_about_load, is_about_step, is_budget, size_of
 from contextcap.repo import paths
 from contextcap.results.check import Finding, Overrun
 from contextcap.rules.rule import ERROR, SEVERITIES, is_worse
@@ -71,12 +71,13 @@ def _uncovered(finding: Finding, entry: Entry, baseline: Baseline) -> Finding | 
         return finding
     if entry.is_on_demand and not finding.is_on_demand:
         return _with_remarks(finding, _ON_DEMAND)
-    remarks = baseline.origin.remarks
+    remarks = baseline.counting.remarks
     for measure, size in _furthest_first(finding, baseline):
         allowed = baseline.allowed(finding, measure)
         if size <= allowed:
             continue
-        finding = _rated_by(finding, measure)
+        # One agent's growth past `warn` must not bring back another's accepted error.
+        finding = finding.rated_by(measure)
         remark = remarks.get(measure, "")
         if measure in entry.lapsed:
             return _with_remarks(finding, _LAPSED)
@@ -92,12 +93,12 @@ def _uncovered(finding: Finding, entry: Entry, baseline: Baseline) -> Finding | 
 
 
 def _furthest_first(finding: Finding, ceilings: Baseline) -> list[tuple[str, int]]:
-    """The worst agent leads, and of those the one whose excess is enough to cut for all."""
+    """Its sizes: the most severe first and, among agents, the one furthest over its ceiling."""
 
     def urgency(amount: tuple[str, int]) -> tuple[int, int]:
         measure, size = amount
         excess = size - ceilings.allowed(finding, measure) if measure in AGENTS else 0
-        return SEVERITIES.index(_rated_by(finding, measure).severity), -excess
+        return SEVERITIES.index(finding.rated_by(measure).severity), -excess
 
     return sorted(finding.sizes.items(), key=urgency)
 
@@ -106,7 +107,7 @@ def _is_worse_than_recorded(finding: Finding, entry: Entry, baseline: Baseline) 
     if not is_worse(finding.severity, entry.severity):
         return False
     return not finding.sizes or not all(
-        measure in baseline.origin.unrated and size <= entry.ceilings.get(measure, 0)
+        measure in baseline.counting.at_any_severity and size <= entry.ceilings.get(measure, 0)
         for measure, size in finding.sizes.items()
     )
 
@@ -123,14 +124,9 @@ def _new_if_larger(finding: Finding, base: Baseline, baseline: Baseline | None) 
             continue
         if before <= accepted:  # The baseline's ceiling is the higher one, and is named already.
             return finding.replace(new=True)
-        finding = _rated_by(finding, measure).replace(new=True)
+        finding = finding.rated_by(measure).replace(new=True)
         return _past_ceiling(finding, measure, f"the {before:,} of the base", before, before)
     return finding
-
-
-def _rated_by(finding: Finding, measure: str) -> Finding:
-    """An agent that is only borderline must not revive the error of another that is accepted."""
-    return finding.replace(severity=finding.size_severities.get(measure, finding.severity))
 
 
 def _with_remarks(finding: Finding, *remarks: str) -> Finding:
@@ -167,29 +163,48 @@ def worded(finding: Finding) -> Finding:
     return finding.replace(help=f"{advice} {finding.help}")
 
 
+def unreported(
+    overruns: list[Finding], found: list[Finding], ceilings: Baseline, scope: Scope
+) -> list[Finding]:
+    """Those of `every_overrun` that need a finding of their own, as none in `found` covers them."""
+    overruns = [finding for finding in overruns if concerns(scope, finding)]
+    steps = _unreported_steps(overruns, found, ceilings, scope)
+    return steps + _unreported_loads(overruns, found, ceilings, scope)
+
+
+def _unreported_steps(
+    overruns: list[Finding], found: list[Finding], ceilings: Baseline, scope: Scope
+) -> list[Finding]:
+    """Only an agent's costliest step is reported. If that is accepted, the next takes its place."""
+    reported = [finding for finding in found if is_about_step(finding) and concerns(scope, finding)]
+    steps = filter(is_about_step, overruns)
+    worst_first = sorted(steps, key=lambda one: (SEVERITIES.index(one.severity), -one.cost))
+    first: dict[str, Finding] = {}
+    for finding in (*reported, *worst_first):
+        (agent,) = finding.agents
+        if _excess(finding, agent, ceilings) != 0:
+            first.setdefault(agent, finding)
+    return [finding for finding in first.values() if finding not in reported]
+
+
 _Load = tuple[str, str, str | None]
 """Rule, agent and launch directory."""
 
 
-def unreported(
+def _unreported_loads(
     overruns: list[Finding], found: list[Finding], ceilings: Baseline, scope: Scope
 ) -> list[Finding]:
-    """The overruns that need a finding of their own, as none for a directory above explains them.
-
-    That is so where a directory passes its ceiling by more than those above pass theirs, where it
-    has no ceiling and adds more than a file may, and where the finding above is out of scope.
-    """
+    """A finding about a directory covers those below it, except in three cases."""
     shown: dict[_Load, Finding] = {}
     out_of_scope: dict[_Load, Finding] = {}
-    for finding in found:
+    for finding in filter(is_about_load, found):
         loads = shown if concerns(scope, finding) else out_of_scope
-        for agent in () if finding.plugin else finding.agents:
+        for agent in finding.agents:
             loads[finding.rule, agent, finding.directory] = finding
 
-    needed = _next_in_line(overruns, found, ceilings, scope)
+    needed = []
     held: dict[_Load, int] = {}  # The sizes of the loads that a ceiling or a finding holds.
-    loads_over = [finding for finding in overruns if finding.directory and not finding.subject]
-    candidates = [finding for finding in loads_over if concerns(scope, finding)]
+    candidates = filter(is_about_load, overruns)
     for finding in sorted(candidates, key=lambda finding: len(paths.lineage(finding.place))):
         (agent,) = finding.agents
         *parents, load = [(finding.rule, agent, place) for place in paths.lineage(finding.place)]
@@ -202,36 +217,20 @@ def unreported(
         above = [shown[parent] for parent in parents if parent in shown]
         above = [other for other in above if not is_worse(finding.severity, other.severity)]
         if excess:
+            # It passes its ceiling by more than those above pass theirs.
             excesses = [_excess(other, agent, ceilings) for other in above]
             is_needed = all(other is not None and other < excess for other in excesses)
         elif excess is None and inherited and _adds_too_much(finding, inherited[-1], scope):
+            # It has no ceiling, and adds more than a file may to the nearest size that is held.
             is_needed = True
             held[load] = finding.sizes[agent]
         else:
+            # The finding that covers it is outside the directory that is being checked.
             is_needed = not above and any(place in out_of_scope for place in (*parents, load))
         if is_needed:
             shown[load] = finding
             needed.append(finding)
     return needed
-
-
-def _next_in_line(
-    overruns: list[Finding], found: list[Finding], ceilings: Baseline, scope: Scope
-) -> list[Finding]:
-    """A rule may report only an agent's worst case, such as its costliest trigger.
-
-    If a ceiling accepts that one, this finds the worst that no ceiling accepts.
-    """
-    rules = {finding.rule for finding in overruns if finding.subject and not finding.plugin}
-    reported = [finding for finding in found if finding.rule in rules]
-    largest_first = sorted(overruns, key=lambda one: (SEVERITIES.index(one.severity), -one.cost))
-    first: dict[tuple[str, str], Finding] = {}
-    for finding in (*reported, *largest_first):
-        if finding.rule in rules and finding.subject and concerns(scope, finding):
-            agent = finding.agents[0]
-            if _excess(finding, agent, ceilings) != 0:
-                first.setdefault((finding.rule, agent), finding)
-    return [finding for finding in first.values() if finding not in reported]
 
 
 def _excess(finding: Finding, measure: str, ceilings: Baseline) -> int | None:

@@ -1,7 +1,14 @@
-"""Reports each cause once. A rule says that findings share one by giving them the same `cause`.
+"""Reports each cause once: findings that one edit would cure become a group, with one leading.
 
-The gate sees two causes for itself, once it has held each size to its own ceiling: a file that
-takes several loads over a limit, and a file whose growth passes several limits.
+A rule names the cause by giving its findings the same `cause`. For sizes the gate can only tell
+once it has held each to its own ceiling, so it joins those itself. The released formats differ in
+what they show of a group:
+
+| The cause | Joined by | JSON and JUnit | SARIF and GitLab | Text and annotations |
+|---|---|---|---|---|
+| A file takes several loads over one limit | `join_loads` | One finding | One | One |
+| A file's growth passes several limits | `join_growth` | Each | One | One |
+| The one that rules name | `by_cause` | Each | Each | One |
 """
 
 from collections.abc import Iterable
@@ -11,13 +18,13 @@ from contextcap.agents.mirrors import are_counterparts, text_of
 from contextcap.agents.model import Load
 from contextcap.agents.survey import Survey
 from contextcap.agents.wording import EXAMPLES, in_directory, some, titles
-from contextcap.gate.baseline import Identity, can_be_accepted
+from contextcap.gate.baseline import can_be_accepted
 from contextcap.gate.ceilings import ACCEPT
 from contextcap.gate.findings import is_about_load, is_budget, report_order, size_of
 from contextcap.repo import paths
 from contextcap.results.check import Finding, Related
 from contextcap.rules.registry import RULES
-from contextcap.rules.rule import NOTE, SEVERITIES, Context
+from contextcap.rules.rule import NOTE, SEVERITIES, Context, grouped
 from contextcap.rules.size import ONE_FILE
 from contextcap.wording import counted, listed
 
@@ -27,65 +34,16 @@ _INHERITED = (
 )
 
 
-def by_cause(survey: Survey, findings: Iterable[Finding]) -> list[list[Finding]]:
-    """One group for each thing that a person has to do, led by the finding that says it best."""
-    groups: dict[object, list[Finding]] = {}
-    for number, finding in enumerate(findings):
-        groups.setdefault(finding.cause or number, []).append(finding)
-    kept = []
-    alike: dict[tuple[str, ...], list[list[Finding]]] = {}
-    for group in groups.values():
-        group.sort(key=_fitness_to_lead)
-        lead = group[0] = _with_cure_for_all(group)
-        # One fault in several agents' copies of a text has one cause too.
-        if document := survey.documents_and_linked.get(lead.path):
-            key = (lead.rule, lead.severity, lead.subject, lead.source, text_of(document))
-            earlier = alike.setdefault(key, [])
-            if copies := [one for one in earlier if are_counterparts(one[0].path, lead.path)]:
-                copies[0] += group
-                continue
-            earlier.append(group)
-        kept.append(group)
-    return kept
-
-
-def _with_cure_for_all(group: list[Finding]) -> Finding:
-    """A limit of the gate can be raised, but that does not bring back what an agent cuts off."""
-    lead = group[0]
-    losses = [one for one in group if (size := RULES[one.rule].size) and size.loses_text]
-    is_about_growth = bool(lead.joined or lead.overrun)
-    if not losses or size_of(lead.rule) != ONE_FILE or is_about_growth:
-        return lead
-    return lead.replace(
-        help="Run `contextcap fit` for a plan that shortens it. "
-        f"A higher limit would not stop {titles(losses[0].agents)} from cutting it off."
-    )
-
-
-def _fitness_to_lead(finding: Finding) -> tuple[int, bool, bool, bool, int]:
-    """A finding about the file comes before one about the total that follows from it."""
-    is_about_load = finding.directory is not None and bool(finding.agents)
-    severity = SEVERITIES.index(finding.severity)
-    return severity, not finding.new, finding.is_soft, is_about_load, -finding.cost
-
-
 def join_loads(findings: list[Finding]) -> list[Finding]:
-    """One finding for all the loads that one file takes over one limit."""
-    groups: dict[object, list[Finding]] = {}
-    for number, finding in enumerate(findings):
-        key = (finding.rule, finding.path) if is_about_load(finding) else number
-        groups.setdefault(key, []).append(finding)
+    groups = grouped(findings, lambda one: (one.rule, one.path) if is_about_load(one) else id(one))
     return sorted(map(_joined_loads, groups.values()), key=report_order)
 
 
 def _joined_loads(group: list[Finding]) -> Finding:
-    def importance(finding: Finding) -> tuple[int, bool, int, Identity]:
-        # The advice is that of the first, so its cut has to be enough for the others.
-        return SEVERITIES.index(finding.severity), not finding.new, -_cut(finding), finding.identity
-
-    first, *others = sorted(group, key=importance)
-    if not others:
-        return first
+    if len(group) == 1:
+        return group[0]
+    # The advice is that of the first, so its cut has to be enough for the others.
+    first, *others = sorted(group, key=lambda one: (_precedence(one), -_cut(one), one.identity))
     message = first.message
     if places := sorted({other.place for other in others} - {first.place}):
         names = ["the root" if place == paths.ROOT else f"{place}/" for place in places]
@@ -94,6 +52,17 @@ def _joined_loads(group: list[Finding]) -> Finding:
     is_soft = all(finding.is_soft for finding in group)
     agents = _agents([first, *others])
     return first.replace(message=message, related=related, agents=agents, is_soft=is_soft)
+
+
+def _precedence(finding: Finding) -> tuple[int, bool, bool, bool, int]:
+    """The worst leads, then what is new, what passed a ceiling, and a file before a total."""
+    return (
+        SEVERITIES.index(finding.severity),
+        not finding.new,
+        finding.overrun is None,
+        size_of(finding.rule) != ONE_FILE,
+        list(RULES).index(finding.rule),
+    )
 
 
 def _cut(finding: Finding) -> int:
@@ -111,20 +80,12 @@ def _agents(group: list[Finding]) -> list[str]:
 
 
 def join_growth(findings: list[Finding], context: Context) -> list[Finding]:
-    """One finding for each file that grew, be it past its tokens, its lines or several totals."""
-    grown = []
-    for finding in findings:
-        if size_of(finding.rule) == ONE_FILE and _has_grown(finding, context):
-            grown.append(finding.path)
-    merged = []
-    groups: dict[tuple[str, str], list[Finding]] = {}
-    for finding in findings:
-        if is_budget(finding.rule):
-            # Other people pay for a plugin, so its figure is never folded into another's.
-            path = finding.path if finding.plugin else _grown_file(finding, grown, context)
-            groups.setdefault((path, finding.plugin), []).append(finding)
-        else:
-            merged.append(finding)
+    budgets = [finding for finding in findings if is_budget(finding.rule)]
+    about_files = [finding for finding in budgets if size_of(finding.rule) == ONE_FILE]
+    grown = [finding.path for finding in about_files if _has_grown(finding, context)]
+    merged = [finding for finding in findings if not is_budget(finding.rule)]
+    # Other people pay for a plugin, so its figure is never folded into another's.
+    groups = grouped(budgets, lambda one: (_grown_file(one, grown, context), one.plugin))
     for (path, _), group in groups.items():
         if any(_has_grown(finding, context) for finding in group):
             merged.append(_joined_growth(path, group, context.comparison))
@@ -144,7 +105,7 @@ def _has_grown(finding: Finding, context: Context) -> bool:
 
 def _grown_file(finding: Finding, grown: list[str], context: Context) -> str:
     """A total is reported at its largest file, which need not be the one that grew."""
-    if size_of(finding.rule) == ONE_FILE or not _has_grown(finding, context):
+    if size_of(finding.rule) == ONE_FILE or finding.plugin or not _has_grown(finding, context):
         return finding.path
     parts = {finding.path, *(related.path for related in finding.related)}
     if finding.directory and finding.agents:
@@ -161,23 +122,12 @@ def _grown_file(finding: Finding, grown: list[str], context: Context) -> str:
 
 
 def _most_grown(load: Load, comparison: Comparison) -> str | None:
-    """A directory's own files come first: what it inherits is reported further up."""
+    """Prefers a file of this directory, since one that it inherits is reported further up."""
     parent = comparison.head.parent_of(load)
     inherited = {item.path for item in parent.startup} if parent else set()
     grown = [file.path for file in comparison.change(load).files if file.growth > 0]
     own = [path for path in grown if path not in inherited]
     return next(iter(own or grown), None)
-
-
-def _precedence(finding: Finding) -> tuple[int, bool, bool, bool, int]:
-    """The worst leads, then what is new, what passed a ceiling, and a file before a total."""
-    return (
-        SEVERITIES.index(finding.severity),
-        finding.new is False,
-        finding.overrun is None,
-        size_of(finding.rule) != ONE_FILE,
-        list(RULES).index(finding.rule),
-    )
 
 
 def _joined_growth(path: str, group: list[Finding], comparison: Comparison | None) -> Finding:
@@ -208,7 +158,7 @@ def _as_related(finding: Finding) -> Related:
 
 
 def _advice(path: str, first: Finding, others: list[Finding]) -> str:
-    """In the order that people want: undo it, make room for it, accept it."""
+    """Three ways out: undo the growth, make room for it, or accept it."""
     group = [first, *others]
     cuts: dict[str, int] = {}
     for finding in group:
@@ -218,24 +168,61 @@ def _advice(path: str, first: Finding, others: list[Finding]) -> str:
     for finding in group:
         if cuts and not finding.overrun and finding.severity == first.severity:
             if finding.sizes.keys() & {"lines", "bytes"}:
-                return f"Undo this growth, or make room: {_continued(finding.help)}"
+                return _undo_or_make_room(finding)
             cuts["token"] = max(cuts.get("token", 0), finding.cost)
-    # No baseline holds these, so each has a way out of its own.
-    unacceptable = [finding for finding in group if not can_be_accepted(finding)]
     if not cuts and not can_be_accepted(first):
         return first.help
     if not cuts:
-        return f"Undo this growth, or make room: {_continued(first.help)}"
+        return _undo_or_make_room(first)
 
     amounts = listed(counted(amount, unit) for unit, amount in cuts.items())
     place = path
     if all(size_of(finding.rule) != ONE_FILE for finding in group):
         place = "any file in this total"
     advice = f"Undo this growth; or make room by cutting {amounts} from {place}; or {ACCEPT}"
-    for rule in dict.fromkeys(finding.rule for finding in unacceptable):
+    for rule in dict.fromkeys(finding.rule for finding in group if not can_be_accepted(finding)):
         advice += f", which does not cover {rule}"
     return f"{advice}."
 
 
-def _continued(sentence: str) -> str:
-    return sentence[0].lower() + sentence[1:]
+def _undo_or_make_room(finding: Finding) -> str:
+    return f"Undo this growth, or make room: {finding.help[0].lower()}{finding.help[1:]}"
+
+
+def by_cause(survey: Survey, findings: Iterable[Finding]) -> list[list[Finding]]:
+    """One group for each thing that a person has to do, in the order of their first findings."""
+    kept = []
+    alike: dict[tuple[str, ...], list[list[Finding]]] = {}
+    for group in grouped(findings, lambda finding: finding.cause or id(finding)).values():
+        group.sort(key=_clearest_first)
+        lead = group[0] = _with_cure_for_all(group)
+        # One fault in several agents' copies of a text has one cause too.
+        if document := survey.documents_and_linked.get(lead.path):
+            key = (lead.rule, lead.severity, lead.subject, lead.source, text_of(document))
+            earlier = alike.setdefault(key, [])
+            if copies := [one for one in earlier if are_counterparts(one[0].path, lead.path)]:
+                copies[0] += group
+                continue
+            earlier.append(group)
+        kept.append(group)
+    return kept
+
+
+def _with_cure_for_all(group: list[Finding]) -> Finding:
+    """A limit of the gate can be raised, but that does not bring back what an agent cuts off."""
+    lead = group[0]
+    losses = [one for one in group if (size := RULES[one.rule].size) and size.loses_text]
+    is_about_growth = bool(lead.joined or lead.overrun)
+    if not losses or size_of(lead.rule) != ONE_FILE or is_about_growth:
+        return lead
+    return lead.replace(
+        help="Run `contextcap fit` for a plan that shortens it. "
+        f"A higher limit would not stop {titles(losses[0].agents)} from cutting it off."
+    )
+
+
+def _clearest_first(finding: Finding) -> tuple[int, bool, bool, bool, int]:
+    """A finding about the file comes before one about the total that follows from it."""
+    is_about_load = finding.directory is not None and bool(finding.agents)
+    severity = SEVERITIES.index(finding.severity)
+    return severity, not finding.new, finding.is_soft, is_about_load, -finding.cost

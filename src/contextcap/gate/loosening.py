@@ -74,7 +74,7 @@ def _loosenings(changes: list[PolicyChange], today: Result, judge: Judge) -> Ite
         if undo and hidden and (result := after(steps)):
             ended = [finding for finding in hidden if not _is_reported(finding, result)]
             hidden = [finding for finding in hidden if _is_reported(finding, result)]
-        # An edit that only ends a warning is mostly its cure, as a new snapshot is for a stale one.
+        # An edit that ends only a warning is usually its cure, such as a fresh MCP snapshot.
         if loosening.is_certain or any(finding.severity == ERROR for finding in ended):
             yield loosening._replace(hidden=tuple(ended))
 
@@ -104,7 +104,7 @@ def _position(finding: Finding) -> tuple[str, int, tuple[int, int] | None]:
 
 
 def _stands_for(finding: Finding, other: Finding) -> bool:
-    """One about a directory speaks for those below it, and for others that its file causes."""
+    """One about a directory covers those below it, and other loads with the same largest file."""
     if finding.directory is None or other.directory is None:
         return stable(finding.identity) == stable(other.identity)
     if is_about_load(finding) and finding.path == other.path:

@@ -36,7 +36,7 @@ class _Sizes:
         """Each identity and measure that is over `fail`."""
         for finding in self.findings:
             for measure in finding.sizes:
-                if finding.size_severities.get(measure, finding.severity) == ERROR:
+                if finding.rated_by(measure).severity == ERROR:
                     self.errors.add((finding.identity, measure))
         unmeasurable = [rule for rule in RULES.values() if size_of(rule.id) == UNMEASURED]
         self.unmeasured = {finding.identity for finding in collect(context, unmeasurable).active}
@@ -48,7 +48,7 @@ class _Sizes:
 
 class Ratchet:
     def __init__(self, baseline: Baseline, survey: Survey, renames: Renames) -> None:
-        """Make it before a `NextCommit`, which watches the files that were read so far."""
+        """Make it before a `NextCommit`, which must know of the files that this reads."""
         self._baseline = baseline
         self._survey = survey
         self._renames = renames
@@ -75,7 +75,7 @@ class Ratchet:
         falls: dict[Identity, str] = {}
         for identity, entry in self._baseline.entries.items():
             was = in_base(identity)
-            # An entry that this change records is meant, and is reported as a loosening.
+            # If this change recorded the entry, it accepts the growth. That is a loosening.
             is_old = entry == old_entries.get(identity, old_entries.get(was))
             if is_old and (lapsed := self._newly_over(identity, base, was) & entry.ceilings.keys()):
                 kept = {name: size for name, size in entry.ceilings.items() if name not in lapsed}

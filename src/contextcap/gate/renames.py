@@ -72,7 +72,7 @@ class Renames:
             return []
         lookalikes = self._lookalikes({place: recorded[place] for place in vacated}, arrived)
         found: dict[str, str] = {}
-        for view in self._earlier:
+        for view in self._earlier_views:
             old_places = [place for place in vacated if place not in found]
             taken = set(found.values())
             new_places = [place for place in arrived if place not in taken]
@@ -92,7 +92,7 @@ class Renames:
         return findings + overruns
 
     @cached_property
-    def _earlier(self) -> list[Repository]:
+    def _earlier_views(self) -> list[Repository]:
         """The last commit, which knows a rename that is not yet committed, and the base."""
         views = []
         if self._location and (commit := self._survey.repository.head_commit()):
@@ -148,7 +148,7 @@ class Renames:
         """A file that the change adds or fills is new, since its content matched nothing."""
         file = self._shown_at.get(new, new)
         size = self._survey.repository.size(file) or 0
-        for view in self._earlier:
+        for view in self._earlier_views:
             if not view.exists(BASELINE_FILE):
                 continue
             is_removed_now = _holds(view, old) and not _holds(self._survey.repository, old)
@@ -199,7 +199,7 @@ def _recorded_by_place(baseline: Baseline) -> dict[str, _Recorded]:
 
 
 def _sides(identity: Identity) -> Iterator[tuple[str, tuple[str, str]]]:
-    """A symmetric finding belongs to two files, and the other may have moved as well."""
+    """A finding about two files counts for each, without the other's name, which may change too."""
     rule, place, subject = identity
     if rule not in RULES:
         return

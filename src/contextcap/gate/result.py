@@ -104,6 +104,15 @@ class Result(NamedTuple):
             findings += [finding, *finding.joined]
         return findings
 
+    @property
+    def excused(self) -> dict[str, Sequence[Finding]]:
+        """The findings that do not count, by the reason."""
+        return {
+            "in the baseline": self.baselined,
+            "already in the base": self.inherited,
+            "suppressed": self.suppressed,
+        }
+
     def number_of(self, severity: str) -> int:
         return sum(finding.severity == severity for finding in self.findings)
 
@@ -126,11 +135,11 @@ class Breach(NamedTuple):
     finding: Finding
     fails: bool
     excuse: str = ""
-    """Why it does not count: "in the baseline", "already in the base" or "suppressed"."""
+    """Why it does not count, as `Result.excused` has it."""
 
     @property
     def status(self) -> str:
-        """A warning that passes is advice, and leaves the status to the startup budget."""
+        """A warning that does not fail the check has no effect on the status."""
         if not self.fails and self.finding.severity != ERROR:
             return HEALTHY
         if size_of(self.finding.rule) == UNMEASURED:
@@ -174,7 +183,7 @@ class Verdict:
     def of(self, load: Load) -> Standing:
         own = self._result.survey.status(load)
         breaches = list(self._breaches_in(load, own)) if self.breaches else []
-        # A load has figures even where one of its files has none.
+        # A load is never invalid: it has a total even if one of its files cannot be measured.
         statuses = [BORDERLINE if one.status == INVALID else one.status for one in breaches]
         status = max([own, *statuses], key=_RANK)
         is_accepted = _is_accepted(status, breaches)
@@ -194,22 +203,19 @@ class Verdict:
         if cut := survey.cut(load):
             at_startup.add(cut.path)
         on_demand = {item.path for item in load.on_demand}
-        budget = survey.config.for_directory(load.directory).startup
         for breach in self.breaches:
             finding = breach.finding
             if finding.plugin or (finding.agents and load.agent not in finding.agents):
                 continue
             if finding.directory:
-                # One finding speaks for the directories below it, and for others that are alike.
-                inherits = paths.is_within(load.directory, finding.directory) and (
-                    budget == survey.config.for_directory(finding.directory).startup
+                is_its_own = finding.directory == load.directory and bool(finding.agents)
+                is_alike = own_status != HEALTHY or _inherits_budget(
+                    survey, load, finding.directory
                 )
-                is_alike = finding.path in at_startup and (inherits or own_status != HEALTHY)
-                applies = is_alike or (finding.directory == load.directory and bool(finding.agents))
+                applies = is_its_own or (finding.path in at_startup and is_alike)
             elif size_of(finding.rule) == UNMEASURED:
-                applies = bool(finding.agents) and paths.is_within(
-                    load.directory, paths.home(finding.path)
-                )
+                would_load = paths.is_within(load.directory, paths.home(finding.path))
+                applies = would_load and bool(finding.agents)
             else:
                 is_later = size_of(finding.rule) != TOTAL and finding.path in on_demand
                 applies = is_later or finding.path in at_startup
@@ -221,19 +227,19 @@ class Verdict:
         for finding, fails, excuse in self.breaches:
             is_its_own = (finding.place, finding.plugin) == (load.directory, load.name)
             if is_its_own and load.agent in finding.agents:
-                severity = finding.size_severities.get(load.agent, finding.severity)
-                own = finding.replace(severity=severity)
+                own = finding.rated_by(load.agent)
                 yield Breach(own, fails and self._result.fails(own), excuse)
 
 
+def _inherits_budget(survey: Survey, load: Load, directory: str) -> bool:
+    """Then a finding about that directory's total stands for this load too."""
+    if not paths.is_within(load.directory, directory):
+        return False
+    return survey.budget(load) == survey.config.for_directory(directory).startup
+
+
 def _breaches(result: Result) -> Iterator[Breach]:
-    groups = {
-        "": result.every_finding,
-        "in the baseline": result.baselined,
-        "already in the base": result.inherited,
-        "suppressed": result.suppressed,
-    }
-    for excuse, findings in groups.items():
+    for excuse, findings in ({"": result.every_finding} | result.excused).items():
         for finding in filter(is_about_size, findings):
             yield Breach(finding, not excuse and result.fails(finding), excuse)
 

@@ -20,7 +20,7 @@ from contextcap.rules.size import UNMEASURED
 
 
 def about_context(survey: Survey, findings: list[Finding], scope: str) -> list[Finding]:
-    """Less those about templates and samples, unless the run was asked about their folder."""
+    """Without those about templates and samples, unless the run was asked about their folder."""
     kept = []
     for finding in findings:
         is_exempt = finding.rule in ALSO_IN_TEMPLATES or _is_over_budget(survey, finding)
@@ -32,7 +32,7 @@ def about_context(survey: Survey, findings: list[Finding], scope: str) -> list[F
 
 
 def is_real_launch(survey: Survey, load: Load, scope: str) -> bool:
-    """Whether it counts: it is oversized, or not just an agent started inside a template."""
+    """False for a load inside a template, unless it is oversized or that folder is checked."""
     found = of_directory(survey.repository, load.directory)
     if found is None or found.folder is None or survey.status(load) == OVERSIZED:
         return True
@@ -93,7 +93,7 @@ def _is_over_budget(survey: Survey, finding: Finding) -> bool:
 
 
 def _is_for_agents_of_templates(survey: Survey, finding: Finding) -> bool:
-    """Whether it is about a real file, and only a template's files brought in its agents."""
+    """Whether its agents are checked only because a template has files for them."""
     if not finding.agents or finding.plugin or provenance(survey, finding.path):
         return False
     return all(survey.agent(name).is_only_in_templates for name in finding.agents)

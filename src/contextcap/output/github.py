@@ -32,7 +32,7 @@ _FILES_SHOWN = 5
 
 
 def render(result: Result, style: Style) -> str:
-    findings = by_importance(result)
+    findings = by_importance(result, result.findings)
     soft: list[str] = []
     if result.comparison:
         findings, soft = without_soft(result, findings)

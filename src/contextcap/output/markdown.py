@@ -205,7 +205,7 @@ def _findings(result: Result) -> list[Block]:
     """Those that neither fail the check nor come from this change are folded away."""
     shown = []
     folded = [finding.replace(new=None) for finding in result.inherited]
-    for finding in by_importance(result):
+    for finding in by_importance(result, result.findings):
         if is_about_constraint(finding) and not result.fails(finding):
             continue  # They have a table of their own.
         if finding.new is False and not result.fails(finding):

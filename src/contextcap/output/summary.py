@@ -14,11 +14,12 @@ from contextcap.gate.findings import size_of
 from contextcap.gate.result import Result
 from contextcap.results.check import Finding
 from contextcap.rules.mvtt import roots
-from contextcap.rules.rule import ERROR, SEVERITIES
+from contextcap.rules.rule import ERROR, SEVERITIES, grouped
 from contextcap.rules.size import UNMEASURED
 from contextcap.rules.startup_growth import describe, grouped_by_edit
 from contextcap.wording import counted, printable
 
+SEE_ALL = "see `contextcap check --all`."
 _PLUGINS_NAMED = 3
 
 
@@ -38,32 +39,27 @@ def verdict(result: Result) -> str:
 
 def tally(result: Result) -> str:
     """`2 errors, 1 warning, 3 in the baseline`, or nothing."""
-    parts = []
-    for severity in SEVERITIES:
-        number = result.number_of(severity)
-        if number:
-            parts.append(counted(number, severity))
-    if result.baselined:
-        parts.append(f"{len(result.baselined):,} in the baseline")
-    if result.inherited:
-        parts.append(f"{len(result.inherited):,} already in the base")
-    if result.suppressed:
-        parts.append(f"{len(result.suppressed):,} suppressed")
+    numbers = {severity: result.number_of(severity) for severity in SEVERITIES}
+    parts = [counted(number, severity) for severity, number in numbers.items() if number]
+    parts += [f"{len(found):,} {excuse}" for excuse, found in result.excused.items() if found]
     return ", ".join(parts)
 
 
 def without_soft(result: Result, findings: list[Finding]) -> tuple[list[Finding], list[str]]:
     """The findings to show, and a line for the soft ones if there are any."""
-    soft = [one for one in findings if one.is_soft and not result.fails(one)]
+    groups = grouped(findings, lambda finding: finding.is_soft and not result.fails(finding))
+    shown, soft = groups.get(False, []), groups.get(True, [])
     if not soft:
-        return findings, []
-    rules = Counter(finding.rule for finding in soft)
+        return shown, []
+    files = printable(some(list(dict.fromkeys(finding.path for finding in soft))))
+    return shown, [f"{counted_by_rule(soft, 'soft finding')} in {files}: {SEE_ALL}"]
+
+
+def counted_by_rule(findings: list[Finding], noun: str) -> str:
+    """`3 notes (2 import-local and 1 mcp-unmeasured)`."""
+    rules = Counter(finding.rule for finding in findings)
     kinds = some([f"{number:,} {rule}" for rule, number in rules.most_common()])
-    files = some(list(dict.fromkeys(finding.path for finding in soft)))
-    line = f"{counted(len(soft), 'soft finding')} ({kinds}) in {files}"
-    summed_up = set(map(id, soft))
-    shown = [finding for finding in findings if id(finding) not in summed_up]
-    return shown, [f"{printable(line)}: see `contextcap check --all`."]
+    return f"{counted(len(findings), noun)} ({kinds})"
 
 
 def totals(result: Result) -> str:
@@ -118,12 +114,10 @@ def _has_context(load: Load) -> bool:
 
 def _figure(result: Result, load: Load, title: str) -> str:
     figure = f"{title} {startup_figure(load)}"
-    remarks = []
-    if result.comparison:
-        remarks.append(difference(result.comparison.change(load)))
-    survey = result.survey
-    change_says_so = result.comparison and result.comparison.change(load).cut_off
-    if (survey.cut(load) or survey.overflows(load)) and not change_says_so:
+    change = result.comparison.change(load) if result.comparison else None
+    remarks = [difference(change)] if change else []
+    is_cut_off = result.survey.cut(load) or result.survey.overflows(load)
+    if is_cut_off and not (change and change.cut_off):  # Otherwise the difference says so.
         remarks.append("cut off")
     if remarks:
         figure += f" ({', '.join(remarks)})"
@@ -163,21 +157,25 @@ def growths(result: Result) -> list[Growth]:
     ]
 
 
-def by_importance(result: Result) -> list[Finding]:
-    """Within a severity: what is new, then files that grew, then whole loads and sure findings."""
+def by_importance(result: Result, findings: Iterable[Finding]) -> list[Finding]:
+    """The order of every report for people."""
     grown: set[str] = set()
     for change in (*result.changes, *result.plugin_changes):
         grown.update(file.path for file in change.files if file.added > 0)
-    return sorted(
-        result.findings,
-        key=lambda finding: (
+
+    def rank(finding: Finding) -> tuple[int, ...]:
+        file = result.survey.files.get(finding.path)
+        is_at_startup = finding.directory is not None or bool(file and file.at_startup)
+        return (
             SEVERITIES.index(finding.severity),
             not finding.new,
+            finding.is_soft,
             finding.path not in grown,
-            finding.directory is None,
-            finding.confidence != "high",
-        ),
-    )
+            not is_at_startup,
+            -finding.cost,
+        )
+
+    return sorted(findings, key=rank)
 
 
 def largest_first(files: Iterable[FileChange]) -> list[FileChange]:

@@ -2,7 +2,6 @@
 
 import shlex
 from collections import Counter
-from functools import partial
 
 from contextcap.agents.comparison import FileChange, LoadChange
 from contextcap.agents.installed import PluginLoad
@@ -14,6 +13,9 @@ from contextcap.gate.result import Result
 from contextcap.output.details import group_explanation, headline, place
 from contextcap.output.style import Colour, Style
 from contextcap.output.summary import (
+    SEE_ALL,
+    by_importance,
+    counted_by_rule,
     difference,
     file_difference,
     largest_first,
@@ -24,7 +26,7 @@ from contextcap.output.summary import (
 )
 from contextcap.repo import paths
 from contextcap.results.check import Finding
-from contextcap.rules.rule import ERROR, NOTE, SEVERITIES, WARNING
+from contextcap.rules.rule import ERROR, NOTE, WARNING
 from contextcap.wording import cell_width, counted, listed, printable
 
 MAX_LINES = 60
@@ -39,19 +41,12 @@ def render(result: Result, style: Style) -> str:
     noticed = result.findings
     if style.is_hook and not style.shows_all:
         noticed = [finding for finding in noticed if _deserves_notice(result, finding)]
-    shown = noticed
-    if not style.shows_all:
-        shown = [finding for finding in noticed if finding.severity != NOTE]
 
     closing = _changes(result, style) + _on_demand_changes(result)
-    has_notes = len(shown) < len(noticed)
+    shown = noticed
     if not style.shows_all:
-        shown, soft = without_soft(result, shown)
-        closing += soft
-    if has_notes:
-        closing.append(_notes(noticed))
-        if not result.options.history and any("--history" in one.help for one in noticed):
-            closing.append("`contextcap check --history` can tell which missing paths are stale.")
+        shown, soft = without_soft(result, [one for one in noticed if one.severity != NOTE])
+        closing += soft + _notes(result, noticed)
     if len(noticed) < len(result.findings):
         closing.append(_left_out(result, noticed))
     if fixable := sum(_is_fixable(result, finding) for finding in result.findings):
@@ -72,7 +67,7 @@ def finding_lines(
     result: Result, findings: list[Finding], style: Style, room: int = MAX_LINES
 ) -> list[str]:
     entries = []
-    for group in sorted(by_cause(result.survey, findings), key=partial(_urgency, result)):
+    for group in by_cause(result.survey, by_importance(result, findings)):
         entries.append(_Entry(group[0], _finding(group, style), result.fails(group[0])))
     if not style.shows_all:
         return _folded(entries, room)
@@ -80,15 +75,6 @@ def finding_lines(
     for entry in entries:
         lines += [*entry.lines, ""]
     return lines
-
-
-def _urgency(result: Result, group: list[Finding]) -> tuple[int, bool, bool, int]:
-    """Within a severity: what is new, then what every conversation pays for, then by cost."""
-    lead = group[0]
-    file = result.survey.files.get(lead.path)
-    is_at_startup = lead.directory is not None or bool(file and file.at_startup)
-    cost = max(finding.cost for finding in group)
-    return SEVERITIES.index(lead.severity), not lead.new, not is_at_startup, -cost
 
 
 def _change_flags(result: Result) -> list[str]:
@@ -101,10 +87,14 @@ def _change_flags(result: Result) -> list[str]:
     return flags
 
 
-def _notes(findings: list[Finding]) -> str:
-    rules = Counter(finding.rule for finding in findings if finding.severity == NOTE)
-    kinds = some([f"{number:,} {rule}" for rule, number in rules.most_common()])
-    return f"{counted(rules.total(), 'note')} ({kinds}): see `contextcap check --all`."
+def _notes(result: Result, findings: list[Finding]) -> list[str]:
+    notes = [finding for finding in findings if finding.severity == NOTE]
+    if not notes:
+        return []
+    lines = [f"{counted_by_rule(notes, 'note')}: {SEE_ALL}"]
+    if not result.options.history and any("--history" in one.help for one in findings):
+        lines.append("`contextcap check --history` can tell which missing paths are stale.")
+    return lines
 
 
 def _is_fixable(result: Result, finding: Finding) -> bool:
@@ -116,6 +106,7 @@ def _is_fixable(result: Result, finding: Finding) -> bool:
 
 
 def _deserves_notice(result: Result, finding: Finding) -> bool:
+    """In a hook. With nothing staged, as under `--all-files`, every finding does."""
     is_caused = finding.is_from_commit or finding.new
     if result.fails(finding) or is_caused or not result.survey.repository.is_staged(paths.ROOT):
         return True
@@ -221,7 +212,7 @@ def _files(changes: list[FileChange], shown: int) -> list[str]:
     return lines
 
 
-# Any number of findings must fit in MAX_LINES, so the least telling are folded away.
+# Any number of findings must fit in MAX_LINES, so the least important are folded away.
 
 _IN_FULL = 3
 """Of one rule."""

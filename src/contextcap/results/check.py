@@ -114,6 +114,10 @@ class Finding(Record):
     def replace(self, **changes: Any) -> Self:
         return type(self)(**vars(self) | changes)
 
+    def rated_by(self, measure: str) -> Self:
+        """With the severity of one of its sizes alone, such as one agent's total."""
+        return self.replace(severity=self.size_severities.get(measure, self.severity))
+
     def as_dict(self) -> dict[str, Any]:
         return {name: value for name, value in super().as_dict().items() if value is not None}
 
