@@ -73,9 +73,7 @@ TEXTS = [
     '{"scripts": {"lint": "a"}}',
     "---\npaths: lib/**\n---\nRead `a.md` in `docs/`.\n",
 ]
-POINTING = (
-    "Read [it](docs/guide.md) and `docs/A2.md`. Edit `lib/dates.ts`: `npm run lint`.\n"
-)
+POINTING = "Read [it](docs/guide.md) and `docs/A2.md`. Edit `lib/dates.ts`: `npm run lint`.\n"
 CHECKS = [("--format", "json"), ("--format", "json", "--staged"), ("--select", "*-budget")]
 
 

@@ -13,11 +13,8 @@ from contextcap.documents.markdown.frontmatter import (
     parse_frontmatter,
 )
 from contextcap.documents.markdown.links import CodeSpan, Link, code_spans, links
-from contextcap.documents.markdown.tree import (
-    MAX_NESTING,
-    Tree,
-    is_nested_too_deeply,
-)
+from contextcap.documents.markdown.regions import Regions
+from contextcap.documents.markdown.tree import MAX_NESTING, Tree, is_nested_too_deeply
 from contextcap.documents.prose import actions, passages, procedures
 from contextcap.documents.text import decode
 from contextcap.errors import UnreadableFile
@@ -92,6 +89,11 @@ class Document:
         """
         nested = fences.nested_fences(self.text)
         return Tree(self.text, not_fences=nested) if nested else self.tree
+
+    @cached_property
+    def regions(self) -> Regions:
+        """It needs the tree, so reach it through `derive` too."""
+        return Regions(self.tree_as_meant)
 
     @cached_property
     def code_blocks(self) -> list[fences.CodeBlock]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from contextcap.agents.survey import Survey
 from contextcap.documents import Document
-from contextcap.documents.markdown.regions import PLAIN_BLOCK, SHELL, line_kinds
+from contextcap.documents.markdown.regions import PLAIN_BLOCK, SHELL
 from contextcap.runs.places import Places
 from contextcap.runs.privacy import command_label, command_name
 from contextcap.runs.sessions import Session
@@ -385,7 +385,7 @@ def _commands_given(survey: Survey) -> dict[str, Key]:
 
 def _code_in(document: Document) -> Iterator[tuple[str, str]]:
     """Each with its place. The column tells apart the commands of one line."""
-    kinds = line_kinds(document)
+    kinds = document.regions.kinds
     for number, line in enumerate(document.lines, 1):
         if kinds[number] in (SHELL, PLAIN_BLOCK):
             yield str(number), line.strip().removeprefix("$ ")

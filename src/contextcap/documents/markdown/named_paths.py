@@ -3,19 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from contextcap.documents import Document
-from contextcap.documents.markdown.links import Link
-from contextcap.documents.markdown.regions import (
-    PLAIN_BLOCK,
-    PROSE,
-    SHELL,
-    UNREAD,
-    Regions,
-    Span,
-    regions,
-)
+from contextcap.documents.markdown.regions import PLAIN_BLOCK, PROSE, SHELL, UNREAD, Regions
+from contextcap.documents.markdown.tree import Tree
 from contextcap.documents.patterns import lazy_pattern
 
 LINK, CODE, BARE, DRAWN = "link", "code", "bare", "drawn"
@@ -28,12 +22,15 @@ _WORD = lazy_pattern(
     rf"{_OWN_FOLDER}(?P<rest>[\w.@+/-]++)|(?<![\w.@~$%+/\\-])"
     r"(?:[a-z]++://[^\s`)]++|(?P<word>[\w@~$%+\\-]*+[./][\w.@~$%+/\\-]*+))"
 )
-_MAY_HOLD_PATH = lazy_pattern(r"/|\.[A-Za-z]|`[A-Z]|\]\(")
+_SLASH = lazy_pattern(r"/[^ ]*+")
 _SLASH_OR_DOT = lazy_pattern(r"[/.](?:(?<=/)|[A-Za-z])[^ ]*+")
-_CAPITALISED_FILE = lazy_pattern(r"[A-Z][a-z]+file|[A-Z]{6,}")
-_WHOLE_SPAN = lazy_pattern(r"[\w.@-]++/[\w.@/ ()\[\]$+-]++")
+# `Makefile`, `docs/User Guide.md` and `app/[id]/page.tsx` are no plain words with a dot.
+_UNUSUAL_NAME = lazy_pattern(
+    r"[\w.@-]++/[\w.@/)\]+-]*+[ (\[$][\w.@/ ()\[\]$+-]*+|[A-Z][a-z]+file|[A-Z]{6,}"
+)
+_AFTER_PATH_IN_LINK = lazy_pattern(r"[#?]|:\d")
 _NO_NAMES = frozenset(("", ".", ".."))
-_NO_PLAIN_PATH = lazy_pattern(r"^~|[\\%]|//")
+_NO_PLAIN_PATH = lazy_pattern(r"[\\%]|//")
 _NOT_RELATIVE = lazy_pattern(r"[A-Za-z][\w+.-]*:|//|~")
 # Chinese, Japanese and Korean put no space between a path and the words around it.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -43,6 +40,8 @@ _ENTRY_OF_TREE = lazy_pattern(
     r"(?:[\s│┃]*+(?:\|\s++)*+(?P<branch>[├└┣┗][─━]*+|[|`+\\]--++))?"
     r"[^\w.@#<{\[($~*/]*+(?P<name>\S*+)"
 )
+_BRANCHES = ("├", "└", "┣", "┗", "-- ")
+_FOLDER = lazy_pattern(r"/\s")
 _PLAIN_NAME = lazy_pattern(r"[\w.@+][\w.@+/\[\]()-]*+")
 _MAX_FOLDERS = 6
 _EMOJI_SELECTOR = "\ufe0f"
@@ -99,49 +98,50 @@ class NamedPath(NamedTuple):
         return EXTENSION.search(self.path) is not None
 
 
-class _Line(NamedTuple):
-    text: str
-    number: int
-    offset: int
-
-    def path_at(
-        self, start: int, written: str, style: str, is_partial: bool = False, variable: str = ""
-    ) -> NamedPath:
-        """`start` counts from the start of the line."""
-        offset = self.offset + start
-        return NamedPath(written, style, self.number, start + 1, offset, is_partial, variable)
-
-
 def named_paths(document: Document) -> list[NamedPath]:
     rows = document.derive("named-paths", lambda: _find(document))
     return [NamedPath._make(row) for row in rows]
 
 
 def _find(document: Document) -> list[NamedPath]:
+    tree, regions = document.tree_as_meant, document.regions
+    kinds = list(regions.kinds)
     found = []
-    parts = regions(document)
-    drawn = dict(_drawn(document, parts))
-    folders = _Folders(document)
-    for number, line in enumerate(document.lines, 1):
-        if number in drawn:
-            found += drawn[number]
-        elif line and _may_name_path(line, parts.kinds[number]):
-            in_line = _in_line(_Line(line, number, document.offset_of(number)), parts)
-            found += map(folders.placed, sorted(in_line, key=lambda named: named.start))
-    return found
+    for number, entries in _drawn(tree, regions):
+        kinds[number] = UNREAD
+        found += entries
+    in_links: set[int] = set()
+    for start, destination in regions.links.items():
+        if kinds[tree.line_at(start)] == PROSE:
+            in_links.update(range(start, start + len(destination)))
+            found += _linked(tree, start, destination)
+    for start, code in regions.code.items():
+        if _UNUSUAL_NAME.fullmatch(code):
+            found.append(NamedPath(code, CODE, *tree.position(start), start, is_partial=True))
+    for kind, match in _words(tree, kinds):
+        start = match.start()
+        if start in in_links:
+            continue
+        style = kind
+        if kind == PROSE:
+            style = CODE if regions.is_in_code_span(start) else BARE
+        if named := _word(tree, match, style):
+            found.append(named)
+    return list(_with_folders(tree, sorted(found, key=attrgetter("start"))))
 
 
-def _drawn(document: Document, parts: Regions) -> Iterator[tuple[int, list[NamedPath]]]:
+def _drawn(tree: Tree, regions: Regions) -> Iterator[tuple[int, list[NamedPath]]]:
     """Each line of a folder tree, with its entry if any. A tree has branches, or only indents."""
-    for block in document.code_blocks:
-        is_plain = parts.kinds[block.first_line] in (PLAIN_BLOCK, SHELL)
-        text = document.excerpt(block.first_line, block.last_line)
-        if text.isascii() and "-- " not in text and not (is_plain and "/" in text):
+    for block in regions.code_blocks:
+        is_plain = regions.kinds[block.first_line] in (PLAIN_BLOCK, SHELL)
+        first = block.first_line + block.is_fenced
+        text = tree.text[tree.line_starts[first - 1] : tree.line_starts[block.last_line]]
+        if not any(mark in text for mark in _BRANCHES) and not (is_plain and _FOLDER.search(text)):
             continue
         above: list[tuple[int, str]] = []  # The column and name of each line around this one.
         has_title = False
-        for number in range(block.first_line + block.is_fenced, block.last_line + 1):
-            entry = _ENTRY_OF_TREE.match(document.line(number))
+        for number, line in enumerate(text.split("\n"), first):
+            entry = _ENTRY_OF_TREE.match(line)
             if not entry or entry["name"][:1] in ("", "#"):
                 continue
             name, column = entry["name"], entry.start("name")
@@ -149,126 +149,103 @@ def _drawn(document: Document, parts: Regions) -> Iterator[tuple[int, list[Named
                 above.pop()
             if not above:
                 has_title = not entry["branch"]
-            names = [outer.rstrip("/") or "." for _, outer in above]
             is_indented = is_plain and bool(above) and above[-1][1].endswith("/")
             above.append((column, name))
             if not (entry["branch"] or is_indented):
                 continue
+            names = [outer.rstrip("/") or "." for _, outer in above[:-1]]
             folders = ["/".join(names), "/".join(names[1:])] if has_title else ["/".join(names)]
+            start = tree.line_starts[number - 1] + column
             named = NamedPath(
-                name, DRAWN, number, column + 1, document.offset_of(number, column + 1)
+                name, DRAWN, number, column + 1, start, folders=folders, tree=block.first_line
             )
-            named = named._replace(folders=folders, tree=block.first_line)
             yield number, [named] if _PLAIN_NAME.fullmatch(name) and named.names else []
 
 
-class _Folders:
-    """Follows a text from its top, and notes the folder that each line names."""
-
-    def __init__(self, document: Document) -> None:
-        self._document = document
-        self._by_line: dict[int, list[str]] = {}
-
-    def placed(self, named: NamedPath) -> NamedPath:
+def _with_folders(tree: Tree, found: list[NamedPath]) -> Iterator[NamedPath]:
+    """The first folder that a line names holds for all that the line introduces."""
+    scopes: list[tuple[int, list[str]]] = []  # The end and the folders of each, nearest first.
+    last_line = 0
+    for named in found:
         if named.style not in (CODE, BARE) or named.variable:
-            return named
-        folders: list[str] = []
-        if self._by_line:
-            for line in self._lines_over(named):
-                folders += self._by_line.get(line, ())
-        folders = list(dict.fromkeys(folders))[:_MAX_FOLDERS]
-        is_folder = named.written.endswith("/") or (named.style == CODE and not named.has_extension)
-        if is_folder and named.line not in self._by_line:
-            own = named.written.rstrip("/")
-            self._by_line[named.line] = [*(f"{folder}/{own}" for folder in folders), own]
-        return named._replace(folders=folders) if folders else named
-
-    def _lines_over(self, named: NamedPath) -> Iterator[int]:
-        """Its own, those of the items around it, the one that leads into its list, its heading."""
-        tree = self._document.tree_as_meant
-        yield named.line
-        around = tree.blocks_around(named.start)
-        yield from (block.first_line for block in reversed(around) if block.kind == "item")
-        if around and around[0].kind in ("list", "table"):
-            first = around[0].first_line
-            yield first - 2 if tree.follows_blank_line(around[0].start) else first - 1
-        if heading := tree.heading_above(named.start):
-            yield heading.first_line
-
-
-def _may_name_path(line: str, kind: str) -> bool:
-    if "/" in line:
-        return kind != UNREAD
-    return kind in (PROSE, SHELL) and _MAY_HOLD_PATH.search(line) is not None
-
-
-def _in_line(line: _Line, parts: Regions) -> Iterator[NamedPath]:
-    kind = parts.kinds[line.number]
-    in_links: set[int] = set()
-    for link in parts.links.get(line.number, ()) if kind == PROSE else ():
-        in_links.update(range(link.start, link.end))
-        yield from _linked(line, link)
-    in_spans: set[int] = set()
-    for span in parts.spans.get(line.number, ()):
-        in_spans.update(range(span.start, span.start + len(span.text)))
-        yield from _whole_span(line, span)
-    for match in _words(line.text):
-        if match.start() in in_links or not _MAY_HOLD_PATH.search(match[0]):
-            continue
-        style = kind
-        if kind == PROSE:
-            style = CODE if match.start() in in_spans else BARE
-        if named := _word(line, match, style):
             yield named
+            continue
+        folders: list[str] = []
+        if scopes:
+            scopes = [scope for scope in scopes if named.start < scope[0]]
+            folders = [folder for _, in_scope in scopes for folder in in_scope]
+            folders = list(dict.fromkeys(folders))[:_MAX_FOLDERS]
+        is_folder = named.written.endswith("/") or (named.style == CODE and not named.has_extension)
+        if is_folder and named.line != last_line:
+            last_line = named.line
+            own = named.written.rstrip("/")
+            inside = [*(f"{folder}/{own}" for folder in folders), own]
+            scopes.insert(0, (_end_of_scope(tree, named), inside))
+        yield named._replace(folders=folders) if folders else named
 
 
-def _words(text: str) -> Iterator[re.Match[str]]:
+def _end_of_scope(tree: Tree, named: NamedPath) -> int:
+    """A line introduces its own item, the list or table after it or, as a heading, its section."""
+    ends = [tree.line_starts[named.line]]
+    around = tree.blocks_around(named.start)
+    ends += [one.end for one in around if one.kind == "item" and one.first_line == named.line]
+    if (heading := tree.heading_above(named.start)) and heading.first_line == named.line:
+        ends.append(tree.section_end(heading))
+    if block := tree.block_after(named.start):
+        lead_in = block.first_line - 1 - tree.follows_blank_line(block.start)
+        if block.kind in ("list", "table") and lead_in == named.line:
+            ends.append(block.end)
+    return max(ends)
+
+
+def _words(tree: Tree, kinds: list[str]) -> Iterator[tuple[str, re.Match[str]]]:
     """`_WORD` is slow and spans no space, so it is tried only around a slash or an inner dot."""
-    end = 0
-    while hint := _SLASH_OR_DOT.search(text, end):
-        end = hint.end()
-        yield from _WORD.finditer(text, text.rfind(" ", 0, hint.start()) + 1, end)
+    text = tree.text
+    last_line = 0
+    for kind, lines in groupby(kinds[1:]):
+        position = tree.line_starts[last_line]
+        last_line += len(list(lines))
+        if kind == UNREAD:
+            continue
+        hints = _SLASH_OR_DOT if kind in (PROSE, SHELL) else _SLASH
+        for hint in hints.finditer(text, position, tree.line_starts[last_line]):
+            start = text.rfind(" ", position, hint.start()) + 1 or position
+            position = hint.end()
+            for word in _WORD.finditer(text, start, position):
+                yield kind, word
 
 
-def _linked(line: _Line, link: Link) -> Iterator[NamedPath]:
-    destination = link.destination.removeprefix("mdc:")  # As Cursor writes a link to a file.
-    start = link.end - len(destination)
-    written = re.split(r"[#?]|:\d", destination)[0]
+def _linked(tree: Tree, start: int, destination: str) -> Iterator[NamedPath]:
+    written = destination.removeprefix("mdc:")  # As Cursor writes a link to a file.
+    start += len(destination) - len(written)
+    written = _AFTER_PATH_IN_LINK.split(written)[0]
     if written and not _NOT_RELATIVE.match(written):
-        yield line.path_at(start, written, LINK)
+        yield NamedPath(written, LINK, *tree.position(start), start)
 
 
-def _whole_span(line: _Line, span: Span) -> Iterator[NamedPath]:
-    """`Makefile`, `docs/User Guide.md` and `app/[id]/page.tsx` are no plain words with a dot."""
-    text, start = span
-    is_unusual = _WHOLE_SPAN.fullmatch(text) and re.search(r"[ (\[$]", text)
-    if is_unusual or _CAPITALISED_FILE.fullmatch(text):
-        yield line.path_at(start, text, CODE, is_partial=True)
-
-
-def _word(line: _Line, match: re.Match[str], style: str) -> NamedPath | None:
-    group = "word" if match["rest"] is None else "rest"
-    if match[group] is None:
+def _word(tree: Tree, match: re.Match[str], style: str) -> NamedPath | None:
+    group = match.lastgroup
+    if group is None:  # A URL.
         return None
-    written, start = match[group], match.start(group)
-    variable = line.text[match.start() : start]
-    preceding = line.text[start - 1 : start]
+    text, written = tree.text, match[group]
+    start, end = match.span(group)
+    variable = text[match.start() : start]
+    preceding, following = text[start - 1 : start], text[end : end + 1]
     if written[0] == "/" and preceding in ("*", ">", "}", ")", "]", ":", "<"):
         return None
     if written[0] == "." and preceding in ("*", ">", "}"):  # As in `<topic>.md`.
         return None
     # `\w` stops at a combining accent or vowel sign, which leaves only a piece of the name.
-    if _is_mark(preceding) or _is_mark(line.text[match.end() : match.end() + 1]):
+    if not (preceding + following).isascii() and (_is_mark(preceding) or _is_mark(following)):
         return None
-    if written.startswith("@"):
+    if written[0] == "@":
         written, start = written[1:], start + 1
     if style == BARE and not written.isascii():
         if words := _WORDS_BEFORE.match(written):
             written, start = written[words.end() :], start + words.end()
         written = _WORDS_AFTER.sub(r"\1", written)
+        following = text[start + len(written) : start + len(written) + 1]
 
-    end = start + len(written)
-    following = line.text[end : end + 1]
     is_partial = following in ("{", "<", "[") or "$" in written
     if following == "*" and (style != BARE or written.endswith("/")):
         is_partial = True
@@ -276,12 +253,13 @@ def _word(line: _Line, match: re.Match[str], style: str) -> NamedPath | None:
         fixed = written.partition("$")[0]
         written = fixed[: fixed.rfind("/") + 1]
     written = written.rstrip(".")
-    if not written.strip("./") or _NO_PLAIN_PATH.search(written):
-        return None
     is_one_name = "/" not in written
     if is_one_name and (style not in (CODE, BARE, SHELL) or not EXTENSION.search(written)):
         return None
-    return line.path_at(start, written, style, is_partial, variable)
+    if not written.strip("./") or written[0] == "~" or _NO_PLAIN_PATH.search(written):
+        return None
+    line, column = tree.position(start)
+    return NamedPath(written, style, line, column, start, is_partial, variable)
 
 
 def _is_mark(character: str) -> bool:

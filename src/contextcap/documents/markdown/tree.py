@@ -3,10 +3,11 @@
 import re
 from array import array
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from itertools import accumulate
-from operator import attrgetter
+from itertools import accumulate, count
+from operator import add, attrgetter
 from typing import Any, Literal, TypeVar
 
 from contextcap.documents.markdown.frontmatter import frontmatter_length
@@ -141,15 +142,14 @@ class Tree:
     def __init__(self, text: str, *, full: bool = False, not_fences: Collection[int] = ()) -> None:
         self.text = text
         self.body_start = frontmatter_length(text)
-        line_sizes = [len(line) + 1 for line in text.split("\n")]
-        self.line_starts = list(accumulate(line_sizes, initial=0))
+        self.line_starts = line_starts(text)
         self.root = Node("root", 0, len(text), "", self.line_starts)
         self.blocks = self.root.children
         """The top level, in order."""
         self.every_block: list[Node] = []
         """All levels, in order of their starts."""
         self._full = full
-        self._nodes: list[Node] = []
+        self._by_kind: dict[Kind, list[Node]] = defaultdict(list)
         self._text_spans = array("Q")
         body = _as_parsed(text, not_fences)[self.body_start :]
         self._extra_bytes = _continuation_bytes(body)
@@ -157,7 +157,10 @@ class Tree:
 
     def of_kind(self, *kinds: Kind) -> list[Node]:
         """In order of their starts."""
-        return [node for node in self._nodes if node.kind in kinds]
+        found = []
+        for kind in kinds:
+            found += self._by_kind[kind]
+        return sorted(found, key=_START)
 
     def source(self, node: Node) -> str:
         return self.text[node.start : node.end]
@@ -169,12 +172,15 @@ class Tree:
             end -= 1
         return end
 
+    def line(self, number: int) -> str:
+        return self.text[self.line_starts[number - 1] : self.line_starts[number] - 1]
+
     def line_at(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and the column, both from 1."""
-        line = self.line_at(offset)
+        line = bisect_right(self.line_starts, offset)
         return line, offset - self.line_starts[line - 1] + 1
 
     def lines(self, start: int, end: int) -> range:
@@ -201,6 +207,15 @@ class Tree:
     def heading_above(self, offset: int) -> Node | None:
         """The heading of the section that holds a character."""
         return _last_starting_by(self._headings, offset)
+
+    def section_end(self, heading: Node) -> int:
+        """Where the next heading of any level starts."""
+        following = _first_after(self._headings, heading.start)
+        return following.start if following else len(self.text)
+
+    def block_after(self, offset: int) -> Node | None:
+        """The next one of the top level."""
+        return _first_after(self.blocks, offset)
 
     def without_code(self, start: int, end: int) -> str:
         """A span of the text, with a space in place of each code block and code span."""
@@ -299,24 +314,29 @@ class Tree:
     def _add(
         self, node_type: type[_N], kind: Kind, span: dict[str, int], detail: str, parent: Node
     ) -> _N:
-        start, end = self._offset(span["start"]), self._offset(span["end"])
+        start, end = span["start"], span["end"]
+        if self._extra_bytes:
+            start -= bisect_left(self._extra_bytes, start)
+            end -= bisect_left(self._extra_bytes, end)
+        start += self.body_start
+        end += self.body_start
         node = node_type(kind, start, end, detail, self.line_starts)
         if kind in _BLOCKS:
-            node.end = self.content_end(node)
+            node.end = start + (len(self.text[start:end].rstrip(" \t\n")) or 1)
             self.every_block.append(node)
             parent.children.append(node)
         elif self._full:
             if parent.kind == "item":
                 parent = self._paragraph_of_tight_item(parent, node)
             parent.children.append(node)
-        self._nodes.append(node)
+        self._by_kind[kind].append(node)
         return node
 
     def _paragraph_of_tight_item(self, item: Node, inline: Node) -> Node:
         """The parser leaves it out where no blank line parts the items."""
         if not item.children or item.children[-1].kind != "paragraph":
             item.children.append(Node("paragraph", inline.start, inline.end, "", self.line_starts))
-            self._nodes.append(item.children[-1])
+            self._by_kind["paragraph"].append(item.children[-1])
         paragraph = item.children[-1]
         paragraph.end = max(paragraph.end, inline.end)
         return paragraph
@@ -326,13 +346,24 @@ class Tree:
         return self.body_start + byte - bisect_left(self._extra_bytes, byte)
 
 
+def line_starts(text: str) -> list[int]:
+    """The offset of each line, and of one more after the last."""
+    lengths = accumulate(map(len, text.split("\n")), initial=0)
+    return list(map(add, lengths, count()))  # And a newline for each line above.
+
+
 def is_nested_too_deeply(text: str) -> bool:
     return _TOO_DEEP.search(f"\n{text}") is not None
 
 
 def _last_starting_by(nodes: list[Node], offset: int) -> Node | None:
-    count = bisect_right(nodes, offset, key=_START)
-    return nodes[count - 1] if count else None
+    before = bisect_right(nodes, offset, key=_START)
+    return nodes[before - 1] if before else None
+
+
+def _first_after(nodes: list[Node], offset: int) -> Node | None:
+    before = bisect_right(nodes, offset, key=_START)
+    return nodes[before] if before < len(nodes) else None
 
 
 def _as_parsed(text: str, not_fences: Collection[int]) -> str:
@@ -353,4 +384,4 @@ def _continuation_bytes(text: str) -> list[int]:
     if text.isascii():
         return []
     *stretches, _ = text.encode().translate(_CONTINUES).split(b"\1")
-    return [size + count for count, size in enumerate(accumulate(map(len, stretches)))]
+    return list(map(add, accumulate(map(len, stretches)), count()))

@@ -6,12 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from contextcap.documents import Document
-from contextcap.documents.markdown.regions import PLAIN_BLOCK, PROSE, SHELL, Span, regions
+from contextcap.documents.markdown.regions import PLAIN_BLOCK, PROSE, SHELL, Span
 from contextcap.documents.patterns import lazy_pattern
 
 # A sieve for lines. It is far quicker without a `\b` in front, and "npm" covers pnpm.
 _RUNNER_OR_CD = lazy_pattern(r"(?:npm|yarn|bun|make|just|mise|task|uv|poetry|pip3?|cd|pushd) ")
-_CD = ("cd ", "pushd ")
+_CD = frozenset(("cd ", "pushd "))
 _COMMAND = lazy_pattern(
     r"(?:^|&&|\|\||;)[\s$]*+(?:\w+=\S*+\s+)*+"
     r"(?P<runner>npm|pnpm|yarn|bun|make|just|mise|task|uv|poetry)"
@@ -67,20 +67,19 @@ def named_commands(document: Document) -> list[NamedCommand]:
 
 
 def _find(document: Document) -> Iterator[NamedCommand]:
+    parts = document.regions
     names_runner: dict[int, bool] = {}  # For each line that is worth reading.
-    for hint in _RUNNER_OR_CD.finditer(document.text):
-        number, _ = document.position_of(hint.start())
-        names_runner[number] = names_runner.get(number) or hint[0] not in _CD
-    if not any(names_runner.values()):
-        return
-    parts = regions(document)
+    for number, line in enumerate(document.lines, 1):
+        may_be_code = "`" in line or parts.kinds[number] in _COMMAND_BLOCKS or "npm run" in line
+        if may_be_code and (hints := _RUNNER_OR_CD.findall(line)):
+            names_runner[number] = not _CD.issuperset(hints)
     entered = ""
     for previous, number in pairwise([0, *names_runner]):
         line, kind = document.line(number), parts.kinds[number]
         is_block = kind in _COMMAND_BLOCKS
         if not _COMMAND_BLOCKS.issuperset(parts.kinds[previous + 1 : number + 1]):
             entered = ""
-        spans = [Span(line.partition("#")[0], 0)] if is_block else parts.spans.get(number, [])
+        spans = [Span(line.partition("#")[0], 0)] if is_block else parts.spans_on(number)
         if "cd " in line or "pushd " in line:
             folders = [folder for span in spans for folder in _ENTERS.findall(span.text)]
             entered = folders[-1] if folders else entered

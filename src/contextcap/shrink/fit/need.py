@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from contextcap.agents.import_paths import is_document
 from contextcap.documents.markdown.named_paths import named_paths
-from contextcap.documents.markdown.regions import PLAIN_BLOCK, SHELL, line_kinds
+from contextcap.documents.markdown.regions import PLAIN_BLOCK, SHELL
 from contextcap.documents.prose.constraints import EVERY_RULE, binds, is_emphatic
 from contextcap.repo import paths
 from contextcap.rules.stale.manifests import RUNNERS
@@ -354,7 +354,7 @@ def _written_commands(source: Source) -> Iterator[tuple[int, Command]]:
     """In shell blocks, and in code spans of more than one word or with a path."""
     if not source.is_prose:
         return
-    kinds = line_kinds(source.document)
+    kinds = source.document.regions.kinds
     for line in source.every_line:
         text = source.line(line)
         if kinds[line] == SHELL or (
