@@ -9,7 +9,7 @@ import pytest
 
 from contextcap.repo import cache as cache_files
 from contextcap.repo import locate
-from contextcap.repo.facts import FACTS_FILE, FactCache
+from contextcap.repo.facts import FactCache
 from support import skill, words
 
 FILES = {
@@ -217,7 +217,7 @@ def test_facts_that_are_added_run_by_run_stay_bounded_and_keep_the_newest(repo):
         for number in range(100):
             facts.get(f"fact:{run}-{number}", lambda: "once" * 25)
         facts.save()
-        assert len(files.load(FACTS_FILE)) < 230_000
+        assert sum(file.stat().st_size for file in stored(repo)) < 430_000
     facts = FactCache(files)
     assert all(f"fact:{run}-0" in facts for run in range(30, 40))
     assert "fact:0-0" not in facts
@@ -225,7 +225,7 @@ def test_facts_that_are_added_run_by_run_stay_bounded_and_keep_the_newest(repo):
 
 def test_facts_about_content_in_use_outlast_newer_ones(repo):
     files = cache_files.CacheFiles(locate(str(repo.path)))
-    for run in range(4):
+    for run in range(5):
         facts = FactCache(files)
         facts.get("always:content", lambda: 1)
         if run == 0:

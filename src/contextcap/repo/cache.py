@@ -58,7 +58,7 @@ class CacheFiles:
         with contextlib.suppress(OSError):
             os.makedirs(self._folder, exist_ok=True)
             with open(draft, "xb") as file:
-                file.write(_checksum_line(payload) + payload)
+                file.writelines([_checksum_line(payload), payload])
             os.replace(draft, path)  # Atomic, so a parallel run sees all of it or none.
             self._evict()
         with contextlib.suppress(OSError):

@@ -12,6 +12,7 @@ from contextcap.repo.result_cache import ResultCache
 Plain = TypeVar("Plain")
 
 FACTS_FILE = "facts"
+_RECENT_FILE = "recent facts"
 _SPARE_BYTES = 200_000
 
 _decode = json.JSONDecoder().raw_decode  # For a short value, `json.loads` takes thrice as long.
@@ -24,7 +25,9 @@ class FactCache:
     def __init__(self, files: CacheFiles | None = None) -> None:
         self._files = files
         # Values stay encoded until they are asked for.
-        self._stored = _load(files)
+        self._recent = _load(files, _RECENT_FILE)
+        self._stored = _load(files, FACTS_FILE)
+        self._stored.update(self._recent)
         self._offered: dict[str, str] = {}
         self._used: dict[str, object] = {}
         self.is_warm = bool(self._stored)
@@ -65,24 +68,37 @@ class FactCache:
 
     def save(self) -> None:
         self.results.save()
-        if self._files is None or self._used.keys() <= self._stored.keys():
+        new = self.encoded() if self._files else {}
+        if self._files is None or not new:
             return
+        # An edit adds few facts. They have a file of their own, so the rest is seldom rewritten.
+        recent = "".join(_lines(new | self._recent))
+        if len(recent) > _SPARE_BYTES or not self.is_warm:
+            self._files.store(FACTS_FILE, self._worth_keeping(new | self._recent | self._stored))
+            recent = ""
+        if recent or self._recent:
+            self._files.store(_RECENT_FILE, recent.encode())
+
+    def _worth_keeping(self, newest_first: dict[str, str]) -> bytes:
         # A key ends in a digest. A fact about content that is in use may be needed after any edit.
         in_use = {key.rpartition(":")[2] for key in self._used}
         current: list[str] = []
         older: list[str] = []
-        for key, value in (self.encoded() | self._stored).items():
+        for key, line in zip(newest_first, _lines(newest_first), strict=True):
             lines = current if key.rpartition(":")[2] in in_use else older
-            lines.append(f"{key}\n{value}\n")
+            lines.append(line)
         # Older facts serve other branches, but must not outweigh the ones in use.
         room = min(2 * sum(map(len, current)) + _SPARE_BYTES, MAX_CACHE_FILE_BYTES)
         lines = current + older
         fitting = bisect_right(list(accumulate(map(len, lines))), room)
-        self._files.store(FACTS_FILE, "".join(lines[:fitting]).encode())
+        return "".join(lines[:fitting]).encode()
 
 
-def _load(files: CacheFiles | None) -> dict[str, str]:
-    """Keys and values take turns, a line each."""
-    payload = files.load(FACTS_FILE) if files else None
+def _lines(facts: dict[str, str]) -> list[str]:
+    return [f"{key}\n{value}\n" for key, value in facts.items()]
+
+
+def _load(files: CacheFiles | None, name: str) -> dict[str, str]:
+    payload = files.load(name) if files else None
     lines = (payload or b"").decode().split("\n")
     return dict(zip(lines[:-1:2], lines[1::2], strict=True))
