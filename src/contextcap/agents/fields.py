@@ -5,6 +5,7 @@ Settings can hold secrets, so no message quotes a value.
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from contextcap.agents import skill_defects
@@ -84,6 +85,11 @@ def meant_key(key: str, known: Collection[str]) -> str | None:
     """The known key of which an unknown one is another spelling, or a slip of one letter."""
     if key in known or len(key) > _LONGEST_KEY:
         return None
+    return _nearest_key(key, tuple(known))
+
+
+@lru_cache(maxsize=1000)  # The same few unknown keys stand in file after file.
+def _nearest_key(key: str, known: tuple[str, ...]) -> str | None:
     if meant := respelled(key, known):
         return meant
     from difflib import get_close_matches

@@ -5,7 +5,7 @@ a subagent. This is what all agents have in common, and an agent's own `triggers
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import ClassVar, NamedTuple
 
 from contextcap.agents.imports import without_repeats
@@ -69,6 +69,8 @@ class Triggers:
         self.library = agent.library
         self.count = agent.library.count
         self._by_launch: dict[str, list[Trigger]] = {}
+        self._waiting = cache(self._find_waiting)
+        self._invocations = cache(lambda load: _costliest_first(self._find_invocations(load)))
         self._touched: dict[tuple[Item, str], Part] = {}
         self._uses: dict[tuple[Item, ...], Trigger] = {}
         self._selectors: dict[tuple[str, tuple[str, ...]], list[Selector]] = {}
@@ -146,8 +148,19 @@ class Triggers:
         if self._bound_of_touches(load) > tokens:
             found = self.of(load)
         else:
-            found = _costliest_first(self._invocations(load))
+            found = self._invocations(load)
         return [trigger for trigger in found if trigger.tokens > tokens]
+
+    def cut(self, load: Load, path: str) -> str:
+        """How the costliest step that sends only some of a file cuts it, if one does."""
+        touched = self.on_touch(self._waiting(load.directory), load.directory)
+        # What a touch of everything sends whole, every touch does. Then no files need grouping.
+        if any(part.path == path and part.cut for part in touched):
+            steps = self.of(load)
+        else:
+            steps = self._invocations(load)
+        parts = (part for step in steps for part in step.parts)
+        return next((part.cut for part in parts if part.path == path and part.cut), "")
 
     def _bound_of_touches(self, load: Load) -> int:
         """What a touch would cost if every pattern matched, in the costliest directory."""
@@ -181,7 +194,7 @@ class Triggers:
                 seen.add(loaded)
                 yield Trigger.of(FILE, example, self.on_touch(items, load.directory))
 
-    def _waiting(self, launch: str) -> list[Item]:
+    def _find_waiting(self, launch: str) -> list[Item]:
         """All that some touch can bring in, from the root downwards."""
         if not self.agent.loads_deeper_files:
             return []
@@ -229,7 +242,7 @@ class Triggers:
             return without_repeats([*loaded, *items])[len(loaded) :]
         return [item for item in distinct(items) if item.identity not in load.identities]
 
-    def _invocations(self, load: Load) -> Iterator[Trigger]:
+    def _find_invocations(self, load: Load) -> Iterator[Trigger]:
         bodies = _bodies(load)
         skills = [item for item in bodies if item.kind in ("skill", "command")]
         attached = self._attachments(load.directory)

@@ -116,8 +116,7 @@ def _on_demand(survey: Survey, file: ContextFile) -> Finding | None:
         return None
     cuts = []
     for agent in map(survey.agent, file.items):
-        parts = (part for step in agent.triggers.of(agent.loads[0]) for part in step.parts)
-        if cut := next((part.cut for part in parts if part.path == file.path and part.cut), None):
+        if cut := agent.triggers.cut(agent.loads[0], file.path):
             cuts.append(f"{agent.title} {cut}")
     return finding._replace(message="; ".join([finding.message, *cuts]))
 

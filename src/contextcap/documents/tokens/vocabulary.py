@@ -5,6 +5,7 @@ import importlib.util
 import os
 from binascii import a2b_base64
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
 
@@ -104,21 +105,15 @@ class PartialVocabulary:
     def __init__(self, name: str, cache: FactCache) -> None:
         self._name = name
         self._pages = cache.blob(f"vocabulary {name}", lambda: _index(name)).split(_BEFORE_PAGE)
-        self._looked_up: set[bytes] = set()
-        self._ranks: dict[bytes, int] = {}
 
     def encoding_for(self, text: str) -> tiktoken.Encoding:
         """Right for this text and its parts, and maybe for no other. `text` is not empty."""
-        heads = _short_substrings(text.encode()) - self._looked_up
-        self._looked_up |= heads
-        for head in heads:
-            if len(head) == _HEAD_BYTES:
-                self._take_entries(head)
-            else:
-                self._take_entries(head + _BEFORE_RANK)
-        return encoding_of(self._name, self._ranks)
+        ranks: dict[bytes, int] = {}
+        for head in _short_substrings(text.encode()):
+            ranks.update(self._entries(head if len(head) == _HEAD_BYTES else head + _BEFORE_RANK))
+        return encoding_of(self._name, ranks)
 
-    def _take_entries(self, beginning: bytes) -> None:
+    def _entries(self, beginning: bytes) -> Iterator[tuple[bytes, int]]:
         wanted = _BEFORE_ENTRY + beginning
         # No entry goes on with that byte, so this sorts after all that begin as wanted.
         page = self._pages[bisect_left(self._pages, wanted + _BEFORE_ENTRY) - 1]
@@ -129,7 +124,7 @@ class PartialVocabulary:
             if not entry.startswith(beginning):
                 return
             token, _, rank = entry.partition(_BEFORE_RANK)
-            self._ranks[token] = int(rank)
+            yield token, int(rank)
 
 
 def _short_substrings(data: bytes) -> set[bytes]:
