@@ -5,7 +5,6 @@ A size that is over its limit passes up to its ceiling. The baseline gives ceili
 """
 
 from collections import Counter
-from collections.abc import Iterable
 
 from contextcap.agents.registry import AGENTS
 from contextcap.agents.survey import Scope
@@ -32,9 +31,11 @@ _NO_CEILING = "its baseline entry has no ceiling, and covers nothing until it is
 
 
 def held_to_baseline(
-    findings: Iterable[Finding], baseline: Baseline
+    findings: list[Finding], baseline: Baseline | None
 ) -> tuple[list[Finding], list[Finding]]:
     """The findings that still count, the most severe first, and those that are accepted."""
+    if baseline is None:
+        return findings, []
     active, accepted = [], []
     used: Counter[Identity] = Counter()
     for finding in findings:
@@ -54,9 +55,11 @@ def held_to_baseline(
 
 
 def held_to_base(
-    findings: Iterable[Finding], base: Baseline, baseline: Baseline | None
+    findings: list[Finding], base: Baseline | None, baseline: Baseline | None
 ) -> tuple[list[Finding], list[Finding]]:
     """For --new-only: what the change introduces or makes worse, and what it inherits."""
+    if base is None:
+        return findings, []
     judged = [_new_if_larger(finding, base, baseline) for finding in findings]
     own = [finding for finding in judged if finding.new]
     inherited = [finding for finding in judged if not finding.new]
@@ -164,9 +167,10 @@ def worded(finding: Finding) -> Finding:
 
 
 def unreported(
-    overruns: list[Finding], found: list[Finding], ceilings: Baseline, scope: Scope
+    overruns: list[Finding], found: list[Finding], ceilings: Baseline | None, scope: Scope
 ) -> list[Finding]:
     """Those of `every_overrun` that need a finding of their own, as none in `found` covers them."""
+    ceilings = ceilings or Baseline(scope.survey.config.tokenizer, {})
     overruns = [finding for finding in overruns if concerns(scope, finding)]
     steps = _unreported_steps(overruns, found, ceilings, scope)
     return steps + _unreported_loads(overruns, found, ceilings, scope)

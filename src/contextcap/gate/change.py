@@ -30,15 +30,16 @@ from contextcap.rules.stale.version_stale import version_manifests
 
 
 class Change:
-    """That of a plain check, which has nothing to compare with."""
+    """A plain check has this one, which compares with nothing."""
 
     comparison: Comparison | None = None
 
     def running(self, rule: Rule) -> Rule:
+        """The rule as it is to run in this change."""
         return rule
 
     def marked(self, findings: list[Finding]) -> list[Finding]:
-        """With what the change has to do with each. One that it causes or adds to is not soft."""
+        """With those marked that the change causes. What it causes or adds to is not soft."""
         return findings
 
 
@@ -114,7 +115,7 @@ def _covers(old: Finding, finding: Finding) -> bool:
 
 @contextlib.contextmanager
 def _errors_blamed_on(base: Base, survey: Survey) -> Iterator[None]:
-    """Keeps a fault of the base from reading like one of the files being checked."""
+    """Otherwise an error in the base would read like one in the files being checked."""
     try:
         yield
     except ContextcapError as error:
@@ -272,11 +273,9 @@ def _grows(comparison: Comparison, finding: Finding) -> bool:
     for path in filter(comparison.is_edited, involved_paths(survey, finding)):
         after = survey.library.open(path)
         before = comparison.base.library.find(comparison.renames.get(path, path))
-        if (
-            not before
-            or len(after.text) >= len(before.text)
-            or after.line_count > before.line_count
-        ):
+        if before is None:
+            return True
+        if len(after.text) >= len(before.text) or after.line_count > before.line_count:
             return True
     return False
 

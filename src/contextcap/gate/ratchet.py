@@ -56,9 +56,9 @@ class Ratchet:
         self._limits = [rule for rule in RULES.values() if rule.size and rule.id in recorded]
         self._today = _Sizes(survey, self._limits)
 
-    def against(self, comparison: Comparison) -> tuple[Baseline, list[Reductions]]:
+    def against(self, comparison: Comparison | None) -> tuple[Baseline, list[Reductions]]:
         """The baseline that this change is held to, and the ceilings that it should lower."""
-        if not self._limits or comparison.base is self._survey:
+        if not self._limits or comparison is None or comparison.base is self._survey:
             return self._baseline, []
         # The base has a filtered file as Git stores it, which says nothing about its size.
         if self._survey.repository.filters(self._survey.documents):

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from contextcap.agents.comparison import FileChange, LoadChange
+from contextcap.agents.model import Load
 from contextcap.agents.wording import startup_figure, step
 from contextcap.gate.result import Result
 from contextcap.output.blocks import markdown
@@ -78,11 +79,21 @@ def _loads(result: Result) -> list[Block]:
     has_changes = any(change.files for change in result.changes)
     if not has_startup and not has_changes:
         return [] if result.real_plugins else [Paragraph(totals(result))]
-    method = f"Counted with {result.tokenizer}"
-    if result.comparison is None:
-        return [_sizes(result), Paragraph(f"{method}.")]
-    base = Code(result.comparison.commit[:12])
-    return [_sizes_against_base(result), Paragraph([method, ", against ", base, "."])]
+    method: list[Text] = [f"Counted with {result.tokenizer}"]
+    if result.comparison:
+        header: list[Text | Numbers] = ["Startup tokens", *_CHANGE_COLUMNS, "Status"]
+        loads = [change.load for change in result.changes]
+        loads.sort(key=lambda load: load.directory != result.scope)
+        method += [", against ", Code(result.comparison.commit[:12])]
+    else:
+        header = ["Agent", Numbers("Startup tokens"), "Status"]
+        nested = [load for load in result.loads if load.directory != result.scope]
+        loads = result.top_loads + sorted(nested, key=lambda load: -load.startup_tokens)
+    standing = result.verdict().of
+    rows: list[list[Text]] = [
+        [load.title, *_figures(result, load), standing(load).label] for load in loads
+    ]
+    return [_short_table(header, rows), Paragraph([*method, "."])]
 
 
 def _plugins(result: Result) -> list[Block]:
@@ -94,10 +105,7 @@ def _plugins(result: Result) -> list[Block]:
     standing = result.verdict().of
     rows: list[list[Text]] = []
     for load in loads:
-        figures: list[Text] = [startup_figure(load)]
-        if result.comparison:
-            change = result.comparison.change(load)
-            figures = [change.before, *figures, _difference(change)]
+        figures = _figures(result, load)
         share = f"{load.listing.share:.0%}" if load.listing else ""
         rows.append([Code(load.name), load.agent_title, *figures, share, standing(load).label])
     columns = _CHANGE_COLUMNS if result.comparison else [Numbers("Tokens")]
@@ -109,25 +117,11 @@ def _plugins(result: Result) -> list[Block]:
     return [table, Paragraph(meaning)]
 
 
-def _sizes(result: Result) -> Table:
-    nested = [load for load in result.loads if load.directory != result.scope]
-    nested.sort(key=lambda load: -load.startup_tokens)
-    standing = result.verdict().of
-    rows: list[list[Text]] = []
-    for load in [*result.top_loads, *nested]:
-        rows.append([load.title, startup_figure(load), standing(load).label])
-    return _short_table(["Agent", Numbers("Startup tokens"), "Status"], rows)
-
-
-def _sizes_against_base(result: Result) -> Table:
-    top_first = sorted(result.changes, key=lambda change: change.load.directory != result.scope)
-    standing = result.verdict().of
-    rows: list[list[Text]] = []
-    for change in top_first:
-        load = change.load
-        status = standing(load).label
-        rows.append([load.title, change.before, startup_figure(load), _difference(change), status])
-    return _short_table(["Startup tokens", *_CHANGE_COLUMNS, "Status"], rows)
+def _figures(result: Result, load: Load) -> list[Text]:
+    if result.comparison is None:
+        return [startup_figure(load)]
+    change = result.comparison.change(load)
+    return [change.before, startup_figure(load), _difference(change)]
 
 
 def _difference(change: LoadChange) -> str:
@@ -223,7 +217,7 @@ def _findings(result: Result) -> list[Block]:
 
 
 def _constraints(result: Result) -> list[Block]:
-    """All of them: the one that a reviewer would object to may be the last."""
+    """The table is never shortened: any row may be the one that a reviewer objects to."""
     if result.comparison is None:
         return []
     rows: list[list[Text]] = []
