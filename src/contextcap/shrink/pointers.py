@@ -16,6 +16,7 @@ from contextcap.documents.markdown.tree import Node, Tree
 from contextcap.documents.prose.constraints import binds
 
 _MAX_LIST_CHARACTERS = 160
+_MAX_HEADINGS_CHARACTERS = 400
 _MAX_TOPIC_CHARACTERS = 60
 _MAX_LABEL_WORDS = 6
 _BOLD_LABEL = re.compile(
@@ -31,6 +32,7 @@ _LEADING_MARKS = re.compile(r"^[^\w`(.$/@\"'“]+")
 # Chinese and Japanese put spaces only around Latin text.
 _SPACE_IN_CJK = re.compile("(?<=[\u3000-\u9fff）]) (?=[\u3000-\u9fff])")
 _SAYS_WHEN = re.compile(r"(?i)(?:when(?! to )|before|after|if) ")
+_GERUND = re.compile(r"[a-z]{3,}ing \w")
 _SAYS_NOTHING = re.compile(
     r"(?i)(?:important|critical|notes?|warning|examples?|tips?|why|how|good|bad|correct|wrong"
     r"|incorrect|do|do not|usage|overview|summary|quick reference|注意|示例|例)"
@@ -48,53 +50,53 @@ class Phrases(NamedTuple):
     obey: str
     """For a text with rules."""
     this_file: str
-    here: str
-    """Says when, below a heading that names the subject."""
+    reference: str
+    """The heading of a pointer to several small sections."""
     comma: str = ", "
     brackets: str = " ({})"
 
 
 _ENGLISH = Phrases(
     "when a task involves {}, ", "before changing anything under {}, or ",
-    "read {}.", "read and follow {}.", "this file", "when a task touches this topic, ",
+    "read {}.", "read and follow {}.", "this file", "Reference",
 )  # fmt: skip
-_WORDLESS = Phrases("{} ", "{}, ", "→ {}", "⚠ → {}", "", "")
+_WORDLESS = Phrases("{} ", "{}, ", "→ {}", "⚠ → {}", "", "…")
 _CHINESE = Phrases(
     "任务涉及 {} 时，", "修改 {} 下的内容前，或", "请先阅读 {}。", "请先阅读并遵守 {}。",
-    "此文件", "任务涉及本节主题时，", "、", "（{}）",
+    "此文件", "参考资料", "、", "（{}）",
 )  # fmt: skip
 _TRADITIONAL_CHINESE = Phrases(
     "任務涉及 {} 時，", "修改 {} 下的內容前，或", "請先閱讀 {}。", "請先閱讀並遵守 {}。",
-    "此檔案", "任務涉及本節主題時，", "、", "（{}）",
+    "此檔案", "參考資料", "、", "（{}）",
 )  # fmt: skip
 _JAPANESE = Phrases(
     "{} に関わる作業では、", "{} 以下の変更や、", "先に {} を読んでください。",
     "先に {} を読み、それに従ってください。", "このファイル",
-    "この項目に関わる作業では、", "、", "（{}）",
+    "リファレンス", "、", "（{}）",
 )  # fmt: skip
 _KOREAN = Phrases(
     "{} 관련 작업을 할 때는 ", "{} 아래를 변경하거나 ", "먼저 {} 문서를 읽으세요.",
-    "먼저 {} 문서를 읽고 따르세요.", "이", "이 주제와 관련된 작업을 할 때는 ",
+    "먼저 {} 문서를 읽고 따르세요.", "이", "참고 자료",
 )  # fmt: skip
 _RUSSIAN = Phrases(
     "если задача касается темы «{}», ", "перед изменениями в {} или ", "прочитайте {}.",
-    "прочитайте и соблюдайте {}.", "этот файл", "если задача касается этой темы, ",
+    "прочитайте и соблюдайте {}.", "этот файл", "Справка",
 )  # fmt: skip
 _GERMAN = Phrases(
     "bei Aufgaben zum Thema {} ", "vor Änderungen unter {} oder ", "zuerst {} lesen.",
-    "zuerst {} lesen und befolgen.", "diese Datei", "bei Aufgaben zu diesem Thema ",
+    "zuerst {} lesen und befolgen.", "diese Datei", "Referenz",
 )  # fmt: skip
 _FRENCH = Phrases(
     "pour une tâche qui concerne « {} », ", "avant de modifier {}, ou ", "lire {}.",
-    "lire et suivre {}.", "ce fichier", "pour une tâche sur ce sujet, ",
+    "lire et suivre {}.", "ce fichier", "Référence",
 )  # fmt: skip
 _SPANISH = Phrases(
     "si la tarea trata de {}, ", "antes de cambiar algo en {}, o ", "lee {}.",
-    "lee y sigue {}.", "este archivo", "si la tarea trata de este tema, ",
+    "lee y sigue {}.", "este archivo", "Referencia",
 )  # fmt: skip
 _PORTUGUESE = Phrases(
     "se a tarefa envolver {}, ", "antes de alterar algo em {}, ou ", "leia {}.",
-    "leia e siga {}.", "este arquivo", "se a tarefa envolver este tema, ",
+    "leia e siga {}.", "este arquivo", "Referência",
 )  # fmt: skip
 _COMMON_WORDS = {
     _ENGLISH: "the and of to is are for with in on not that use when each",
@@ -116,20 +118,20 @@ class Pointer(NamedTuple):
     topics: tuple[str, ...]
     has_rules: bool
     phrases: Phrases
-    folder: str | None = None
-    """The one that all the text is about."""
+    folders: tuple[str, ...] = ()
+    """Those that the text is about."""
     is_complete: bool = False
     """Whether the topics are all that left, so that none may be cut from the list."""
+    subjects: tuple[str, ...] = ()
+    """The title, or the titles of several sections, as they read inside a sentence."""
+    is_map: bool = False
+    """Whether the text tells where things are."""
 
     def sentence(self, target: str) -> str:
         return self._about(_link(target))
 
     def below_heading(self, target: str) -> str:
-        """The heading names the subject, and many a heading makes no sense inside a sentence."""
         phrases = self.phrases
-        if not self.title or (phrases is _ENGLISH and _SAYS_WHEN.match(self.title)):
-            return self._replace(topics=()).sentence(target)
-        when = phrases.folder.format(f"`{self.folder}/`") if self.folder else ""
         order = phrases.obey if self.has_rules else phrases.read
         # One subheading would pass for the subject of the whole.
         topics = self.listed_topics if self.topics[1:] else ""
@@ -137,8 +139,31 @@ class Pointer(NamedTuple):
             order = f"{order.format(_link(target))} It covers: {topics.removesuffix('.')}."
         else:
             order = order.format(_link(target) + (topics and phrases.brackets.format(topics)))
-        sentence = when + phrases.here + order
+        sentence = self._when() + order
         return _SPACE_IN_CJK.sub("", sentence[0].upper() + sentence[1:])
+
+    def _when(self) -> str:
+        phrases, subjects = self.phrases, self.subjects
+        if not subjects:
+            return ""
+        folders = self._any_of([f"`{folder}/`" for folder in self.folders])
+        subject = self._any_of(subjects)
+        place = phrases.folder.format(folders) if folders and not self.is_map else ""
+        if phrases is not _ENGLISH:
+            return place + phrases.subject.format(subject)
+        if _SAYS_WHEN.match(subject):
+            return f"{subject}, "
+        if self.is_map:
+            place = f"to find where code lives or belongs{folders and ' under ' + folders}, "
+            if not self.topics:
+                return place
+            place += "or "
+        return place + phrases.subject.format(subject)
+
+    def _any_of(self, names: Sequence[str]) -> str:
+        if self.phrases is _ENGLISH and names[1:]:
+            return f"{', '.join(names[:-1])} or {names[-1]}"
+        return self.phrases.comma.join(names)
 
     def in_index(self, target: str) -> str:
         return f"{self.as_description().rstrip('.。 ')} (see: {target})"
@@ -173,8 +198,9 @@ class Pointer(NamedTuple):
             when = f"{subject}, "
         else:
             when = phrases.subject.format(subject)
-            if self.folder and f"{self.folder}/" not in self.title:
-                when = phrases.folder.format(f"`{self.folder}/`") + when
+            if self.folders and not self.is_map:
+                folders = self._any_of([f"`{folder}/`" for folder in self.folders])
+                when = phrases.folder.format(folders) + when
         order = phrases.obey if self.has_rules else phrases.read
         sentence = when + order.format(file)
         return _SPACE_IN_CJK.sub("", sentence[0].upper() + sentence[1:])
@@ -191,11 +217,47 @@ def pointer_to(
 def pointer_with_headings(
     document: Document, title: str, blocks: Sequence[Node], *, has_rules: bool, phrases: Phrases
 ) -> Pointer:
-    """It lists every heading among `blocks` or none: an agent takes a list for the whole."""
-    names = (name_of(document.tree, block) for block in blocks if block.kind == "heading")
-    headings = tuple(dict.fromkeys(filter(None, names)))
-    fits = len(phrases.comma.join(headings)) <= _MAX_LIST_CHARACTERS
-    return Pointer(topic(title), headings if fits else (), has_rules, phrases, is_complete=True)
+    """It lists every heading of the top level or none: an agent takes a list for the whole."""
+    headings = [block for block in blocks if block.kind == "heading"]
+    top = [block for block in headings if block.detail == min(one.detail for one in headings)]
+    if len(top) > 1:
+        headings = top
+    titles = [heading_title(document.tree.source(heading)) for heading in headings]
+    names: tuple[str, ...] = ()
+    for shorten in (label, topic):
+        listing = tuple(dict.fromkeys(filter(None, map(shorten, titles))))
+        if not names and len(phrases.comma.join(listing)) <= _MAX_HEADINGS_CHARACTERS:
+            names = listing
+    pointer = Pointer(topic(title), names, has_rules, phrases, is_complete=True)
+    activities = tuple(in_a_sentence(name, document, phrases) for name in names)
+    # "Adding a route" and "Debugging a job" say when better than "Common workflows" does.
+    if activities[1:] and all(map(_GERUND.match, activities)):
+        return pointer._replace(subjects=activities, topics=())
+    return pointer._replace(subjects=(in_a_sentence(title, document, phrases),))
+
+
+def in_a_sentence(title: str, document: Document, phrases: Phrases) -> str:
+    """ "Plan System (Lite)" reads "plan system". A name that the text capitalises stays so."""
+    name = topic(title)
+    if phrases is not _ENGLISH:
+        return name
+    words = name.split()
+    if not words or len(words) > _MAX_LABEL_WORDS or re.search(r"[:,.?!](?: |$)", name):
+        return name if _SAYS_WHEN.match(name) else f'"{name}"'
+    lines = [line for line in document.lines if not line.startswith(("#", "|"))]
+    prose = "\n".join(lines)
+    spelled: list[str] = []
+    for at, word in enumerate(words):
+        is_in_a_name = at and spelled[-1].istitle() and f"{spelled[-1]} {word}" in prose
+        spelled.append(word if is_in_a_name or _is_name(word, prose) else word.lower())
+    return " ".join(spelled)
+
+
+def _is_name(word: str, prose: str) -> bool:
+    if not re.fullmatch(r"[A-Z][a-z]+(?:-[A-Za-z][a-z]*)*", word):
+        return True
+    is_capitalised = re.search(rf"[a-z],? {word}\b", prose)
+    return bool(is_capitalised) and not re.search(rf" {word.lower()}\b(?![/.-]\w)", prose)
 
 
 def _link(target: str) -> str:
@@ -274,7 +336,7 @@ def _topics(tree: Tree, blocks: Sequence[Node]) -> list[str]:
 
 def topic(title: str) -> str:
     """A title without its number and its aside."""
-    brief = _ASIDE.sub("", title)
+    brief = _ASIDE.sub("", _NUMBERING.sub("", title))
     if brief.count("`") % 2 or not label(brief):
         brief = title
     return label(brief)

@@ -13,7 +13,8 @@ def section(title, sentences=20):
 
 
 def pointer(name, folder="agent-docs"):
-    return f"When a task touches this topic, read [{name}.md]({folder}/{name}.md)."
+    subject = name.replace("-", " ") if name[1:] else name.upper()
+    return f"When a task involves {subject}, read [{name}.md]({folder}/{name}.md)."
 
 
 STEPS = "".join(

@@ -94,7 +94,7 @@ def test_a_pointer_names_the_folder_that_its_text_is_about(repo, fit):
         200,
     )
     assert repo.read("CLAUDE.md") == (
-        "## Schema\n\nBefore changing anything under `db/`, or when a task touches this topic, "
+        "## Schema\n\nBefore changing anything under `db/`, or when a task involves schema, "
         "read [schema.md](agent-docs/schema.md).\n"
     )
 
@@ -113,13 +113,51 @@ def test_a_pointer_makes_no_rule_of_the_paths_in_commands(repo, fit, text):
     assert repo.read("CLAUDE.md") == f"## Schema\n\n{pointer('schema')}\n"
 
 
-@pytest.mark.parametrize("count", [3, 30])
-def test_a_pointer_lists_every_heading_that_left_or_none(repo, fit, count):
-    titles = ["Never mix keys", "Examples", *(f"Table number {n}" for n in range(count))]
-    parts = "".join(f"{'#' * (1 + n % 2)}{section(title, 4)}" for n, title in enumerate(titles))
+@pytest.mark.parametrize("count", [3, 60])
+def test_a_pointer_lists_every_subsection_that_left_or_none(repo, fit, count):
+    titles = ["Mixed keys", "Step 1 — Examples", *(f"Table number {n}" for n in range(count))]
+    parts = "".join(f"#{section(title, 2)}##{section('Detail', 1)}" for title in titles)
     fit({"CLAUDE.md": f"## Schema\n\n{parts}"}, "--budget", 130)
-    covers = f" It covers: {', '.join(titles)}." if count == 3 else ""
+    covers = f" It covers: Mixed keys, Examples, {', '.join(titles[2:])}." if count == 3 else ""
     assert repo.read("CLAUDE.md").rstrip().endswith(f"(agent-docs/schema.md).{covers}")
+
+
+@pytest.mark.parametrize(
+    ("text", "when"),
+    [
+        (section("Plan System (Lite)"), "When a task involves plan system"),
+        (
+            f"## Docker Images\n\nWe use Docker. {prose('a')}\n",
+            "When a task involves Docker images",
+        ),
+        (section("Frontend: Turbo First"), 'When a task involves "Frontend: Turbo First"'),
+        (
+            f"## Workflows\n\n#{section('Adding a Route')}#{section('Debugging Jobs')}",
+            "When a task involves adding a route or debugging jobs",
+        ),
+        (
+            "## Layout\n\n" + "".join(f"- `web/{n}.ts` draws page {n}.\n" for n in range(12)),
+            "To find where code lives or belongs under `web/`",
+        ),
+        (
+            section("Jobs") + "`db/a.sql` and `db/b.sql` feed `mail/a.py`.\n",
+            "Before changing anything under `db/` or `mail/`, or when a task involves jobs",
+        ),
+        (
+            section("Jobs (`db/`)") + "They call `mail/a.py` and `web/1.ts`.\n",
+            "Before changing anything under `db/`, or when a task involves jobs",
+        ),
+    ],
+    ids=["a subject", "a name", "no phrase", "activities", "a map", "two folders", "its heading"],
+)
+def test_a_pointer_says_when_in_the_terms_of_the_task_or_the_paths(repo, fit, text, when):
+    code = {f"web/{n}.ts": "" for n in range(12)} | {
+        "db/a.sql": "",
+        "db/b.sql": "",
+        "mail/a.py": "",
+    }
+    fit({"CLAUDE.md": text, **code}, "--budget", 140)
+    assert repo.read("CLAUDE.md").split("\n")[2].startswith(f"{when}, read [")
 
 
 def test_no_new_document_is_over_the_budget_on_demand(repo, fit):
@@ -132,6 +170,7 @@ def test_no_new_document_is_over_the_budget_on_demand(repo, fit):
 
 def test_each_pointer_stays_where_its_section_stood(repo, fit):
     text = "".join(f"{section(name)}---\n\n" for name in "ABCDE")
+    text = text.replace("A\n\n", f"A\n\n{prose('long')} ")
     fit({"CLAUDE.md": f"## Intro\n\nHi.\n\n---\n\n{text}The end.\n"}, "--budget", 200)
     left = "".join(f"## {name.upper()}\n\n{pointer(name)}\n\n---\n\n" for name in "abcde")
     assert repo.read("CLAUDE.md") == f"## Intro\n\nHi.\n\n---\n\n{left}The end.\n"
@@ -148,8 +187,9 @@ def test_subsections_leave_from_around_the_commands(repo, fit):
     parts = "".join(f"#{section(name, 80)}" for name in "ABC")
     staying = "### Tests\n\n`make test`\n"
     fit({"CLAUDE.md": f"## Parts\n\n{parts}{staying}"}, "--budget", 300)
-    left = "".join(f"### {name.upper()}\n\n{pointer(name)}\n\n" for name in "abc")
+    left = f"{pointer('parts')} It covers: A, B, C.\n\n"
     assert repo.read("CLAUDE.md") == f"## Parts\n\n{left}{staying}"
+    assert repo.read("agent-docs/parts.md") == f"# Parts\n\n{parts}".replace("###", "##")[:-1]
     assert warnings(repo) == []
 
 
@@ -177,16 +217,16 @@ def test_no_move_parts_a_tag_from_its_closing(repo, fit):
 @pytest.mark.parametrize(
     ("title", "sentence", "words"),
     [
-        ("数据库", "每个租户在表中占一行。", "任务涉及本节主题时，请先阅读 {}。"),
-        ("資料庫", "每個租戶在這個表中佔一行。", "任務涉及本節主題時，請先閱讀 {}。"),
+        ("数据库", "每个租户在表中占一行。", "任务涉及数据库时，请先阅读 {}。"),
+        ("資料庫", "每個租戶在這個表中佔一行。", "任務涉及資料庫時，請先閱讀 {}。"),
         (
             "構成",
             "テナントごとに行があります。",
-            "この項目に関わる作業では、先に {} を読んでください。",
+            "構成に関わる作業では、先に {} を読んでください。",
         ),
-        ("Daten", "Das ist die Tabelle. ", "Bei Aufgaben zu diesem Thema zuerst {} lesen."),
-        ("Δεδομένα", "Ο πίνακας έχει μία γραμμή. ", "→ {}"),
-        ("ES5", "Targets ES5, ES6, ES 2020, y-axis. ", "When a task touches this topic, read {}."),
+        ("Daten", "Das ist die Tabelle. ", "Bei Aufgaben zum Thema Daten zuerst {} lesen."),
+        ("Δεδομένα", "Ο πίνακας έχει μία γραμμή. ", "Δεδομένα → {}"),
+        ("ES5", "Targets ES5, ES6, ES 2020, y-axis. ", "When a task involves ES5, read {}."),
     ],
 )
 def test_a_pointer_speaks_the_language_of_its_file(repo, fit, title, sentence, words):
@@ -199,7 +239,7 @@ def test_a_section_in_another_language_gets_a_pointer_in_that_of_the_file(repo, 
     text = f"{section('Principles', 60)}## Datos\n\n{'Es el mapa de los datos. ' * 30}\n"
     repo.write({"CLAUDE.md": text})
     fit({}, "--budget", repo.load()["startup_tokens"] - 100)
-    assert "\nWhen a task touches this topic, read" in repo.read("CLAUDE.md")
+    assert "\nWhen a task involves datos, read" in repo.read("CLAUDE.md")
 
 
 @pytest.mark.parametrize(
@@ -210,15 +250,6 @@ def test_a_name_is_ascii_like_the_others_where_the_title_allows(fit, title, name
     assert (
         fit({"CLAUDE.md": section(title)}, "--budget", 200)["files"][1] == f"agent-docs/{name}.md"
     )
-
-
-def test_neighbours_whose_titles_share_a_word_are_one_topic(repo, fit):
-    titles = ["Tools: Basics", "Adding tools", "Tools in tests"]
-    text = "".join(section(title, 10) for title in titles)
-    plan = fit({"CLAUDE.md": f"## Intro\n\nHi.\n\n{text}"}, "--budget", 350)
-    assert plan["files"] == ["CLAUDE.md", "agent-docs/tools.md"]
-    assert repo.read("agent-docs/tools.md") == f"# Tools\n\n{text}".removesuffix("\n")
-    assert repo.read("CLAUDE.md").count(pointer("tools")) == 3
 
 
 def test_a_nested_file_keeps_its_documents_as_the_root_does(fit):
@@ -286,5 +317,7 @@ def test_the_sections_of_a_rule_are_named_after_it(fit):
 
 def test_a_budget_clears_the_line_limit_where_the_headings_alone_pass_it(repo, fit):
     fit({"CLAUDE.md": "".join(section(f"T{n}", 3) for n in range(70))}, "--budget", 12_000)
-    assert repo.read("CLAUDE.md").count("##") == 2
-    assert repo.read("agent-docs/reference.md").count("\n## T") == 69
+    kept, moved = repo.read("CLAUDE.md"), repo.read("agent-docs/reference.md")
+    assert kept.count("\n") <= 190
+    assert kept.count("## Reference") == 1
+    assert kept.count("## T") + moved.count("## T") == 70

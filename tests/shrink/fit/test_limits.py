@@ -212,7 +212,7 @@ def test_keeps_encoding_line_endings_and_mode(repo, fit, encoding):
     repo.write({"CLAUDE.md": text.encode(encoding)})
     (repo.path / "CLAUDE.md").chmod(0o640)
     fit({}, "--budget", 100)
-    pointer = "When a task touches this topic, read [a.md](agent-docs/a.md)."
+    pointer = "When a task involves A, read [a.md](agent-docs/a.md)."
     assert snapshot(repo) == {
         "CLAUDE.md": text.replace(prose("a"), pointer).encode(encoding),
         "agent-docs/a.md": f"# A\r\n\r\n{prose('a')}\r\n".encode(),

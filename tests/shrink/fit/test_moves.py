@@ -136,7 +136,7 @@ def test_a_procedure_becomes_a_valid_skill_that_the_agent_lists(repo, fit, agent
     fit({file: f"# App\n\n{PROCEDURE}"}, "--budget", 200, "--agent", agent)
     new = f"{folder}/skills/releasing/SKILL.md"
     link = posixpath.relpath(new, posixpath.dirname(file) or ".")
-    pointer = f"When a task touches this topic, read [SKILL.md]({link})."
+    pointer = f"When a task involves releasing, read [SKILL.md]({link})."
     assert repo.read(file) == f"# App\n\n## Releasing\n\n{pointer}\n\n"
     assert STEPS in repo.read(new)
     assert validate((repo.path / new).parent) == []
@@ -173,7 +173,7 @@ def test_text_that_a_skill_would_run_goes_to_a_plain_file(repo, fit):
 def test_the_smallest_section_that_is_enough_moves(repo, fit):
     text = section("Large", 60) + section("Medium", 20) + section("Small", 5)
     fit({"CLAUDE.md": text}, "--budget", 900)
-    pointer = "When a task touches this topic, read [medium.md](agent-docs/medium.md)."
+    pointer = "When a task involves medium, read [medium.md](agent-docs/medium.md)."
     assert repo.read("CLAUDE.md") == text.replace(prose("medium"), pointer)
     assert repo.read("agent-docs/medium.md") == f"# Medium\n\n{prose('medium')}\n"
 

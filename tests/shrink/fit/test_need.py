@@ -121,6 +121,7 @@ def test_it_refuses_to_move_needed_text_until_a_budget_is_given(repo, fit, title
         "No file was changed.",
         "`contextcap fit --brief` prints a task for an agent, which can also reword the text.",
         "With --budget N, `fit` also moves small sections and needed ones.",
+        "To accept what is left and stop its growth, run `contextcap baseline`.",
     ]
     assert snapshot(repo) == before
     assert fit({}, "--budget", 12_000)["steps"][-1]["kind"] == "constraints"
@@ -155,9 +156,70 @@ def test_one_large_topic_moves_where_scraps_would_do(repo, fit):
     assert plan["files"] == ["CLAUDE.md", "agent-docs/tables.md"]
 
 
-def test_scraps_stay_even_if_nothing_else_can_go(fit):
-    scraps = "".join(lines(title, 9) for title in ("Names", "Ports", "Flags"))
-    assert fit({"CLAUDE.md": INTRO + scraps + lines("Style", 160)}, code=1)["files"] == []
+def test_small_descriptions_share_a_document_and_a_pointer(repo, fit):
+    rules, titles = lines("Style", 170), ("Names", "Ports", "Flags")
+    scraps = [lines(title, 9) for title in titles]
+    plan = fit(
+        {"CLAUDE.md": INTRO + rules + scraps[0] + lines("Commit rules", 2) + "".join(scraps[1:])}
+    )
+    assert plan["files"] == ["CLAUDE.md", "agent-docs/reference.md"]
+    sentence = pointer("reference").replace("reference,", "names, ports or flags,")
+    left = f"## Reference\n\n{sentence}\n\n{lines('Commit rules', 2)}"
+    assert repo.read("CLAUDE.md") == INTRO + rules + left
+    assert repo.read("agent-docs/reference.md") == f"# Reference\n\n{''.join(scraps)}"[:-1]
+
+
+@pytest.mark.parametrize(
+    "line", ["Prefer short names.", "Run the script twice.", "See `README.md`.", "IMPORTANT: age."]
+)
+def test_a_small_section_that_does_more_than_describe_is_no_reference(fit, line):
+    scraps = "".join(f"{lines(title, 5)}{line}\n\n" for title in ("Names", "Ports", "Flags"))
+    files = {"CLAUDE.md": INTRO + lines("Style", 175) + scraps, "README.md": "A shop.\n"}
+    assert fit(files, code=1)["files"] == []
+
+
+def test_rules_among_description_stay_when_their_section_leaves(repo, fit):
+    rules = "### Views\n\nAlways use tokens. Never inline an icon.\n"
+    parts = [f"#{lines('Models', 40)}", f"#{lines('Jobs', 40)}"]
+    start = INTRO + lines("Style", 120)
+    plan = fit({"CLAUDE.md": f"{start}## Parts\n\n{parts[0]}{rules}\n{parts[1]}"})
+    assert 'agent-docs/parts.md, without "Views"' in plan["steps"][0]["edits"][0]["description"]
+    assert plan["moved_constraints"] == []
+    left = f"## Parts\n\n{pointer('parts')} It covers: Models, Jobs.\n\n{rules}\n"
+    assert repo.read("CLAUDE.md") == start + left
+    assert repo.read("agent-docs/parts.md") == f"# Parts\n\n{parts[0][1:]}{parts[1][1:-1]}"
+
+
+def manual(title, count):
+    return (
+        f"## {title}\n\n" + "".join(f"- Use widget {n} for {title}.\n" for n in range(count)) + "\n"
+    )
+
+
+def test_description_leaves_before_the_rules_of_one_subject(fit):
+    text = INTRO + lines("Style", 100) + manual("Cart", 50) + lines("Tables", 50)
+    assert fit({"CLAUDE.md": text, **CODE})["files"] == ["CLAUDE.md", "agent-docs/tables.md"]
+
+
+@pytest.mark.parametrize(
+    ("title", "general", "moves"),
+    [("Cart", 160, True), ("Habits", 160, False), ("Cart", 220, False)],
+)
+def test_short_rules_leave_only_if_they_have_a_subject_and_that_meets_the_limit(
+    fit, title, general, moves
+):
+    text = INTRO + lines("Style", general) + manual(title, 40)
+    plan = fit({"CLAUDE.md": text, **CODE}, code=0 if moves else 1)
+    assert bool(plan["files"]) == moves
+
+
+def test_the_rules_that_open_a_manual_stay_as_its_summary(repo, fit):
+    opening = "## Cart\n\n**Always prefer widgets.** Use them everywhere.\n\n"
+    start = INTRO + lines("Style", 120) + opening
+    fit({"CLAUDE.md": f"{start}#{manual('Rows', 40)}#{manual('Sums', 40)}", **CODE})
+    sentence = pointer("cart").replace("read", "read and follow")
+    assert repo.read("CLAUDE.md") == f"{start}{sentence} It covers: Rows, Sums.\n\n"
+    assert repo.read("agent-docs/cart.md").startswith("# Cart\n\n## Rows\n")
 
 
 def test_a_topic_moves_whole_though_a_part_would_do(repo, fit):
@@ -166,12 +228,12 @@ def test_a_topic_moves_whole_though_a_part_would_do(repo, fit):
     assert plan["files"] == ["CLAUDE.md", "agent-docs/billing.md"]
 
 
-def test_only_a_very_large_topic_moves_for_a_limit_that_is_out_of_reach(repo):
-    text = INTRO + lines("Style", 220) + lines("Tables", 60) + lines("Views", 25)
+def test_only_large_topics_move_for_a_limit_that_is_out_of_reach(repo):
+    text = INTRO + lines("Style", 220) + lines("Tables", 60) + lines("Views", 15)
     run = repo.write({"CLAUDE.md": text}).run("fit", "--write")
     assert run.code == 1
-    assert "   CLAUDE.md: 320 -> 261 lines, still over the limit of 200\n" in run.out
-    assert lines("Views", 25) in repo.read("CLAUDE.md")
+    assert "   CLAUDE.md: 310 -> 251 lines, still over the limit of 200\n" in run.out
+    assert lines("Views", 15) in repo.read("CLAUDE.md")
 
 
 def test_a_firm_rule_is_repeated_below_the_pointer(repo, fit):

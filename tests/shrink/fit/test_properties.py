@@ -13,6 +13,7 @@ from random_documents import LINKED_FILES, Writer, link_targets
 from shrink.fit.fit_samples import snapshot
 
 SIZE_RULES = ("startup-budget", "file-budget", "line-count", "instructions-truncated")
+POINTER = re.compile("[Ww]hen a task involves|To find where code lives")
 
 
 def errors(repo):
@@ -104,7 +105,7 @@ def test_public_repositories(corpus, name):
     new = paragraphs(changed)
     # A line that names a heading in another file gains a link, and loses its "below".
     assert len(old - new) <= len(plan["cross_references"])
-    assert len([text for text in new - old if "hen a task " not in text]) == len(old - new)
+    assert len([text for text in new - old if not POINTER.search(text)]) == len(old - new)
     for path, text in changed.items():
         for link in set(re.findall(r"\]\(([^):#]+)[)#]", text)):
             is_old = f"]({link}" in before.get(path, "")

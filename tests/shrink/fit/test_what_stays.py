@@ -54,7 +54,7 @@ def test_where_rules_must_move_the_pointer_says_so_and_the_plan_lists_each(repo,
     plan = fit({"CLAUDE.md": f"## Ledgers\n\n{RULES}"}, "--budget", 200)
     assert repo.read("CLAUDE.md") == (
         "## Ledgers\n\n"
-        "When a task touches this topic, read and follow [ledgers.md](agent-docs/ledgers.md).\n"
+        "When a task involves ledgers, read and follow [ledgers.md](agent-docs/ledgers.md).\n"
     )
     assert [step["kind"] for step in plan["steps"]] == ["constraints"]
     assert "".join(f"- {rule['text']}\n" for rule in plan["moved_constraints"]) == RULES
@@ -123,10 +123,10 @@ def test_the_same_words_under_a_heading_that_forbids_are_no_copy(fit):
 def test_the_printed_plan_quotes_commands_and_points_to_descriptions(repo):
     text = f"{section('A')}It is old. You must sign it.\n\nThe list is never empty.\n"
     assert (
-        "Rules in the text that leaves startup, as far as their wording shows them:\n"
+        "Lines that leave startup and say must, never or the like. Other rules may too:\n"
         "   CLAUDE.md -> agent-docs/a.md\n"
         "      line 5: You must sign it.\n"
-        "      worded as description: line 7\n"
+        "      also line 7\n"
     ) in repo.write({"CLAUDE.md": text}).run("fit", "--budget", 200).out
 
 

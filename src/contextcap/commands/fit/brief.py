@@ -108,10 +108,10 @@ def _table(source: Source, plan: Plan) -> Iterator[str]:
             suggestion = f"Moves along, to {path}"
         elif section.lines.start in source.pins.kept:
             suggestion = "Pinned: leave it as it is"
-        elif len({needs.of(child).rank for child in section.children}) > 1:
+        elif len({needs.rank(child) for child in section.children}) > 1:
             suggestion = "Judge its subsections one by one"
         else:
-            suggestion = _if_needed(needs.of(section).rank, possible.get(section.lines))
+            suggestion = _if_needed(needs.rank(section), possible.get(section.lines))
         title = f"{'#' * section.level} {section.title}".replace("|", "\\|")
         yield f"| {section.lines.start} | {title} | {section.size.tokens:,} | {suggestion} |"
     yield ""

@@ -28,7 +28,7 @@ def as_text(result: FitResult, style: Style, *, with_diff: bool) -> str:
         relinked = listed(result.relinked)
         lines += [printable(f"Links to headings that move are updated in {relinked}."), ""]
     if result.moved_constraints:
-        title = "Rules in the text that leaves startup, as far as their wording shows them:"
+        title = "Lines that leave startup and say must, never or the like. Other rules may too:"
         lines += [style.paint(title), *map(printable, _constraints(result)), ""]
     if result.cross_references:
         lines.append(style.paint("These become links, since what they name is in another file:"))
@@ -52,7 +52,7 @@ def _constraints(result: FitResult) -> Iterator[str]:
             else:
                 descriptions.append(str(rule.line))
         if descriptions:
-            yield f"      worded as description: line {', '.join(descriptions)}"
+            yield f"      also line {', '.join(descriptions)}"
 
 
 def _cross_references(result: FitResult) -> Iterator[str]:
@@ -99,6 +99,7 @@ def _closing(result: FitResult) -> Iterator[str]:
         yield "`contextcap fit --brief` prints a task for an agent, which can also reword the text."
     if any(unmet.refusal for unmet in result.unmet):
         yield "With --budget N, `fit` also moves small sections and needed ones."
+        yield "To accept what is left and stop its growth, run `contextcap baseline`."
     if result.other_errors:
         errors = counted(len(result.other_errors), "other error")
         named = shortened(", ".join(dict.fromkeys(result.other_errors)), _RULE_CHARACTERS)

@@ -155,7 +155,8 @@ def _binding_sentences(text: str, is_wanted: Callable[[str], bool]) -> str:
     return excerpt
 
 
-def _advises(text: str) -> bool:
+def advises(text: str) -> bool:
+    """Whether a text opens with a verb such as "prefer", or says "should"."""
     return bool(_ADVICE.search(text))
 
 
@@ -278,7 +279,7 @@ class _RuleFinder:
                 continue
             lines = range(start, line + 1)
             text = self._text(lines, fence)
-            if binds(text) or _advises(text):
+            if binds(text) or advises(text):
                 yield Constraint(lines, binds(text), fence=fence)
             start = line + 1
 
@@ -304,7 +305,7 @@ class _RuleFinder:
                 lines = range(lines.start, following.last_line + 1)
                 if isinstance(following, Fence):
                     fence = following.lines
-        is_rule = is_binding or (block.kind != "heading" and _advises(text))
+        is_rule = is_binding or (block.kind != "heading" and advises(text))
         if not text or not is_rule:
             return None, for_list
         return Constraint(lines, is_binding, lead_in.lines, fence), for_list

@@ -124,6 +124,11 @@ def step_lists(tree: Tree) -> list[StepList]:
     return collector.found
 
 
+def is_for_every_task(title: str) -> bool:
+    """As "Before each commit" and "Development workflow" are."""
+    return bool(_EVERY_TASK.search(title.lower()))
+
+
 def steps_to_take(step_list: StepList) -> list[Step]:
     """The steps, if the list is one of things to do, and not of facts or rules."""
     steps = list(step_list.steps)

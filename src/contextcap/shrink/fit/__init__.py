@@ -248,6 +248,9 @@ def _edit(move: Move, edits: EditedFiles) -> Edit:
     else:
         title = f' "{move.title}"' if move.title else ""
         what = f"{place}{title} -> {new_files[0]}"
+        if move.relocation and move.relocation.staying:
+            kept = listed(f'"{section.title}"' for section in move.relocation.staying)
+            what += f", without {kept}"
     return Edit(
         kind=move.kind,
         path=move.path,

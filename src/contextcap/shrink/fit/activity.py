@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from contextcap.agents.import_paths import is_document
 from contextcap.repo import Repository, globs, paths
 from contextcap.repo.git import Git
 from contextcap.runs.sessions import Session
@@ -109,6 +110,18 @@ class Activity:
         """`plaid_item.rb` for `PlaidItem`. None, where several could be meant."""
         files = self._by_letters.get(type_name.lower(), [])
         return files if len(files) == 1 else []
+
+    def has_code_named(self, title: str) -> bool:
+        """Whether a word of a title is the name of a folder of code, or of a workflow."""
+        words = re.findall(r"[^\W\d_]{3,}", title.casefold())
+        return any(word.removesuffix("s") in self._names_of_parts for word in words)
+
+    @cached_property
+    def _names_of_parts(self) -> set[str]:
+        code = [path for path in self._files if not is_document(path)]
+        workflows = [path.rpartition(".")[0] for path in code if globs.matches(path, _CHECKS[:1])]
+        parts = [*_folders_above(code), *workflows]
+        return {paths.basename(part).casefold().removesuffix("s") for part in parts}
 
     @cached_property
     def _by_letters(self) -> dict[str, list[str]]:

@@ -1,33 +1,34 @@
-"""Chooses a few large, whole topics to meet each limit, those that an agent misses least first."""
+"""Chooses the moves that meet each limit, those that an agent misses least first."""
 
 from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 from contextcap.agents.model import Load
 from contextcap.agents.survey import Survey
 from contextcap.shrink.fit.limits import Goal, Limit, Overage, Size
-from contextcap.shrink.fit.moves import (
-    DuplicateMoves,
-    ImportMoves,
-    Move,
-    SectionMoves,
-    Topic,
-    scoping_moves,
-)
+from contextcap.shrink.fit.moves import TOPIC, Move, SectionMoves
 from contextcap.shrink.fit.need import Rank
+from contextcap.shrink.fit.rewrites import DuplicateMoves, ImportMoves, scoping_moves
 
 # Below this, an edit is not worth a reviewer's time.
 _MIN_GAIN = {"token": 15, "line": 2, "byte": 80}
-# A section that saves less is a scrap: often a warning or a convention, and never worth a file.
-_TOPIC_GAIN = {"token": 300, "line": 15, "byte": 1300}
-_TOPIC_TOKENS = 180
-# A subsection leaves a gap among its siblings, so it must be larger.
+# A subsection leaves a gap among its siblings, so it must be larger to count as a topic.
 _PART_FACTOR = 1.5
+# So many tokens on one subject are a manual, which authors expect to find in its own file.
+_MANUAL_TOKENS = 1500
 # A plan that only just meets a limit leaves the next edit to break it again.
 _ROOM = 0.1
-# Where a limit is out of reach, a move must save this much to be worth making anyway.
-_GAIN_BY_ITSELF = {"token": 500, "line": 40, "byte": 2200}
+_LITTLE_ROOM = 0.02
 # What one more file and pointer cost a reader, in the tokens of `Need.loss`.
 _LOSS_OF_A_FILE = 300
+
+
+class _Batch(NamedTuple):
+    """Moves that are about as harmless as each other."""
+
+    moves: list[Move]
+    room: float = _ROOM
+    """The share of the limit that they are worth leaving free."""
 
 
 class Chooser:
@@ -52,55 +53,52 @@ class Chooser:
         for overage in unmet:
             overage = overage._replace(files=self._sources.leaders(overage.files))
             self._targets[overage] = self._saved(overage) + overage.size - overage.limit
-        added: list[Topic] = []
+        added: list[tuple[Move, float]] = []
         for overage in self._targets:
-            for topics in self._candidates(overage, survey):
-                added += self._take(topics, overage)
-                if self._excess(overage, Rank.EVERY_TASK) <= 0 and self._is_forced:
+            for batch in self._batches(overage, survey):
+                added += [(move, batch.room) for move in self._take(batch, overage)]
+                if self._excess(overage) <= 0 and self._is_forced:
                     break
-        for topic in sorted(added, key=lambda topic: (-topic[0].need.rank, _tokens(topic))):
-            self._drop_if_needless(topic)
+        added.sort(key=lambda pair: (-pair[0].need.rank, pair[0].saving.tokens))
+        for move, room in added:
+            self._drop_if_needless(move, room)
         self.moves = _effective(self._in_files(self._chosen))
-        return any(topic[0] in self._chosen[topic[0].path] for topic in added)
+        return any(move in self._chosen[move.path] for move, _ in added)
 
-    def _excess(self, overage: Overage, rank: Rank) -> int:
-        """Room is not worth needed text, and a figure that the user gave is meant as it is."""
+    def _excess(self, overage: Overage, room: float = 0) -> int:
+        """A figure that the user gave is meant as it is, and gets no room."""
         excess = self._targets[overage] - self._saved(overage)
-        if rank >= Rank.EVERY_TASK or (self._is_forced and overage.load):
-            return excess
-        return excess + int(_ROOM * overage.limit)
+        return excess if self._is_forced and overage.load else excess + int(room * overage.limit)
 
-    def _take(self, topics: list[Topic], overage: Overage) -> Iterator[Topic]:
-        """Each time, the topic that loses least for the part of the excess that it removes."""
-        least = (_GAIN_BY_ITSELF if overage.key in self._given_up else _MIN_GAIN)[overage.unit]
-        while topics and (excess := self._excess(overage, topics[0][0].need.rank)) > 0:
+    def _take(self, batch: _Batch, overage: Overage) -> Iterator[Move]:
+        """Each time, the move that loses least for the part of the excess that it removes."""
+        moves = batch.moves
+        while moves and (excess := self._excess(overage, batch.room)) > 0:
             prices = {}
-            for at, topic in enumerate(topics):
-                if (gain := self._gain(topic, overage)) >= least:
-                    loss = sum(move.need.loss for move in topic)
-                    loss += _LOSS_OF_A_FILE if topic[0].relocation else 0
-                    prices[at] = (loss / min(gain, excess), _tokens(topic))
+            for at, move in enumerate(moves):
+                if (gain := self._gain(move, overage)) >= _MIN_GAIN[overage.unit]:
+                    has_own_file = move.relocation and not move.relocation.is_shared
+                    loss = move.need.loss + (_LOSS_OF_A_FILE if has_own_file else 0)
+                    prices[at] = (loss / min(gain, excess), move.saving.tokens)
             if not prices:
                 break
-            best = min(prices, key=prices.__getitem__)
-            path = topics[best][0].path
-            self._choose(path, self._in_files([path]) + topics[best])
-            yield topics[best]
-            topics = [topics[at] for at in prices if at != best]
+            best = moves[min(prices, key=prices.__getitem__)]
+            self._choose(best.path, [*self._in_files([best.path]), best])
+            yield best
+            moves = [moves[at] for at in prices if moves[at] is not best]
 
-    def _drop_if_needless(self, topic: Topic) -> None:
-        """Takes back a topic that a later, larger one made unnecessary."""
-        first = topic[0]
+    def _drop_if_needless(self, move: Move, room: float) -> None:
+        """Takes back a move that a later, larger one made unnecessary."""
         # A section may have been free to move only because this import is gone.
-        importers = self._in_files({rewrite.path for rewrite in first.rewrites})
-        if first.kind in ("duplicate", "scope") or any(move.relocation for move in importers):
+        importers = self._in_files({rewrite.path for rewrite in move.rewrites})
+        if move.kind in ("duplicate", "scope") or any(other.relocation for other in importers):
             return
-        affected = [overage for overage in self._targets if first.path in overage.files]
-        allowed = {one: max(self._excess(one, first.need.rank), 0) for one in affected}
-        with_it = self._chosen[first.path]
-        self._choose(first.path, [move for move in with_it if move not in topic])
-        if any(self._excess(one, first.need.rank) > allowed[one] for one in affected):
-            self._choose(first.path, with_it)
+        affected = [overage for overage in self._targets if move.path in overage.files]
+        allowed = {one: max(self._excess(one, room), 0) for one in affected}
+        with_it = self._chosen[move.path]
+        self._choose(move.path, [other for other in with_it if other is not move])
+        if any(self._excess(one, room) > allowed[one] for one in affected):
+            self._choose(move.path, with_it)
 
     def _choose(self, path: str, moves: list[Move]) -> None:
         self._chosen[path] = moves
@@ -113,21 +111,21 @@ class Chooser:
         files = overage.files + overage.repeats
         return sum(self._savings[path].of(overage.unit) for path in files if path in self._savings)
 
-    def _gain(self, topic: Topic, overage: Overage) -> int:
+    def _gain(self, move: Move, overage: Overage) -> int:
         """What it saves beyond the moves that it would take along."""
-        path = topic[0].path
-        gain = _saving(self._in_files([path]) + topic).less(self._savings.get(path, Size()))
-        return gain.of(overage.unit) * (1 + overage.repeats.count(path))
+        with_it = _saving([*self._in_files([move.path]), move])
+        gain = with_it.less(self._savings.get(move.path, Size()))
+        return gain.of(overage.unit) * (1 + overage.repeats.count(move.path))
 
-    def _candidates(self, overage: Overage, survey: Survey) -> Iterator[list[Topic]]:
-        """Batches of topics, those that an agent would miss least first."""
-        if self._excess(overage, Rank.SOME_TASKS) <= 0:
+    def _batches(self, overage: Overage, survey: Survey) -> Iterator[_Batch]:
+        """Those that an agent would miss least come first."""
+        if self._excess(overage, _ROOM) <= 0:
             return
         loaded = self._loaded(overage, survey)
         copies = self._duplicates.moves(overage, self._staying(loaded), self._in_files(loaded))
-        yield [[move] for move in copies]
+        yield _Batch(list(copies))
         staying = overage._replace(files=self._staying(overage.files))
-        yield [[move] for move in scoping_moves(staying, self._sources)]
+        yield _Batch(list(scoping_moves(staying, self._sources)))
         # A directory's own text goes before inherited text, which serves more tasks.
         parent = survey.parent_of(overage.load) if overage.load else None
         shares = [overage]
@@ -136,17 +134,32 @@ class Chooser:
             own = tuple(path for path in overage.files if path not in inherited)
             shares.insert(0, overage._replace(files=own))
         for share in shares:
-            yield self._imports_of(Rank.NO_TASK, share, loaded)
-            yield self._imports_of(Rank.SOME_TASKS, share, loaded)
-            topics = self._sections_of(Rank.SOME_TASKS, share)
-            yield [topic for topic in topics if _is_large(topic, overage)]
-            if self._excess(overage, Rank.EVERY_TASK) <= 0:
-                return
+            yield _Batch(self._imports_of(Rank.NO_TASK, share, loaded))
+            yield _Batch(self._imports_of(Rank.REFERENCE, share, loaded))
+            for batch in self._sections_for_some_tasks(share):
+                yield batch
+                if self._excess(overage, _LITTLE_ROOM) <= 0:
+                    return
         if self._is_forced:
-            yield self._sections_of(Rank.SOME_TASKS, overage)
+            yield _Batch(self._sections_of(Rank.REFERENCE, overage))
+            yield _Batch(self._sections_of(Rank.ONE_SUBJECT, overage))
             for rank in (Rank.EVERY_TASK, Rank.COMMANDS):
-                yield self._imports_of(rank, overage, loaded)
-                yield self._sections_of(rank, overage)
+                yield _Batch(self._imports_of(rank, overage, loaded), room=0)
+                yield _Batch(self._sections_of(rank, overage), room=0)
+
+    def _sections_for_some_tasks(self, overage: Overage) -> Iterator[_Batch]:
+        reference = self._sections_of(Rank.REFERENCE, overage)
+        rules = self._sections_of(Rank.ONE_SUBJECT, overage)
+        manuals = [move for move in rules if move.saving.tokens >= _MANUAL_TOKENS]
+        yield _Batch([move for move in reference if _topic_share(move, overage) >= 1] + manuals)
+        shared = [move for move in reference if move.relocation and move.relocation.is_shared]
+        is_in_reach = overage.key not in self._given_up
+        if is_in_reach or shared[2:]:
+            yield _Batch(shared)
+        # Short rules, and parts that are hardly worth a file, leave only to meet the limit.
+        if is_in_reach:
+            others = [move for move in reference + rules if _topic_share(move, overage) >= 1 / 3]
+            yield _Batch(others, _LITTLE_ROOM)
 
     def _is_to_blame(self, overage: Overage, parent: Load) -> bool:
         """Whether a directory adds most of its tokens, or far more than it must lose.
@@ -157,19 +170,19 @@ class Chooser:
         too_large = {one.subject for one in self._targets if one.unit == "token"}
         if any(item.path in too_large for item in parent.startup):
             return own > parent.startup_tokens
-        return own > min(parent.startup_tokens, 2 * self._excess(overage, Rank.EVERY_TASK))
+        return own > min(parent.startup_tokens, 2 * self._excess(overage))
 
-    def _imports_of(self, rank: Rank, overage: Overage, loaded: dict[str, bool]) -> list[Topic]:
+    def _imports_of(self, rank: Rank, overage: Overage, loaded: dict[str, bool]) -> list[Move]:
         if overage.unit == "byte":
             return []
         loaded = {path: loaded[path] for path in self._staying(loaded)}
-        return [[move] for move in self._imports.moves(overage, loaded) if move.need.rank == rank]
+        return [move for move in self._imports.moves(overage, loaded) if move.need.rank == rank]
 
-    def _sections_of(self, rank: Rank, overage: Overage) -> list[Topic]:
-        topics = []
+    def _sections_of(self, rank: Rank, overage: Overage) -> list[Move]:
+        moves = []
         for source in self._sources.editable(self._staying(overage.files)):
-            topics += self._sections.topics(source, rank, self._import_lines(source.path))
-        return topics
+            moves += self._sections.whole(source, rank, self._import_lines(source.path))
+        return moves
 
     def _staying(self, files: Collection[str]) -> tuple[str, ...]:
         """Without the files that a move chosen since the last preview takes out of startup."""
@@ -203,19 +216,14 @@ class Chooser:
         return loaded
 
 
-def _tokens(topic: Topic) -> int:
-    return sum(move.saving.tokens for move in topic)
-
-
-def _is_large(topic: Topic, overage: Overage) -> bool:
-    """Under a small limit, less counts as large."""
-    sections = [move.relocation.section for move in topic if move.relocation]
-    factor = _PART_FACTOR if sections[0].parent else 1
-    tokens = sum(section.size.tokens for section in sections)
-    if overage.unit == "line" and tokens < factor * _TOPIC_TOKENS:
-        return False
-    gain = sum(move.saving.of(overage.unit) for move in topic)
-    return gain >= factor * min(_TOPIC_GAIN[overage.unit], _ROOM * overage.limit)
+def _topic_share(move: Move, overage: Overage) -> float:
+    """1 or more for a section that is worth a file. Under a small limit, less counts as that."""
+    factor = _PART_FACTOR if move.relocation and move.relocation.section.parent else 1
+    enough = max(min(TOPIC.of(overage.unit), _ROOM * overage.limit), 1)
+    share = move.saving.of(overage.unit) / enough
+    if overage.unit == "line":  # Short lines make no topic, however many they are.
+        share = min(share, 2 * move.saving.tokens / TOPIC.tokens)
+    return share / factor
 
 
 def _saving(moves: list[Move]) -> Size:
@@ -229,25 +237,21 @@ def _effective(moves: list[Move]) -> list[Move]:
     """Without the moves inside a section that leaves, and those that others have made wrong."""
     unloaded = {path for move in moves for path in move.unloaded}
     found: list[Move] = []
-    leaving: dict[str, list[range]] = {}
-    for move in sorted(moves, key=lambda move: (move.path, move.lines.start, -move.lines.stop)):
-        outer = leaving.setdefault(move.path, [])
-        if move.unloaded or not (outer and _contains(outer[-1], move.lines)):
+    leaving: dict[str, set[int]] = {}
+    for move in sorted(moves, key=lambda move: (move.lines.start, -move.saving.lines)):
+        taken = leaving.setdefault(move.path, set())
+        own = move.relocation.leaving if move.relocation else move.lines
+        if move.unloaded or taken.isdisjoint(own):
             found.append(move)
-            outer += [move.lines] if move.relocation else []
-
+            taken.update(own if move.relocation else ())
+    found.sort(key=lambda move: move.path)
     return [move for move in found if not _has_lost_its_original(move, unloaded, leaving)]
 
 
-def _has_lost_its_original(move: Move, unloaded: set[str], leaving: dict[str, list[range]]) -> bool:
+def _has_lost_its_original(move: Move, unloaded: set[str], leaving: dict[str, set[int]]) -> bool:
     """A duplicate stays if the other copy stops loading, or leaves the file that it would name."""
     if not move.original:
         return False
     path, lines = move.original
     names_it = any(rewrite.text for rewrite in move.rewrites)
-    is_leaving = any(_contains(section, lines) for section in leaving.get(path, ()))
-    return path in unloaded or (names_it and is_leaving)
-
-
-def _contains(outer: range, inner: range) -> bool:
-    return outer.start <= inner.start and inner.stop <= outer.stop
+    return path in unloaded or (names_it and lines.start in leaving.get(path, ()))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
-from itertools import takewhile
 from typing import NamedTuple
 
 from contextcap.documents.markdown.edit import Edit, edited
@@ -10,12 +9,12 @@ from contextcap.repo import paths
 from contextcap.results.fit import CrossReference
 from contextcap.shrink.file_names import slug
 from contextcap.shrink.fit.homes import Homes
-from contextcap.shrink.fit.moves import Move, Relocation, Rewrite
+from contextcap.shrink.fit.moves import Move, Relocation, Rewrite, with_gap_above
 from contextcap.shrink.fit.need import Evidence, Needs
 from contextcap.shrink.fit.sections import ties
 from contextcap.shrink.fit.sources import Source, Sources, titles, why_derived
 from contextcap.shrink.links import link_to
-from contextcap.shrink.pointers import Pointer, label
+from contextcap.shrink.pointers import Pointer, in_a_sentence
 
 
 class EditedFiles(NamedTuple):
@@ -41,8 +40,10 @@ def apply_moves(moves: list[Move], evidence: Evidence, homes: Homes) -> EditedFi
             by_path.setdefault(move.path, []).append(move)
     files = {path: _File(sources[path]) for path in by_path}
 
-    groups = [(path, group) for path, own in by_path.items() for group in _by_new_file(own)]
-    new_paths = homes.assign([(sources[path], one.home, one.series) for path, (one, *_) in groups])
+    groups = []
+    for path, own in by_path.items():
+        groups += [(path, group) for group in _by_new_file(own, sources[path], homes)]
+    new_paths = homes.assign([group[0].home for _, group in groups])
     new_files = {}
     for (old_path, group), path in zip(groups, new_paths, strict=True):
         files[old_path].send(group, path, _index_for(path, evidence[sources[old_path]], moves))
@@ -64,14 +65,43 @@ def apply_moves(moves: list[Move], evidence: Evidence, homes: Homes) -> EditedFi
     return EditedFiles(contents, new_files, relinked, line_homes, cross_references)
 
 
-def _by_new_file(moves: list[Move]) -> list[list[Relocation]]:
-    groups: list[list[Relocation]] = []
+def _by_new_file(moves: list[Move], source: Source, homes: Homes) -> list[list[Relocation]]:
+    """Small sections share as few documents as have room for them."""
+    alone = []
+    shared: list[list[Relocation]] = []
+    room = 0
     for one in filter(None, (move.relocation for move in moves)):
-        if groups and one.series and groups[-1][0].home == one.home:
-            groups[-1].append(one)
-        else:
-            groups.append([one])
-    return groups
+        if not one.is_shared:
+            alone.append([one])
+            continue
+        if one.section.size.tokens > room:
+            shared.append([])
+            room = homes.room(one.home.path)
+        room -= one.section.size.tokens
+        shared[-1].append(one)
+    return alone + [_together(group, source, homes) if group[1:] else group for group in shared]
+
+
+def _together(group: list[Relocation], source: Source, homes: Homes) -> list[Relocation]:
+    """With one home and one pointer, which names each."""
+    title = source.phrases.reference
+    # A second heading with this anchor would catch the links to the first.
+    if any(slug(title) == slug(other) for other in titles(source.document).values()):
+        title += source.phrases.brackets.format(group[0].pointer.title)
+    names = [one.pointer.title for one in group]
+    pointer = Pointer(
+        title,
+        topics=(),
+        has_rules=any(one.pointer.has_rules for one in group),
+        phrases=source.phrases,
+        subjects=tuple(in_a_sentence(name, source.document, source.phrases) for name in names),
+    )
+    home = homes.shared(source, group[0].home)
+    together: list[Relocation] = []
+    for one in group:
+        lines = with_gap_above(source, one.section) if together else one.section.lines
+        together.append(Relocation(one.section, home, pointer, frozenset(lines)))
+    return together
 
 
 class _Index(NamedTuple):
@@ -84,7 +114,7 @@ class _Index(NamedTuple):
 
     def row(self, pointer: Pointer, path: str, holder: str) -> str:
         model = self.cells[self.column]
-        details = pointer.listed_topics or (f"`{pointer.folder}/`" if pointer.folder else "")
+        details = pointer.listed_topics or ", ".join(f"`{one}/`" for one in pointer.folders)
         texts = [pointer.title, details or pointer.title]
         if len(self.cells) == 2:
             texts = [pointer.title + (pointer.phrases.brackets.format(details) if details else "")]
@@ -104,7 +134,7 @@ def _index_for(path: str, needs: Needs, moves: list[Move]) -> _Index | None:
         rows = table.lines[2:]
         if table.kind != "table" or sum(row in named for row in rows) < max(2, len(rows) - 1):
             continue
-        if any(move.path == source.path and rows[0] in move.lines for move in moves):
+        if any(move.path == source.path and move.takes(rows[0]) for move in moves):
             continue
         # A table of one other folder's files, such as decisions, is no place for the new one.
         folders = {paths.parent(named[row]) for row in rows if row in named}
@@ -117,11 +147,6 @@ def _index_for(path: str, needs: Needs, moves: list[Move]) -> _Index | None:
         if len(cells) in (2, 3) and columns:
             return _Index(rows[-1], cells, columns[0])
     return None
-
-
-def _is_repeated_title(source: Source, title: str) -> bool:
-    names = [slug(label(other)) for other in titles(source.document).values()]
-    return names.count(slug(label(title))) > 1
 
 
 def _relinks(files: dict[str, "_File"], sources: Sources) -> Iterator[Rewrite]:
@@ -174,7 +199,7 @@ class _File:
         self._homes: dict[int, str] = {}
         self._sent: list[tuple[list[Relocation], str]] = []
         self._insertions: dict[int, list[str]] = {}
-        """What follows each line, as a block of its own."""
+        """What stands where a line left, as a block of its own."""
         self._rows: dict[int, list[str]] = {}
         """What follows the last line of a table."""
         self._replacements: dict[int, tuple[str, ...]] = {}
@@ -185,18 +210,18 @@ class _File:
 
     def send(self, group: list[Relocation], path: str, index: _Index | None) -> None:
         self._sent.append((group, path))
-        link = link_to(path, self.source.path)
         for one in group:
-            section = one.section
-            if one.takes_heading:
-                gap = range(section.lines.start - 1, 0, -1)
-                blank = takewhile(lambda line: not self.source.line(line).strip("-*_ \t"), gap)
-                self._homes.update(dict.fromkeys([*blank, *section.lines], path))
-                continue
-            self._homes.update(dict.fromkeys(range(section.heading.stop, section.lines.stop), path))
-            self._insertions[section.lines[-1]] = one.stub(link)
-        if index and not group[0].series and group[0].pointer.title:
-            row = index.row(group[0].pointer, path, self.source.path)
+            self._homes.update(dict.fromkeys(one.leaving, path))
+        first, section = group[0], group[0].section
+        stub = first.stub(link_to(path, self.source.path))
+        if group[1:]:
+            heading = f"{'#' * section.level} {first.pointer.title}"
+            self._insertions[section.lines.start] = [heading, "", *stub]
+            return
+        # Below its opening text if that stays, and above any subsection that does.
+        self._insertions[min(*first.leaving, section.opening.stop)] = stub
+        if index and first.pointer.title:
+            row = index.row(first.pointer, path, self.source.path)
             self._rows.setdefault(index.line, []).append(row)
 
     def link_ties(self) -> Iterator[CrossReference]:
@@ -235,6 +260,9 @@ class _File:
         staying = set()
         follows_insertion = False
         for line in source.every_line:
+            if line in self._insertions:
+                self._add_block(output, self._insertions[line])
+                follows_insertion = True
             if line not in self._homes:
                 staying.add(line)
                 for text in self._lines_for(line, source.path):
@@ -243,9 +271,6 @@ class _File:
                     follows_insertion = False
                     output.append(text)
             output += self._ended(self._rows.get(line, ()))
-            if line in self._insertions:
-                self._add_block(output, self._insertions[line])
-                follows_insertion = True
         self._add_definitions(output, staying, source.path)
         if source.line(source.every_line[-1]).strip():
             while output and not output[-1].strip():
@@ -255,28 +280,24 @@ class _File:
         return "".join(output).removesuffix(saved.newline)
 
     def _new_file(self, group: list[Relocation], path: str) -> str:
-        """Sections that share a file stand below one title: the word that theirs share."""
+        title, newline = group[0].pointer.title, self.source.document.saved.newline
         if len(group) == 1:
             return self._what_leaves(group[0], path, level=1)
         parts = [self._what_leaves(relocation, path, level=2) for relocation in group]
-        title = group[0].series.capitalize()
-        newline = self.source.document.saved.newline
-        # A second heading with this anchor would catch the links to the first.
-        if not _is_repeated_title(self.source, title):
-            parts.insert(0, f"# {label(title)}{newline}")
-        return newline.join(parts)
+        return newline.join([f"# {title}{newline}", *parts])
 
     def _what_leaves(self, relocation: Relocation, path: str, level: int) -> str:
         section = relocation.section
         promoted = self._promotable_headings(relocation)
         output = self._ended(relocation.home.header)
-        for line in section.lines:
+        lines = [n for n in section.lines if n in section.heading or n in relocation.leaving]
+        for line in lines:
             for text in self._lines_for(line, path):
                 if line in promoted:
                     output.append("#" * level + text.lstrip().removeprefix("#" * section.level))
                 else:
                     output.append(text)
-        self._add_definitions(output, set(section.lines), path)
+        self._add_definitions(output, set(lines), path)
         return "".join(output)
 
     def _promotable_headings(self, relocation: Relocation) -> set[int]:

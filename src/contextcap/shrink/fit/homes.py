@@ -64,7 +64,7 @@ class Homes:
 
     def _in_order(self, needs: Needs, section: Section, pointer: Pointer) -> Iterator[Home | None]:
         source = needs.source
-        name = self._name(needs, section, pointer.folder)
+        name = self._name(needs, section, needs.folder_of(section.lines))
         # A rule or a skill serves one agent's folder. Text that several read needs a document.
         if len(owners := self._owners(source)) == 1 and source.path not in self._survey.skills:
             yield self._rule(owners[0], section, name, needs.folder_of(section.lines))
@@ -190,16 +190,18 @@ class Homes:
             name = name.replace("-", "_")
         return paths.join(folder, f"{name}.md")
 
-    def assign(self, wanted: Sequence[tuple[Source, Home, str]]) -> list[str]:
-        """A path for each home. A series is named after the word that its titles share."""
+    def shared(self, source: Source, home: Home) -> Home:
+        """The document for several small sections, beside the one that the first would get."""
+        name = _in_file(source, "reference")
+        return home._replace(path=self.document(paths.parent(home.path), name))
+
+    def assign(self, homes: Sequence[Home]) -> list[str]:
+        """A path of its own for each."""
         names = Names(is_taken=self._is_unavailable)
-        found = []
-        for source, home, series in wanted:
-            path = home.path
-            if series:
-                path = self.document(paths.parent(path), _in_file(source, self._words(series)))
-            found.append(path if home.header else names.unique(path.removesuffix(".md"), ".md"))
-        return found
+        return [
+            home.path if home.header else names.unique(home.path.removesuffix(".md"), ".md")
+            for home in homes
+        ]
 
     def _name(self, needs: Needs, section: Section, folder: str | None) -> str:
         """After its title, and the one above it where that alone would not tell what it holds."""

@@ -1,60 +1,44 @@
-"""The moves to choose from, each with an estimate of what it saves.
+"""What a move is, and the moves that send a section to another file."""
 
-A section can leave for another file. Without any new file, a duplicate can be removed, an import
-can become a pointer, and a rule can be scoped.
-"""
-
-import json
 import re
-from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from contextcap.agents.model import STARTUP, Item
-from contextcap.agents.notes import Reference
-from contextcap.agents.rule_files import covers_everything
 from contextcap.documents.markdown.edit import Edit
-from contextcap.documents.markdown.frontmatter import Frontmatter, parse_frontmatter
-from contextcap.documents.markdown.sections import heading_title, plain_text
-from contextcap.documents.markdown.tree import Node
-from contextcap.documents.prose.constraints import binds, split_sentences
-from contextcap.repo import paths
-from contextcap.rules.line_count import stand_in
+from contextcap.documents.prose.constraints import binds, is_emphatic, split_sentences
 from contextcap.shrink.fit.homes import Home, Homes, Kind
-from contextcap.shrink.fit.limits import Goal, Overage, Size
-from contextcap.shrink.fit.need import Evidence, Need, Rank
-from contextcap.shrink.fit.sections import Section, ties
+from contextcap.shrink.fit.limits import Goal, Size
+from contextcap.shrink.fit.need import Evidence, Need, Rank, Split
+from contextcap.shrink.fit.sections import Section, Tie, ties
 from contextcap.shrink.fit.sources import (
     Source,
-    Sources,
-    is_changelog_or_licence,
-    is_main_file,
-    stem,
 )
 from contextcap.shrink.links import link_to
 from contextcap.shrink.pointers import (
     Pointer,
-    bold_label,
+    in_a_sentence,
     is_numbered,
-    label,
     pointer_with_headings,
     topic,
 )
-from contextcap.wording import shortened
 
 # What a reader loses, in the tokens of `Need.loss`. A name can become a link, but nothing mends a
 # bare "above" or a numbered series that lacks a step.
 _LOSS_OF_A_NAMED_TIE = 60
 _LOSS_OF_A_GAP = 400
-_FEWEST_IN_A_SERIES = 3
-_MAX_POINTERS_TO_ONE_FILE = 6
+# A section that saves less is not worth a document of its own.
+TOPIC = Size(tokens=300, lines=20, bytes=1300)
 _LINES_OF_A_STUB = 4
-# A ban that opens its sentence, and has no link or import to mend, can be read by itself.
-_FIRM_RULE = re.compile(r"(?:\*\*)?(?:Never|NEVER|ALWAYS) (?!.*(?:@|\]\(|\]\[)).{15,200}[^:]")
+_GAP = re.compile(r"[-*_ \t]*")
+_LOADED_HOMES: set[Kind] = {"rule", "skill"}
+# A rule can be read by itself if it opens with its order, or shouts it, and refers to nothing.
+_FIRM_RULE = re.compile(
+    r"""(?!.*(?:@|\]\(|\]\[|\b(?:[Tt]his|[Tt]hese|above|below)\b))
+    (?=(?:\*\*)?(?:Never|Always|Prefer|Do\ NOT)\ |[A-Z*].*\b(?:MUST|NEVER|ALWAYS)\b)
+    .{20,200}[^:*]\**""",
+    re.VERBOSE,
+)
 _MAX_FIRM_RULES = 3
-_SCOPE_FIELDS = ("paths", "globs", "applyTo", "glob", "path")
-_PARSED = ("valid", "repaired")
 
 
 class Rewrite(NamedTuple):
@@ -73,15 +57,16 @@ class Relocation(NamedTuple):
     section: Section
     home: Home
     pointer: Pointer
+    leaving: frozenset[int]
+    """The lines that go. The heading stays, and so does what more tasks need."""
+    staying: tuple[Section, ...] = ()
     firm_rules: tuple[str, ...] = ()
     """The sentences that are repeated below the pointer."""
-    series: str = ""
-    """The word that it shares with its neighbours, if they leave for one file."""
-    takes_heading: bool = False
-    """In a long series, the first pointer stands for the rest."""
+    is_shared: bool = False
+    """Whether it goes, heading and all, to one document with other small sections."""
 
     def stub(self, link: str) -> list[str]:
-        """What stays below the heading."""
+        """What stands in place of the text."""
         rules = [f"- {rule}" for rule in self.firm_rules]
         return [self.pointer.below_heading(link), *([""] if rules else []), *rules]
 
@@ -103,18 +88,9 @@ class Move(NamedTuple):
     original: tuple[str, range] | None = None
     """For a duplicate, the copy that stays."""
 
-
-Topic = list[Move]
-"""Moves in one file that are made together or not at all."""
-
-
-class _Copy(NamedTuple):
-    path: str
-    lines: range
-    heading: str
-    is_removable: bool
-    leaves_gap: bool
-    """Whether a heading or a lead-in would be left with nothing after it."""
+    def takes(self, line: int) -> bool:
+        """Whether that line of its file goes to another."""
+        return self.relocation is not None and line in self.relocation.leaving
 
 
 class SectionMoves:
@@ -131,503 +107,135 @@ class SectionMoves:
         """The rules and skills that a section may get. Their names cannot be numbered."""
 
     def moves(self, source: Source) -> list[Move]:
-        """One for each section that is not pinned, and is larger than its pointer."""
+        """The ways in which each section can go that is not pinned."""
         if source.path not in self._moves:
             self._moves[source.path] = list(self._find(source))
         return self._moves[source.path]
 
-    def topics(self, source: Source, rank: Rank, held: set[int]) -> list[Topic]:
+    def whole(self, source: Source, rank: Rank, held: set[int]) -> list[Move]:
         """The sections of that rank without a `held` line. Where one can go whole, no part does."""
-        moves = [m for m in self.moves(source) if m.need.rank == rank and held.isdisjoint(m.lines)]
-        if rank != Rank.SOME_TASKS:
-            return [[move] for move in moves]
-        whole: list[Move] = []
-        for move in moves:
-            if not (whole and move.lines.start in whole[-1].lines):
-                whole.append(move)
-        topics = []
-        while whole:
-            topics.append(self._series(source, whole) or whole[:1])
-            whole = whole[len(topics[-1]) :]
-        return topics
+        moves: list[Move] = []
+        for move in self.moves(source):
+            is_part = move.need.rank < Rank.EVERY_TASK and any(
+                other.need.rank < Rank.EVERY_TASK and _takes_along(other, move) for other in moves
+            )
+            if held.isdisjoint(move.lines) and not is_part:
+                moves.append(move)
+        return [move for move in moves if move.need.rank == rank]
 
-    def _series(self, source: Source, moves: list[Move]) -> Topic:
-        """The first few, if they are neighbours such as "Tools: Basics" and "Adding tools"."""
-        starts = [section.lines.start for section in self.evidence[source].sections]
-        folder = paths.parent(source.path).casefold()  # In tests/, "test" sets no title apart.
-        words = [word for word in _title_words(moves[0]) if word not in folder]
-        # Where the headings alone would pass the line limit, any neighbours must share a file.
-        top_level = sum(not section.parent for section in self.evidence[source].sections)
+    def _is_shared(self, source: Source, section: Section, split: Split) -> bool:
+        """Whether it is a section of the top level that is not worth a document by itself."""
+        needs = self.evidence[source]
+        if section.parent or section.is_preface or split.staying:
+            return False
+        # Where the headings alone would pass the line limit, any sections must share a file.
+        top_level = sum(not one.parent for one in needs.sections)
         max_lines = self._sources.survey.config.for_path(source.path).max_lines
-        is_crowded = self._goal.is_forced and _LINES_OF_A_STUB * top_level > max_lines
-        found: list[tuple[Move, Relocation]] = []
-        for move in moves:
-            one, shared = move.relocation, [word for word in words if word in _title_words(move)]
-            if not (one and (shared or is_crowded) and move.kind == "extract"):
-                break
-            if found:
-                last = found[-1][1].section
-                follows = move.lines.start == next(at for at in starts if at >= last.lines.stop)
-                tokens = one.section.size.tokens + sum(r.section.size.tokens for _, r in found)
-                fits = tokens <= self.homes.room(one.home.path)
-                if not (follows and fits and one.section.parent == last.parent):
-                    break
-            words = shared
-            found.append((move, one))
-        if len(found) < _FEWEST_IN_A_SERIES:
-            return []
-        first = found[0][1]
-        is_long = len(found) > _MAX_POINTERS_TO_ONE_FILE
-        series = []
-        for move, one in found:
-            member = one._replace(home=first.home, series=words[0] if words else "reference")
-            saving = move.saving
-            if is_long and one is first:
-                titles = tuple(other.pointer.title for _, other in found)
-                has_rules = any(other.pointer.has_rules for _, other in found)
-                pointer = one.pointer._replace(topics=titles, has_rules=has_rules, folder=None)
-                member = member._replace(pointer=pointer)
-            elif is_long:
-                member = member._replace(takes_heading=True)
-                saving = one.section.size.plus(Size(lines=1))
-            series.append(move._replace(relocation=member, saving=saving))
-        return series
+        if self._goal.is_forced:
+            return _LINES_OF_A_STUB * top_level > max_lines
+        lines = section.size.lines - _LINES_OF_A_STUB
+        is_small = section.size.tokens < TOPIC.tokens and 0 < lines < TOPIC.lines
+        is_plain = split.need.rank == Rank.REFERENCE and needs.only_describes(section)
+        return is_small and is_plain and not is_numbered(section.title)
 
     def _find(self, source: Source) -> Iterator[Move]:
-        needs = self.evidence[source]
         references = ties(source)
-        for section in needs.sections:
-            if not section.blocks or source.pins.hold(section.lines):
-                continue
-            pointer = self._pointer(source, section)
-            home = self.homes.best(needs, section, pointer, self.ruled_out)
-            if home and home.header and home.path in self._claimed:
-                home = self.homes.best(needs, section, pointer, (*self.ruled_out, home.kind))
-            if home is None:
-                continue
-            if home.header:
-                self._claimed.add(home.path)
-            link = link_to(home.path, source.path)
-            rank, loss = needs.of(section)
-            relocation = Relocation(section, home, pointer)
-            if not self._goal.is_forced:  # A figure that the user gave may leave no room for them.
-                relocation = relocation._replace(firm_rules=_firm_rules(source, section))
-            left = self._sources.measure([f"## {section.title}", "", *relocation.stub(link)])
-            if home.kind == "skill":  # Its description loads at startup.
-                left = left.plus(Size(self._sources.measure(home.header).tokens))
-            if section.size.tokens > self.homes.room(home.path):
-                if section.children:
-                    continue
-                rank = max(rank, Rank.EVERY_TASK)  # It would only be too large somewhere else.
-            for tie in references:
-                if (tie.line in section.lines) != (tie.target in section.lines):
-                    loss += _LOSS_OF_A_NAMED_TIE if tie.words else _LOSS_OF_A_GAP
-            if section.parent and is_numbered(section.title):
-                loss += _LOSS_OF_A_GAP
-            yield Move(
-                home.kind,
-                source.path,
-                section.lines,
-                section.title,
-                section.size.less(left),
-                Need(rank, loss),
-                relocation,
-            )
+        for section in self.evidence[source].sections:
+            if section.blocks and not source.pins.hold(section.lines):
+                for split in self.evidence[source].splits(section):
+                    yield from self._move(source, section, split, references)
 
-    def _pointer(self, source: Source, section: Section) -> Pointer:
+    def _move(
+        self, source: Source, section: Section, split: Split, references: list[Tie]
+    ) -> Iterator[Move]:
+        needs = self.evidence[source]
+        rank, loss = split.need
+        leaving = _lines_to_move(source, section, split.staying)
+        if rank < Rank.EVERY_TASK and needs.opens_with_summary(section):
+            leaving -= set(section.opening)
+        pointer = self._pointer(source, section, leaving)
+        ruled_out = (self.ruled_out | _LOADED_HOMES) if split.staying else self.ruled_out
+        home = self.homes.best(needs, section, pointer, ruled_out)
+        if home and home.header and home.path in self._claimed:
+            home = self.homes.best(needs, section, pointer, (*ruled_out, home.kind))
+        if home is None:
+            return
+        if home.header:
+            self._claimed.add(home.path)
+        relocation = Relocation(section, home, pointer, leaving, split.staying)
+        if not self._goal.is_forced:  # A figure that the user gave may leave no room for them.
+            relocation = relocation._replace(firm_rules=_firm_rules(source, section, leaving))
+        left = [source.line(line) for line in section.lines if line not in leaving]
+        left += ["", *relocation.stub(link_to(home.path, source.path))]
+        saving = section.size.less(self._sources.measure(left))
+        if home.kind == "extract" and self._is_shared(source, section, split):
+            relocation = relocation._replace(is_shared=True)
+            saving = section.size.plus(Size(lines=2)).less(self._sources.measure([section.title]))
+        elif home.kind == "skill":  # Its description loads at startup.
+            saving = saving.less(Size(self._sources.measure(home.header).tokens))
+        tokens = section.size.tokens - sum(one.size.tokens for one in split.staying)
+        if tokens > self.homes.room(home.path):
+            if section.children:
+                return
+            rank = max(rank, Rank.EVERY_TASK)  # It would only be too large somewhere else.
+        for tie in references:
+            if (tie.line in leaving) != (tie.target in leaving or tie.target in section.heading):
+                loss += _LOSS_OF_A_NAMED_TIE if tie.words else _LOSS_OF_A_GAP
+        if section.parent and is_numbered(section.title):
+            loss += _LOSS_OF_A_GAP
+        need = Need(rank, loss)
+        yield Move(home.kind, source.path, section.lines, section.title, saving, need, relocation)
+
+    def _pointer(self, source: Source, section: Section, leaving: frozenset[int]) -> Pointer:
+        needs = self.evidence[source]
         pointer = pointer_with_headings(
             source.document,
             section.title,
-            section.blocks,
-            has_rules=source.gives_orders_in(section.lines),
+            [block for block in section.blocks if block.first_line in leaving],
+            has_rules=source.gives_orders_in(leaving) or needs.gives_rules(leaving),
             phrases=source.phrases,
         )
         if section.is_preface:
-            return pointer._replace(title="")
-        folder = self.evidence[source].folder_of(section.lines)
-        # A dot folder holds the tools that a text uses, and not the code that it is about.
-        if not folder or folder.startswith(".") or f"{folder}/" in section.title:
-            return pointer
-        return pointer._replace(folder=folder)
+            return pointer._replace(title="", subjects=())
+        if needs.is_vague(section):
+            title = f"{topic(section.outer_titles[-1])} {pointer.title}"
+            subject = in_a_sentence(title, source.document, source.phrases)
+            pointer = pointer._replace(subjects=(subject,))
+        if needs.is_map(section):
+            return pointer._replace(is_map=True, folders=needs.common_folder(section.lines))
+        folders = [one for one in needs.folders_of(section.lines) if f"{one}/" not in pointer.title]
+        return pointer._replace(folders=tuple(folders))
 
 
-def _title_words(move: Move) -> list[str]:
-    return re.findall(r"[^\W\d_]{4,}", topic(move.title).casefold())
+def _takes_along(outer: Move, inner: Move) -> bool:
+    return outer.takes(inner.lines.start) or outer.lines == inner.lines
 
 
-def _firm_rules(source: Source, section: Section) -> tuple[str, ...]:
+def _lines_to_move(source: Source, section: Section, staying: Iterable[Section]) -> frozenset[int]:
+    body = frozenset(range(section.heading.stop, section.lines.stop))
+    return body.difference(*(with_gap_above(source, one) for one in staying))
+
+
+def with_gap_above(source: Source, section: Section) -> range:
+    """Its lines, and the blank ones and the rule that set it off from the text before."""
+    start = section.lines.start
+    while start > 1 and _GAP.fullmatch(source.line(start - 1)):
+        start -= 1
+    return range(start, section.lines.stop)
+
+
+def _firm_rules(source: Source, section: Section, leaving: frozenset[int]) -> tuple[str, ...]:
     """An agent that never opens the new file must still know what is forbidden."""
     found = []
-    for rule in source.rules_in(section.lines):
-        for at, sentence in enumerate(map(str.strip, split_sentences(rule.text(source.line)))):
+    for rule in source.constraints_in(section.lines):
+        if rule.lines.start not in leaving or binds(" ".join(map(source.line, rule.lead_in))):
+            continue
+        text = rule._replace(lead_in=range(0)).text(source.line)
+        for at, sentence in enumerate(map(str.strip, split_sentences(text))):
             # Further in, only one that the author stressed is likely to stand by itself.
-            stands_alone = not rule.lead_in and not (at and sentence.startswith("Never"))
-            if stands_alone and _FIRM_RULE.fullmatch(sentence) and sentence.count("**") % 2 == 0:
+            is_inside = (at or rule.lead_in) and not re.search(r"^\*\*|`", sentence)
+            is_order = sentence.startswith("Prefer") or is_emphatic(sentence)
+            is_whole = sentence.count("**") % 2 == 0 and not is_inside
+            if is_order and is_whole and _FIRM_RULE.fullmatch(sentence):
                 found.append(sentence)
-    return tuple(found[:_MAX_FIRM_RULES])
-
-
-class DuplicateMoves:
-    """Removes an exact copy of a passage. Dropping a reworded one would lose a sentence."""
-
-    def __init__(self, sources: Sources) -> None:
-        self._sources = sources
-        self._survey = sources.survey
-        self._passages: dict[str, list[tuple[str, _Copy]]] = {}
-        self._covered: dict[tuple[str, str], bool] = {}
-
-    def moves(
-        self, overage: Overage, loaded: tuple[str, ...], chosen: list[Move]
-    ) -> Iterator[Move]:
-        """`loaded` are the files that still load at startup, in the order that they do."""
-        groups: dict[str, list[_Copy]] = {}
-        for path in loaded:
-            for text, copy in self._passages_of(self._sources[path]):
-                groups.setdefault(text, []).append(copy)
-        removed = {(m.path, line) for m in chosen if m.kind == "duplicate" for line in m.lines}
-        kept = {(m.original[0], line) for m in chosen if m.original for line in m.original[1]}
-        for copies in (copies for copies in groups.values() if len(copies) > 1):
-            for copy in reversed(copies):
-                places = {(copy.path, line) for line in copy.lines}
-                if copy.path not in overage.files or not copy.is_removable:
-                    continue
-                if not (places.isdisjoint(kept) and places.isdisjoint(removed)):
-                    continue
-                tokens = self._sources[copy.path].size(copy.lines).tokens
-                if tokens < self._survey.config.min_duplicate_tokens:
-                    break
-                if original := self._original(copy, copies, removed):
-                    removed |= places
-                    kept |= {(original.path, line) for line in original.lines}
-                    yield self._move(copy, original)
-        for move in self._repeated_imports(overage):
-            if (move.path, move.lines.start) not in removed:
-                yield move
-
-    def _original(
-        self, copy: _Copy, copies: list[_Copy], removed: set[tuple[str, int]]
-    ) -> _Copy | None:
-        return next(
-            (
-                other
-                for other in copies
-                if other is not copy
-                and not self._sources[other.path].is_private  # Other checkouts lack it.
-                and self._loads_with(other.path, copy.path)
-                and other.lines.stop <= self._cut_at.get(other.path, other.lines.stop)
-                and not any((other.path, line) in removed for line in other.lines)
-            ),
-            None,
-        )
-
-    @cached_property
-    def _cut_at(self) -> dict[str, int]:
-        cuts = (cut for agent in self._survey.agents for cut in agent.notes.cuts)
-        return {cut.path: cut.line for cut in sorted(cuts, key=lambda cut: -cut.line)}
-
-    def _loads_with(self, original: str, copy: str) -> bool:
-        """Whether every agent, wherever it starts, has `original` by the time it reads `copy`."""
-        if (original, copy) not in self._covered:
-            pairs = ((items.get(original), items[copy]) for items in self._loads if copy in items)
-            self._covered[original, copy] = all(
-                first and (first.when == STARTUP or first.trigger == second.trigger)
-                for first, second in pairs
-            )
-        return self._covered[original, copy]
-
-    @cached_property
-    def _loads(self) -> list[dict[str, Item]]:
-        return [{i.path: i for i in load.items if i.is_text} for load in self._survey.loads]
-
-    def _passages_of(self, source: Source) -> list[tuple[str, _Copy]]:
-        if source.path not in self._passages:
-            self._passages[source.path] = list(self._find_passages(source))
-        return self._passages[source.path]
-
-    def _find_passages(self, source: Source) -> Iterator[tuple[str, _Copy]]:
-        document, heading = source.document, ""
-        blocks = document.tree.blocks if source.is_prose else []
-        pinned = source.pins.kept | source.pins.marked
-        pinned.update(one.mention.line for one in self._sources.references.get(source.path, ()))
-        for at, block in enumerate(blocks):
-            if block.kind == "heading":
-                heading = heading_title(document.tree.source(block))
-                continue
-            before, after = blocks[at - 1] if at else block, blocks[at + 1 : at + 2]
-            is_alone = before.kind == "heading" and (not after or after[0].kind == "heading")
-            is_led = at > 0 and _leads_in(source, before)
-            is_bullets = block.kind == "list" and not block.detail and len(block.children) > 1
-            # A lead-in such as "Never:" changes what its items mean, so they go all or none.
-            for part in [block, *(block.children if is_bullets and not is_led else ())]:
-                lines = range(part.first_line, part.last_line + 1)
-                if part.end - part.start < self._survey.config.min_duplicate_tokens:
-                    continue
-                is_removable = not (
-                    source.why_protected
-                    or _leads_in(source, part)
-                    or not pinned.isdisjoint(lines)
-                    or document.suppresses("duplicate-content", lines.start)
-                )
-                gap = part is block and (is_alone or is_led)
-                # The same words mean something else under "Forbidden" than under "Allowed".
-                text = f"{heading if binds(heading) else ''}\n{_comparable_text(source, part)}"
-                yield text, _Copy(source.path, lines, heading, is_removable, gap)
-
-    def _move(self, copy: _Copy, original: _Copy) -> Move:
-        source, lines = self._sources[copy.path], copy.lines
-        text: tuple[str, ...] = ()
-        if copy.leaves_gap:
-            section = f'"{label(original.heading)}" in ' if original.heading else ""
-            text = (f"See {section}`{original.path}`.",)
-            if source.line(lines.start - 1).strip():
-                text = ("", *text)
-            if source.line(lines.stop).strip():
-                text = (*text, "")
-        elif not source.line(lines.start - 1).strip() and not source.line(lines.stop).strip():
-            is_last = lines.stop not in source.every_line
-            lines = range(max(lines.start - is_last, 1), lines.stop + (not is_last))
-        title = shortened(plain_text(source.document.excerpt(copy.lines[0], copy.lines[-1])), 50)
-        return Move(
-            "duplicate",
-            copy.path,
-            copy.lines,
-            title,
-            source.size(lines).less(self._sources.measure(text)),
-            rewrites=(Rewrite(copy.path, lines, text),),
-            original=(original.path, original.lines),
-        )
-
-    def _repeated_imports(self, overage: Overage) -> Iterator[Move]:
-        """Gemini loads a file once for every import that reaches it."""
-        startup = overage.load.startup if overage.load else []
-        times = Counter(item.path for item in startup if item.kind == "import")
-        tokens = {item.path: item.tokens for item in startup if item.is_text}
-        first: dict[str, Reference] = {}
-        for reference in (r for path in overage.files for r in self._sources.imports(path)):
-            original = first.setdefault(reference.target, reference)
-            if (
-                times[reference.target] > 1
-                and reference is not original
-                and not self._sources[original.source].is_private
-                and not self._sources[reference.source].why_protected
-                and reference.mention.line not in self._sources[reference.source].pins.kept
-                and self._loads_with(original.source, reference.source)
-            ):
-                line, first_line = reference.mention.line, original.mention.line
-                yield Move(
-                    "duplicate",
-                    reference.source,
-                    range(line, line + 1),
-                    f"a second import of {reference.target}",
-                    Size(tokens[reference.target]),
-                    rewrites=(_as_mention(reference),),
-                    original=(original.source, range(first_line, first_line + 1)),
-                )
-
-
-class ImportMoves:
-    """Turns an `@` import into a pointer, which an agent opens when it needs to."""
-
-    def __init__(self, evidence: Evidence) -> None:
-        self._evidence = evidence
-        self._sources = evidence.sources
-        self._moves: dict[tuple[tuple[str, ...], tuple[str, ...]], Move] = {}
-
-    def moves(self, overage: Overage, loaded: dict[str, bool]) -> Iterator[Move]:
-        """`loaded` holds the files that load at startup, and whether only an import loads each."""
-        leading_to: dict[str, list[Reference]] = {}
-        for path in loaded:
-            for reference in self._sources.imports(path):
-                leading_to.setdefault(reference.target, []).append(reference)
-        for path in overage.files:
-            if not loaded.get(path) or path not in leading_to:
-                continue
-            unloaded = self._unloaded(path, loaded)
-            references = [one for one in leading_to[path] if one.source not in unloaded]
-            if any(self._sources[file].pins.kept for file in unloaded):
-                continue
-            if self._sources[path].is_private:  # A pointer quotes its title and headings.
-                continue
-            if references and all(map(self._can_change, references)):
-                key = (tuple(unloaded), tuple(one.source for one in references))
-                if key not in self._moves:
-                    self._moves[key] = self._move(references, unloaded)
-                yield self._moves[key]
-
-    def _unloaded(self, target: str, loaded: dict[str, bool]) -> list[str]:
-        """`target`, and the files that load only through it."""
-        if not self._sources.imports(target):
-            return [target]
-        pending = [path for path, is_import in loaded.items() if not is_import]
-        staying = set(pending)
-        while pending:
-            targets = {reference.target for reference in self._sources.imports(pending.pop())}
-            new = (targets & loaded.keys()) - staying - {target}
-            staying |= new
-            pending += new
-        return [target, *(path for path in loaded if path not in staying and path != target)]
-
-    def _can_change(self, reference: Reference) -> bool:
-        importer, target = self._sources[reference.source], self._sources[reference.target]
-        if importer.why_protected or reference.mention.line in importer.pins.kept:
-            return False
-        # An import of the instructions themselves stays: no agent would think to open them.
-        survey = self._sources.survey
-        if is_main_file(target.path) and paths.is_within(importer.path, paths.home(target.path)):
-            return False
-        imports_instructions = any(
-            item.kind == "instructions" for item in importer.items.values()
-        ) and (stand_in(survey, survey.files[importer.path]).path == target.path)
-        return not (imports_instructions and not target.why_protected and target.constraints)
-
-    def _move(self, references: list[Reference], unloaded: list[str]) -> Move:
-        files = [self._sources[path] for path in unloaded]
-        target = files[0]
-        needs = [self._evidence[file].of_file() for file in files]
-        need = Need(max(one.rank for one in needs), sum(one.loss for one in needs))
-        rewrites = tuple(self._rewrite(reference, target) for reference in references)
-        saving = Size()
-        for file in files:
-            saving = saving.plus(file.size(file.every_line))
-        added = [rewrite.within_line.text for rewrite in rewrites if rewrite.within_line]
-        return Move(
-            "import",
-            target.path,
-            target.every_line,
-            references[0].source,
-            saving.less(self._sources.measure(added)),
-            need,
-            rewrites=rewrites,
-            unloaded=frozenset(unloaded),
-        )
-
-    def _rewrite(self, reference: Reference, target: Source) -> Rewrite:
-        importer = self._sources[reference.source]
-        if reference.mention.stands_alone:
-            link = link_to(reference.target, reference.source)
-            return _as_mention(reference, _pointer_to_file(target, importer).sentence(link))
-        # Inside a sentence or a table, the words around the path already say what it is for.
-        rewrite = _as_mention(reference)
-        line = importer.line(reference.mention.line)
-        edit = rewrite.within_line
-        if edit and line.startswith("|") and line.startswith("  ", edit.end):
-            # The backticks take one column more than the `@`, which the padding gives back.
-            return rewrite._replace(within_line=edit._replace(end=edit.end + 1))
-        return rewrite
-
-
-def scoping_moves(overage: Overage, sources: Sources) -> Iterator[Move]:
-    """Gives a Claude rule the `paths:` that its author meant it to have."""
-    if overage.unit != "token":
-        return
-    unscoped = set()
-    for agent in sources.survey.agents:
-        if overage.load is None or overage.load.agent == agent.name:
-            unscoped |= {note.path for note in agent.notes.unscoped}
-    for source in sources.editable(tuple(path for path in overage.files if path in unscoped)):
-        is_pinned = source.pins.kept or source.document.suppresses("rule-unscoped", 1)
-        if not is_pinned and (move := _scoped(source)):
-            yield move
-
-
-def _leads_in(source: Source, block: Node) -> bool:
-    """Whether a paragraph only introduces the next block."""
-    if block.kind != "paragraph":
-        return False
-    text = source.line(block.last_line).rstrip()
-    if text.rstrip("*_").endswith((":", "：")):
-        return True
-    is_one_line = block.first_line == block.last_line
-    return is_one_line and text.endswith("**") and bool(bold_label(source.document.tree, block))
-
-
-def _comparable_text(source: Source, block: Node) -> str:
-    """Prose may be wrapped differently, but in code every space counts."""
-    text = source.document.excerpt(block.first_line, block.last_line)
-    is_prose = block.kind in ("paragraph", "item") and not block.children
-    return " ".join(text.split()) if is_prose else "\n".join(map(str.rstrip, text.split("\n")))
-
-
-def _as_mention(reference: Reference, text: str = "") -> Rewrite:
-    """Puts the path in backticks, or `text`, where the import stands."""
-    mention = reference.mention
-    end = mention.column + len(mention.written)
-    fragment = "".join(mention.written.partition("#")[1:])
-    edit = Edit(mention.column - 1, end, text or f"`{reference.target}{fragment}`")
-    return Rewrite(reference.source, range(mention.line, mention.line + 1), within_line=edit)
-
-
-def _pointer_to_file(target: Source, importer: Source) -> Pointer:
-    tree = target.document.tree
-    blocks = tree.blocks if target.is_prose else []
-    title = ""
-    if blocks and blocks[0].kind == "heading" and blocks[0].detail == "1":
-        title = heading_title(tree.source(blocks[0]))
-        blocks = blocks[1:]
-    if is_changelog_or_licence(target.path):
-        blocks = []
-    has_rules = target.gives_orders_in(target.every_line)
-    title = title or stem(target.path)
-    return pointer_with_headings(
-        target.document, title, blocks, has_rules=has_rules, phrases=importer.phrases
-    )
-
-
-def _scoped(source: Source) -> Move | None:
-    text = source.document.text
-    blank_lines = text[: len(text) - len(text.lstrip())].count("\n")
-    frontmatter = parse_frontmatter(text.lstrip())
-    field = next((field for field in _SCOPE_FIELDS if frontmatter.globs(field)), None)
-    if field is None or frontmatter.is_on("alwaysApply"):
-        return None
-    patterns = _patterns(frontmatter, field)
-    if not patterns or covers_everything(patterns):
-        return None
-    old = text.lstrip()[: frontmatter.length].removesuffix("\n").split("\n")
-    # Cursor or Copilot may read the same file through a link, and needs its own field.
-    is_shared = len(source.items) > 1 or any(item.link for item in source.items.values())
-    replaced = {"paths"} if is_shared else {"paths", field}
-    for rewritten in (replaced, set(frontmatter.fields)):
-        new = _rewritten(old, frontmatter, patterns, replaced, rewritten)
-        result = parse_frontmatter("\n".join(new) + "\n")
-        if result.status in _PARSED and result.globs("paths") == patterns:
-            lines = range(1, blank_lines + len(old) + 1)
-            return Move(
-                "scope",
-                source.path,
-                lines,
-                ", ".join(patterns),
-                source.size(source.every_line),
-                rewrites=(Rewrite(source.path, lines, tuple(new)),),
-                unloaded=frozenset({source.path}),
-            )
-    return None
-
-
-def _patterns(frontmatter: Frontmatter, field: str) -> tuple[str, ...]:
-    found = frontmatter.globs(field)
-    if frontmatter.status == "broken":  # Its values are raw text, such as `[a/**, b/**`.
-        found = tuple(re.sub(r"""^\[?["' ]*|["' ]*\]?$""", "", pattern) for pattern in found)
-    # To Claude, `*.py` means the root alone. A scope that is too wide loses nothing.
-    widened = (p if "/" in p or field == "paths" else f"**/{p}" for p in found if p)
-    return tuple(widened)
-
-
-def _rewritten(
-    old: list[str],
-    frontmatter: Frontmatter,
-    patterns: tuple[str, ...],
-    dropped: set[str],
-    quoted: set[str],
-) -> list[str]:
-    """The frontmatter's lines with `paths:` for the `dropped` fields, and others made valid."""
-    field_at = {line: field for field, line in frontmatter.field_lines.items()}
-    new, current = [], ""
-    for number, line in enumerate(old[:-1], start=1):
-        current = field_at.get(number, current if line[:1] in (" ", "\t", "-", "]") else "")
-        if current not in dropped | quoted:
-            new.append(line)
-        elif current not in dropped and number in field_at:
-            new.append(f"{current}: {json.dumps(frontmatter.fields[current], ensure_ascii=False)}")
-    listed = (f"  - {json.dumps(pattern, ensure_ascii=False)}" for pattern in patterns)
-    return [*new, "paths:", *listed, old[-1]]
+    return tuple(dict.fromkeys(found))[:_MAX_FIRM_RULES]

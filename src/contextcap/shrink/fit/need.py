@@ -7,27 +7,35 @@ to keep a text.
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from contextcap.agents.import_paths import is_document
 from contextcap.documents.markdown.named_paths import named_paths
+<<<<<<< Updated upstream
 from contextcap.documents.markdown.regions import PLAIN_BLOCK, SHELL
 from contextcap.documents.prose.constraints import EVERY_RULE, binds, is_emphatic
+=======
+from contextcap.documents.markdown.regions import PLAIN_BLOCK, SHELL, line_kinds
+from contextcap.documents.prose import statements
+from contextcap.documents.prose.constraints import advises, binds, is_emphatic
+from contextcap.documents.prose.procedures import is_for_every_task
+>>>>>>> Stashed changes
 from contextcap.repo import paths
 from contextcap.rules.stale.manifests import RUNNERS
 from contextcap.shrink.fit.activity import Activity, Command, commands_in
 from contextcap.shrink.fit.sections import Section, outline
 from contextcap.shrink.fit.sources import Source, Sources, is_changelog_or_licence, is_main_file
-from contextcap.shrink.pointers import says_nothing, topic
+from contextcap.shrink.pointers import is_numbered, says_nothing, topic
 
 _TITLE_OF_RULES = re.compile(
     r"""\b(?:rules|rule$|principles?|conventions?|constraints?|guidelines?|polic(?:y|ies)|standards
-    | style|philosophy|safety|checklist|git|commit(?:s|ting)?|prs?|pull\ requests?
+    | style|patterns|philosophy|safety|terminology|contributing
+    | git|commit(?:s|ting)?|prs?|pull\ requests?
     | regeln|règles|reglas|regras|правила)\b
-    | 规则|规范|原则|约定|标准|提交|ルール|規約|規則|規範|原則|方針|コミット|チェックリスト|清单
+    | 规则|规范|原则|约定|标准|提交|ルール|規約|規則|規範|原則|方針|コミット
     | 방침|규칙|원칙|컨벤션|커밋|체크리스트""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -38,21 +46,27 @@ _BEFORE_EVERY_CHANGE = re.compile(
     r"(?i)\bbefore\s+(?:(?:every|each|any|you)\s+(?:commit|push|PR|pull request)"
     r"|committing|pushing)\b"
 )
+_OVERVIEW = re.compile(r"(?i)(?:project |repository )?overview")
 _TYPE_NAME = re.compile(r"(?:[A-Z][a-z0-9]+){2,}")
+_BULLET_AND_LABEL = re.compile(r"^[-*+\d. ]*(?:\*\*[^*]+(?::\*\*|\*\*\s*[:—–-]))?\s*")
 
 # A text is about one corner if it names paths this often, and this little work happens there.
 _CHARACTERS_PER_PATH = 1200
 _CORNER_SHARE = 0.25
-# A text is about its commands if it gives one this often.
-_TOKENS_PER_COMMAND = 80
-_IN_PASSING = 0.01
-_SOME_COMMANDS = 0.25
+_UNKNOWN_SHARE = 0.5
+# A text is a list of commands, or a map of the code, if it names one this often.
+_TOKENS_PER_ENTRY = 80
+_FEWEST_PATHS_IN_A_MAP = 8
+_MAX_FOLDERS = 3
+_MAX_STAYING = 2
 _EVERYDAY_TASKS = ("build", "test", "lint", "run", "dev")
 _MAINLY = 0.4
-# Beyond this, a part of "Guidelines" is a manual that serves some tasks.
-_SHORT_TOKENS = 800
-_MAX_RULE_CHARACTERS = 200
-_UNKNOWN_SHARE = 0.5
+# A text gives rules if they are this much of its prose, and has some if it gives one this often.
+_RULE_SHARE = 0.25
+_TOKENS_PER_ORDER = 400
+# Beyond this, rules under a plain title are the manual of one subject.
+_SHORT_TOKENS = 500
+_SUMMARY_TOKENS = 120
 
 
 class Rank(IntEnum):
@@ -60,9 +74,12 @@ class Rank(IntEnum):
 
     NO_TASK = 0
     """A copy, a changelog, or a rule that was meant to be scoped."""
-    SOME_TASKS = 1
-    EVERY_TASK = 2
-    COMMANDS = 3
+    REFERENCE = 1
+    """What is looked up: descriptions, catalogues and examples."""
+    ONE_SUBJECT = 2
+    """Rules for one corner of the repository, or for one kind of task."""
+    EVERY_TASK = 3
+    COMMANDS = 4
     """How to build, run, test and lint."""
 
 
@@ -70,6 +87,24 @@ class Need(NamedTuple):
     rank: Rank
     loss: float = 0
     """Orders the texts of one rank: their tokens, weighted by how much an agent would miss them."""
+
+
+class Split(NamedTuple):
+    """One way for a section to leave."""
+
+    need: Need
+    staying: tuple[Section, ...] = ()
+    """Its subsections that more tasks need."""
+
+
+class _Sentence(NamedTuple):
+    characters: int
+    is_order: bool
+    """It says must, never or the like."""
+    is_rule: bool
+    """It is an order, or advice."""
+    is_step: bool
+    """It tells the reader to do something."""
 
 
 class Evidence:
@@ -94,48 +129,110 @@ class Needs:
         self._sources = sources
         self._activity = activity
         self.sections = outline(source)
-        self._needs: dict[range, Need] = {}
+        self._ranks: dict[range, Rank] = {}
 
-    def of(self, section: Section) -> Need:
-        """For the whole of it, with its subsections."""
-        if section.lines not in self._needs:
-            loss = self._weight(section.opening, section) * section.opening_tokens
-            loss += sum(self.of(child).loss for child in section.children)
-            self._needs[section.lines] = Need(self._rank(section), loss)
-        return self._needs[section.lines]
+    def splits(self, section: Section) -> list[Split]:
+        """The whole of it and, if a lesser need holds for most of it, that part."""
+        rank = self.rank(section)
+        staying = self._staying(section, rank)
+        most_needed = max([rank, *map(self.rank, staying)])
+        whole = Split(Need(most_needed, self._loss(section)))
+        parts = [one.size.tokens for one in section.children if one not in staying]
+        leaving = section.size.tokens - sum(one.size.tokens for one in staying)
+        # Where one subsection is nearly all that can go, it goes under its own name.
+        if not staying or leaving <= max(parts, default=0) / (1 - _MAINLY / 2):
+            return [whole]
+        is_riddled = len(staying) > _MAX_STAYING or any(is_numbered(one.title) for one in staying)
+        if is_riddled or leaving < (1 - _MAINLY) * section.size.tokens:
+            return [whole]
+        loss = whole.need.loss - sum(map(self._loss, staying))
+        return [Split(Need(rank, loss), tuple(staying)), whole]
+
+    def rank(self, section: Section) -> Rank:
+        """Of its own subject. Some of its subsections may rank higher."""
+        if section.lines not in self._ranks:
+            self._ranks[section.lines] = self._marked_rank(section) or self._rank_by_text(section)
+        return self._ranks[section.lines]
 
     def of_file(self) -> Need:
         """For an import. Any manual has some rules, so it takes more than one section of them."""
-        source = self.source
+        source, lines = self.source, self.source.every_line
         if is_changelog_or_licence(source.path):
             return Need(Rank.NO_TASK)
-        tokens = source.size(source.every_line).tokens
         if not source.is_prose:
-            return Need(Rank.SOME_TASKS)
-        lines = source.every_line
-        rank = Rank.SOME_TASKS
+            return Need(Rank.REFERENCE)
+        rank = Rank.REFERENCE
+        is_rules = _announces_rules(source.title) or self._share_of_rules(lines) > _MAINLY
         if self._command_sections and not source.why_protected:
             rank = Rank.COMMANDS
-        elif self._is_general_rules(lines, source.title):
+        elif is_rules and not self._is_corner(lines):
             rank = Rank.EVERY_TASK
-        return Need(rank, self._weight(lines, None) * tokens)
+        return Need(rank, self._weight(lines) * source.size(lines).tokens)
+
+    def gives_rules(self, lines: Collection[int]) -> bool:
+        sentences = self._sentences_in(lines)
+        is_some = sum(one.is_order + one.is_rule for one in sentences) > 1
+        return is_some and self._share_of_rules(lines) >= _RULE_SHARE
+
+    def opens_with_summary(self, section: Section) -> bool:
+        """Whether a few rules stand above its subsections, as the author's own short form."""
+        last = self.source.line(section.opening[-1]).rstrip("* ")
+        is_brief = section.opening_tokens <= _SUMMARY_TOKENS and not last.endswith((":", "："))
+        return bool(section.children) and is_brief and self.gives_rules(section.opening)
+
+    def only_describes(self, section: Section) -> bool:
+        """Whether it has no rule, step, command, warning or pointer to another document."""
+        lines = section.lines
+        if any(one.is_rule or one.is_step for one in self._sentences_in(lines)):
+            return False
+        if self._commands_in(lines) or any(line in lines for line, _ in self.documents):
+            return False
+        return not _STRESS.search(self.source.text(lines))
+
+    def is_map(self, section: Section) -> bool:
+        """Whether it is mostly a list of where the code is."""
+        named = [path for path in self._places_in(section.lines) if not path.startswith(".")]
+        return len(named) >= max(_FEWEST_PATHS_IN_A_MAP, section.size.tokens / _TOKENS_PER_ENTRY)
 
     def folder_of(self, lines: range) -> str | None:
-        """The deepest that holds all that the text names, unless most work is there."""
-        places = list(self._places_in(lines).values())
-        is_in_title = lines.start in self._places
-        if len(places) < 2 and not is_in_title:
-            return None
+        """The one that holds all that the text names, unless most work is there."""
+        folders = self.common_folder(lines)
+        return folders[0] if folders and self._is_about(folders, lines) else None
+
+    def folders_of(self, lines: range) -> tuple[str, ...]:
+        """The narrowest few that the text is about. Those in its heading, if it names any."""
+        places = self._folders_in(lines[:1] if lines.start in self._places else lines)
+        outermost = sorted(one for one in places if places.isdisjoint(paths.lineage(one)[:-1]))
+        for folders in (tuple(outermost), self.common_folder(lines)):
+            # A dot folder holds the tools that a text uses, and not the code that it is about.
+            is_code = not any(one.startswith(".") for one in folders)
+            if is_code and 0 < len(folders) <= _MAX_FOLDERS and self._is_about(folders, lines):
+                return folders
+        return ()
+
+    def common_folder(self, lines: range) -> tuple[str, ...]:
+        """The deepest that holds all the code that the text names, if that is not the root."""
+        lineages = [set(paths.lineage(folder)) for folder in self._folders_in(lines)]
+        holders = set.intersection(*lineages) if lineages else {paths.ROOT}
+        folder = max(holders, key=lambda holder: len(paths.lineage(holder)))
+        return () if paths.is_within(paths.home(self.source.path), folder) else (folder,)
+
+    def _folders_in(self, lines: range) -> set[str]:
+        """With the root, if the text names a top-level file that is no document."""
+        places = set(self._places_in(lines).values())
         top_level = {path for line, path in self._named if line in lines and "/" not in path}
-        places += [paths.ROOT for path in top_level - set(places) if not is_document(path)]
-        holders = set.intersection(*(set(paths.lineage(place)) for place in places))
-        folder = max(holders, key=lambda folder: len(paths.lineage(folder)))
+        return places if all(map(is_document, top_level - places)) else places | {paths.ROOT}
+
+    def _is_about(self, folders: tuple[str, ...], lines: range) -> bool:
+        if any(paths.is_within(paths.home(self.source.path), one) for one in folders):
+            return False
+        if lines.start in self._places:
+            return True
         run = [path for line, path in self._named if line in lines and line in self._command_lines]
-        if not is_in_title and any(paths.is_within(path, folder) for path in run):
-            return None  # It holds the tools that the text uses.
-        is_inside = not paths.is_within(paths.home(self.source.path), folder)
-        is_corner = is_in_title or self._activity.share_of_work([folder]) < _MAINLY
-        return folder if is_inside and is_corner else None
+        holds_tools = any(paths.is_within(path, folder) for path in run for folder in folders)
+        if holds_tools or len(self._places_in(lines)) <= len(folders):
+            return False
+        return self._activity.share_of_work(folders) < _MAINLY
 
     def is_vague(self, section: Section) -> bool:
         """Whether its title needs the one above, as "Structure" does beside "File structure"."""
@@ -144,34 +241,67 @@ class Needs:
         is_shared = any(f" {other}".endswith(f" {title}") for other in others)
         return bool(section.parent) and (is_shared or says_nothing(title))
 
-    def _rank(self, section: Section) -> Rank:
-        inside = [one for one in self.sections if one.lines.start in section.lines]
-        if any(one.opening in self._command_sections for one in inside):
+    def _marked_rank(self, section: Section) -> Rank | None:
+        """What holds a section at startup, whatever the one around it is about."""
+        if section.opening in self._command_sections or self._is_list_of_commands(section):
             return Rank.COMMANDS
-        if section.is_preface or any(map(self._is_index, inside)):
+        is_overview = not section.parent and _OVERVIEW.fullmatch(topic(section.title))
+        if section.is_preface or (is_overview and section.size.tokens <= _SHORT_TOKENS):
             return Rank.EVERY_TASK
-        if any(map(self._is_read_by_a_test, inside)):
+        if self._is_index(section) or self._is_read_by_a_test(section):
             return Rank.EVERY_TASK
-        if _BEFORE_EVERY_CHANGE.search(self.source.text(section.lines)):
+        if self._has_step_for_every_change(section) or _is_stressed(section.title):
             return Rank.EVERY_TASK
-        if section.lines.start in self._places and not _is_stressed(section.title):
-            return Rank.SOME_TASKS  # Its heading names a path, so its rules hold only there.
-        is_stressed = any(map(_is_stressed, [*section.outer_titles, section.title]))
-        if is_stressed or any(_STRESS.search(one.title) for one in inside):
+        is_scoped = section.lines.start in self._places  # Its heading names a path.
+        if (
+            any(_is_stressed(one, as_written=True) for one in section.outer_titles)
+            and not is_scoped
+        ):
             return Rank.EVERY_TASK
-        needed = [one for one in section.children if self.of(one).rank == Rank.EVERY_TASK]
-        if sum(one.size.tokens for one in needed) > _MAINLY * section.size.tokens:
+        return None
+
+    def _rank_by_text(self, section: Section) -> Rank:
+        lines, is_short = section.lines, section.size.tokens <= _SHORT_TOKENS
+        is_among_rules = any(map(_announces_rules, section.outer_titles[-1:]))
+        is_prose = self._share_of_listings(lines) < _MAINLY
+        if _announces_rules(section.title) or (is_among_rules and is_short and is_prose):
+            is_scoped = lines.start in self._places or self.folder_of(lines)
+            return Rank.ONE_SUBJECT if is_scoped and self._is_corner(lines) else Rank.EVERY_TASK
+        if is_short and is_for_every_task(section.title):
             return Rank.EVERY_TASK
-        # Where one part dwarfs several others, the heading is a drawer for unrelated topics.
-        largest = max((one.size.tokens for one in section.children), default=0)
-        if largest > section.size.tokens - largest > _SHORT_TOKENS:
-            return Rank.EVERY_TASK
-        titles = [section.title]
-        is_short = section.size.tokens <= _SHORT_TOKENS
-        if is_short and self._share_of_listings(section.lines) < _MAINLY:
-            titles += section.outer_titles[-1:]
-        is_general = self._is_general_rules(section.lines, *titles)
-        return Rank.EVERY_TASK if is_general else Rank.SOME_TASKS
+        if self.gives_rules(lines):
+            has_subject = self._is_corner(lines) or self._activity.has_code_named(section.title)
+            return Rank.ONE_SUBJECT if has_subject or not is_short else Rank.EVERY_TASK
+        rest = set(lines).difference(*(one.lines for one in self._staying(section, Rank.REFERENCE)))
+        orders = sum(one.is_order for one in self._sentences_in(rest))
+        has_rules = orders > max(1, section.size.tokens / _TOKENS_PER_ORDER)
+        return Rank.ONE_SUBJECT if has_rules or (is_among_rules and is_short) else Rank.REFERENCE
+
+    def _staying(self, section: Section, rank: Rank) -> list[Section]:
+        """Its subsections that more tasks need. A manual's rules are about its subject."""
+        found = []
+        for child in section.children:
+            own = self._marked_rank(child) or Rank.NO_TASK
+            if rank == Rank.REFERENCE and self._is_rules_among_description(child):
+                own = max(own, Rank.EVERY_TASK)
+            found += [child] if own > rank else self._staying(child, rank)
+        return found
+
+    def _is_rules_among_description(self, section: Section) -> bool:
+        if len(section.outer_titles) > 1 or section.size.tokens > _SHORT_TOKENS:
+            return False
+        orders = sum(one.is_order for one in self._sentences_in(section.lines))
+        return self.gives_rules(section.lines) and (orders > 1 or _announces_rules(section.title))
+
+    def _is_list_of_commands(self, section: Section) -> bool:
+        """Those beside the everyday ones are looked for in the same place."""
+        has_everyday = any(opening.start in section.lines for opening in self._command_sections)
+        return has_everyday and "commands" in section.title.casefold()
+
+    def _has_step_for_every_change(self, section: Section) -> bool:
+        lines = map(self.source.line, section.opening)
+        steps = (line for line in lines if _BEFORE_EVERY_CHANGE.search(line))
+        return any(line[0] == "#" or statements.is_action(line) or binds(line) for line in steps)
 
     def _is_read_by_a_test(self, section: Section) -> bool:
         tests = self._activity.tests_naming(paths.basename(self.source.path))
@@ -181,28 +311,24 @@ class Needs:
     def _is_index(self, section: Section) -> bool:
         """Whether it is the list by which an agent finds the other documents."""
         named = {path for line, path in self.documents if line in section.opening}
-        return len(named) > max(2, section.opening_tokens / _TOKENS_PER_COMMAND)
+        return len(named) > max(2, section.opening_tokens / _TOKENS_PER_ENTRY)
 
-    def _is_general_rules(self, lines: range, *titles: str) -> bool:
-        if lines.start in self._places:  # Its heading names a path.
-            return False
-        is_corner = self._share_of_work(lines) <= _CORNER_SHARE
-        if any(map(_announces_rules, titles)):
-            return not (is_corner and self.folder_of(lines))
-        return not is_corner and self._share_of_rules(lines) > _MAINLY
+    def _is_corner(self, lines: range) -> bool:
+        return lines.start in self._places or self._share_of_work(lines) <= _CORNER_SHARE
 
-    def _weight(self, lines: range, section: Section | None) -> float:
+    def _loss(self, section: Section) -> float:
+        weight = self._weight(section.opening) + min(self._command_density(section), 1)
+        is_rule_file = any(item.kind == "rule" for item in self.source.items.values())
+        if is_rule_file or any(map(_announces_rules, (*section.outer_titles, section.title))):
+            weight += 0.5
+        return weight * section.opening_tokens + sum(map(self._loss, section.children))
+
+    def _weight(self, lines: range) -> float:
         """About 0.5 for plain description, less for a listing or a corner, and more for rules."""
-        weight = 0.25 + self._share_of_work(lines) / 2
-        weight *= 1 - 0.7 * self._share_of_listings(lines)
-        weight += 2 * self._share_of_rules(lines)
-        weight += 0.3 * bool(_STRESS.search(self.source.text(lines)))
-        if section:
-            weight += min(self._command_density(section), 1)
-            titles = (*section.outer_titles, section.title)
-            is_rule_file = any(item.kind == "rule" for item in self.source.items.values())
-            weight += 0.5 * (is_rule_file or any(map(_announces_rules, titles)))
-        return weight
+        prose = 1 - self._share_of_listings(lines)
+        weight = (0.25 + self._share_of_work(lines) / 2) * (0.3 + 0.7 * prose)
+        weight += 2 * prose * self._share_of_rules(lines)
+        return weight + 0.3 * bool(_STRESS.search(self.source.text(lines)))
 
     def _share_of_work(self, lines: range) -> float:
         """How much of the work touches what the text is about, if it names enough to tell."""
@@ -219,15 +345,34 @@ class Needs:
     def _command_density(self, section: Section) -> float:
         """1 or more for a text that is about its commands."""
         commands = self._commands_in(section.opening)
-        return len(commands) * _TOKENS_PER_COMMAND / max(section.opening_tokens, 1)
+        return len(commands) * _TOKENS_PER_ENTRY / max(section.opening_tokens, 1)
 
-    def _share_of_rules(self, lines: range) -> float:
-        """Advice, and a "never" that may only describe, count half."""
-        stated = 0.0
-        for rule in self.source.constraints_in(lines):
-            text = rule.text(self.source.line, EVERY_RULE)
-            stated += min(len(text), _MAX_RULE_CHARACTERS) * (1 if is_emphatic(text) else 0.5)
-        return min(stated / max(len(self.source.text(lines)), 1), 1)
+    def _share_of_rules(self, lines: Collection[int]) -> float:
+        """Of its prose. An example beside a rule makes it no less of one."""
+        sentences = self._sentences_in(lines)
+        rules = sum(one.characters for one in sentences if one.is_rule)
+        return rules / max(sum(one.characters for one in sentences), 1)
+
+    def _sentences_in(self, lines: Collection[int]) -> list[_Sentence]:
+        return [one for line in lines for one in self._sentences.get(line, ())]
+
+    @cached_property
+    def _sentences(self) -> dict[int, list[_Sentence]]:
+        """By the first line of their paragraph or list item."""
+        tree = self.source.document.tree
+        # After "Never:", every item is an order.
+        led = {one.lines.start for one in self.source.constraints if one.lead_in and one.is_binding}
+        found = defaultdict(list)
+        for block in tree.of_kind("paragraph", "item"):
+            text = statements.own_text(block, tree)
+            is_led = block.first_line in led and not binds(text)
+            for sentence in statements.sentences(text):
+                is_order = is_led or is_emphatic(sentence)
+                bare = _BULLET_AND_LABEL.sub("", sentence)
+                is_rule = is_order or advises(sentence) or advises(bare)
+                is_step = statements.is_action(sentence)
+                found[block.first_line].append(_Sentence(len(sentence), is_order, is_rule, is_step))
+        return dict(found)
 
     @cached_property
     def _listings(self) -> dict[int, int]:
@@ -237,31 +382,33 @@ class Needs:
 
     @cached_property
     def _command_sections(self) -> set[range]:
-        """The checklists of what CI runs, and the sections that best give each task.
+        """The checklists of what CI runs, and the sections that first or best give each task.
 
         A release procedure that also runs the tests is not where an agent learns how to.
         """
         told = self._tasks_of_main_files()
-        first: dict[str | Command, range] = {}
-        best: dict[str | Command, tuple[float, range]] = {}
+        given: set[str | Command] = set()
+        in_passing: dict[str | Command, tuple[float, Section]] = {}
         found = set()
         for section in self.sections:
             commands = self._commands_in(section.opening)
             tasks = {command.task or command for command in commands} - told
             density = self._command_density(section)
-            is_proven = commands & self._proven or (len(tasks) > 1 and not self._proven)
             is_named = any(_is_title_of(task, section.title) for task in tasks)
-            if is_named or (density >= 1 and tasks and is_proven):
+            new = (tasks | commands & self._proven) - given if tasks else set()
+            if is_named or (density >= 1 and new):
                 found.add(section.opening)
+                given |= new
             for task in tasks:
-                score = len(commands) * min(density, 1)
-                is_everyday = task in _EVERYDAY_TASKS or task in self._activity.usual_commands
-                least = _IN_PASSING if is_everyday or density >= _SOME_COMMANDS else math.inf
-                if score > best.get(task, (least,))[0]:
-                    best[task] = (score, section.opening)
-                if density >= 1:
-                    first.setdefault(task, section.opening)
-        return found | set(first.values()) | {lines for _, lines in best.values()}
+                is_everyday = task in _EVERYDAY_TASKS or task in self._proven
+                if is_everyday and density > in_passing.get(task, (0,))[0]:
+                    in_passing[task] = (density, section)
+        # Beside lists of commands, one in a long text is more likely part of its subject.
+        longest = 2 * _SHORT_TOKENS if found else math.inf
+        for task, (_, section) in in_passing.items():
+            if task not in given and section.opening_tokens <= longest:
+                found.add(section.opening)
+        return found
 
     def _tasks_of_main_files(self) -> set[str | Command]:
         """An import or a rule need not keep what the instructions above it say."""
@@ -376,6 +523,7 @@ def _announces_rules(title: str) -> bool:
     return bool(_TITLE_OF_RULES.search(topic(title)))
 
 
-def _is_stressed(title: str) -> bool:
+def _is_stressed(title: str, *, as_written: bool = False) -> bool:
     """A bare "Do not" or "Important" stresses only a part of the subject above it."""
-    return not says_nothing(title) and (binds(title) or bool(_STRESS.search(title.upper())))
+    is_stressed = binds(title) or _STRESS.search(title if as_written else title.upper())
+    return bool(is_stressed) and not says_nothing(title)

@@ -87,15 +87,17 @@ class Preview:
 
     def moved_constraints(self) -> list[MovedConstraint]:
         """The must/never rules in every section and file that stops loading at startup."""
-        places = [(path, lines, new) for (path, lines), new in self.edits.new_files.items()]
-        for move in self.moves:
-            places += [(path, self.sources[path].every_line, path) for path in move.unloaded]
+        places = [(path, path) for move in self.moves for path in move.unloaded]
+        places += [(path, "") for path in self.edits.line_homes]
         stubs = (move.relocation for move in self.moves if move.relocation)
-        repeated = {rule for one in stubs if not one.takes_heading for rule in one.firm_rules}
+        repeated = {rule for one in stubs for rule in one.firm_rules}
         found: dict[tuple[str, int], MovedConstraint] = {}
-        for path, lines, destination in places:
+        for path, unloaded in places:
             source = self.sources[path]
-            for rule in source.rules_in(lines):
+            for rule in source.rules_in(source.every_line):
+                destination = unloaded or self.edits.line_homes[path](rule.lines.start)
+                if destination == path and not unloaded:
+                    continue
                 line, text = rule.lines.start, rule.text(source.line, EVERY_RULE)
                 binding = {one.strip() for one in split_sentences(text) if binds(one)}
                 if binding and binding <= repeated:

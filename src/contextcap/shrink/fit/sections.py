@@ -66,7 +66,9 @@ def outline(source: Source) -> list[Section]:
             prefaces.append(_section(source, headings, opening, range(0), ()))
     top = [_section(source, headings, group, range(0), ()) for group in groups]
     # Authors open with what matters most, and a file that lacks it reads as beheaded.
-    if top[2:] and is_main_file(source.path) and top[0].size.tokens <= _MAX_PREFACE_TOKENS:
+    room = _MAX_PREFACE_TOKENS if is_main_file(source.path) else 0
+    while top[2:] and top[0].size.tokens <= room:
+        room -= top[0].size.tokens
         prefaces.append(top.pop(0))
     return list(_flattened([one._replace(is_preface=True) for one in prefaces] + top))
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
@@ -192,9 +192,10 @@ class Source:
         """Those that say must, never or the like."""
         return [constraint for constraint in self.constraints_in(lines) if constraint.is_binding]
 
-    def gives_orders_in(self, lines: range) -> bool:
+    def gives_orders_in(self, lines: Collection[int]) -> bool:
         """Whether a rule there tells the agent what to do, and does not merely describe."""
-        return any(is_emphatic(rule.text(self.line)) for rule in self.rules_in(lines))
+        rules = (one for one in self.constraints if one.is_binding and one.lines.start in lines)
+        return any(is_emphatic(rule.text(self.line)) for rule in rules)
 
 
 class Sources:
