@@ -14,15 +14,10 @@ from typing import NamedTuple
 
 from contextcap.agents.import_paths import is_document
 from contextcap.documents.markdown.named_paths import named_paths
-<<<<<<< Updated upstream
 from contextcap.documents.markdown.regions import PLAIN_BLOCK, SHELL
-from contextcap.documents.prose.constraints import EVERY_RULE, binds, is_emphatic
-=======
-from contextcap.documents.markdown.regions import PLAIN_BLOCK, SHELL, line_kinds
 from contextcap.documents.prose import statements
 from contextcap.documents.prose.constraints import advises, binds, is_emphatic
 from contextcap.documents.prose.procedures import is_for_every_task
->>>>>>> Stashed changes
 from contextcap.repo import paths
 from contextcap.rules.stale.manifests import RUNNERS
 from contextcap.shrink.fit.activity import Activity, Command, commands_in
