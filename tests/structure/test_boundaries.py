@@ -57,6 +57,12 @@ def test_the_registrys_lists_name_real_rules():
     assert named <= RULES.keys()
 
 
+def test_the_tokens_hook_runs_every_limit_but_those_on_lines_and_runs():
+    limits = {rule.id for rule in RULES.values() if rule.size}
+    others = {rule for rule in limits if not registry.limits_tokens(rule)}
+    assert others == {"line-count", "line-length", "run-budget"}
+
+
 def test_the_schemas_name_the_registered_agents():
     outdated = runpy.run_path(str(PROJECT / "scripts" / "write_schemas.py"))["outdated"]()
     assert outdated == [], "run: python scripts/write_schemas.py"

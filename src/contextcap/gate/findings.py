@@ -71,11 +71,7 @@ class Findings(NamedTuple):
     """By an inline comment."""
 
 
-def collect(
-    context: Context,
-    rules: Sequence[Rule],
-    config: Config | None = None,
-) -> Findings:
+def collect(context: Context, rules: Sequence[Rule], config: Config | None = None) -> Findings:
     """The most severe first, then by place. `config` sets severities in place of the survey's."""
     survey = context.survey
     config = config or survey.config
@@ -95,7 +91,7 @@ def collect(
             finding = as_result(survey, rule.id, found)
             if severity:
                 finding = finding.replace(severity=severity, size_severities={})
-            # A comment must not hide the report that it was added.
+            # Otherwise a new comment could suppress the finding about that very comment.
             if rule.judges != POLICY and _is_suppressed(survey, finding):
                 findings.suppressed.append(finding)
             else:
@@ -105,22 +101,24 @@ def collect(
 
 
 def as_in_compliance(config: Config, finding: Finding) -> Finding:
+    """A severity that the config sets holds there too."""
     if finding.rule in config.for_path(finding.path).rules:
         return finding
     return finding.replace(severity=severity_in_compliance(finding))
 
 
 def _has_soft_limit(rule: Rule) -> bool:
+    """Whether passing its warning level only costs tokens, and loses no text."""
     if rule.size is None or rule.judges != FILES:
         return False
     return rule.size.of != UNMEASURED and not rule.size.loses_text
 
 
 def every_overrun(context: Context, rules: Sequence[Rule]) -> list[Finding]:
-    """Also the sizes that a rule leaves out while it reports a worse one further up.
+    """Includes the sizes that a rule leaves out while it reports a worse one, such as a parent's.
 
-    They show when that one shrinks. So the baseline and the base must know them, or a change that
-    only removes text would be blamed for them. Those about a directory have one agent each.
+    They are reported once that one shrinks. So the baseline and the base must know them, or a
+    change that only removes text would be blamed for them. Each is about one agent.
     """
     searches = []
     for rule in rules:

@@ -174,7 +174,7 @@ def _shares_main_file(agent: Agent) -> bool:
 
 
 def _with_agent(name: str, folders: list[str], policy: Policy) -> Policy:
-    # The folder comes back empty, since what it held was context.
+    # The folder comes back empty: its files were context, which the change is free to remove.
     markers = {paths.join(folder, ".gitkeep"): b"" for folder in folders}
     return Policy(policy.values, {**policy.files, **markers}, (*policy.agents, name))
 
@@ -196,7 +196,7 @@ def _measured_servers(survey: Survey) -> dict[str, bool]:
 
 
 def _in_ignore_files(comparison: Comparison) -> Iterator[PolicyChange]:
-    """Only those that the check asked about can have swayed it."""
+    """Only those that the check read can have changed its result."""
     asked = {path for _, path in comparison.head.repository.observations}
     for path in sorted(path for path in asked if paths.basename(path) == ".gitignore"):
         if _is_edited(path, comparison):
@@ -259,7 +259,7 @@ def _in_workspaces(comparison: Comparison) -> Iterator[PolicyChange]:
 
 
 def _workspace_changes(old: Workspace | None, new: Workspace) -> Iterator[tuple[str, str]]:
-    """Each file of the workspace that has one, and its description."""
+    """Each file of settings that became less strict, and how."""
     if raised := "; ".join(_raised_thresholds(old, new)):
         yield layout.CONFIG, raised
     if old and old.version != new.version:
@@ -286,6 +286,9 @@ def _raised_thresholds(old: Workspace | None, new: Workspace) -> Iterator[str]:
 # A lower value of these only ever adds findings. Not so `limits`, which also cut what is counted.
 _LOWER_IS_STRICTER = ("budgets.", "max_", "min_", "baseline_slack")
 _STRICTEST_FIRST = {"rules": (*SEVERITIES, "off"), "mcp": ("upfront", "auto", "deferred")}
+# A rule can have several default severities. To lower any of them is a loosening, so the old
+# config is read with the worst and the new one with the mildest.
+_WORST, _MILDEST = 0, -1
 
 
 class _KeyChange(NamedTuple):
@@ -312,7 +315,7 @@ def _config_changes(
         elif key == "agents":
             yield _list_change(key, "drops", sorted(set(agents_before) - set(agents_after)))
         else:
-            yield _change(key, _in_force(before, key, 0), _in_force(after, key, -1))
+            yield _change(key, _in_force(before, key, _WORST), _in_force(after, key, _MILDEST))
 
 
 def _written(config: Config) -> dict[str, Any]:
@@ -321,7 +324,6 @@ def _written(config: Config) -> dict[str, Any]:
 
 
 def _in_force(config: Config, key: str, which_default: int) -> Any:
-    """A rule can have several default severities, and lowering any of them counts."""
     values = {setting.key: setting.value for setting in effective_settings(config)}
     values |= {"context_window": config.context_window} | _written(config)
     if key in values:
@@ -367,13 +369,13 @@ def _is_stricter(key: str, old: Any, new: Any) -> bool:
 
 
 def _looser_overrides(before: Config, after: Config) -> Iterator[str]:
-    """Patterns may overlap in files to come, so an entry is held to every value of its key."""
+    """Patterns may overlap, so a new or removed entry is compared with each value of its key."""
     old, new = _by_pattern(before), _by_pattern(after)
     patterns: dict[str, list[str]] = {}
     for place in old | new:
         pattern, key = place
-        were = [old[place]] if place in old else _possible(before, key, 0)
-        are = [new[place]] if place in new else _possible(after, key, -1)
+        were = [old[place]] if place in old else _possible(before, key, _WORST)
+        are = [new[place]] if place in new else _possible(after, key, _MILDEST)
         changes = (_change(key, was, now) for was in were for now in are)
         if looser := next((change for change in changes if not change.is_stricter), None):
             patterns.setdefault(looser.description, []).append(pattern)

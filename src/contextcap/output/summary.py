@@ -56,7 +56,7 @@ def without_soft(result: Result, findings: list[Finding]) -> tuple[list[Finding]
 
 
 def counted_by_rule(findings: list[Finding], noun: str) -> str:
-    """`3 notes (2 import-local and 1 mcp-unmeasured)`."""
+    """`3 notes (2 RULE and 1 RULE)`."""
     rules = Counter(finding.rule for finding in findings)
     kinds = some([f"{number:,} {rule}" for rule, number in rules.most_common()])
     return f"{counted(len(findings), noun)} ({kinds})"

@@ -45,7 +45,7 @@ class Overrun(Record):
 
 
 class Finding(Record):
-    """A rule's finding as the gate settled it. `rules.rule` explains the fields that JSON lacks."""
+    """A rule's finding as the gate settled it. `rules.rule` and `rules.size` say more."""
 
     not_in_json = (
         "columns",
@@ -96,6 +96,7 @@ class Finding(Record):
     is_on_demand: bool = False
     is_advice: bool = False
     is_soft: bool = False
+    """Whether reports for people sum it up. It is false once a change adds to it."""
     is_from_commit: bool = False
     """In a hook: whether the commit causes it, although its own files are not staged."""
     overrun: Overrun | None = None

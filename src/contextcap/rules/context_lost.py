@@ -47,7 +47,7 @@ def check(context: Context) -> Iterator[Finding]:
         if _is_lost(comparison, item.path, readers[name]):
             losers.setdefault(item.path, {})[name] = item
     for path, items in losers.items():
-        # An import goes with the file that names it, and is not a second loss.
+        # A file that is lost because its importer is lost needs no finding of its own.
         if all(name in losers.get(item.via or "", ()) for name, item in items.items()):
             continue
         if home := _new_home(comparison, path, readers, items):
@@ -64,7 +64,7 @@ def _startup_texts(survey: Survey) -> Iterator[tuple[str, Item]]:
 
 
 def _lines_of(document: Document) -> set[str]:
-    """Without bare imports: a bridge has no text of its own to lose."""
+    """Without the lines that only import a file, which are no text to lose."""
     lines = {line.strip() for line in document.body.split("\n")}
     return {line for line in lines if line and (" " in line or not line.startswith("@"))}
 

@@ -18,13 +18,7 @@ from contextcap.rules.rule import (
     Related,
     Rule,
 )
-from contextcap.rules.size import (
-    ONE_FILE,
-    BudgetUse,
-    Size,
-    SizeRule,
-    too_large,
-)
+from contextcap.rules.size import ONE_FILE, BudgetUse, Size, SizeRule, too_large
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -42,7 +36,7 @@ never warns. Over `fail`, all are errors.
 
 # A default is a rule of thumb, and nobody splits a skill over a few lines.
 _MARGIN = 1.2
-# A reference file is where we advise to put what a skill has too much of.
+# We advise moving a large skill's text into reference files, so those get more room.
 _REFERENCE_MARGIN = 2
 
 _ON_DEMAND = " for a file that loads on demand"

@@ -10,21 +10,8 @@ from contextcap.repo import paths
 from contextcap.repo.filters import HAS_UNSTAGED_CHANGES
 from contextcap.repo.git import NOT_FETCHED
 from contextcap.rules.agent_notes import faults, gathered
-from contextcap.rules.rule import (
-    ERROR,
-    WHOLE_FILE,
-    Anchor,
-    Context,
-    Finding,
-    Rule,
-)
-from contextcap.rules.size import (
-    UNMEASURED,
-    BudgetUse,
-    Size,
-    SizeRule,
-    Total,
-)
+from contextcap.rules.rule import ERROR, WHOLE_FILE, Anchor, Context, Finding, Rule
+from contextcap.rules.size import UNMEASURED, BudgetUse, Size, SizeRule, Total
 
 DOCUMENTATION = """\
 The totals lack a context file: it is binary, UTF-32 or unmarked UTF-16, unreadable, a Git LFS
@@ -53,7 +40,7 @@ def check(context: Context) -> Iterator[Finding]:
 
 
 def totals(context: Context, directory: str) -> Iterator[Total]:
-    """A baseline may hide the finding, but not that the figures lack the file."""
+    """A report's last line names these files, even if the baseline accepts their findings."""
     scope = Scope(context.survey, directory)
     left_out: dict[str, None] = {}
     for finding in _unmeasured(context.survey):
@@ -143,7 +130,7 @@ def _unmeasured(survey: Survey) -> Iterator[Finding]:
 
 
 def _incomplete_clone(agents_by_file: dict[str, tuple[str, ...]]) -> Finding:
-    """The clone is the one cause, and nothing is wrong with the files."""
+    """One finding for all the files that a partial clone lacks."""
     files = sorted(agents_by_file)
     agents = dict.fromkeys(chain.from_iterable(agents_by_file.values()))
     message = f"{files[0]} {NOT_FETCHED}"

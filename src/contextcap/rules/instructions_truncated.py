@@ -4,12 +4,7 @@ from contextcap.agents.base import Agent
 from contextcap.agents.notes import Cut
 from contextcap.agents.wording import in_directory
 from contextcap.rules.rule import ERROR, WARNING, Context, Finding, Related, Rule, grouped
-from contextcap.rules.size import (
-    TOTAL,
-    Size,
-    SizeRule,
-    too_large,
-)
+from contextcap.rules.size import TOTAL, Size, SizeRule, too_large
 
 DOCUMENTATION = """\
 Codex reads the AGENTS.md files from the root down, and stops in mid-sentence at its limit, so the

@@ -23,16 +23,16 @@ _BRIDGE_WORDS = 20
 
 def check(context: Context) -> Iterator[Finding]:
     survey = context.survey
-    strict = main_files(survey)
-    instructions = set(strict)
+    mains = main_files(survey)
+    instructions = set(mains)
     for file in survey.files.values():
         if any(item.kind == "instructions" for item in file.items.values()):
             instructions.add(stand_in(survey, file).path)
     for path in sorted(instructions):
         limit = survey.config.for_path(path).max_lines
-        finding = _too_long(survey, path, limit, "max_lines", path in strict)
-        if finding and path in strict:
-            yield _as_main_file(survey, finding, strict[path])
+        finding = _too_long(survey, path, limit, "max_lines", path in mains)
+        if finding and path in mains:
+            yield _as_main_file(survey, finding, mains[path])
         elif finding:
             yield softened(survey, finding, limit, "max_lines")
     for path in survey.skills:
@@ -44,7 +44,7 @@ def check(context: Context) -> Iterator[Finding]:
 
 
 def main_files(survey: Survey) -> dict[str, str]:
-    """The name of each file that its vendor limits in lines, by the file that is measured."""
+    """The root files for which too many lines are an error, by the path that is measured."""
     found = {}
     for agent in survey.agents:
         for name in agent.strict_files():
@@ -71,7 +71,7 @@ def _imported_agents_md(survey: Survey, agent: Agent, main: ContextFile) -> Iter
 
 
 def stand_in(survey: Survey, file: ContextFile) -> ContextFile:
-    """The file itself or, for a bridge, what it leads to."""
+    """The file itself or, if it is one line that only imports another, that other file."""
     seen = set()
     while file.path not in seen and _is_one_short_line(file.document.body_without_comments):
         seen.add(file.path)

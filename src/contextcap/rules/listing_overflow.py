@@ -4,20 +4,8 @@ from contextcap.agents.model import Load
 from contextcap.agents.notes import Overflow
 from contextcap.agents.wording import in_directory, titles
 from contextcap.repo import paths
-from contextcap.rules.rule import (
-    WARNING,
-    Anchor,
-    Context,
-    Finding,
-    Related,
-    Rule,
-    grouped,
-)
-from contextcap.rules.size import (
-    OTHER,
-    Size,
-    SizeRule,
-)
+from contextcap.rules.rule import WARNING, Anchor, Context, Finding, Related, Rule, grouped
+from contextcap.rules.size import OTHER, Size, SizeRule
 from contextcap.wording import counted
 
 DOCUMENTATION = """\

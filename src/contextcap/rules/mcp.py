@@ -11,12 +11,7 @@ from contextcap.agents.registry import AGENTS, title_of
 from contextcap.agents.wording import titles, verb
 from contextcap.config import Config
 from contextcap.rules.rule import ERROR, NOTE, WARNING, Context, Finding, Related, Rule, grouped
-from contextcap.rules.size import (
-    OTHER,
-    BudgetUse,
-    Size,
-    SizeRule,
-)
+from contextcap.rules.size import OTHER, BudgetUse, Size, SizeRule
 from contextcap.wording import listed
 
 

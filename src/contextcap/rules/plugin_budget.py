@@ -4,20 +4,8 @@ from contextcap.agents.installed import PluginLoad
 from contextcap.agents.model import Item
 from contextcap.agents.wording import at_least, startup_figure
 from contextcap.config.settings import HEALTHY
-from contextcap.rules.rule import (
-    Anchor,
-    Context,
-    Finding,
-    Related,
-    Rule,
-    grouped,
-)
-from contextcap.rules.size import (
-    TOTAL,
-    BudgetUse,
-    SizeRule,
-    size_of_loads,
-)
+from contextcap.rules.rule import Anchor, Context, Finding, Related, Rule, grouped
+from contextcap.rules.size import TOTAL, BudgetUse, SizeRule, size_of_loads
 from contextcap.wording import counted
 
 DOCUMENTATION = """\

@@ -108,7 +108,7 @@ class Finding(NamedTuple):
     related: tuple[Related, ...] = ()
     """Other places that the reader should look at."""
     agents: tuple[str, ...] = ()
-    """The names of those that it concerns."""
+    """The names of the agents that it concerns."""
     columns: tuple[int, int] | None = None
     """The first character and the one after the last, counted from 1."""
     subject: str = ""
@@ -117,7 +117,7 @@ class Finding(NamedTuple):
     """The same text for all findings that one edit would cure. See gate/grouping.py."""
     fix: Fix | None = None
     commit: str | None = None
-    """With --history: the one that made the line untrue."""
+    """With --history: the commit that made the line untrue."""
     size: Size = Size()
 
 

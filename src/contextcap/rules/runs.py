@@ -18,14 +18,7 @@ from contextcap.rules.rule import (
     Rule,
     grouped,
 )
-from contextcap.rules.size import (
-    OTHER,
-    SEVERITY_OF_STATUS,
-    BudgetUse,
-    Size,
-    SizeRule,
-    Total,
-)
+from contextcap.rules.size import OTHER, SEVERITY_OF_STATUS, BudgetUse, Size, SizeRule, Total
 from contextcap.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -73,7 +66,7 @@ def _too_large(run: Run, tokens: int, severity: str, budget: Budget, config: Con
 
 
 def _unmeasured(run: Run, budget: Budget) -> Finding:
-    """A limit that was set to fail a build must not be passed for lack of figures."""
+    """An error if `fail` is set, so that a run cannot pass just because it has no figures."""
     return Finding(
         WARNING if budget.fail is None else ERROR,
         run.path,

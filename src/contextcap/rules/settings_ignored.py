@@ -44,7 +44,7 @@ def check(context: Context) -> Iterator[Finding]:
     survey = context.survey
     finder = FileFinder(survey.library, survey.config)
     events = _every_event()
-    # Hooks alone do not make an agent part of the survey.
+    # Not only the surveyed agents: one that has nothing here but hooks is not among those.
     for name in survey.config.agents or AGENTS:
         agent = AGENTS[name]
         for file in agent.settings_files:
@@ -144,7 +144,7 @@ def _position(text: str, keys: tuple[str, ...]) -> int | None:
 
 
 def _unparsed(finder: FileFinder, agent: type[Agent], path: str) -> Iterator[Finding]:
-    """Other rules report this for the files that decide what loads."""
+    """For a file of hooks. `file-malformed` reports the settings that decide what loads."""
     for fault in finder.notes.faults:
         if fault.path != path:
             continue

@@ -35,7 +35,7 @@ class SizeRule(NamedTuple):
     loses_text: bool = False
     """Whether the limit is an agent's own, past which it drops text."""
     every_overrun: "Check | None" = None
-    """Also yields what `check` leaves out while it reports a parent directory as worse."""
+    """Also yields what `check` leaves out in favour of a parent directory or a costlier step."""
     reaches: "Callable[[Scope, results.Finding], bool] | None" = None
     """Whether `check DIR` reports a finding about a launch directory outside DIR."""
     totals: "Callable[[Context, str], Iterable[Total]] | None" = None

@@ -3,28 +3,11 @@ from collections.abc import Iterator
 
 from contextcap.agents.model import Item, Load
 from contextcap.agents.survey import Scope, Survey
-from contextcap.agents.wording import (
-    at_least,
-    import_chain,
-    in_directory,
-    startup_figure,
-)
+from contextcap.agents.wording import at_least, import_chain, in_directory, startup_figure
 from contextcap.config.settings import HEALTHY, OVERSIZED, STATUSES
 from contextcap.results import check as results
-from contextcap.rules.rule import (
-    WHOLE_FILE,
-    Context,
-    Finding,
-    Related,
-    Rule,
-    grouped,
-)
-from contextcap.rules.size import (
-    TOTAL,
-    BudgetUse,
-    SizeRule,
-    size_of_loads,
-)
+from contextcap.rules.rule import WHOLE_FILE, Context, Finding, Related, Rule, grouped
+from contextcap.rules.size import TOTAL, BudgetUse, SizeRule, size_of_loads
 from contextcap.wording import counted
 
 DOCUMENTATION = """\

@@ -8,20 +8,8 @@ from contextcap.agents.survey import Scope, Survey
 from contextcap.agents.wording import in_directory, titles
 from contextcap.repo import paths
 from contextcap.results import check as results
-from contextcap.rules.rule import (
-    BRANCH,
-    ERROR,
-    Context,
-    Finding,
-    Related,
-    Rule,
-)
-from contextcap.rules.size import (
-    TOTAL,
-    Size,
-    SizeRule,
-    allowance,
-)
+from contextcap.rules.rule import BRANCH, ERROR, Context, Finding, Related, Rule
+from contextcap.rules.size import TOTAL, Size, SizeRule, allowance
 from contextcap.wording import counted
 
 DOCUMENTATION = """\

@@ -19,12 +19,7 @@ from contextcap.rules.rule import (
     Rule,
     grouped,
 )
-from contextcap.rules.size import (
-    OTHER,
-    BudgetUse,
-    Size,
-    SizeRule,
-)
+from contextcap.rules.size import OTHER, BudgetUse, Size, SizeRule
 from contextcap.wording import counted
 
 DOCUMENTATION = """\
@@ -67,7 +62,7 @@ def every_overrun(context: Context) -> Iterator[Finding]:
 
 
 def _all_touches(context: Context, load: Load, touches: list[Trigger], level: str) -> Finding:
-    """Without this, the costliest touch's ceiling would cover any number of others below it."""
+    """Their sum. The ceiling of the costliest touch alone would cover any cheaper ones."""
     tokens = {part.path: part.tokens for touch in touches for part in touch.parts}
     total = sum(tokens.values())
     comparison = context.comparison
@@ -118,7 +113,7 @@ def _is_over(survey: Survey, trigger: Trigger) -> bool:
 
 
 def _subject(trigger: Trigger) -> str:
-    """All touches share one, since the groups of files change as files come and go."""
+    """All touches share one baseline entry, since the file that names a touch may be deleted."""
     return FILE if trigger.kind == FILE else f"{trigger.kind} {trigger.name}"
 
 
@@ -174,7 +169,7 @@ def _repeats(survey: Survey, trigger: Trigger) -> dict[int, str]:
 
 
 def _parts(load: Load, trigger: Trigger, repeats: dict[int, str]) -> tuple[Related, ...]:
-    """The largest few, and then the first of those that there is something to say about."""
+    """The largest few, and then a few more that are repeated or cut off."""
     plain, remarkable = [], []
     for index, part in enumerate(trigger.parts):
         remarks = [counted(part.tokens, "token")]
