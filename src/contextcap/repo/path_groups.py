@@ -16,6 +16,7 @@ from contextcap.repo import globs
 
 _WILDCARD = re.compile(r"\[[^\]]*\]|[*?\[]")
 _EXTENSION = re.compile(r"\*\.\w+")
+_PLAIN_FOLDERS = re.compile(r"(?P<start>(?:[^*?\[]+/)?)(?:\*\*/(?P<inside>[^*?\[]+/))?\*\*")
 _ANY_DEPTH = ("**",)
 
 
@@ -39,23 +40,26 @@ def group(
             name_patterns[parts[-1]] |= 1 << len(owners)
             owners.append(index)
     by_folder = _allowed_by_folder(sorted({folder for folder, _, _ in split}), folder_patterns)
-    by_name = _allowed_by_name([name for _, _, name in split], name_patterns)
+    # Most folders are settled by their path, and the names in them need no look.
+    for_any_name = name_patterns.pop("*", 0)
+    by_name = _allowed_by_name(
+        {name for folder, _, name in split if by_folder[folder] & ~for_any_name}, name_patterns
+    )
 
     members: dict[int, list[str]] = defaultdict(list)
     for path, (folder, _, name) in zip(files, split, strict=True):
-        members[by_folder[folder] & by_name[name]].append(path)
+        members[by_folder[folder] & (for_any_name | by_name.get(name, 0))].append(path)
     members.pop(0, None)
     return {_example(alike): _indexes(bits, owners) for bits, alike in members.items()}
 
 
-def _allowed_by_name(names: list[str], patterns: dict[str, int]) -> dict[str, int]:
+def _allowed_by_name(names: set[str], patterns: dict[str, int]) -> dict[str, int]:
     # Most patterns name only an extension, and one pass over the names serves them all.
-    for_all = patterns.pop("*", 0)
     by_ending = {one[1:]: patterns.pop(one) for one in list(patterns) if _EXTENSION.fullmatch(one)}
-    allowed = {name: for_all | by_ending.get(name[name.rfind(".") :], 0) for name in names}
+    allowed = {name: by_ending.get(name[name.rfind(".") :], 0) for name in names}
     for pattern, bits in patterns.items():
         literal = _longest_literal([pattern])
-        candidates = [name for name in names if literal in name]
+        candidates = [name for name in allowed if literal in name]
         for name in filter(re.compile(fnmatch.translate(pattern)).match, candidates):
             allowed[name] |= bits
     return allowed
@@ -74,13 +78,11 @@ def _allowed_by_folder(folders: list[str], patterns: dict[tuple[str, ...], int])
 
 
 def _folder_test(parts: tuple[str, ...]) -> Callable[[str], bool]:
-    """The two commonest shapes, `a/b/**` and `**/a/b/**`, need no matching name by name."""
-    plain = "/".join(parts).removeprefix("**/").removesuffix("/**")
-    if len(parts) < 2 or parts[-1] != "**" or not plain or _WILDCARD.search(plain):
-        return lambda folder: globs.fits(f"{folder}/file".lstrip("/").split("/"), [*parts, "*"])
-    if parts[0] == "**":
-        return lambda folder: f"/{plain}/" in f"/{folder}/"
-    return lambda folder: f"{folder}/".startswith(f"{plain}/")
+    """The commonest shapes, `a/b/**`, `**/c/**` and `a/**/c/**`, need no matching name by name."""
+    if shape := _PLAIN_FOLDERS.fullmatch("/".join(parts)):
+        start, inside = shape["start"], f"/{shape['inside'] or ''}"
+        return lambda folder: f"{folder}/".startswith(start) and inside in f"/{folder}/"[len(start) :]
+    return lambda folder: globs.fits(f"{folder}/file".lstrip("/").split("/"), [*parts, "*"])
 
 
 def _longest_literal(parts: Iterable[str]) -> str:
