@@ -91,7 +91,7 @@ class Importer:
         tokens = self._price(self._finder.library.open(path))
         chain = (*importer.chain, importer.path)
         return importer._replace(
-            path=path, kind="import", tokens=tokens, chain=chain, link=None, name=""
+            path=path, kind="import", cost=tokens, chain=chain, link=None, name=""
         )
 
     def working_references(self, item: Item) -> list[Reference]:

@@ -9,7 +9,7 @@ from functools import partial
 
 from contextcap.agents.finder import FileFinder
 from contextcap.agents.import_paths import DOCUMENT_EXTENSIONS, is_document
-from contextcap.agents.model import LINKED, ON_DEMAND, Item
+from contextcap.agents.model import LINKED, ON_DEMAND, Item, Uncounted
 from contextcap.agents.notes import Fault
 from contextcap.documents import Document
 from contextcap.documents.markdown.named_paths import DRAWN, NamedPath, named_paths
@@ -123,9 +123,10 @@ class Pointers:
         return list(reached.values())
 
     def _item(self, path: str, chain: tuple[str, ...]) -> Item:
-        tokens = self._library.count(self._library.open(path).text)
+        # Most reports need to know only that it is within its limit.
+        cost = Uncounted(self._library.open(path).text, self._library.count)
         trigger = f"when the model opens it from {chain[-1]}"
-        return Item(path, LINKED, ON_DEMAND, tokens, chain, trigger=trigger)
+        return Item(path, LINKED, ON_DEMAND, cost, chain, trigger=trigger)
 
     def _find_named(self, source: str, folders: list[str]) -> dict[str, int]:
         if any(one.path == source and one.kind == "unreadable" for one in self._notes.faults):

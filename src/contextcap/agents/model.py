@@ -42,6 +42,13 @@ SERVER_INSTRUCTIONS = "(server instructions)"
 """The name of the one entry in `Item.parts` that is not a tool."""
 
 
+class Uncounted(NamedTuple):
+    """A text that is counted only if its tokens are asked for."""
+
+    text: str
+    counter: Callable[[str], int]
+
+
 class Item(NamedTuple):
     """One thing that enters an agent's context: a file, a listing's entry or an MCP server."""
 
@@ -49,7 +56,8 @@ class Item(NamedTuple):
     """The real file, never a link to it. For framing, the launch directory."""
     kind: str
     when: str
-    tokens: int
+    cost: int | Uncounted
+    """Read it as `tokens`."""
     chain: tuple[str, ...] = ()
     """The files that import it or, for a linked document, point to it. The outermost is first."""
     link: str | None = None
@@ -64,6 +72,11 @@ class Item(NamedTuple):
     """...that matches one of these, if there are any, relative to `scope`."""
     parts: tuple[tuple[str, int], ...] = ()
     """Of an MCP server: each tool's name and tokens, the heaviest first. They sum to `tokens`."""
+
+    @property
+    def tokens(self) -> int:
+        cost = self.cost
+        return cost if isinstance(cost, int) else cost.counter(cost.text)
 
     @property
     def via(self) -> str | None:
@@ -113,7 +126,7 @@ class Item(NamedTuple):
 
     def listed(self, tokens: int) -> "Item":
         """The entry that tells the model of this file at startup."""
-        return self._replace(kind=f"{self.kind}-listing", when=STARTUP, tokens=tokens, trigger="")
+        return self._replace(kind=f"{self.kind}-listing", when=STARTUP, cost=tokens, trigger="")
 
 
 class Load:

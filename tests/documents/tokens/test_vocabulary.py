@@ -58,6 +58,18 @@ def test_the_counts_of_sections_add_up(name):
         assert sum(counts) == count_with_tiktoken(text, name), text
 
 
+@pytest.mark.parametrize("name", ["cl100k_base", "o200k_base", "chars"])
+def test_a_text_is_within_a_limit_exactly_when_its_count_is(name):
+    chance = random.Random(16)
+    pieces = ["Keep each function short.", " and", "\n", "\n", "\n/", "1 2", "語", "🧠", "\x01\x02"]
+    for _ in range(300):
+        weights = [chance.random() ** 3 for _ in pieces]
+        text = "".join(chance.choices(pieces, weights, k=60))
+        tokens = TokenCounter(name)(text)
+        for limit in (0, tokens - 1, tokens, 2 * tokens, len(text.encode())):
+            assert TokenCounter(name).is_within(text, limit) == (tokens <= limit), text
+
+
 @pytest.mark.parametrize("name", ["cl100k_base", "o200k_base"])
 def test_the_split_patterns_give_the_tokens_of_tiktokens_own(name, monkeypatch):
     monkeypatch.setattr(openai_public, "load_tiktoken_bpe", lambda *_, **__: {})

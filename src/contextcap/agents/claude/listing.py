@@ -130,7 +130,7 @@ class ClaudeListing:
             if description <= room:
                 room -= description
             else:
-                shown[item] = item._replace(tokens=self._agent.library.count(entry.name_only))
+                shown[item] = item._replace(cost=self._agent.library.count(entry.name_only))
                 self.entries.setdefault(shown[item], entry)
         return shown
 

@@ -105,7 +105,7 @@ def memory_of(
     if len(kept) > _MEMORY_CHARACTERS:
         kept = kept[: _MEMORY_CHARACTERS + 1].rpartition("\n")[0] or kept[:_MEMORY_CHARACTERS]
     item = agent.item(path, document, "instructions", f"remembered by {name}")
-    item = item._replace(tokens=agent.library.count(kept))
+    item = item._replace(cost=agent.library.count(kept))
     if kept == whole:
         return Memory(_MEMORY_GUIDE, item)
     cut = f"cuts it off at {_MEMORY_LINES} lines or {_MEMORY_CHARACTERS:,} characters"
@@ -146,7 +146,7 @@ class MainAgent:
             tokens, self.framing = max(tokens + self.framing, 0), 0
         name, found_at, document, _ = self._file
         item = self._agent.item(found_at, document, "subagent", name)
-        self.items.insert(0, item._replace(tokens=tokens + count(self.opening)))
+        self.items.insert(0, item._replace(cost=tokens + count(self.opening)))
 
     @property
     def denied(self) -> list[str]:

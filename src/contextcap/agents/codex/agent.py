@@ -180,7 +180,7 @@ class Codex(Agent):
         self.notes.cuts.append(cut)
         if not kept:
             return earlier
-        return [*earlier, crossing._replace(tokens=self.library.count(kept))]
+        return [*earlier, crossing._replace(cost=self.library.count(kept))]
 
     def _is_known_to_read(self, path: str) -> bool:
         """Many agents read AGENTS.md. A fixture's `.codex/` speaks only for the fixture's files."""

@@ -180,7 +180,7 @@ class CodexSkills:
             entry = self._entries[item.identity]
             if entry.size(limit) <= room:
                 room -= entry.size(limit)
-                fitted.append(item._replace(tokens=self._agent.library.count(entry.line(limit))))
+                fitted.append(item._replace(cost=self._agent.library.count(entry.line(limit))))
         return fitted
 
     def framing(self, items: list[Item], launch: str) -> int:

@@ -217,7 +217,7 @@ class CopilotSkills:
             room -= len(f", {item.name}")
             if room < 0:
                 return
-            yield item._replace(tokens=self._agent.library.count(f", {item.name}"))
+            yield item._replace(cost=self._agent.library.count(f", {item.name}"))
 
     def _note_overflow(self, items: list[Item], launch: str, limit: int) -> None:
         sizes = [(item.path, self._entries[item].characters) for item in items]

@@ -94,7 +94,7 @@ class Cursor(Agent):
     def _rule(self, directory: str, found_at: str, document: Document) -> list[Item]:
         frontmatter = document.frontmatter
         rule = self.item(found_at, document, "rule")
-        rule = rule._replace(tokens=self.library.count(document.body))
+        rule = rule._replace(cost=self.library.count(document.body))
         if frontmatter.text("alwaysApply").lower() == "true":
             return [rule]
         if patterns := rule_files.patterns(self.finder, document, "globs"):

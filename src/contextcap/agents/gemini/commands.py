@@ -51,7 +51,7 @@ def commands_in(agent: Agent, directory: str) -> Iterator[Item]:
             continue
         name = paths.relative(path, folder).removesuffix(".toml").replace("/", ":")
         command = agent.item(path, document, "command", name).when_used()
-        yield command._replace(tokens=agent.library.count(values["prompt"]))
+        yield command._replace(cost=agent.library.count(values["prompt"]))
 
 
 def note_subagents(agent: Agent, directory: str) -> None:

@@ -58,6 +58,21 @@ class TokenCounter:
             self._counts[text] = count
         return self._counts[text]
 
+    def is_within(self, text: str, limit: int) -> bool:
+        """No token is shorter than a byte, so it is mostly enough to count a beginning."""
+        if self.tokenizer in ("chars", "claude"):
+            return self(text) <= limit
+        excess = len(text.encode()) - limit
+        if excess <= 0:
+            return True
+        # At three bytes or more for a token, counting this much takes the excess off.
+        if cut := _LINE_START.search(text, excess * 3 // 2):
+            beginning, rest = text[: cut.end()], text[cut.end() :]
+            tokens = self._cache.get(self._key(beginning), partial(self.once, beginning))
+            if tokens + len(rest.encode()) <= limit:
+                return True
+        return self(text) <= limit
+
     def once(self, text: str) -> int:
         """For text that is private or will not come again: nothing of it is cached."""
         if self.tokenizer == "chars" or not text:
