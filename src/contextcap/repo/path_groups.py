@@ -79,10 +79,11 @@ def _allowed_by_folder(folders: list[str], patterns: dict[tuple[str, ...], int])
 
 def _folder_test(parts: tuple[str, ...]) -> Callable[[str], bool]:
     """The commonest shapes, `a/b/**`, `**/c/**` and `a/**/c/**`, need no matching name by name."""
-    if shape := _PLAIN_FOLDERS.fullmatch("/".join(parts)):
-        start, inside = shape["start"], f"/{shape['inside'] or ''}"
-        return lambda folder: f"{folder}/".startswith(start) and inside in f"/{folder}/"[len(start) :]
-    return lambda folder: globs.fits(f"{folder}/file".lstrip("/").split("/"), [*parts, "*"])
+    shape = _PLAIN_FOLDERS.fullmatch("/".join(parts))
+    if shape is None:
+        return lambda folder: globs.fits(f"{folder}/file".lstrip("/").split("/"), [*parts, "*"])
+    start, inside = shape["start"], f"/{shape['inside'] or ''}"
+    return lambda folder: f"{folder}/".startswith(start) and inside in f"/{folder}/"[len(start) :]
 
 
 def _longest_literal(parts: Iterable[str]) -> str:

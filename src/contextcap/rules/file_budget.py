@@ -157,6 +157,10 @@ def _is_chosen(survey: Survey, *keys: str) -> bool:
 
 def _of_linked(survey: Survey, linked: LinkedDocument) -> Finding | None:
     item = linked.item
+    budget = survey.config.for_path(item.path).on_demand
+    lowest = min(limit for limit in budget if limit is not None)
+    if survey.library.count.is_within(linked.document.text, lowest):
+        return None
     use = _over_on_demand(survey, item.path, item.tokens)
     if use is None:
         return None
