@@ -15,6 +15,7 @@ _TEMPLATES = lazy_pattern(
 )
 _FIXTURES = lazy_pattern(r"_*(?:(?:test[-_]?)?fixtures?|test[-_]?data|snapshots|goldens?)_*")
 _SAMPLES = lazy_pattern(r"_*(?:examples|samples|demos)_*")
+_ARCHIVE = lazy_pattern(r"(?i)(?:^|/)[_.]?(?:archive[ds]?|deprecated)/")
 _LANGUAGE = lazy_pattern(
     r"(?:ar|bn|cs|da|de|el|es|fa|fi|fr|he|hi|hu|id|it|ja|ko|nl|no|pl|pt|ro|ru|sv|th|tr|uk|ur|vi|zh)"
     r"(?:[-_](?:[a-z]{2}|han[st]))?"
@@ -72,6 +73,11 @@ def by_name(repository: Repository, folder: str, path: str) -> Provenance | None
         if original or paths.basename(paths.parent(folder)) in _HOMES_OF_TRANSLATIONS:
             return Provenance("translation", original, folder)
     return None
+
+
+def is_archived(path: str) -> bool:
+    """Whether it seems to be kept only for the record."""
+    return _ARCHIVE.search(path) is not None
 
 
 def _lies_in_skills(folder: str) -> bool:

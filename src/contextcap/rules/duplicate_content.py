@@ -287,8 +287,10 @@ def _loaded_repeatedly(survey: Survey) -> Iterator[Finding]:
                 continue
             reported.add(path)
             wasted = sum(item.tokens for item in copies[1:])
+            # Where the agent also finds the file by itself, the import is there for another agent.
+            is_bridge = not all(item.via for item in copies)
             yield Finding(
-                WARNING,
+                SOFT if is_bridge else WARNING,
                 path,
                 WHOLE_FILE,
                 f"{load.title} loads {path} {times} times, which wastes {counted(wasted, 'token')}",

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from contextcap.agents.base import Agent
+from contextcap.agents.folder_names import is_archived
 from contextcap.agents.notes import Overridden
 from contextcap.agents.survey import Survey
 from contextcap.agents.wording import verb
@@ -39,7 +40,8 @@ def check(context: Context) -> Iterator[Finding]:
         loading = survey.files[note.path].items if note.path in survey.files else {}
         if missing := tuple(agent for agent in agents if agent not in loading):
             message = f"{verb(missing, 'skip')} {note.path}: {note.cause}"
-            finding = Finding(WARNING, note.path, WHOLE_FILE, message, note.advice, agents=missing)
+            severity = NOTE if is_archived(note.path) else WARNING
+            finding = Finding(severity, note.path, WHOLE_FILE, message, note.advice, agents=missing)
             yield finding._replace(cause=note.folder and f"skip:{note.folder}")
     yield from _misplaced(survey)
     for rule, agents in gathered(survey, lambda notes: notes.unattached):

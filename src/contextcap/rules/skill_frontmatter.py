@@ -65,17 +65,21 @@ def check(context: Context) -> Iterator[Finding]:
                 finding = finding._replace(agents=finding.agents or agents)
                 if _is_formality(finding, skill):
                     finding = finding._replace(severity=ADVICE)
-                elif _harms_no_agent(finding, readers):
+                elif _harms_no_agent(finding, skill, readers):
                     finding = finding._replace(severity=SOFT)
                 yield finding
 
 
-def _harms_no_agent(finding: Finding, readers: Readings) -> bool:
-    """Agents take a name that the validator rejects. A published skill's YAML meets strict ones."""
+def _is_about_name(finding: Finding, skill: Skill) -> bool:
+    return finding.subject == "name" or (finding.subject == "missing" and bool(skill.description))
+
+
+def _harms_no_agent(finding: Finding, skill: Skill, readers: Readings) -> bool:
+    """Agents make do with any name, or with none. A published skill's YAML meets strict ones."""
     if any(reading.defect for _, reading in readers):
         return False
     is_repaired = finding.subject == "yaml" and finding.help == skill_defects.QUOTE_ADVICE
-    return finding.subject == "name" or (is_repaired and _is_private(finding.path))
+    return _is_about_name(finding, skill) or (is_repaired and _is_private(finding.path))
 
 
 def _is_private(path: str) -> bool:
@@ -84,10 +88,8 @@ def _is_private(path: str) -> bool:
 
 def _is_formality(finding: Finding, skill: Skill) -> bool:
     """Whether only the validator minds, which nobody runs on a skill in an agent's own folder."""
-    is_about_name = finding.subject == "name" or (
-        finding.subject == "missing" and skill.description
-    )
-    return finding.severity == WARNING and bool(is_about_name) and _is_private(finding.path)
+    is_about_name = _is_about_name(finding, skill)
+    return finding.severity == WARNING and is_about_name and _is_private(finding.path)
 
 
 def _for_any_agent(document: Document) -> Iterator[Problem]:

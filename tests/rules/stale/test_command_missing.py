@@ -93,7 +93,7 @@ def test_a_makefile_that_cmake_writes(repo):
     [
         ("Run `npm run test:coverage`.", 0),
         ("Run `npm run test:coverage` for `web/package.json`.", 1),
-        ("Run `make docs`, then `npm run test:coverage`.", 1),
+        ("Run `make docs`, then `npm run test:coverage`.", 0),
         ("Run `npm run db:reset`.", 0),
     ],
 )
@@ -201,9 +201,8 @@ def test_a_script_is_gone_from_the_package_that_is_meant(repo, path, text, count
 
 
 @pytest.mark.parametrize("flags", [["--staged"], ["--base", "HEAD"]])
-def test_a_change_is_not_blamed_for_tipping_the_majority(repo, flags):
-    body = "Run `make serve`, then `make deploy`.\n\n" + "Test first.\n" * 30
-    repo.write({"Makefile": "all:\n", ".claude/skills/s/SKILL.md": skill("s", body=body)}).commit()
+def test_a_change_is_not_blamed_for_adding_the_first_manifest(repo, flags):
+    repo.write({"AGENTS.md": "Run `make serve`, then `make deploy`.\n"}).commit()
     repo.write({"Makefile": "all:\nserve:\n"}).git("add", ".")
     found = repo.findings("--select", "command-missing", *flags)
     assert [severity for _, severity, *_ in found] == ["note"]

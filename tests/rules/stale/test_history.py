@@ -147,14 +147,17 @@ def test_the_same_files_with_another_history(project):
     ],
 )
 def test_an_incomplete_clone_says_so_and_fetches_nothing(project, tmp_path_factory, flag, sentence):
-    remove(project, "docs")
+    commit = remove(project, "docs")
     project.write({"AGENTS.md": f"{TEXT}\nBe brief.\n"}).commit()
     project.git("config", "uploadpack.allowFilter", "true")
     clone = Repo(tmp_path_factory.mktemp("clone"))
     clone.git("clone", "-q", flag, project.path.as_uri(), ".")
     objects = clone.git("count-objects", "-v")
     assert sentence in clone.run("check", "--history").out
-    assert stale(clone) == [("reference-unproven", "note", 3, None)]
+    if flag == "--filter=blob:none":  # Its trees show which commit removed the path.
+        assert stale(clone) == [("reference-missing", "warning", 3, commit)]
+    else:
+        assert stale(clone) == [("reference-unproven", "note", 3, None)]
     assert clone.git("count-objects", "-v") == objects
 
 
@@ -212,7 +215,8 @@ def test_a_pattern_of_go_packages(repo):
         ("Go 1.24+ has `os.Root`.", 0),
         ("Use `os.Root` (Go 1.24+)", 0),
         ("We left Go 1.24", 0),
-        ("- **Language**: Go 1.20+", 0),
+        ("- **Stack**: Go 1.24 (backend), Vue 3", 1),
+        ("- **Language**: Go 1.26", 0),
     ],
 )
 def test_a_minimum_that_was_out_of_date_when_it_was_written(project, text, count):
@@ -232,3 +236,68 @@ def test_repeats_are_related_places(repo):
     (version,) = [one["message"] for one in findings if one["rule"] == "version-stale"]
     assert version.startswith(f"commit {commit[:7]}")
     assert version.endswith("replaced go 1.24 in go.mod, which now has 1.25")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("- **Language**: Go 1.20+", [("version-stale", "warning", 1, None)]),
+        ("It needs more than Go 1.20", []),
+    ],
+)
+def test_a_version_that_no_manifest_ever_had(project, text, expected):
+    project.write({"go.mod": "go 1.24\nrequire x.org/db/go v0.4.0\n", "AGENTS.md": text}).commit()
+    assert stale(project) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Add routes to `src/routes.py`.", "- `routes.py`: URLs", "```sh\npython src/routes.py\n```"],
+)
+def test_a_path_that_had_gone_before_its_line_was_written(project, text):
+    commit = remove(project, "src/routes.py")
+    project.write({"AGENTS.md": f"{text}\n"}).commit()
+    assert stale(project) == [("reference-missing", "warning", 1 + ("\n" in text), commit)]
+
+
+def test_a_sentence_may_name_a_lone_file_that_had_gone(project):
+    commit = remove(project, "go.mod")
+    project.write({"AGENTS.md": "Keep `go.mod` out of commits.\n"}).commit()
+    assert stale(project) == [("reference-missing", "note", 1, commit)]
+
+
+@pytest.mark.parametrize(
+    ("text", "severity"),
+    [
+        ("URLs are in `src/route.py`.", "warning"),
+        ("- `src/billing.py`: invoices", "warning"),
+        ("Invoices are in `src/billing.py`.", "note"),
+        ("Name it well, e.g. `src/route.py`.", "note"),
+        ("Invoices are in `lib/billing.py`.", None),
+        ("Invoices are in `src/billing.csv`.", None),
+        ("Create `src/route.py`.", None),
+    ],
+)
+def test_a_file_that_no_commit_has(project, text, severity):
+    project.write({"AGENTS.md": f"- `src/main.py`: the start\n{text}\n"}).commit()
+    assert stale(project) == [("reference-missing", severity, 2, None)] * bool(severity)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("AGENTS.md", "The design was based on `docs/flow.md`."),
+        ("archive/v1/AGENTS.md", "Read `docs/flow.md`."),
+        (".claude/commands/c.md", "Report it so:\n```\nRead docs/flow.md\n```"),
+    ],
+)
+def test_a_record_or_a_sample_is_a_note(repo, path, text):
+    repo.write(CODE | {path: text}).commit()
+    remove(repo, "docs")
+    assert [severity for _, severity, *_ in stale(repo, "--select", "reference-*")] == ["note"]
+
+
+@pytest.mark.parametrize(("more", "severity"), [("", "note"), ("See `src/main.py`.", "warning")])
+def test_a_broken_link_in_a_text_that_was_copied_in(project, more, severity):
+    project.write({".claude/rules/r.md": f"Link so: [db](prisma/schema.prisma). {more}"}).commit()
+    assert stale(project) == [("reference-missing", severity, 1, None)]

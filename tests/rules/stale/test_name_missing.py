@@ -179,3 +179,52 @@ def test_a_sample_defines_its_own_name_or_quotes_the_code(repo, code, count):
 def test_an_alias_defines_nothing(repo):
     before = {"AGENTS.md": "`Intl.Collator` is slow.\n", "a.ts": "const Collator = Intl.Collator\n"}
     assert after(repo, before, {"a.ts": ""}) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "code"),
+    [
+        ("Set `SHOP_TOKEN`.", "a.py", 'token = os.environ["SHOP_TOKEN"]'),
+        ("Set `SHOP_TOKEN`.", "a.ts", "connect(process.env.SHOP_TOKEN)"),
+        ("```sh\nshop sync --dry-run\n```", "a.go", 'cmd.Flags().Bool("dry-run", false, "")'),
+        ("Pass `--dry-run`.", "a.rs", "    pub dry_run: bool,"),
+        ("Raise `export.max_rows`.", "a.go", 'const key = "export.max_rows"'),
+        ("- **priceOrder**: totals", "a.ts", PRICE),
+        ("Call `Shop.priceOrder()`.", "a.ts", PRICE),
+    ],
+)
+def test_flags_settings_and_names_without_backticks(repo, text, path, code):
+    assert len(after(repo, {"AGENTS.md": text, path: code}, {path: ""})) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("Pass `--dry-run`.", 'flag("--dry-run")', "dry_run = flag()"),
+        ("Push with `--force-with-lease`.", 'run("git push --force-with-lease")', ""),
+        ("```sh\necho $PR_NUMBER\n```", "PR_NUMBER = 1", ""),
+    ],
+)
+def test_a_flag_that_lives_on_or_was_never_ours(repo, text, old, new):
+    assert after(repo, {"AGENTS.md": text, "a.py": old}, {"a.py": new}) == []
+
+
+@pytest.mark.parametrize("flag", ["--staged", "--history"])
+def test_a_name_that_leaves_the_file_that_its_line_gives(repo, flag):
+    repo.write({"AGENTS.md": "See `priceOrder()` in `a.ts`.\n", "a.ts": PRICE}).commit()
+    repo.write({"a.ts": "", "b.ts": PRICE}).git("add", ".")
+    if flag == "--history":
+        repo.commit()
+    (finding,) = repo.check(flag)["findings"]
+    assert "`priceOrder` from a.ts" in finding["message"]
+
+
+@pytest.mark.parametrize("flag", ["--staged", "--history"])
+@pytest.mark.parametrize(("code", "count"), [("", 1), ("npx jest\n", 0)])
+def test_a_dependency_that_is_dropped(repo, flag, code, count):
+    files = {"AGENTS.md": "Tests use Jest.\n", "yarn.lock": "jest@29\n", "ci.sh": code}
+    repo.write(files | {"package.json": '{"devDependencies": {"jest": "29"}}'}).commit()
+    repo.write({"package.json": '{"devDependencies": {"vitest": "3"}}'}).git("add", ".")
+    if flag == "--history":
+        repo.commit()
+    assert repo.findings(flag) == [("name-missing", "warning", "AGENTS.md", 1)] * count

@@ -27,6 +27,7 @@ def after(repo, text, path, old, new, others=None):
         ("Python >= 3.9", "pyproject.toml", '[project]\nrequires-python=">={}"', 3.9, 3.11, "3.11"),
         ("Django 4.2", "pyproject.toml", '[project]\ndependencies=["django~={}"]', 4.2, 5.1, "5.1"),
         ("MSRV: 1.75", "Cargo.toml", '[package]\nrust-version = "{}"', "1.75", "1.85", "1.85"),
+        ("**Version:** 1.2.0", "package.json", '{{"version": "{}"}}', "1.2.0", "1.3.0", "1.3.0"),
         ("Rails 7", "Gemfile", "gem 'rails', '~> {}'\n", "7.1", "8.0", "8"),
         ("Java 17", "pom.xml", "<java.version>{}</java.version>", "17", "21", "21"),
     ],

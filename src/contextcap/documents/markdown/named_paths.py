@@ -38,7 +38,7 @@ _WORDS_BEFORE = lazy_pattern(rf"[{_UNSPACED}]++(?=[A-Za-z.][\w.-]*/|[A-Za-z][\w-
 _WORDS_AFTER = lazy_pattern(rf"(\.[A-Za-z0-9]++|/(?=[^./]*$))[{_UNSPACED}].*")
 _ENTRY_OF_TREE = lazy_pattern(
     r"(?:[\s│┃]*+(?:\|\s++)*+(?P<branch>[├└┣┗][─━]*+|[|`+\\]--++))?"
-    r"[^\w.@#<{\[($~*/]*+(?P<name>\S*+)"
+    r"[^\w.@#<{\[($~*/]*+(?P<name>[^\s#]*+)"
 )
 _BRANCHES = ("├", "└", "┣", "┗", "-- ")
 _FOLDER = lazy_pattern(r"/\s")
@@ -142,7 +142,7 @@ def _drawn(tree: Tree, regions: Regions) -> Iterator[tuple[int, list[NamedPath]]
         has_title = False
         for number, line in enumerate(text.split("\n"), first):
             entry = _ENTRY_OF_TREE.match(line)
-            if not entry or entry["name"][:1] in ("", "#"):
+            if not entry or not entry["name"]:
                 continue
             name, column = entry["name"], entry.start("name")
             while above and above[-1][0] >= column:

@@ -6,6 +6,7 @@ from contextcap.documents.markdown.edit import Edit
 from contextcap.repo.sources import MISSING
 from contextcap.rules.rule import NOTE, PAST, WARNING, WHOLE_FILE, Context, Finding, Fix, Rule
 from contextcap.rules.stale.hook_scripts import HookScript, hook_scripts
+from contextcap.rules.stale.lines import Mention
 from contextcap.rules.stale.manifests import RUNNERS, Manifest
 from contextcap.rules.stale.missing_commands import MissingCommand, MissingCommands
 from contextcap.rules.stale.named_commands import NamedCommand, named_commands
@@ -23,16 +24,12 @@ In a change or with `--history`, it is enough that the command has gone from the
 meant: the one that a flag or a `cd` selects, or else the nearest. That also covers `uv run` and
 `poetry run`. If the command only got a new name, `contextcap check --fix` writes it.
 
-Correct the command or delete it. A manifest that cannot be read or parsed gets one note, if a
-command depends on it. A line such as "There is no `npm run lint`" gets a note too. So does an old
-fault that a change only brings to light, as by adding the first Makefile.
+Correct the command or delete it. A manifest that cannot be parsed gets a note, as does a line such
+as "There is no `npm run lint`", and an old fault that a change only brings to light.
 
-Without that evidence, the rule stays silent where the nearest manifest has a catch-all target or a
-computed include, where the name may be a dependency's program (`pnpm tsc`), where a code block of
-the same text defines it, after a `cd` to a folder that Git does not list, where CMake or
-`configure` writes the Makefile, and in a long skill, command or subagent that shows no knowledge of
-this repository. It never reports published skills, or hook scripts that Git ignores or that the
-command tests for.
+Without that evidence, the rule is silent where the command may work after all: a catch-all target,
+a dependency's program (`pnpm tsc`), a generated Makefile, a sample that defines it. So it is in a
+published skill, and in a long skill, command or subagent that names no file of this repository.
 """
 
 
@@ -76,21 +73,12 @@ def _script(place: Place, missing: MissingCommand) -> Finding:
         advice = _advice_for_unknown(place, command, manifest)
     if command.name in manifest.groups:
         advice = f"It is a dependency group in {manifest.path}: write `--group {command.name}`."
-    may_be_absent = not step and place.allows_absence(command.line, command.columns)
-    is_note = may_be_absent or is_brought_out
-    return Finding(
-        NOTE if is_note else place.severity_of_gone(step.commit if step else None),
-        place.path,
-        command.line,
-        message,
-        advice,
-        "high" if step else "medium",
-        agents=place.survey.agents_loading(place.path),
-        columns=command.columns,
-        subject=command.name,
-        fix=fix,
-        commit=step.commit if step else None,
-    )
+    mention = Mention(place, command.line, command.columns)
+    commit = step.commit if step else None
+    is_note = is_brought_out or (not step and mention.allows_absence)
+    severity = NOTE if is_note else mention.severity_of_gone(commit)
+    finding = mention.finding(severity, command.name, message, advice)
+    return finding._replace(confidence="high" if step else "medium", fix=fix, commit=commit)
 
 
 def _advice_for_unknown(place: Place, command: NamedCommand, manifest: Manifest) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from contextcap.documents.markdown.named_paths import named_paths
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import Repository, paths
 from contextcap.rules.stale.manifests import ANY_NAME, RUNNERS, Manifest, Manifests
@@ -44,6 +43,7 @@ class MissingCommands:
         self._place = place
         self._pasts = pasts
         self._now = files
+        self._is_own_text = place.is_instructions or (place.is_linked and place.can_fail)
         self._commands = [] if place.is_published else named_commands(place.document)
 
     def __iter__(self) -> Iterator[MissingCommand]:
@@ -60,7 +60,7 @@ class MissingCommands:
         return MissingCommands(self._place, changes, changes[0].before) if changes else None
 
     def _was_excused(self, command: NamedCommand) -> bool:
-        """A new target or file can tip the tests of `_unknown`, and breaks no old line by that."""
+        """A new manifest or file can end the doubts of `_unknown`, and breaks no line by that."""
         before = self._before_change
         if before is None:
             return False
@@ -130,7 +130,7 @@ class MissingCommands:
         if now.listing(name) or self._runs_anyway(command, now):
             return None
         near = now.near(place.bases)
-        if not near and (not place.is_instructions or self._is_generated(command)):
+        if not near and (not self._is_own_text or self._is_generated(command)):
             return None
 
         def vouches(manifest: Manifest) -> bool:
@@ -168,11 +168,12 @@ class MissingCommands:
             return True
         if name in self._defined_in_samples:
             return True
-        if place.is_instructions and not place.is_skill:
+        if self._is_own_text:
             return False
         # Skills are often copied in. One that lists several runners describes no one project.
         runners = {other.runner for other in self._commands if other.name == name}
-        return len(runners) > 1 or not self._knows_the_repository
+        is_long = len(place.document.lines) >= _MANY_LINES
+        return len(runners) > 1 or (is_long and not place.knows_the_repository)
 
     def _runs_out_of_sight(self, command: NamedCommand) -> bool:
         """Whether it runs in a folder that Git does not list: a build tree or a submodule."""
@@ -195,25 +196,6 @@ class MissingCommands:
                 re.findall(r"""(?m)(?:^|[{,])\s*"?([\w:-]*\w)"?(?::(?:\s|"|$)| = )""", code)
             )
         return names
-
-    @cached_property
-    def _knows_the_repository(self) -> bool:
-        """Whether most of its commands are defined here, or it names a path that is."""
-        place = self._place
-        if len(place.document.lines) < _MANY_LINES:
-            return True
-        scripts = {one.name: one for one in self._commands if not _PLACEHOLDER.fullmatch(one.name)}
-        known = [
-            name for name, one in scripts.items() if self._manifests(one, self._now).listing(name)
-        ]
-        if 2 * len(known) >= len(scripts):
-            return True
-        for named in named_paths(place.document):
-            if len(named.names) > 1 and named.has_extension and not named.names[0].startswith("."):
-                found = place.find(named, self._now)
-                if found and found.base == paths.home(place.path) != place.folder:
-                    return True
-        return False
 
     def _as_written(self, command: NamedCommand) -> str:
         return self._place.document.line(command.line)[command.column - 1 :][: len(command.name)]

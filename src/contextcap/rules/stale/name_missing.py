@@ -1,4 +1,4 @@
-"""The functions, types, constants, skills and subagents that were defined here, and are gone."""
+"""The names in the code, dependencies, skills and subagents that were here, and are gone."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -10,36 +10,44 @@ from contextcap.agents.survey import Survey
 from contextcap.documents import Document
 from contextcap.documents.markdown.edit import Edit
 from contextcap.documents.markdown.frontmatter import parse_frontmatter
-from contextcap.documents.markdown.regions import PROSE, SOURCE, regions
+from contextcap.documents.markdown.named_paths import named_paths
+from contextcap.documents.markdown.regions import PROSE, SHELL, SOURCE, UNREAD, regions
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import Repository, paths
-from contextcap.repo.code import may_be_code, names_in
-from contextcap.rules.rule import PAST, Context, Finding, Fix, Rule
+from contextcap.repo.code import as_utf_8, may_be_code, names_in
+from contextcap.rules.rule import NOTE, PAST, Context, Finding, Fix, Rule
 from contextcap.rules.stale.definitions import defines, has_own_definition, is_used, renamed_to
+from contextcap.rules.stale.lines import Mention
 from contextcap.rules.stale.moves import Step
 from contextcap.rules.stale.past import InChange, Past, pasts
+from contextcap.rules.stale.pins import MANIFESTS, Pin, every_pin, key_of, pins_of
 from contextcap.rules.stale.places import Place, ending_in, once_per_file, places
-from contextcap.rules.stale.version_stale import is_dependency
 
 DOCUMENTATION = """\
-The context names a function, type or constant in code style. It was defined here when the line was
-written, and now no code has that name, comments aside. Or the context names a skill, command or
-subagent that is gone. The agent searches for it, or writes a call that cannot work. The rule runs
-in a change and with `--history`. Each name is reported once in a file.
+The context names a function, type, constant, flag, setting or environment variable. It was defined
+here when the line was written, and now no code has it, comments aside, or the file that the line
+names has lost it. Or it names a dependency, skill, command or subagent that is gone. The agent
+searches for it, or writes a call that cannot work. The rule runs in a change and with `--history`.
 
 Rewrite the line. If the definition kept its signature and its first line under a new name, or the
 skill kept its text, `contextcap check --fix` writes the new name. Give it the same `--staged`,
 `--base` or `--history`.
 
-An ordinary word such as `run` or `config` is no name: it takes a capital, an underscore or
-parentheses. A skill's name takes a hyphen, a slash in front, or the word skill or agent beside it.
-In a block of sample code only calls count, and a name that the sample defines for itself does not.
-A skill is not gone if the commit that removed it also wrote its name, as when it comes from an
-installed pack from then on. A published skill is checked only for other skills.
+An ordinary word such as `run` is no name: it takes a capital, an underscore, a hyphen or
+parentheses. In sample code only calls count, and outside instructions they are notes. A skill is
+not gone if the commit that removed it also wrote its name, as when it comes from an installed pack
+from then on. A published skill is checked only for other skills.
 """
 
-_IN_CODE = lazy_pattern(r"(?<![\w/$-])(?:\w*?[A-Z_]\w*+|[a-z]\w*+(?=\())(?![/-])", re.ASCII)
-_CALL = lazy_pattern(r"\b[A-Za-z][A-Za-z0-9]*?[a-z0-9][A-Z_]\w*+(?=\()", re.ASCII)
+# A word that starts or ends in `/`, `*` or a bracket is part of a path, a pattern or a placeholder.
+_WORD = lazy_pattern(
+    r"(?<![\w/$<{-])(?:--)?([A-Za-z_]\w*+(?:-\w++)*+)(?![/>}-]|\*(?!\*)|\.[a-z]{1,4}\b(?!\())",
+    re.ASCII,
+)
+_COMPOUND = lazy_pattern(r"[a-z0-9][A-Z]|[A-Za-z0-9]_")
+_MAY_HOLD_NAME = lazy_pattern(r"[`_]|[a-z0-9][A-Z]|[a-z]-[a-z]")
+_DEPENDENCY = lazy_pattern(r"(?<![\w/.-])@?[A-Za-z][\w/.-]+\w", re.ASCII)
+_LOCK_FILE = lazy_pattern(r"[.-]lock\b|\.sum$")
 _INVOKED = lazy_pattern(r"(?<![\w./~*>}-])[/$@]([a-z][a-z0-9-]*+)(?![\w/:]|\.\w)", re.ASCII)
 _SKILL_NAME = lazy_pattern(r"[a-z][a-z0-9-]*")
 _KIND_OF_SKILL = lazy_pattern(r"(?i)(?:skill|agent)")
@@ -58,6 +66,14 @@ class Name(NamedTuple):
     line: int
     column: int
 
+    @property
+    def key(self) -> bytes:
+        """As `names_in` takes it."""
+        return self.text.replace("-", "_").encode()
+
+    def mention(self, place: Place) -> Mention:
+        return Mention(place, self.line, (self.column, self.column + len(self.text)))
+
 
 class Gone(NamedTuple):
     path: str
@@ -66,49 +82,48 @@ class Gone(NamedTuple):
     new_name: str | None
 
 
+Found = Iterator[tuple[Place, Name, Gone]]
+
+
 def check(context: Context) -> Iterator[Finding]:
     findings = []
     for past in pasts(context):
-        for place, name, gone in (*_code(context.survey, past), *_skills(context.survey, past)):
-            findings.append(_finding(place, name, gone))
+        for search in (_skills, _code, _dependencies):
+            findings += [_finding(*found) for found in search(context.survey, past)]
     yield from once_per_file(findings)
 
 
 def names_in_code_style(survey: Survey) -> list[str]:
     """A commit that takes none of these out of any file has nothing to fear from this rule."""
-    found: set[str] = set()
+    return sorted(key.decode() for key in _mentions(survey))
+
+
+def _mentions(survey: Survey) -> dict[bytes, list[tuple[Place, Name]]]:
+    mentions: dict[bytes, list[tuple[Place, Name]]] = {}
     for place in places(survey):
-        if not place.is_published:
-            found.update(name.text for name in _names(place.document) if not name.is_skill)
-    return sorted(found)
+        for name in () if place.is_published else _names(place.document):
+            if not name.is_skill:
+                mentions.setdefault(name.key, []).append((place, name))
+    return mentions
 
 
 def _finding(place: Place, name: Name, gone: Gone) -> Finding:
-    text, _, line, column = name
-    message = f"{gone.step.does('remove')} `{text}` from {gone.path}, and this line still names it"
-    if name.is_skill:
-        message = f"{gone.step.does('remove')} `{text}` ({gone.path}), and this line still names it"
+    text, mention = name.text, name.mention(place)
+    source = f"({gone.path})" if name.is_skill else f"from {gone.path}"
+    message = f"{gone.step.does('remove')} `{text}` {source}, and this line still names it"
     advice = "Rewrite or delete the line."
     fix = None
     if gone.new_name:
         message = f"{gone.step.does('rename')} `{text}` to `{gone.new_name}` ({gone.path})"
         advice = f"Write `{gone.new_name}`."
-        start = place.document.offset_of(line, column)
+        start = place.document.offset_of(name.line, name.column)
         edits = [Edit(start, start + len(text), gone.new_name)]
         fix = Fix(f"Replace {text} with {gone.new_name}", {place.path: edits})
-    return Finding(
-        place.severity_of_gone(gone.step.commit),
-        place.path,
-        line,
-        message,
-        advice,
-        agents=place.survey.agents_loading(place.path),
-        columns=(column, column + len(text)),
-        subject=text,
-        cause=f"{place.path}:{line}:{text}",
-        fix=fix,
-        commit=gone.step.commit,
-    )
+    severity = NOTE if mention.is_in_sample else mention.severity_of_gone(gone.step.commit)
+    finding = mention.finding(severity, text, message, advice)
+    # Names that one commit took from one line are mended in one edit.
+    cause = f"{place.path}:{name.line}:names:{gone.step.commit}"
+    return finding._replace(cause=cause, fix=fix, commit=gone.step.commit)
 
 
 def _names(document: Document) -> list[Name]:
@@ -118,40 +133,48 @@ def _names(document: Document) -> list[Name]:
 def _find(document: Document) -> Iterator[Name]:
     parts = regions(document)
     for number, line in enumerate(document.lines, 1):
-        if parts.kinds[number] == SOURCE and "(" in line:
-            for call in _CALL.finditer(line):
-                yield Name(call[0], False, number, call.start() + 1)
-        if parts.kinds[number] != PROSE:
-            continue
-        for invoked in _INVOKED.finditer(line):
+        kind, spans = parts.kinds[number], parts.spans.get(number, ())
+        for invoked in _INVOKED.finditer(line) if kind == PROSE else ():
             yield Name(invoked[1], True, number, invoked.start(1) + 1)
-        for text, start in parts.spans.get(number, ()):
+        if kind == UNREAD or not _MAY_HOLD_NAME.search(line):
+            continue
+        in_spans: set[int] = set()
+        for text, start in spans:
+            in_spans.update(range(start, start + len(text)))
             beside = line[max(start - 8, 0) : start] + line[start + len(text) :][:12]
             if _SKILL_NAME.fullmatch(text) and ("-" in text or _KIND_OF_SKILL.search(beside)):
                 yield Name(text, True, number, start + 1)
-            for name in _IN_CODE.finditer(text):
-                # `OrderList.tsx` is a path, and the rules about paths report it.
-                is_file = re.match(r"\.[a-z]{1,4}(?::[\d-]+)?$", text[name.end() :])
-                if len(name[0]) >= _SHORTEST and not is_file:
-                    yield Name(name[0], False, number, start + name.start() + 1)
+        for word in _WORD.finditer(line):
+            if len(word[1]) >= _SHORTEST and _is_name(word, kind, word.start() in in_spans):
+                yield Name(word[1], False, number, word.start(1) + 1)
 
 
-def _code(survey: Survey, past: Past) -> Iterator[tuple[Place, Name, Gone]]:
-    mentions: dict[bytes, list[tuple[Place, Name]]] = {}
-    for place in places(survey):
-        for name in _names(place.document):
-            if not (name.is_skill or place.is_published):
-                mentions.setdefault(name.text.encode(), []).append((place, name))
-    if not mentions:
-        return
+def _is_name(word: re.Match[str], kind: str, is_in_span: bool) -> bool:
+    text, line = word[1], word.string
+    is_call = line.startswith("(", word.end())
+    if is_in_span:
+        return is_call or not (text.isalnum() and text.islower())
+    if kind == SHELL and "-" in text:
+        return "#" not in line[: word.start()]
+    if "-" in text or not _COMPOUND.search(text):
+        return False
+    if kind == SOURCE:
+        return is_call
+    # In running text, such a word is more often a product's name.
+    return kind != PROSE or is_call or not line[: word.start()].rstrip()[-1:].isalpha()
+
+
+def _code(survey: Survey, past: Past) -> Found:
+    mentions = _mentions(survey)
     # Start with the smaller search: a change has few files, and a history has more than today has.
     suspects = set(mentions)
-    if isinstance(past, InChange):
+    if isinstance(past, InChange) and suspects:
         suspects = _dropped_definitions(survey, past, suspects)
     unused = _unused(survey, suspects)
+    yield from _moved(past, [one for key in sorted(suspects - unused) for one in mentions[key]])
 
     dated = []
-    for place, name in (mention for text in sorted(unused) for mention in mentions[text]):
+    for place, name in (mention for key in sorted(unused) for mention in mentions[key]):
         if then := past.when_written(place, name.line, name.text):
             dated.append((place, name, then))
     if not dated:
@@ -159,18 +182,45 @@ def _code(survey: Survey, past: Past) -> Iterator[tuple[Place, Name, Gone]]:
     homes = _by_name(past.changed_code({then.commit for *_, then in dated}), unused)
 
     @cache
-    def left_by(step: Step) -> dict[str, list[str]]:
+    def left_by(step: Step) -> dict[bytes, list[str]]:
         code = filter(may_be_code, step.edited)
         return _by_name(((one, step.after.fresh().read_if_present(one)) for one in code), unused)
 
     samples = cache(_sample_code)
     for place, name, then in dated:
-        defining = (one for one in homes.get(name.text, ()) if defines(name.text, one, then.files))
+        defining = (one for one in homes.get(name.key, ()) if defines(name.text, one, then.files))
         path = next(defining, None)
         if path is None or has_own_definition(samples(place), name.text, path, then.files):
             continue
-        if gone := _last_removal(name.text, path, past, left_by):
+        if gone := _last_removal(name, path, past, left_by):
             yield place, name, _with_new_name(name.text, gone, survey.repository)
+
+
+def _moved(past: Past, mentions: list[tuple[Place, Name]]) -> Found:
+    """The names that live on, but not in the file that their line gives for them."""
+    files_by_line = cache(_files_by_line)
+    for place, name in mentions:
+        named = files_by_line(place).get(name.line, ())
+        now = place.survey.repository.for_searching() if named else None
+        if now is None or any(is_used(name.text, now.read_if_present(path)) for path in named):
+            continue
+        then = past.when_written(place, name.line, name.text)
+        for path in named:
+            holds = partial(defines, name.text, path, by_string=False)
+            if then and holds(then.files) and (step := past.ending([path], holds)):
+                yield place, name, Gone(path, step, None)
+
+
+def _files_by_line(place: Place) -> dict[int, list[str]]:
+    files = place.survey.repository
+    by_line: dict[int, list[str]] = {}
+    for named in named_paths(place.document):
+        if named.has_extension and may_be_code(named.path):
+            reading = place.find(named, files)
+            found = [reading.path] if reading else ending_in("/".join(named.names), files)
+            if len(found) == 1:
+                by_line.setdefault(named.line, []).extend(found)
+    return by_line
 
 
 def _sample_code(place: Place) -> str:
@@ -179,41 +229,45 @@ def _sample_code(place: Place) -> str:
     return "\n".join(line for number, line in numbered if kinds[number] == SOURCE)
 
 
-def _by_name(files: Iterable[tuple[str, bytes | None]], names: set[bytes]) -> dict[str, list[str]]:
+def _by_name(files: Iterable[tuple[str, bytes | None]], keys: set[bytes]) -> dict[bytes, list[str]]:
     """The files in which each name stands."""
-    found: dict[str, set[str]] = {}
+    found: dict[bytes, set[str]] = {}
     for path, data in files:
-        for name in names_in(data, names):
-            found.setdefault(name.decode(), set()).add(path)
-    return {name: sorted(found[name]) for name in found}
+        for key in names_in(data, keys):
+            found.setdefault(key, set()).add(path)
+    return {key: sorted(found[key]) for key in found}
 
 
-def _dropped_definitions(survey: Survey, change: InChange, names: set[bytes]) -> set[bytes]:
+def _dropped_definitions(survey: Survey, change: InChange, keys: set[bytes]) -> set[bytes]:
     dropped = set()
     for path, data in change.changed_code(()):
-        if had := names_in(data, names):
+        if had := names_in(data, keys):
             files = survey.repository.for_searching()
-            for name in had:
-                is_kept = is_used(name, files.read_if_present(path))
-                if not is_kept and defines(name.decode(), path, change.before):
-                    dropped.add(name)
+            for key in had:
+                is_kept = is_used(key.decode(), files.read_if_present(path))
+                if not is_kept and defines(key.decode(), path, change.before):
+                    dropped.add(key)
     return dropped
 
 
-def _unused(survey: Survey, names: set[bytes]) -> set[bytes]:
-    """Those that no code has today."""
-    unused = set(names)
+def _unused(
+    survey: Survey, keys: set[bytes], spelt: Callable[[bytes], bytes] = bytes
+) -> set[bytes]:
+    """Those that no code has today. A module or a skill has its name from its file."""
+    unused = set(keys)
     for path in survey.repository.listed_paths():
         if not unused:
             break
-        if may_be_code(path) and path not in survey.documents:
-            data = survey.repository.for_searching().read_if_present(path)
-            unused -= {name for name in names_in(data, unused) if is_used(name, data)}
+        data = path.encode(errors="replace")
+        if may_be_code(path) and path not in survey.documents and not _LOCK_FILE.search(path):
+            data += b"\n" + as_utf_8(survey.repository.for_searching().read_if_present(path) or b"")
+        data = spelt(data)
+        unused -= {key for key in names_in(data, unused) if is_used(key.decode(), data)}
     return unused
 
 
 def _last_removal(
-    name: str, path: str, past: Past, left_by: Callable[[Step], dict[str, list[str]]]
+    name: Name, path: str, past: Past, left_by: Callable[[Step], dict[bytes, list[str]]]
 ) -> Gone | None:
     """A step that takes a definition out of one file may put it in another."""
     gone = None
@@ -222,23 +276,50 @@ def _last_removal(
     while pending:
         path = pending.pop()
         visited.add(path)
-        if step := past.ending([path], partial(defines, name, path)):
+        if step := past.ending([path], partial(defines, name.text, path)):
             gone = Gone(path, step, None)
-            others = [one for one in left_by(step).get(name, ()) if one not in visited]
-            pending = [one for one in others if defines(name, one, step.after)][:1]
+            others = [one for one in left_by(step).get(name.key, ()) if one not in visited]
+            pending = [one for one in others if defines(name.text, one, step.after)][:1]
     return gone
 
 
 def _with_new_name(name: str, gone: Gone, now: Repository) -> Gone:
     step, path = gone.step, gone.path
-    new_path = path if step.after.is_file(path) else step.destination(path)
-    new_name = new_path and renamed_to(name, path, step.before, new_path, step.after)
-    if new_path and new_name and defines(new_name, new_path, now):
-        return gone._replace(new_name=new_name)
+    if new_path := path if step.after.is_file(path) else step.destination(path):
+        old, new = step.before.read_if_present(path), step.after.read_if_present(new_path)
+        new_name = renamed_to(name, old, new)
+        if new_name and "-" not in name and defines(new_name, new_path, now):
+            return gone._replace(new_name=new_name)
     return gone
 
 
-def _skills(survey: Survey, past: Past) -> Iterator[tuple[Place, Name, Gone]]:
+def _dependencies(survey: Survey, past: Past) -> Found:
+    """Instructions name these in plain words, so only an earlier manifest tells which count."""
+    texts = [place for place in places(survey) if place.is_instructions]
+    dropped: set[str] = set()
+    for files in past.some_versions([place.path for place in texts], MANIFESTS):
+        dropped |= every_pin(survey, files).keys() - every_pin(survey, survey.repository).keys()
+    mentions = []
+    for place in texts if dropped else ():
+        for word in _DEPENDENCY.finditer(place.document.text):
+            if key_of(word[0]) in dropped:
+                name = Name(word[0], False, *place.document.position_of(word.start()))
+                module = paths.basename(word[0]).lower().partition(".")[0].replace("-", "_")
+                mentions.append((place, name, module.encode()))
+    unused = _unused(survey, {in_code for *_, in_code in mentions}, bytes.lower)
+    for place, name, in_code in mentions:
+        then = in_code in unused and past.when_written(place, name.line, name.text)
+        for pin in every_pin(survey, then.files).get(key_of(name.text), ())[:1] if then else ():
+            if step := past.ending([pin.path], partial(_has_pin, pin)):
+                yield place, name, Gone(pin.path, step, None)
+
+
+def _has_pin(pin: Pin, files: Repository) -> bool:
+    pins = pins_of(files, pin.path)
+    return pins is None or key_of(pin.name) in pins
+
+
+def _skills(survey: Survey, past: Past) -> Found:
     current = {item.name for file in survey.files.values() for item in file.items.values()}
     found = []
     written_in: set[tuple[str, str | None]] = set()  # Each name with a commit; None is the change.
@@ -267,7 +348,9 @@ def _means_a_package(place: Place, name: Name) -> bool:
     """A skill is often named after the library that it teaches."""
     line = place.document.line(name.line)
     is_invoked = line[name.column - 2] in "/$@"
-    return not (is_invoked or _KIND_OF_SKILL.search(line)) and is_dependency(place, name.text)
+    if is_invoked or _KIND_OF_SKILL.search(line):
+        return False
+    return key_of(name.text) in every_pin(place.survey, place.survey.repository)
 
 
 def _skill_files(name: str, files: Repository) -> list[str]:
@@ -297,7 +380,7 @@ def _new_skill(path: str, step: Step, survey: Survey) -> str | None:
 
 RULE = Rule(
     id="name-missing",
-    summary="A function, type, constant, skill or subagent that the context names is gone.",
+    summary="A name in the code, a dependency, a skill or a subagent is gone.",
     default="warning, in a change or with --history",
     documentation=DOCUMENTATION,
     check=check,

@@ -1,7 +1,7 @@
 """What the repository held when a line was written, by a change or by Git's history."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # A word that is no part of a path, a name or a version. Other scripts count letter by letter.
 _PLAIN_WORD = lazy_pattern(r"(?<![\w`/.-])[A-Za-z]++(?![\w`/(-]|\.\w)|[^\W\x00-\x7f]")
+_VERSIONS = 6
 _TOKEN = lazy_pattern(r"[A-Za-z_]++|[0-9]++")
 
 
@@ -48,6 +49,10 @@ class Past(ABC):
     @abstractmethod
     def changed_code(self, commits: Collection[str]) -> Iterator[tuple[str, bytes | None]]:
         """The path and content of each file of code that has changed since these commits."""
+
+    @abstractmethod
+    def some_versions(self, documents: list[str], names: Iterable[str]) -> list[Repository]:
+        """The files at a few times in these documents' lives, if a file of these names changed."""
 
     def ending(self, places: Collection[str], holds: Callable[[Repository], object]) -> Step | None:
         """The last step at which something about these files ceased to hold."""
@@ -101,6 +106,9 @@ class InChange(Past):
     def may_have_changed(self, name: str) -> bool:
         return name in self._changed_names
 
+    def some_versions(self, documents: list[str], names: Iterable[str]) -> list[Repository]:
+        return [self.before] if any(map(self.may_have_changed, names)) else []
+
     @cached_property
     def _changed(self) -> set[str]:
         return self._after.changed_since(self.before)
@@ -124,6 +132,16 @@ class InHistory(Past):
         while origin and (source := self._source(origin, mention)):
             origin = source
         return Then(self._at(origin.commit.id), origin.path, origin.commit.id) if origin else None
+
+    def some_versions(self, documents: list[str], names: Iterable[str]) -> list[Repository]:
+        commits = self._history.touching(documents)[::-1]
+        return [
+            self._at(one.id) for one in commits[:: len(commits) // _VERSIONS + 1] + commits[-1:]
+        ]
+
+    def ever_named(self, ending: str) -> list[str]:
+        """The files and folders of any commit whose last names are these."""
+        return [path for path in self._history.listing.named(ending) if path.endswith(ending)]
 
     def _first_version(self, path: str, line: str, mention: str) -> "_Version | None":
         if path not in self._lines:

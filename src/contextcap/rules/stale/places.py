@@ -1,31 +1,24 @@
 """Which documents are checked, and what a path that one of them writes may mean."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
+from contextcap.agents.folder_names import is_archived
 from contextcap.agents.linked import folders_above, has_conventional_name, is_changelog
 from contextcap.agents.provenance import is_outside_context
 from contextcap.agents.skills import SKILL_FILE
 from contextcap.agents.survey import Survey
 from contextcap.documents import Document
 from contextcap.documents.markdown.edit import Edit
-from contextcap.documents.markdown.named_paths import CODE, DRAWN, LINK, NamedPath
+from contextcap.documents.markdown.named_paths import CODE, DRAWN, LINK, NamedPath, named_paths
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import Repository, paths
 from contextcap.repo.sources import MISSING
 from contextcap.rules.agent_notes import faults
-from contextcap.rules.rule import NOTE, WARNING, Finding, Related
+from contextcap.rules.rule import NOTE, Finding, Related
 
 _ENDS_A_PATH = lazy_pattern(r"[\s()<>`'\"#?|]")
-# The only wording that is read. It may make a finding milder, and never raises or hides one.
-_ALLOWS_ABSENCE = lazy_pattern(
-    r"(?i)\b(?:if|when) (?:\S+ ){0,4}(?:present|available|exists?)\b|falls vorhanden|あれば"
-    r"|\b(?:(?:write|save|output|log)s?|written|saved|guarda)(?: \S+){0,4} (?:to|as|into|en)\W*§"
-    r"|\b(?:create|generate)s?(?: an?| the)?\W*§|\b(?:never|not|don['’]t) commit\W*§"
-    r"|\b(?:no|such as)(?:\W*(?:npm|pnpm|yarn|bun|make|just|run))*\W*§"
-    r"|(?:保存|输出|写入|生成|创建)[到至]?\W*§|§\W*(?:に保存|を作成)"
-)
-_CHARACTERS_AROUND = 80
 
 
 def places(survey: Survey) -> list["Place"]:
@@ -86,15 +79,14 @@ class Place:
             linked.is_named_at_startup and not has_conventional_name(path)
         )
         """Of the linked documents, only one that startup text names can have an error."""
-        self.may_be_record = linked is not None and not (
-            linked.is_named_at_startup or linked.is_reference
-        )
+        is_remote = linked is not None and not (linked.is_named_at_startup or linked.is_reference)
+        self.may_be_record = is_remote or is_archived(path)
         """Whether it may be a decision or an old plan, which rightly names what went long ago."""
         items = list(survey.files[path].items.values()) if path in survey.files else []
         self.is_instructions = any(item.kind in ("instructions", "rule") for item in items)
+        self.is_main = any(item.kind == "instructions" for item in items)
         if linked:
             items = [linked.item]
-            self.is_instructions = self.can_fail
         entrances = [path]
         for item in items:
             entrances += [item.found_at, *item.chain]
@@ -159,16 +151,15 @@ class Place:
             return True
         return path.partition("/")[0] == self.folder.partition("/")[0]
 
-    def severity_of_gone(self, commit: str | None) -> str:
-        """Of something that a change removes or, with a commit, that history shows to be gone."""
-        return NOTE if commit and self.may_be_record else WARNING
-
-    def allows_absence(self, line: int, columns: tuple[int, int]) -> bool:
-        """Whether the line says to create the thing, to use it "if present", or the like."""
-        text = self.document.line(line)
-        before = text[: columns[0] - 1][-_CHARACTERS_AROUND:]
-        after = text[columns[1] - 1 :][:_CHARACTERS_AROUND]
-        return _ALLOWS_ABSENCE.search(f"{before}§{after}") is not None
+    @cached_property
+    def knows_the_repository(self) -> bool:
+        """Whether it names a file of this project. A text that was copied in names none."""
+        for named in named_paths(self.document):
+            if len(named.names) > 1 and named.has_extension and not named.names[0].startswith("."):
+                found = self.find(named, self.survey.repository)
+                if found and found.base == self._home:
+                    return True
+        return False
 
     def respelled(self, named: NamedPath, reading: Reading, path: str) -> Edit | None:
         """Another path, in the style of this one. None where no spelling would be safe."""

@@ -1,17 +1,27 @@
 """The paths that lead nowhere, whether or not anything proves that they should."""
 
+import posixpath
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from contextcap.agents.import_paths import is_document
+from contextcap.agents.provenance import is_installed
 from contextcap.agents.survey import Survey
 from contextcap.documents.markdown.edit import Edit
-from contextcap.documents.markdown.named_paths import BARE, CODE, LINK, NamedPath, named_paths
+from contextcap.documents.markdown.named_paths import (
+    BARE,
+    CODE,
+    DRAWN,
+    LINK,
+    NamedPath,
+    named_paths,
+)
 from contextcap.documents.markdown.regions import SHELL
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import paths
 from contextcap.rules.agent_notes import gathered, references
 from contextcap.rules.rule import NOTE, PAST, WARNING, Context, Finding, Fix, Rule
+from contextcap.rules.stale.lines import Mention
 from contextcap.rules.stale.past import InHistory, Past, pasts
 from contextcap.rules.stale.places import Place, ending_in, once_per_file, places
 from contextcap.rules.stale.reference_removed import as_finding, removed_by_line
@@ -22,10 +32,11 @@ broken, a path in the wrong letter case, `.yml` for `.yaml`, or a file that one 
 folders lacks. A path may be relative to the file, its skill or package, any folder above it, or the
 root. Each is reported once in a file. So is a path in a plugin's manifest or marketplace entry.
 
-With `--history` it also reports each path that existed when its line was written and is gone now,
-and names the commit that removed it. Where the line has the agent create the file, or read it "if
-present", that is only a note. So it is in a linked document that may be a record of the past: one
-that neither startup text names nor a skill holds.
+With `--history` it also reports each path that existed and is gone now, and names the commit that
+removed it. That is a note where the line tells of the past or has the agent create the file, in a
+skill's sample, and in what may be a record: an archive, or a linked document that neither startup
+text names nor a skill holds. A file that never existed is reported if its folder does: as a warning
+if it is listed among real files or is nearly the name of one, and otherwise as a note.
 
 Correct the path or delete the line. `contextcap check --fix` corrects the letter case, which works
 on macOS and Windows but not on Linux, and the extension. With `--history` it follows a move.
@@ -35,8 +46,8 @@ UNPROVEN_DOCUMENTATION = """\
 A path leads nowhere, and nothing shows that it ever existed. It may be stale, or it may be an
 example, a file to be created, or a path in another project. Each is reported once in a file.
 
-`contextcap check --history` asks Git. A path that existed when its line was written becomes
-`reference-missing`, and the others are dropped, unless the clone is shallow or partial.
+`contextcap check --history` asks Git. It makes each `reference-missing` or drops it, unless the
+clone is shallow or partial.
 
 Paths that Git ignores, patterns, and the paths of a published skill are passed over.
 """
@@ -46,6 +57,9 @@ _LAST_WORD = lazy_pattern(r"(?<![\w-])([\w-]++)\\? $")  # An import escapes the 
 _LONGEST_WORD = 100
 _SKILL_FOLDERS = ("scripts", "references", "assets")  # Those of the Agent Skills specification.
 _A_FEW = 2
+_NEARLY_THE_SAME = 0.75
+_MOST_COMPARED = 200
+_CORRECT_OR_DELETE = "Correct the path, or delete what the text says about it."
 _YAML_TWINS = {"yml": "yaml", "yaml": "yml"}
 _YAML = tuple(_YAML_TWINS)
 
@@ -59,14 +73,31 @@ class Missing(NamedTuple):
 
 def check_missing(context: Context) -> Iterator[Finding]:
     yield from _in_manifests(context)
-    told = _told_by(context.survey, pasts(context))
-    for past in pasts(context):
-        if isinstance(past, InHistory):
-            yield from once_per_file(_stale(context, past))
-    for place, mentions in _missing(context.survey):
+    survey = context.survey
+    told = _told_by(survey, pasts(context))
+    history = next((past for past in pasts(context) if isinstance(past, InHistory)), None)
+    for place, mentions in _missing(survey):
         proven = [one for one in mentions if one.is_proven]
         if proven and (place.path, proven[0].named.start) not in told:
-            yield from _as_one([_proven(place, one) for one in proven])
+            told.update((place.path, one.named.start) for one in mentions)
+            findings = [_proven(place, one) for one in proven]
+            if _is_anothers(place, proven[0], history):
+                findings = [finding._replace(severity=NOTE) for finding in findings]
+            yield from _as_one(findings)
+    if history:
+        yield from once_per_file(_stale(context, history))
+    if history and context.history and not context.history.limit:
+        for place in places(survey):
+            yield from once_per_file(_never_there(place, history, told))
+
+
+def _is_anothers(place: Place, missing: Missing, history: InHistory | None) -> bool:
+    """Whether the fault came with a text that was copied in, and is its author's to mend."""
+    if is_installed(place.survey, place.path):
+        return True
+    if history is None or place.is_main or place.is_skill or place.is_linked or missing.edit:
+        return False
+    return not (place.knows_the_repository or history.ever_named(missing.named.names[-1]))
 
 
 def _stale(context: Context, history: InHistory) -> Iterator[Finding]:
@@ -75,10 +106,52 @@ def _stale(context: Context, history: InHistory) -> Iterator[Finding]:
     by_line = removed_by_line(context.survey, history)
     optional = {(one.place, one.old) for line in by_line for one in line if one.may_be_absent}
     for spellings in by_line:
-        place, named, old, _, step, *_ = spellings[0]
+        place, named, old, _, step, *_ = first = spellings[0]
+        severity = first.mention.severity_of_gone(step.commit)
+        is_sample = named.style != DRAWN and first.mention.is_in_sample
+        if any(one.named.style == LINK for one in spellings):
+            severity = NOTE if place.may_be_record else WARNING
+        elif (place, old) in optional or first.may_be_deliberate or is_sample:
+            severity = NOTE
         if (place.path, named.start) not in told:
-            severity = NOTE if (place, old) in optional else place.severity_of_gone(step.commit)
             yield as_finding(spellings, severity)
+
+
+def _never_there(place: Place, history: InHistory, told: set[tuple[str, int]]) -> Iterator[Finding]:
+    """The files that a text about this repository puts in a real folder, and no commit has."""
+    from difflib import get_close_matches
+
+    files = place.survey.repository
+    if place.is_linked or place.is_published or not place.knows_the_repository:
+        return
+    every_file = [one for one in named_paths(place.document) if one.has_extension]
+    real = {named.start for named in every_file if place.find(named, files)}
+    real_lines = {named.line for named in every_file if named.start in real}
+    for named in every_file:
+        mention = Mention(place, named.line, named.columns)
+        is_listed = named.style == DRAWN or (named.style == CODE and mention.is_entry)
+        is_placed = len(named.names) > 1 and _is_checkable(place, named)
+        if named.start in real or (place.path, named.start) in told or not (is_placed or is_listed):
+            continue
+        if history.ever_named("/".join(named.names)) or ending_in("/".join(named.names), files):
+            continue
+        homes = (one for one in place.readings(named) if is_placed or one.folder)
+        path = next((one.path for one in homes if files.is_folder(paths.parent(one.path))), None)
+        if path is None or mention.looks_back or mention.allows_absence or place.is_ignored(named):
+            continue
+        stem, extension = posixpath.splitext(paths.basename(path))
+        beside = [paths.basename(one) for one in files.children(paths.parent(path))]
+        stems = [one.removesuffix(extension) for one in beside if one.endswith(extension)]
+        follows_pattern = place.document.text[named.start - 1 : named.start] in ("}", "*", ">")
+        if not stems or follows_pattern or named.is_partial:
+            continue
+        alike = get_close_matches(stem, stems[:_MOST_COMPARED], n=1, cutoff=_NEARLY_THE_SAME)
+        is_among_real = is_listed and not real_lines.isdisjoint((named.line - 1, named.line + 1))
+        is_sure = (alike or is_among_real) and not (place.may_be_record or mention.is_example)
+        advice = f"Did you mean {alike[0]}{extension}?" if alike else _CORRECT_OR_DELETE
+        message = f"{path} does not exist, and no commit has it"
+        finding = _finding(WARNING if is_sure else NOTE, place, named, message, advice)
+        yield finding._replace(subject=path, confidence="medium" if is_sure else "low")
 
 
 def _as_one(findings: list[Finding]) -> Iterator[Finding]:
@@ -122,7 +195,7 @@ def _proven(place: Place, missing: Missing) -> Finding:
         message, advice = f"{named.path} is not in Git", "Stage it with `git add`."
     else:
         message = f"{named.path} does not exist"
-        advice = "Correct the path, or delete what the text says about it."
+        advice = _CORRECT_OR_DELETE
     return _finding(WARNING, place, named, message, advice)._replace(confidence="medium")
 
 
@@ -141,17 +214,10 @@ def _in_manifests(context: Context) -> Iterator[Finding]:
 
 
 def _finding(severity: str, place: Place, named: NamedPath, message: str, advice: str) -> Finding:
-    return Finding(
-        severity,
-        place.path,
-        named.line,
-        message,
-        advice,
-        agents=place.survey.agents_loading(place.path),
-        columns=named.columns,
-        subject=named.path,
-        cause=f"{place.path}:{named.line}:{named.names[-1]}",
+    finding = Mention(place, named.line, named.columns).finding(
+        severity, named.path, message, advice
     )
+    return finding._replace(cause=f"{place.path}:{named.line}:{named.names[-1]}")
 
 
 def _missing(survey: Survey) -> list[tuple[Place, list[Missing]]]:
@@ -221,7 +287,9 @@ def _judge(place: Place, named: NamedPath, is_own: bool) -> Missing | None:
         if not is_own and ending_in(ending, repository):
             return None
         edit = _correction(place, named)
-    is_proven = (is_own or bool(edit)) and not place.allows_absence(named.line, named.columns)
+    is_proven = (is_own or bool(edit)) and not Mention(
+        place, named.line, named.columns
+    ).allows_absence
     if not is_proven and len(names) == 1 and not _is_whole_file_name(place, named):
         return None
     return Missing(named, is_proven, edit)

@@ -17,12 +17,13 @@ from contextcap.documents.markdown.named_paths import (
     NamedPath,
     named_paths,
 )
-from contextcap.documents.markdown.regions import SOURCE
+from contextcap.documents.markdown.regions import SHELL, SOURCE
 from contextcap.repo import Repository, paths
 from contextcap.rules.agent_notes import references
 from contextcap.rules.rule import CHANGE, ERROR, WARNING, Context, Finding, Fix, Rule
+from contextcap.rules.stale.lines import Mention
 from contextcap.rules.stale.moves import Step
-from contextcap.rules.stale.past import Past, Then, in_change
+from contextcap.rules.stale.past import InHistory, Past, Then, in_change
 from contextcap.rules.stale.places import Place, Reading, ending_in, places
 
 DOCUMENTATION = """\
@@ -59,11 +60,28 @@ class Removed(NamedTuple):
     edit: Edit | None
     is_certain: bool
     """False where the line may mean another file."""
+    is_late: bool
+    """Whether the line was written after the path had gone."""
+
+    @property
+    def mention(self) -> Mention:
+        return Mention(self.place, self.named.line, self.named.columns)
+
+    @property
+    def may_be_deliberate(self) -> bool:
+        """A sentence may well name what its author knew to be gone. An entry or a command won't."""
+        place, named = self.place, self.named
+        if not self.is_late or named.style in (LINK, DRAWN):
+            return False
+        if named.style == SHELL:
+            return "#" in place.document.line(named.line)[: named.column]
+        knows_new_name = self.new is not None and paths.basename(self.new) in place.document.text
+        is_pointer = place.is_instructions and named.has_extension and len(named.names) > 1
+        return not self.mention.is_entry and (knows_new_name or not is_pointer)
 
     @property
     def may_be_absent(self) -> bool:
-        is_plain = self.new is None and self.named.style != LINK
-        return is_plain and self.place.allows_absence(self.named.line, self.named.columns)
+        return self.new is None and self.named.style != LINK and self.mention.allows_absence
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -113,16 +131,8 @@ def as_finding(spellings: list[Removed], severity: str) -> Finding:
     elif first.edit and len(edits) == len(spellings):
         advice = f"Write {first.edit.text}."
         fix = Fix(f"Replace {named.written} with {first.edit.text}", {place.path: edits})
-    return Finding(
-        severity,
-        place.path,
-        named.line,
-        message,
-        advice,
-        "high" if first.is_certain and not first.may_be_absent else "medium",
-        agents=place.survey.agents_loading(place.path),
-        columns=named.columns,
-        subject=first.old,
+    return first.mention.finding(severity, first.old, message, advice)._replace(
+        confidence="high" if first.is_certain and not first.may_be_absent else "medium",
         cause=f"{place.path}:{named.line}:{named.names[-1]}",
         fix=fix,
         commit=first.step.commit,
@@ -163,13 +173,14 @@ class _Search:
         place = self._place
         drawn: set[tuple[int, str]] = set()
         for named in self._named:
-            if not any(map(self._past.may_have_changed, named.names)) or place.find(
-                named, self._now
-            ):
+            may_be_gone = any(map(self._past.may_have_changed, named.names))
+            if not may_be_gone or place.find(named, self._now):
                 continue
             then = self._past.when_written(place, named.line, named.written)
             if then is None:
                 continue
+            last_seen = self._last_seen(named, then)
+            then = last_seen or then
             direct = place.find(named, then.files, self._bases(then))
             reading = (
                 self._if_meant(named, direct, then) if direct else self._by_ending(named, then)
@@ -184,7 +195,29 @@ class _Search:
             if step:
                 edit = place.respelled(named, reading, new) if new else None
                 is_certain = bool(direct) or len(named.names) > 1 or named.style == DRAWN
-                yield Removed(place, named, reading.path, new, step, edit, is_certain)
+                yield Removed(
+                    place, named, reading.path, new, step, edit, is_certain, bool(last_seen)
+                )
+
+    def _last_seen(self, named: NamedPath, then: Then) -> Then | None:
+        """For a line that was written from an older text, after the path had gone."""
+        history, ending = self._past, _ending(named)
+        is_whole = named.has_extension or named.written.endswith("/") or named.style == DRAWN
+        if not isinstance(history, InHistory) or not is_whole or named.is_partial:
+            return None
+        formerly = history.ever_named(ending)
+        if not formerly or ending_in(ending, self._now) or self._was_there(named, then):
+            return None
+        mention = Mention(self._place, named.line, named.columns)
+        if named.style not in (LINK, DRAWN) and (mention.looks_back or mention.allows_absence):
+            return None
+        direct = [one.path for one in self._place.readings(named) if one.path in formerly]
+        is_telling = "/" in ending or (mention.is_entry and named.style in (CODE, DRAWN))
+        for path in direct or formerly[:1] * is_telling:
+            # Whoever removes a path and writes it in one commit knows that it is gone.
+            if (step := self._removal(path)) and step.commit not in (None, then.commit):
+                return Then(step.before, then.path, f"{step.commit}^")
+        return None
 
     def _bases(self, then: Then) -> list[str]:
         if then.path == self._place.path:

@@ -1,0 +1,80 @@
+"""How a line presents what it names. Wording may make a finding milder, and never raises one."""
+
+from typing import NamedTuple
+
+from contextcap.documents.markdown.regions import PLAIN_BLOCK, SOURCE, line_kinds
+from contextcap.documents.patterns import lazy_pattern
+from contextcap.rules.rule import NOTE, WARNING, Finding
+from contextcap.rules.stale.places import Place
+
+# In these patterns, § stands for the mention.
+_ALLOWS_ABSENCE = lazy_pattern(
+    r"(?i)\b(?:if|when) (?:\S+ ){0,4}(?:present|available|exists?)\b|falls vorhanden|あれば"
+    r"|\b(?:(?:write|save|output|log)s?|written|saved|guarda)(?: \S+){0,4} (?:to|as|into|en)\W*§"
+    r"|\b(?:create|generate)s?(?: an?| the)?\W*§|\b(?:never|not|don['’]t) commit\W*§"
+    r"|\b(?:no|such as)(?:\W*(?:npm|pnpm|yarn|bun|make|just|run))*\W*§"
+    r"|(?:保存|输出|写入|生成|创建)[到至]?\W*§|§\W*(?:に保存|を作成)"
+)
+_LOOKS_BACK = lazy_pattern(
+    r"(?i)\b(?:was|were|ha[sd] been|have been|previously|formerly|historical|no longer|gone"
+    r"|removed|deleted|retired|renamed|replaced|migrated|dropped)\b|已删除|已移除|不再|廃止"
+    r"|\b(?:not|never|don['’]t|avoid|instead of|updated|added|fixed)(?: \w+)?\W*§"
+)
+_OFFERS_EXAMPLE = lazy_pattern(r"(?i)\be\.g\.|\b(?:example|like|create|new|add|touch)|例")
+_END_OF_SENTENCE = lazy_pattern(r"[.!?] (?=[A-Z])|。")
+_NO_WORDS = lazy_pattern(r"`[^`]*`|\[[^\]]*\](?:\([^)]*\))?|\S*[./]\S*")
+_SENTENCE_AROUND = lazy_pattern(r"[^\W\d_][^:：|]*§|§[`*)]* [a-z]")
+_CHARACTERS_AROUND = 80
+
+
+class Mention(NamedTuple):
+    place: Place
+    line: int
+    columns: tuple[int, int]
+
+    def _sentence(self) -> tuple[str, str]:
+        """What stands before it and after it."""
+        text = self.place.document.line(self.line)
+        start, end = self.columns[0] - 1, self.columns[1] - 1
+        before = text[max(start - _CHARACTERS_AROUND, 0) : start]
+        after = text[end : end + _CHARACTERS_AROUND]
+        return _END_OF_SENTENCE.split(before)[-1], _END_OF_SENTENCE.split(after)[0]
+
+    @property
+    def allows_absence(self) -> bool:
+        """Whether the line says to create the thing, to use it "if present", or the like."""
+        return _ALLOWS_ABSENCE.search("§".join(self._sentence())) is not None
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether the line tells of the past or warns off the thing, and so stays true."""
+        return _LOOKS_BACK.search("§".join(self._sentence())) is not None
+
+    @property
+    def is_example(self) -> bool:
+        return _OFFERS_EXAMPLE.search(self._sentence()[0]) is not None
+
+    @property
+    def is_entry(self) -> bool:
+        """Whether it heads an item or a cell, or follows a label. That says that it exists."""
+        before, after = self._sentence()
+        return not _SENTENCE_AROUND.search(f"{_NO_WORDS.sub('', before)}§{after}")
+
+    @property
+    def is_in_sample(self) -> bool:
+        """Code and output in a skill or a manual show a pattern, which outlives its example."""
+        place = self.place
+        if place.is_instructions:
+            return False
+        kinds = place.survey.remember(("kinds", place.path), lambda: line_kinds(place.document))
+        return kinds[self.line] in (SOURCE, PLAIN_BLOCK)
+
+    def severity_of_gone(self, commit: str | None) -> str:
+        """Of something that a change removes or, with a commit, that history shows to be gone."""
+        may_be_true = self.place.may_be_record or self.looks_back or self.allows_absence
+        return NOTE if commit and may_be_true else WARNING
+
+    def finding(self, severity: str, subject: str, message: str, advice: str) -> Finding:
+        place = self.place
+        finding = Finding(severity, place.path, self.line, message, advice, columns=self.columns)
+        return finding._replace(agents=place.survey.agents_loading(place.path), subject=subject)
