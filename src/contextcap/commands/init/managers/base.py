@@ -3,10 +3,14 @@
 import os
 import re
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import Any, Self
 
+from contextcap.commands.init import yaml_list
 from contextcap.commands.init.files import Step, read_existing
 from contextcap.commands.init.origin import Origin
+from contextcap.documents.data import MalformedData, parse_settings_json, parse_toml
+from contextcap.documents.text import decode
+from contextcap.errors import UnreadableFile
 from contextcap.repo import Location, paths
 from contextcap.repo.files import read_if_on_disk
 from contextcap.repo.paths import to_system
@@ -57,6 +61,21 @@ class Manager(ABC):
             if read_existing(hooks.location, path) is not None:
                 return cls(hooks, path)
         return None
+
+    def parse(self, text: str) -> Any:
+        """Parses text in the format of the config file. Raises MalformedData."""
+        if self.path.endswith(".toml"):
+            return parse_toml(text)
+        if self.path.endswith((".json", ".jsonc")):
+            return parse_settings_json(text)
+        return yaml_list.parse(text)
+
+    def config(self) -> Any:
+        """None if it cannot be read, which the edit reports."""
+        try:
+            return self.parse(decode(read_existing(self.location, self.path) or b"").text)
+        except (MalformedData, UnreadableFile):
+            return None
 
     def is_installed(self, hook: str) -> bool:
         """Whether Git starts it for this hook."""

@@ -5,14 +5,12 @@ import shutil
 from typing import Any
 
 from contextcap.commands.init import json_list, yaml_list
-from contextcap.commands.init.files import Step, edit_step, read_existing, runs_gate
+from contextcap.commands.init.files import Step, edit_step, runs_gate
 from contextcap.commands.init.hook_script import COMMAND
 from contextcap.commands.init.managers.base import HOOKS, Manager
 from contextcap.commands.init.managers.folder import package_json
 from contextcap.commands.init.origin import Origin
-from contextcap.documents.data import MalformedData, parse_settings_json, parse_toml, setting
-from contextcap.documents.text import decode
-from contextcap.errors import UnreadableFile
+from contextcap.documents.data import setting
 
 _JOB = {"name": "contextcap", "run": COMMAND}
 _COMMANDS = {"contextcap": {"run": COMMAND}}
@@ -28,7 +26,7 @@ class Lefthook(Manager):
     signature = r"\blefthook\b"
 
     def steps(self, origin: Origin, extras: str) -> list[Step]:
-        config = self._config()
+        config = self.config()
         addition = ""
         for hook in HOOKS:
             if not _has_gate(config, hook):
@@ -36,11 +34,11 @@ class Lefthook(Manager):
         return [edit_step(self.location, self.path, self._edit, addition)]
 
     def _edit(self, text: str) -> str:
-        config = self._parse(text)
+        config = self.parse(text)
         for hook in HOOKS:
             if not _has_gate(config, hook):
                 text = self._with_gate(text, config, hook)
-        self._parse(text)  # TOML cannot add to a table that is written on one line.
+        self.parse(text)  # TOML cannot add to a table that is written on one line.
         return text
 
     def _with_gate(self, text: str, config: Any, hook: str) -> str:
@@ -56,20 +54,6 @@ class Lefthook(Manager):
             return yaml_list.extended(text, (hook, "jobs"), [_JOB])
         return yaml_list.extended(text, (hook, "commands"), _COMMANDS)
 
-    def _parse(self, text: str) -> Any:
-        if self.path.endswith(".toml"):
-            return parse_toml(text)
-        if self.path.endswith((".json", ".jsonc")):
-            return parse_settings_json(text)
-        return yaml_list.parse(text)
-
-    def _config(self) -> Any:
-        """None if it cannot be read, which the edit reports."""
-        try:
-            return self._parse(decode(read_existing(self.location, self.path) or b"").text)
-        except (MalformedData, UnreadableFile):
-            return None
-
     def install_commands(self) -> list[str]:
         is_from_npm = setting(package_json(self.location), "devDependencies", "lefthook")
         if is_from_npm and not shutil.which("lefthook"):
@@ -77,7 +61,7 @@ class Lefthook(Manager):
         return ["lefthook install"]
 
     def conditions(self) -> list[str]:
-        config = self._config()
+        config = self.config()
         keys = [(hook, key) for hook in HOOKS for key in ("skip", "only", "files")]
         return [f"`{hook}.{key}`" for hook, key in keys if setting(config, hook, key)]
 

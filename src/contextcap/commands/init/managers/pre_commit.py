@@ -13,9 +13,7 @@ from contextcap.commands.init import yaml_list
 from contextcap.commands.init.files import Step, edit_step, read_existing, runs_gate
 from contextcap.commands.init.managers.base import COMMIT, HOOKS, Manager
 from contextcap.commands.init.origin import USE_A_REPOSITORY, Origin
-from contextcap.documents.data import MalformedData, mappings, parse_toml, setting
-from contextcap.documents.text import decode
-from contextcap.errors import UnreadableFile
+from contextcap.documents.data import mappings, parse_toml, setting
 
 PRE_COMMIT_FILE = ".pre-commit-config.yaml"
 _PROGRAM = "contextcap-hook"
@@ -39,7 +37,7 @@ class PreCommit(Manager):
     def steps(self, origin: Origin, extras: str) -> list[Step]:
         entry = entry_for(origin, extras)
         # An earlier `init` that knew no origin wrote an entry that runs the installed copy.
-        stopgap = entry if _runs_installed_copy(origin) else entry_for(Origin(), "")
+        earlier = entry if _runs_installed_copy(origin) else entry_for(Origin(), "")
         is_new = read_existing(self.location, self.path) is None
 
         def edit(text: str) -> str:
@@ -47,7 +45,7 @@ class PreCommit(Manager):
             if is_new:
                 text = f"default_install_hook_types: {yaml_list.inline(list(HOOKS))}\n"
             if _our_hooks(yaml_list.parse(text)):
-                return yaml_list.replaced(text, "repos", stopgap, entry)
+                return yaml_list.replaced(text, "repos", earlier, entry)
             return yaml_list.extended(text, ["repos"], [entry])
 
         addition = yaml_list.extended("", ["repos"], [entry]).removeprefix("repos:\n")
@@ -67,18 +65,11 @@ class PreCommit(Manager):
         return "pre-commit"
 
     def conditions(self) -> list[str]:
-        try:
-            text = decode(read_existing(self.location, self.path) or b"").text
-            ours = _our_hooks(self._parse(text))
-        except (MalformedData, UnreadableFile):
-            return []
+        ours = _our_hooks(self.config())
         stages = [str(hook.get("stages", HOOKS)) for hook in ours]
         if ours and not any(all(hook in listed for hook in HOOKS) for listed in stages):
             return ["The hook's `stages`"]
         return []
-
-    def _parse(self, text: str) -> Any:
-        return yaml_list.parse(text)
 
 
 class Prek(PreCommit):
@@ -101,9 +92,6 @@ class Prek(PreCommit):
 
         addition = _toml(entry, has_tables=False)
         return [edit_step(self.location, self.path, edit, addition, _remarks(origin, entry))]
-
-    def _parse(self, text: str) -> Any:
-        return parse_toml(text)
 
 
 def _toml(entry: dict[str, Any], has_tables: bool) -> str:
