@@ -71,7 +71,7 @@ def require_change(location: Location, event: Event) -> None:
 
 
 def fetch_files_on_demand(location: Location, token: str) -> None:
-    """With `sparse-checkout`, actions/checkout fetches no file outside the chosen folders."""
+    """Has a read fetch what a sparse checkout lacks: actions/checkout does not fetch it."""
     git = location.git
     if git is None:
         return
@@ -106,7 +106,7 @@ def named_base(clone: Clone, revision: str) -> str:
 
 
 def is_about_change(event: Event) -> bool:
-    """A schedule is not, and so has no base."""
+    """Whether the event is a pull request, a merge group or a push. Others have no base."""
     is_proposed = event.field("pull_request") or event.field("merge_group.base_sha")
     return bool(is_proposed) or event.name == "push"
 

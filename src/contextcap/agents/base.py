@@ -127,7 +127,7 @@ class Agent(Loader):
                 yield home
 
     def _shows_use(self, place: str) -> bool:
-        """A folder with only a README does not, nor does a folder of skills that has none."""
+        """Whether it shows the agent in use. A folder with only a README, or no skill, does not."""
         if not self.repository.is_folder(place):
             return True
         for path in self.repository.walk(place):
@@ -154,13 +154,13 @@ class Agent(Loader):
         return ()
 
     def advice_on_repeat(self, copies: list[Item]) -> str:
-        """For a file whose text it loads several times at startup."""
+        """What to do about a file whose text the agent loads several times at startup."""
         return "Import or link it once."
 
     def why_skipped(self, path: str, document: Document) -> Iterable[str]:
-        """For `why`: sentences on a file that it does not load, and that `notes` leaves out."""
+        """Why the agent does not load this file, where its `notes` do not say. For `why`."""
         return ()
 
     def why_lost(self, item: Item, launch: str) -> str | None:
-        """For `why`, of a startup item that a launch lower down lacks. Completes "loses it ..."."""
+        """Why a launch in a subdirectory lacks this startup item. Completes "loses it ..."."""
         return None

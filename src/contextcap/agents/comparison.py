@@ -39,7 +39,7 @@ class FileChange(NamedTuple):
 
     @property
     def added(self) -> int:
-        """Its growth, with what it adds to a full listing."""
+        """Its growth, including what the agent leaves out because the listing is full."""
         return max(self.growth, 0) + self.unlisted if self.unlisted else self.growth
 
 
@@ -70,7 +70,7 @@ class LoadChange(NamedTuple):
 
     @property
     def file_growth(self) -> int:
-        """Without the framing, which also changes when a file is only renamed or split."""
+        """The growth of the files alone. Framing also changes when a file is renamed or split."""
         return sum(file.growth for file in self.files)
 
     @property
@@ -94,7 +94,7 @@ class LoadChange(NamedTuple):
 
 
 class LinkedChange(NamedTuple):
-    """Of the documents that any agent is sent to, each counted once."""
+    """How the linked documents changed in size, each counted once for all agents."""
 
     before: int
     after: int
@@ -102,7 +102,7 @@ class LinkedChange(NamedTuple):
 
 
 class TriggerChange(NamedTuple):
-    """Of an agent's costliest step, which need not be the same step as before."""
+    """How an agent's costliest step grew. It need not be the same step as before."""
 
     load: Load
     before: int
@@ -322,7 +322,7 @@ class Comparison:
 
 
 def _linked_in(survey: Survey, directory: str) -> list[Item]:
-    """Those that the context in, above or below a directory leads to."""
+    """The documents that the context in, above or below a directory links to."""
     items = []
     for linked in survey.linked.values():
         home = paths.home(linked.item.chain[0])

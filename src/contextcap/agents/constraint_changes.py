@@ -108,7 +108,7 @@ def _rules(documents: Iterable[Document]) -> Iterator[Statement]:
 
 
 class _Candidates:
-    """Indexed by word, so that a rewrite of thousands of rules stays quick."""
+    """Statements among which to find the closest one, indexed by word for speed."""
 
     def __init__(self, statements: Iterable[Statement]) -> None:
         self._statements = list(statements)
@@ -166,7 +166,7 @@ class _Launch:
 
     @cached_property
     def _new_rules(self) -> _Candidates:
-        """Only a new rule can be the lost one reworded, however alike an old one is."""
+        """The rules that the change adds. An old rule is no rewording, however alike it is."""
         old = {rule.wording for rule in _rules(self._before)}
         return _Candidates(rule for rule in _rules(self._after) if rule.wording not in old)
 

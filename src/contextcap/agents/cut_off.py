@@ -1,4 +1,4 @@
-"""Text that is meant for an agent and does not reach it. A total that falls so is no saving."""
+"""Text that is meant for an agent and does not reach it. It lowers a total, but is no saving."""
 
 from collections.abc import Iterable
 
@@ -38,7 +38,7 @@ def unlisted_tokens(agent: Agent, load: Load) -> dict[str, int]:
 
 
 def unread_tokens(agent: Agent, load: Load) -> dict[str, int]:
-    """For each file that shares a byte limit which is passed: its tokens beyond that limit."""
+    """For each instruction file of a load that a byte limit cuts: the tokens that are lost."""
     cut = cut_of(agent, load)
     if cut is None:
         return {}

@@ -40,7 +40,7 @@ class EditHook:
         return {}
 
     def entry(self, command: str) -> Json:
-        """For the list under `hooks.<event>`."""
+        """What registers `command` in the list under `hooks.<event>`."""
         return {"matcher": self.matcher, "hooks": [{"type": "command", "command": command}]}
 
     def edited_paths(self, call: Json) -> list[str]:
@@ -62,7 +62,7 @@ class EditHook:
 
 
 def paths_in_patch(patch: str) -> list[str]:
-    """For the tool `apply_patch` of OpenAI's models."""
+    """The files that a call of `apply_patch`, the edit tool of OpenAI's models, changes."""
     return [path.strip() for path in re.findall(_PATH_IN_PATCH, patch)]
 
 

@@ -106,7 +106,7 @@ def _nearest_key(key: str, known: tuple[str, ...]) -> str | None:
 def note_fields(
     agent: Loader, document: Document, fields: Fields, aliases: Mapping[str, str] | None = None
 ) -> None:
-    """For a file that the agent loads. `aliases` has other files' names for some of the fields."""
+    """Notes the fields that the agent ignores. `aliases` maps other files' names to its own."""
     found = [late_header(document, fields), cut_at_comment(document)]
     found += misspelt_keys(document, fields, aliases or {})
     for key in wrong_types(document.frontmatter.fields, fields):

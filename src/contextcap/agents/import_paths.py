@@ -93,7 +93,7 @@ def names_several(written: str, folder: str, mention: Mention, repository: Repos
 
 
 def set_apart(written: str, bare: str) -> tuple[str, str] | None:
-    """A respelling that frees a path from the punctuation around it, if the text still reads."""
+    """The text to replace, and its replacement, so that no punctuation touches the path."""
     quote = written[0]
     if written == f"{quote}{bare}{quote}":
         return written, bare

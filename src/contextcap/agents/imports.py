@@ -164,7 +164,7 @@ class ReferenceReader:
         return written.partition("#")[0].replace("\\ ", " ")
 
     def when_unresolved(self, written: str) -> Verdict | None:
-        """For a token that does not look like a path."""
+        """What becomes of a token that does not look like a path. None ignores it."""
         return None
 
     def advice_on_spaces(self, path: str, folder: str) -> str:
@@ -183,7 +183,7 @@ class ReferenceReader:
         return self._read[key]
 
     def from_folder(self, document: Document, folder: str) -> list[Reference]:
-        """For paths that are not relative to the file."""
+        """The references of a file whose paths start at `folder`, and not at the file."""
         return self._references(document, [folder])
 
     def _references(self, document: Document, folders: list[str]) -> list[Reference]:
@@ -243,7 +243,7 @@ class ReferenceReader:
         return verdict._replace(outcome="doubtful")
 
     def _absolute(self, bare: str, spaced: str | None, folder: str) -> Verdict | None:
-        """Only for a document, since `@/components/Button.tsx` is a bundler's alias."""
+        """Judges an absolute path to a document. `@/ui/Button.tsx` is a bundler's alias."""
         path = bare
         if spaced and not import_paths.is_document(bare) and _is_one_path(spaced):
             path = spaced

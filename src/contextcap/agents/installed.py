@@ -117,7 +117,7 @@ class PluginLoad(Load):
 
 
 def published_plugins(finder: FileFinder) -> list[PluginLoad]:
-    """For each agent that a plugin is offered to, whether or not the repository itself uses it."""
+    """The cost of each plugin for each agent that it is offered to, in use here or not."""
     offers: list[tuple[type[Agent], Published]] = []
     for agent in AGENTS.values():
         if agent.plugin_format and _is_wanted(agent, finder.config):

@@ -172,7 +172,7 @@ def _name_in(table: Any) -> str:
 
 
 def _local_entries(marketplace: Table, home: str) -> Iterator[tuple[Table, str, str]]:
-    """Each whose source is a path, with that path as written and the folder that it leads to."""
+    """Each entry whose source is a path, with that path as written and its folder."""
     plugin_root = "".join(strings(setting(marketplace, "metadata", "pluginRoot")))
     for entry in mappings(marketplace.get("plugins")):
         written = entry.get("source")

@@ -15,11 +15,12 @@ def mirrors(survey: Survey, path: str) -> tuple[str, ...]:
     document = survey.documents.get(path)
     if document is None:
         return ()
-    same_text = survey.remember("same-text", lambda: _by_text(survey)).get(text_of(document), [])
+    by_text = survey.remember("same-text", lambda: _by_text(survey))
+    same_text = by_text.get(text_digest(document), [])
     return tuple(other for other in same_text if are_counterparts(path, other))
 
 
-def text_of(document: Document) -> str:
+def text_digest(document: Document) -> str:
     """A fingerprint that is equal for mirrors."""
     return document.derive("words-digest", lambda: digest(_words(document).encode()))
 
@@ -53,5 +54,5 @@ def _by_text(survey: Survey) -> dict[str, list[str]]:
     for path, document in survey.documents.items():
         words = _words(document)
         if len(words) >= _MIN_CHARACTERS and " " in words:
-            by_text.setdefault(text_of(document), []).append(path)
+            by_text.setdefault(text_digest(document), []).append(path)
     return by_text

@@ -62,7 +62,7 @@ def _of_context(survey: Survey, path: str) -> Provenance | None:
 
 
 def _of_linked(survey: Survey, path: str) -> Provenance | None:
-    """It is no sample for lying in a skill's folder, but is one if only a sample leads to it."""
+    """A linked document is a sample if only a sample leads to it, not for being in a skill."""
     source = survey.linked[path].item.chain[0]
     if is_outside_context(survey, source):
         return provenance(survey, source)

@@ -21,7 +21,7 @@ def renamed_files(base: Survey, head: Survey) -> dict[str, str]:
 
 
 def paired(gone: dict[str, Pieces], added: dict[str, Pieces]) -> dict[str, str]:
-    """Each old path by its new one, for files with like content. Pairs leave both arguments."""
+    """Each old path by its new one, for like files. Removes the pairs from both arguments."""
     renames: dict[str, str] = {}
 
     def pair(new: str, old: str) -> None:
@@ -67,7 +67,7 @@ def is_bridge(survey: Survey, path: str) -> bool:
 
 
 def pieces_of_file(repository: Repository, path: str) -> Pieces:
-    """Of any kind of file. There are none where it cannot be read."""
+    """The pieces of any file, text or not. Empty if it cannot be read."""
     data = repository.read_if_present(path) or b""
     return pieces_of(data.decode(errors="replace").splitlines())
 

@@ -117,7 +117,7 @@ def find_skills(
 
 
 def skill_directly_in(finder: FileFinder, folder: str) -> list[Skill]:
-    """For agents that also take a SKILL.md that has no folder of its own."""
+    """The SKILL.md in `folder` itself, which some agents take as a skill too."""
     path = paths.join(folder, SKILL_FILE)
     if finder.repository.is_file(path) and (document := finder.open(path)):
         return [Skill(path, document)]
@@ -133,7 +133,7 @@ def published_skills(finder: FileFinder) -> Iterator[Skill]:
 
 
 def collected_skills(finder: FileFinder) -> Iterator[Skill]:
-    """Those in the bare collection, at any depth. One inside another is that skill's own file."""
+    """The skills under skills/, at any depth. One inside another is only that skill's file."""
     folders = finder.directories_with(SKILL_FILE)
     for folder in sorted(folders):
         is_outermost = folders.isdisjoint(paths.lineage(folder)[1:-1])

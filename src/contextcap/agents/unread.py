@@ -105,7 +105,7 @@ def _strays(agent: Agent) -> Iterator[Problem]:
 
 
 def _misplaced_files(agent: Agent) -> Iterator[Problem]:
-    """Its instruction file, in its settings folder or beside that, and not where it is read."""
+    """Instruction files in the wrong folder, such as a root copilot-instructions.md."""
     right = agent.instruction_files[0]
     # The loader tells of a name in the wrong letter case.
     read = [path.lower() for path in agent.instruction_files]

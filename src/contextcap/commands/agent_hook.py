@@ -21,7 +21,6 @@ from contextcap.repo import Location, Repository
 from contextcap.repo.cache import CacheFiles, digest
 from contextcap.repo.git import decode, encode
 from contextcap.repo.location import locate_file
-from contextcap.repo.paths import path_from_root
 from contextcap.repo.result_cache import cached
 from contextcap.wording import printable, shortened
 
@@ -84,9 +83,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _paths(location: Location, files: Sequence[str]) -> list[str]:
     """The repository paths of those that are inside it."""
-    root = os.path.normcase(os.path.join(location.root, ""))
-    inside = [file for file in files if os.path.normcase(file).startswith(root)]
-    return [path_from_root(location.root, file) for file in inside]
+    return list(filter(None, map(location.path_of, files)))
 
 
 def _keep_contents(cache: CacheFiles, view: Repository, paths: list[str]) -> None:

@@ -113,7 +113,7 @@ def _is_earlier_output(file: str, output: bytes) -> bool:
 
 
 def _opening_words(data: bytes) -> list[str]:
-    """Those of the first line that has any, without its figures and a verdict after `·`."""
+    """The words of the first line that has any, without figures or a verdict after `·`."""
     text = re.sub(_PREAMBLE, "", data.decode(errors="replace"))
     line = re.search(r"[^\W\d_][^\n·]*", text)
     return re.findall(r"[^\W\d_]+", line[0]) if line else []
@@ -172,7 +172,7 @@ def _view_with(location: Location, path: str) -> Repository:
 
 
 def _files_in_use(repository: Repository, with_workspaces: bool) -> Iterator[str]:
-    """With no config: a file that the gate is told to leave out is still loaded."""
+    """What any agent or the gate reads. The config is ignored: an excluded file still loads."""
     library = Library(repository, TokenCounter("chars"), FactCache())
     # What stops at a damaged file has still read it, and the files before it.
     with contextlib.suppress(ContextcapError):

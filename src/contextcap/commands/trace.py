@@ -34,6 +34,8 @@ from contextcap.output.blocks.model import (
     Sparkline,
     Table,
     Text,
+    rest_in_json,
+    unless_empty,
 )
 from contextcap.output.style import Colour, Style
 from contextcap.output.summary import tally
@@ -216,7 +218,7 @@ def _text(result: Result, style: Style) -> str:
 
 
 def _lines(outline: list[Block], style: Style) -> list[str]:
-    """With a blank line at the end, unless there are none."""
+    """The blocks as lines of text, followed by a blank one."""
     return blocks.render("text", outline, style).split("\n") if outline else []
 
 
@@ -260,7 +262,7 @@ def _outlines(result: Result) -> list[Block]:
 
 
 def _worst_first(result: Result) -> list[Run]:
-    """Those that fail, and then by the tokens that they paid."""
+    """The runs that fail come first, and then those that paid most."""
     failing = {finding.path for finding in result.findings if result.fails(finding)}
     return sorted(result.context.runs, key=lambda run: (run.path not in failing, -run.tokens_paid))
 
@@ -414,7 +416,10 @@ def _compactions(run: Run) -> list[Block]:
     if not run.summaries:
         return []
     items: list[Text] = [_compaction(one) for one in run.summaries[:_ROWS_SHOWN]]
-    return [Heading("Compactions", 3), Group([Bullets(items), *_more(run.summaries)], 2)]
+    return [
+        Heading("Compactions", 3),
+        Group([Bullets(items), *rest_in_json(len(run.summaries), _ROWS_SHOWN)], 2),
+    ]
 
 
 def _compaction(compaction: Compaction) -> str:
@@ -429,12 +434,6 @@ def _compaction(compaction: Compaction) -> str:
     return f"{sentence}."
 
 
-def _more(all_rows: list[Compaction] | list[Handoff]) -> list[Block]:
-    if len(all_rows) <= _ROWS_SHOWN:
-        return []
-    return [Quote(f"`--format json` has the other {len(all_rows) - _ROWS_SHOWN:,}.")]
-
-
 def _results(run: Run, tokenizer: str) -> list[Block]:
     results = [result for result in run.all_results if result.tokens >= _SMALLEST_RESULT]
     rows: list[list[Text]] = []
@@ -443,15 +442,9 @@ def _results(run: Run, tokenizer: str) -> list[Block]:
         if not run.windows:
             weight = [_UNKNOWN, _UNKNOWN]
         rows.append([Code(result.label), result.tokens, *weight])
-    if not rows:
-        return []
-    header: list[Text | Numbers] = [
-        "From",
-        Numbers("Tokens"),
-        Numbers("Requests"),
-        Numbers("Carried", has_bars=True),
-    ]
-    return [Heading(f"Costliest results ({tokenizer})", 3), Table(header, rows, names_last=True)]
+    figures = (Numbers("Tokens"), Numbers("Requests"), Numbers("Carried", has_bars=True))
+    table = Table(["From", *figures], rows, names_last=True)
+    return unless_empty(Heading(f"Costliest results ({tokenizer})", 3), table)
 
 
 def _subagents(run: Run) -> list[Block]:
@@ -460,7 +453,10 @@ def _subagents(run: Run) -> list[Block]:
     figures = map(Numbers, ("Window", "Calls", "Files", "Read", "Returned"))
     rows = [_subagent(subagent) for subagent in run.handoffs[:_ROWS_SHOWN]]
     table = Table(["Type", *figures, "Answer"], rows, indent=2)
-    return [Heading("Subagents", 3), Group([table, *_more(run.handoffs)], 2)]
+    return [
+        Heading("Subagents", 3),
+        Group([table, *rest_in_json(len(run.handoffs), _ROWS_SHOWN)], 2),
+    ]
 
 
 def _subagent(subagent: Handoff) -> list[Text]:

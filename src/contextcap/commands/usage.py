@@ -30,6 +30,7 @@ from contextcap.output.blocks.model import (
     Strong,
     Table,
     Text,
+    rest_in_json,
 )
 from contextcap.output.style import Style
 from contextcap.output.terminal import progress_line
@@ -278,13 +279,7 @@ def _items(items: list[Item]) -> Block:
     blocks: list[Block] = [Table(["File", *figures, "Kind"], rows, names_last=True)]
     if any(item.tokens is None for item in items[:_ROWS_SHOWN]):
         blocks.append(Quote(Message("`contextcap mcp snapshot` gives the missing sizes.")))
-    return Group([*blocks, *_more(len(items))])
-
-
-def _more(number: int) -> list[Block]:
-    if number <= _ROWS_SHOWN:
-        return []
-    return [Quote(Message(f"`--format json` has the other {number - _ROWS_SHOWN:,}."))]
+    return Group([*blocks, *rest_in_json(len(items), _ROWS_SHOWN)])
 
 
 def _first_request(first: FirstRequest) -> list[Block]:

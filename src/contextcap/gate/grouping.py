@@ -14,7 +14,7 @@ what they show of a group:
 from collections.abc import Iterable
 
 from contextcap.agents.comparison import Comparison
-from contextcap.agents.mirrors import are_counterparts, text_of
+from contextcap.agents.mirrors import are_counterparts, text_digest
 from contextcap.agents.model import Load
 from contextcap.agents.survey import Survey
 from contextcap.agents.wording import EXAMPLES, in_directory, some, titles
@@ -198,7 +198,7 @@ def by_cause(survey: Survey, findings: Iterable[Finding]) -> list[list[Finding]]
         lead = group[0] = _with_cure_for_all(group)
         # One fault in several agents' copies of a text has one cause too.
         if document := survey.documents_and_linked.get(lead.path):
-            key = (lead.rule, lead.severity, lead.subject, lead.source, text_of(document))
+            key = (lead.rule, lead.severity, lead.subject, lead.source, text_digest(document))
             earlier = alike.setdefault(key, [])
             if copies := [one for one in earlier if are_counterparts(one[0].path, lead.path)]:
                 copies[0] += group

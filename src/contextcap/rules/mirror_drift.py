@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from contextcap.agents.comparison import Comparison
-from contextcap.agents.mirrors import mirrors, text_of
+from contextcap.agents.mirrors import mirrors, text_digest
 from contextcap.agents.provenance import provenance
 from contextcap.agents.wording import some, titles
 from contextcap.documents import Document
@@ -27,7 +27,7 @@ def check(context: Context) -> Iterator[Finding]:
         before = base.documents.get(old_path)
         if before is None or before.text == document.text:
             continue
-        if text_of(before) == text_of(document):
+        if text_digest(before) == text_digest(document):
             continue
         left = [one for one in _left_behind(comparison, old_path) if one not in reported]
         # A file that now imports its copy, or only points to it, has stopped being one.
@@ -41,7 +41,7 @@ def _left_behind(comparison: Comparison, old_path: str) -> Iterator[str]:
     new_paths = {old: new for new, old in comparison.renames.items()}
     for mirror in mirrors(comparison.base, old_path):
         document = comparison.head.documents.get(new_paths.get(mirror, mirror))
-        if document and text_of(document) == text_of(comparison.base.documents[mirror]):
+        if document and text_digest(document) == text_digest(comparison.base.documents[mirror]):
             yield document.path
 
 

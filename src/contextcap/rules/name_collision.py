@@ -3,7 +3,7 @@ from typing import NamedTuple
 
 from contextcap.agents.base import Agent
 from contextcap.agents.finder import FileFinder
-from contextcap.agents.mirrors import text_of
+from contextcap.agents.mirrors import text_digest
 from contextcap.agents.skills import Namespace, SearchFolder, Skill, find_skills
 from contextcap.agents.survey import Survey
 from contextcap.repo import paths
@@ -80,7 +80,7 @@ def _is_deliberate(survey: Survey, agent: Agent, first: _Claim, second: _Claim) 
     """Whether the two are one skill, kept in the folders of different agents."""
     if paths.parent(first.place.folder) == paths.parent(second.place.folder):
         return False
-    if text_of(first.file.document) == text_of(second.file.document):
+    if text_digest(first.file.document) == text_digest(second.file.document):
         return True
     other_readers = set(survey.agents_loading(second.path)) - {agent.name}
     return bool(other_readers) and first.file.folder_name == second.file.folder_name

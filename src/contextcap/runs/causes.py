@@ -371,7 +371,7 @@ def _tool(call: Call, places: Places) -> Key:
 
 
 def _commands_given(survey: Survey) -> dict[str, Key]:
-    """Each piece of code in the instructions, as it would be run. Only the runs tell a command."""
+    """All code in the instructions, as it would be run. It is a command if a run ran it."""
     places = Places("", (), survey.repository.is_file)
     given: dict[str, Key] = {}
     # What loads at startup comes first, since that is where every run learns a command.
@@ -384,7 +384,7 @@ def _commands_given(survey: Survey) -> dict[str, Key]:
 
 
 def _code_in(document: Document) -> Iterator[tuple[str, str]]:
-    """Each with its place. The column tells apart the commands of one line."""
+    """Each line of shell and each code span, after its `line` or `line:column`."""
     kinds = document.regions.kinds
     for number, line in enumerate(document.lines, 1):
         if kinds[number] in (SHELL, PLAIN_BLOCK):

@@ -211,7 +211,7 @@ def _session_key(transcript: Transcript) -> tuple[str, str]:
 
 
 def _own_requests(thread: Thread) -> dict[tuple[str, int], Request]:
-    """Those not copied from an older session, by a key that is the same in every transcript."""
+    """The requests that no older session had, by a key that every transcript agrees on."""
     if not thread.requests:
         # A stream may record no requests, but a reply shows that there was one.
         sizes = str([piece.tokens for piece in thread.pieces])

@@ -259,7 +259,7 @@ class Claude(Agent):
         yield from self.with_plugins(offered, directory, launch)
 
     def with_plugins(self, offered: list[Item], directory: str, launch: str) -> Iterator[Item]:
-        """Of a directory's own skills and subagents and those of its plugins, the usable ones."""
+        """Adds the plugins' items to `offered`, and drops those whose tool is denied."""
         session = self._session(launch)
         settings = session.settings
         if directory == session.key.home:

@@ -73,7 +73,7 @@ class ClaudeLauncher(Launcher):
 
 
 def _copy_skills(collection: Path, stage: Stage) -> None:
-    """As an installer of skills does: each goes in among the user's own."""
+    """Puts each skill among the user's own, as an installer of skills does."""
     files = set(collection.rglob("SKILL.md"))
     for file in sorted(files):
         if files.isdisjoint(folder / file.name for folder in file.parent.parents):

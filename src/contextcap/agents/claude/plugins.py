@@ -172,7 +172,7 @@ class _PluginReader:
         return own + self._inside(self._published.entry, field)
 
     def _files(self, field: str, default: str, suffix: str) -> Iterator[tuple[str, str, Document]]:
-        """Each with its path from the folder that the manifest names, and from the root."""
+        """Each file's path within the manifest's folder, its full path, and its document."""
         files: dict[str, tuple[str, str, Document]] = {}
         for place in self._places(field, default):
             for found_at, document in self._finder.documents_at(place, suffix):

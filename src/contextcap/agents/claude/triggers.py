@@ -68,7 +68,7 @@ class ClaudeTriggers(Triggers):
         return [self._body(item, _LAUNCH), *map(self._attached, attached)]
 
     def _body(self, item: Item, framing: int) -> Part:
-        """Its comments stay in it."""
+        """A skill's or command's text after its frontmatter, comments included."""
         if item.kind == "skill":
             framing += _SKILL_FOLDER + self.path_tokens(paths.parent(item.found_at))
         return Part(item.path, self.count(body_of(self.library.open(item.path))), framing)

@@ -77,7 +77,7 @@ class Roles:
         return {name: table for name, table in tables.items() if isinstance(table, dict)}
 
     def _declared(self, config: str, name: str, table: dict[str, Any]) -> _Role | None:
-        """Its `config_file` has the last word, and takes the role with it if it is unusable."""
+        """A role from the config. Its `config_file` overrides it, and drops it if unusable."""
         role = _Role(name, _text(table, "description"), config, None)
         if (path := _config_file(config, table)) is None:
             return role
@@ -122,7 +122,7 @@ def framing(items: list[Item]) -> int:
 
 
 def _config_file(config: str, table: dict[str, Any]) -> str | None:
-    """None also for a file outside the repository, of which nothing is known."""
+    """The path of a role's own file. None if it has none, or one outside the repository."""
     written = _text(table, "config_file")
     if written is None or written.startswith("~"):
         return None

@@ -103,7 +103,7 @@ class Copilot(Agent):
 
     @cached_property
     def _other_spellings(self) -> list[str]:
-        """It finds these names in any letter case, where the usual spelling is absent."""
+        """Files such as agents.md, which Copilot reads where AGENTS.md is absent."""
         return [
             path
             for name in _FILE_NAMES

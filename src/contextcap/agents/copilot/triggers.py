@@ -55,7 +55,7 @@ class CopilotTriggers(Triggers):
         return [self._body(item, _LOADED)]
 
     def _body(self, item: Item, framing: int = 0) -> Part:
-        """It comes with a list of the files in its folder, less those of a crowded subfolder."""
+        """A skill's text, and a list of the files beside it, less those of a crowded subfolder."""
         folder = paths.parent(item.found_at)
         framing += _SKILL_TAGS + self.path_tokens(folder)
         files = self.files_beside(item)

@@ -178,7 +178,7 @@ class Gemini(Agent):
         return max(tokens, 0)
 
     def absolute(self, path: str) -> str:
-        """As the request has it."""
+        """The path by which Gemini names the file in its request."""
         return absolute(path)
 
     def around_entry(self, item: Item) -> int:

@@ -119,7 +119,7 @@ def _origin(url: str) -> str:
 
 
 def _quoted(word: str) -> str:
-    """Only to show where an argument ends: no shell ever reads it."""
+    """Quotes a word to show where it ends. No shell ever reads it."""
     if not word or re.search(r"[\s'\"]", word):
         return shlex.quote(word)
     return word

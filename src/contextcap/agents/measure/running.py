@@ -59,7 +59,7 @@ class Recording(NamedTuple):
 
 
 class FirstRequest(NamedTuple):
-    """With temporary paths and random ids replaced by fixed ones, so that runs compare."""
+    """An agent's first request, with fixed temporary paths and ids, so that runs compare."""
 
     model: str
     sections: list[Section]

@@ -115,7 +115,7 @@ def note_commands(agent: Agent, directory: str) -> None:
 
 
 def _is_rejected(agent: Agent, document: Document, known: Fields) -> bool:
-    """Also notes the fields that it ignores in a file that it takes."""
+    """Whether a field's type stops OpenCode. Otherwise notes the fields that it ignores."""
     if skill_defects.parses(document, _is_repaired):
         wrong = wrong_types(skill_defects.typed_values(document), known)
         if wrong:
@@ -142,7 +142,7 @@ def _primary(settings: Settings) -> str:
 
 
 def _configured_prompt(agent: Agent, config: str, prompt: str) -> Item:
-    """It is put down to the largest file that it takes text from, if there is one."""
+    """The prompt with its `{file:...}` filled in, as an item of the largest such file."""
     sizes = {config: 0}
 
     def filled_in(found: re.Match[str]) -> str:

@@ -94,7 +94,7 @@ class State:
         return ("read", path) in self._answers or ("link_target", path) in self._answers
 
     def questions_about(self, path: str) -> Iterator[Question]:
-        """Those that may get another answer when a path appears, goes or changes its kind."""
+        """The recorded questions whose answer may change if `path` appears or goes."""
         for step in paths.lineage(path):
             for question in (("kind", step), ("children", step)):
                 if question in self._answers:
@@ -106,7 +106,7 @@ class State:
 
 
 def _loads(repository: Repository, today: Survey, directory: str) -> dict[str, tuple[Agent, Load]]:
-    """Each agent's by its name, and each plugin's by its title."""
+    """The agents' loads by the agent's name, and the plugins' loads by the plugin's title."""
     library = Library(repository, today.library.count, today.library.cache)
     agents = chosen_agents(library, today.config)
     loads = {agent.name: (agent, agent.load(directory)) for agent in agents}

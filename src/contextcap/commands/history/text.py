@@ -16,6 +16,7 @@ from contextcap.output.blocks.model import (
     Sparkline,
     Table,
     Text,
+    unless_empty,
 )
 from contextcap.results.history import Commit, HistoryResult, LinkedCommit
 from contextcap.results.report import CATEGORIES
@@ -39,10 +40,9 @@ def outline(history: HistoryResult) -> list[Block]:
     if history.shallow:
         blocks.append(Paragraph(Message(_SHALLOW)))
     blocks += _charts(history)
-    if commits := sorted(_growing(history), key=_added, reverse=True)[:_ROWS]:
-        blocks += [Heading("Commits that added most"), _commit_table(commits)]
-    if files := _file_table(history):
-        blocks += [Heading("Files that grew most"), files]
+    commits = sorted(_growing(history), key=_added, reverse=True)[:_ROWS]
+    blocks += unless_empty(Heading("Commits that added most"), _commit_table(commits))
+    blocks += unless_empty(Heading("Files that grew most"), _file_table(history))
     return blocks + _linked(history)
 
 
@@ -87,7 +87,7 @@ def _chart(history: HistoryResult, agent: str, columns: list[dict[str, int]]) ->
 
 
 def _title(series: str) -> str:
-    """Of an agent. A plugin goes by its title already."""
+    """A series is keyed by an agent's name, or by a plugin's title."""
     return title_of(series) if series in AGENTS else series
 
 
@@ -116,7 +116,7 @@ def _labels(history: HistoryResult, agent: str) -> list[str]:
 
 
 def _added(commit: Commit) -> int:
-    """For the agent that gained most."""
+    """The tokens that the commit added for the agent that gained most."""
     return max(commit.added.values(), default=0)
 
 
@@ -164,7 +164,7 @@ def _commit_table(commits: list[Commit]) -> Table:
     return Table(header, rows, indent=2)
 
 
-def _file_table(history: HistoryResult) -> Table | None:
+def _file_table(history: HistoryResult) -> Table:
     """Each agent has its own sum, since the same text reaches them in different commits."""
     growth: Counter[tuple[str, str]] = Counter()
     commits: Counter[tuple[str, str]] = Counter()
@@ -186,8 +186,6 @@ def _file_table(history: HistoryResult) -> Table | None:
         path, agent = key
         if tokens > 0 and path not in rows:
             rows[path] = [f"{tokens:+,}", _title(agent), commits[key], [Code(path), remarks[key]]]
-    if not rows:
-        return None
     header: list[Text | Numbers] = [Numbers("Tokens"), "For", Numbers("Commits"), "File"]
     return Table(header, list(rows.values())[:_ROWS], indent=2)
 

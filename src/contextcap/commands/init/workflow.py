@@ -67,12 +67,12 @@ def workflow_step(location: Location, origin: Origin, config: Config) -> Step:
     before = read_existing(location, path)
     installed = installed_origin()
     # An earlier `init` may have written a workflow that installs from a path on this machine.
-    is_stopgap = (
+    is_replaceable = (
         not installed.is_shared
         and origin != installed
         and before == _workflow_for(installed, location, extras_for(config)).encode()
     )
-    if not is_stopgap:
+    if not is_replaceable:
         if existing := _workflow_with_gate(location.work_tree()):
             return Step(existing, remarks=["already runs contextcap"])
         if is_on_disk(location, path):

@@ -180,7 +180,7 @@ def _on_new_lines(text: str, at: int, lines: list[str]) -> Edit:
 
 
 def _column(text: str, block: Any) -> int:
-    """Of its keys or dashes. The node itself starts at its anchor, if it has one."""
+    """The column of a block's keys or dashes. Its node starts earlier if it has an anchor."""
     if block.id == "mapping":
         return int(block.value[0][0].start_mark.column)
     line_start = block.start_mark.index - block.start_mark.column
@@ -189,7 +189,7 @@ def _column(text: str, block: Any) -> int:
 
 
 def _layout(text: str, node: Any) -> _Layout:
-    """As the first item of a list has it, or else as the file's first indented line does."""
+    """The indents of a list's first item, or else of the file's first indented line."""
     first = node.value[0] if node and node.id == "sequence" and node.value else None
     if first is None or first.id != "mapping" or first.flow_style:
         indent = re.search(r"(?m)^ +(?=[^\s#])", text)

@@ -86,7 +86,7 @@ class Check:
         return actions
 
     def fit_action(self, path: str, selection: types.Range) -> types.CodeAction | None:
-        """Without its edit, which is slow to plan. `data` holds the arguments for that."""
+        """Offers `fit`. Its edit is slow to plan, so `data` holds the arguments for later."""
         findings = [one for one in self._findings_at(path, selection) if self._can_fit(one)]
         if not findings:
             return None

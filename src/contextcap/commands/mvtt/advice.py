@@ -89,7 +89,7 @@ def _time_since(workspace: Workspace, skill: str, now: datetime) -> timedelta | 
 
 
 def _next_skills(workspace: Workspace, recommendations: list[Remark]) -> list[str]:
-    """Those that fit the status, made up to two from the others that the registry declares."""
+    """The skills that suit the status, and others from the registry until there are two."""
     fitting = _fitting_skills(workspace, recommendations)
     chosen = [skill for skill in fitting if skill in workspace.skills]
     remedies_last = sorted(workspace.skills, key=lambda skill: skill in _WHEN_OVER)

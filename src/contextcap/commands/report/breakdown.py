@@ -51,12 +51,12 @@ def break_down(survey: Survey, location: Location, format_name: str) -> report.R
     reasons = [Breach(finding, fails=True) for finding in failures]
     reasons += [one for one in verdict.breaches if not one.fails and one.finding.severity != NOTE]
 
-    adder = _Adder(survey, verdict, with_sections=format_name == "html")
+    sums = _LoadTotals(survey, verdict, with_sections=format_name == "html")
     loads = []
     for _, agents_loads in groupby(check.loads, key=lambda load: load.agent):
-        for load, figures in adder.add_up(agents_loads):
+        for load, figures in sums.add_up(agents_loads):
             if format_name == "json" or load.directory == location.scope:
-                adder.itemize(load, figures)
+                sums.itemize(load, figures)
             if format_name in ("json", "html") or load.directory == location.scope:
                 figures.triggers = trigger_records(survey, load)
             loads.append(figures)
@@ -80,7 +80,7 @@ def break_down(survey: Survey, location: Location, format_name: str) -> report.R
         repository_name=os.path.basename(location.root),
         outcome=_outcome(check, verdict, obstacle),
         reasons=[_reason(breach) for breach in reasons],
-        breaches=[_reason(breach) for breach in adder.breaches],
+        breaches=[_reason(breach) for breach in sums.breaches],
         why_empty=_why_empty(survey) if is_empty else None,
     )
     if verdict.is_accepted:
@@ -193,7 +193,7 @@ def _unmeasured(check: Result, loaded: set[str]) -> list[str]:
     return list(dict.fromkeys(sentences))
 
 
-class _Adder:
+class _LoadTotals:
     """Adds up loads. Neighbouring loads share most of their items, so each is priced once."""
 
     def __init__(self, survey: Survey, verdict: Verdict, *, with_sections: bool) -> None:
@@ -207,7 +207,7 @@ class _Adder:
         self._indexes = {id(breach): index for index, breach in enumerate(self.breaches)}
 
     def add_up(self, loads: Iterable[Load]) -> Iterator[tuple[Load, report.Load]]:
-        """For the loads of one agent. Each takes the sums of the last, and what differs from it."""
+        """Sums up one agent's loads, each from the sums of the last and the items that differ."""
         sums: dict[str, Counter[str]] = {name: Counter() for name in report.CATEGORIES}
         for_claude: Counter[str] = Counter()
         before: Counter[tuple[Item, str]] = Counter()

@@ -1,6 +1,7 @@
 """What the report says as text and as Markdown. The page borrows some of its sections."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from contextcap.agents.model import LINKED, STARTUP
 from contextcap.agents.registry import AGENTS, title_of
@@ -23,6 +24,7 @@ from contextcap.output.blocks.model import (
     Table,
     Text,
     Tree,
+    unless_empty,
 )
 from contextcap.output.style import STATUS_COLOURS
 from contextcap.results.report import CATEGORIES, Branch, Load, Reason, Recommendation, ReportResult
@@ -62,7 +64,7 @@ def sections(result: ReportResult) -> list[Section]:
 
 def _each_agent(result: ReportResult, top: list[Load]) -> Iterator[Section]:
     """The worst load gets room first. The others mostly repeat it."""
-    worst = max(top, key=lambda load: (severity(result, load), load.startup_tokens), default=None)
+    worst = max(top, key=partial(_worst_last, result), default=None)
     for load in top:
         details = [
             Section("the sources", _sources(result, load)),
@@ -115,6 +117,10 @@ def severity(result: ReportResult, load: Load) -> tuple[int, ...]:
     )
 
 
+def _worst_last(result: ReportResult, load: Load) -> tuple[tuple[int, ...], int]:
+    return severity(result, load), load.startup_tokens
+
+
 def method(result: ReportResult) -> str:
     if not result.has_estimate:
         return "Counts come from ctok, an unofficial reconstruction of Claude's tokenizer."
@@ -133,10 +139,8 @@ def largest_files(result: ReportResult) -> list[Block]:
     rows: list[list[Text]] = []
     for file in result.largest_files:
         rows.append([Code(file.path), file.tokens, _when(file.when), titles(file.agents)])
-    if not rows:
-        return []
     table = Table(["File", Numbers("Tokens"), "Loads", "For"], rows, names_last=True)
-    return [Heading("Largest files"), table]
+    return unless_empty(Heading("Largest files"), table)
 
 
 def not_counted(result: ReportResult) -> list[Block]:
@@ -152,11 +156,8 @@ def _summary(result: ReportResult, top: list[Load]) -> Table:
     rows = []
     for load in _with_worse_launches(result, top):
         name = title_of(load.agent) + in_directory(load.directory)
-        row: list[Text] = [
-            name,
-            _startup(load),
-            f"{_share(load, load.startup_tokens)} of {load.context_window:,}",
-        ]
+        share = f"{_share(load, load.startup_tokens)} of {load.context_window:,}"
+        row: list[Text] = [name, _startup(load), share]
         if result.has_estimate:
             estimate = load.claude_estimate.startup_tokens
             row.append(f"{_figure(load, estimate)} ({_share(load, estimate)})")
@@ -169,7 +170,7 @@ def _with_worse_launches(result: ReportResult, top: list[Load]) -> Iterator[Load
     for load in top:
         yield load
         own = [other for other in result.loads if other.agent == load.agent]
-        worst = max(own, key=lambda other: (severity(result, other), other.startup_tokens))
+        worst = max(own, key=partial(_worst_last, result))
         if severity(result, worst) > severity(result, load):
             yield worst
 
@@ -181,14 +182,12 @@ def _with_overhead(top: list[Load]) -> list[Block]:
             total = _figure(load, load.startup_tokens + overhead.tokens)
             measured = f"{overhead.version}, {overhead.model}"
             rows.append([title_of(load.agent), _startup(load), overhead.tokens, total, measured])
-    if not rows:
-        return []
     figures = map(Numbers, ("Repository", "Overhead", "Together"))
-    return [
+    return unless_empty(
         Heading("With the agent's own prompt and tools"),
         Table(["Agent", *figures, "Measured with"], rows, names_last=True),
         Paragraph("Overhead is in cl100k_base tokens. Budgets count only the repository's share."),
-    ]
+    )
 
 
 def _triggers(top: list[Load]) -> list[Block]:
@@ -199,13 +198,11 @@ def _triggers(top: list[Load]) -> list[Block]:
         if trigger.cuts:
             name = [name, ", cut off"]
         rows.append([name, trigger.tokens, len(trigger.paths)])
-    if not rows:
-        return []
-    return [
+    return unless_empty(
         Heading("On demand: the costliest steps"),
         Table(["Step", Numbers("Tokens"), Numbers("Files")], rows, names_last=True),
         Paragraph("No conversation loads all that is on demand. This is what one step adds."),
-    ]
+    )
 
 
 def _linked(top: list[Load]) -> list[Block]:
@@ -213,10 +210,8 @@ def _linked(top: list[Load]) -> list[Block]:
     rows: list[list[Text]] = []
     for item in sorted(items.values(), key=lambda item: -item.tokens)[:_LINKED_SHOWN]:
         rows.append([[Code(item.path), ", from ", Code(item.via or "")], item.tokens])
-    if not rows:
-        return []
     table = Table(["Document", Numbers("Tokens")], rows, names_last=True)
-    return [Heading("On demand: the largest linked documents"), table]
+    return unless_empty(Heading("On demand: the largest linked documents"), table)
 
 
 def _sources(result: ReportResult, load: Load) -> list[Block]:
@@ -268,33 +263,25 @@ def _servers(load: Load) -> list[Block]:
             rows.append([Code(name), tool.startup_tokens, tool.on_demand_tokens])
     for name in load.unmeasured_servers:
         rows.append([Code(name), "no snapshot", ""])
-    if not rows:
-        return []
     table = Table(["Server and tool", *_COST_COLUMNS], rows, names_last=True)
-    return [Heading("MCP servers", 3), table]
+    return unless_empty(Heading("MCP servers", 3), table)
 
 
 def _subdirectories(result: ReportResult, top: Load) -> list[Block]:
     nested = [load for load in result.loads if load.agent == top.agent and load is not top]
-    if not nested:
-        return []
     categories = _categories_used(nested)
     short_titles = [CATEGORIES[category].partition(",")[0] for category in categories]
     figures = map(Numbers, (*short_titles, "Total", "Window"))
     rows = []
-    for load in sorted(
-        nested, key=lambda load: (severity(result, load), load.startup_tokens), reverse=True
-    ):
+    for load in sorted(nested, key=partial(_worst_last, result), reverse=True):
         row: list[Text] = [Code(f"{load.directory}/")]
         for category in categories:
             cost = load.categories[category]
             row.append(f"{cost.startup_tokens:,} / {cost.on_demand_tokens:,}")
         row.append(f"{_startup(load)} / {load.on_demand_tokens:,}")
         rows.append([*row, _share(load, load.startup_tokens), _status(load)])
-    return [
-        Heading("Launched in a subdirectory: startup / on demand", 3),
-        Table(["Directory", *figures, "Status"], rows, names_last=True),
-    ]
+    table = Table(["Directory", *figures, "Status"], rows, names_last=True)
+    return unless_empty(Heading("Launched in a subdirectory: startup / on demand", 3), table)
 
 
 def _categories_used(loads: list[Load]) -> list[str]:
@@ -334,7 +321,7 @@ def _startup(load: Load) -> str:
 
 
 def _figure(load: Load, tokens: int) -> str:
-    """For the load's startup total, or a figure that follows from it."""
+    """A figure that rests on the startup total, with "at least" if that is a lower bound."""
     return at_least(f"{tokens:,}", load.is_lower_bound)
 
 

@@ -106,9 +106,9 @@ def _recorded_reasons(agent: Agent, asked: AskedPath) -> Iterator[str]:
         if skipped.path == path:
             what = f"Its MCP server {skipped.name}" if skipped.name else "It"
             yield f"{what} is skipped: {skipped.cause}. {skipped.advice}"
-    for shadowed in (*notes.skipped, *notes.misplaced):
-        if shadowed.path == path:
-            yield f"It is skipped: {shadowed.cause}. {shadowed.advice}"
+    for problem in (*notes.skipped, *notes.misplaced):
+        if problem.path == path:
+            yield f"It is skipped: {problem.cause}. {problem.advice}"
     for skill in notes.skills:
         if skill.path == path and skill.dropped_because:
             yield f"The skill is dropped: {agent.title} {skill.dropped_because}."
@@ -266,7 +266,7 @@ def _folder_without(survey: Survey, path: str) -> str | None:
 
 
 def _cuts(agent: Agent, path: str) -> Iterator[str]:
-    """Each is told once, for the outermost launch directory that has it."""
+    """Where a byte limit cuts the file, told for the outermost launch directory only."""
     reported: set[str] = set()
     for cut in agent.notes.cuts:
         if path != cut.path and path not in cut.later:

@@ -194,3 +194,14 @@ Block = (
     | Group
     | Fold
 )
+
+
+def unless_empty(heading: Heading, table: Table, *closing: Block) -> list[Block]:
+    """A section around a table, or nothing if that has no rows."""
+    return [heading, table, *closing] if table.rows else []
+
+
+def rest_in_json(total: int, shown: int) -> list[Block]:
+    if total <= shown:
+        return []
+    return [Quote(Message(f"`--format json` has the other {total - shown:,}."))]

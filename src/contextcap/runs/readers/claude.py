@@ -193,7 +193,7 @@ class ClaudeLog(Log):
 
 
 class ClaudeStream(ClaudeLog):
-    """It has the log's rows under other field names."""
+    """What `claude -p` prints: the log's rows, under other field names."""
 
     is_stream = True
 
