@@ -208,7 +208,6 @@ def test_a_login_that_is_also_in_a_tool_name_leaves_names_and_filters_alone(repo
     arguments = [
         "postgresql://postgres:pw123456@localhost/db",
         "pg://admin:x@db",
-        "--password=root",
     ]
     names = ["admin-drop", "postgres-query", "root-drop"]
     entry = {"command": "db", "args": arguments, "includeTools": ["postgres-query"]}

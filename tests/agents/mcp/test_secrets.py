@@ -16,6 +16,12 @@ def test_ordinary_words_stay_in_definitions():
     assert secrets.mask_message(text) == "postgres_query is readonly, 1 time; login ***"
 
 
+def test_a_password_stays_in_a_name_only_if_the_config_has_that_word_in_the_open():
+    names = ["postgres-query", "root-drop"]
+    secrets = Secrets(["postgresql://postgres:postgres@db", "--password=root"], [])
+    assert secrets.mask_names(names) == ["postgres-query", "***-drop"]
+
+
 @pytest.mark.parametrize(
     ("name", "value", "stays"),
     [

@@ -46,17 +46,16 @@ class Secrets:
         """Whatever else the server is given."""
         self._pieces: set[str] = set()
         """Parts of those, which a server may take apart: `app/password@db`."""
-        values = list(values)
+        values, inherited = list(values), list(inherited)
         self._collect(arguments, values, inherited)
 
         values_in_text = {value for value in self._values if len(value) >= _SHORTEST_SECRET}
         pieces = {piece for piece in self._pieces if len(piece) >= _SHORTEST_SECRET}
         unusual = {piece for piece in pieces if not _is(_ORDINARY_WORD, piece)}
         keys = set(filter(_looks_like_a_key, self._values | unusual))
-        # With POSTGRES_PASSWORD=postgres, a tool `postgres_query` says no more than that
-        # variable's name, which is printed. To mask the word there would give the password away.
-        printed = {word for name, _ in values for word in re.split(r"[_-]", name.lower())}
-        hidden = {text for text in self._credentials - printed if len(text) >= _SHORTEST_SECRET}
+        public = _public_text(arguments, [*values, *inherited])
+        long_enough = {text for text in self._credentials if len(text) >= _SHORTEST_SECRET}
+        hidden = {text for text in long_enough if text not in public}
         self._in_names = _matcher(hidden | keys, in_names=True)
         self._in_messages = _matcher(self._credentials | self._values | pieces)
         self._in_text = _matcher(self._credentials | values_in_text | unusual)
@@ -149,6 +148,17 @@ def _is(pattern: str, text: str) -> bool:
 def _pieces(value: str) -> list[str]:
     pieces = [] if _is(_SETTING, value) else re.split(_SEPARATORS, value)
     return [piece for piece in pieces if not (_is(_FLAG, piece) or _is(_SETTING, piece))]
+
+
+def _public_text(arguments: Sequence[str], variables: list[tuple[str, str]]) -> str:
+    """What a config says that is never a secret: the names of variables, and schemes of URLs.
+
+    With POSTGRES_PASSWORD=postgres, the tool `postgres_query` says no more than the variable's
+    name does. To mask the word there would give the password away.
+    """
+    given = " ".join([*arguments, *(value for _, value in variables)])
+    schemes = re.findall(r"\b([a-z]{1,20})://", given)
+    return " ".join([*schemes, *(name.lower() for name, _ in variables)])
 
 
 def _looks_like_a_key(text: str) -> bool:
