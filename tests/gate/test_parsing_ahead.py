@@ -42,8 +42,8 @@ def waiting(monkeypatch):
         offer(cache, facts)
         offered.release()
 
-    def add_and_wait(ahead, document):
-        add(ahead, document)
+    def add_and_wait(ahead, document, *job):
+        add(ahead, document, *job)
         assert offered.acquire(timeout=60)
 
     monkeypatch.setattr(FactCache, "offer", offer_and_tell)
@@ -61,6 +61,7 @@ def test_the_facts_of_the_process_are_the_same_and_need_no_tree(waiting):
     document = Document("ship/SKILL.md", SKILL.encode(), cache)
     with contextlib.closing(ParsingAhead(cache)) as ahead:
         ahead.add(document)
+        ahead.add_context([document])
     assert facts_of(document) == facts_of(Document("ship/SKILL.md", SKILL.encode()))
     assert "tree" not in vars(document)
 

@@ -47,7 +47,7 @@ def surveyed(
 
     cache = FactCache(None if options.no_cache else CacheFiles(location))
     with contextlib.closing(ParsingAhead(cache)) as ahead:
-        yield open_survey(
+        survey = open_survey(
             repository or location.work_tree(),
             cache,
             config_file=read_chosen_config(location, options.config),
@@ -55,4 +55,6 @@ def surveyed(
             agents=options.agent,
             on_open=ahead.add,
         )
+        ahead.add_context(file.document for file in survey.files.values())
+        yield survey
     cache.save()

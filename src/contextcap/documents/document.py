@@ -39,6 +39,9 @@ class Document:
         """A fact about this content, cached under `name`. See FactCache.get."""
         return self._cache.get(f"{name}:{self.digest}", compute)
 
+    def has_derived(self, name: str) -> bool:
+        return f"{name}:{self.digest}" in self._cache
+
     @cached_property
     def lines(self) -> list[str]:
         if not self.text:
