@@ -12,6 +12,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 from contextcap.agents.measure.running import Turn, drive
@@ -20,6 +21,8 @@ from support import PROJECT, unavailable
 
 PROGRAMS = Path(os.environ.get("CONTEXTCAP_AGENTS", PROJECT / ".venv-agents/node_modules/.bin"))
 OFFLINE = PROJECT / "scripts" / "offline"
+# Running this file in its place would import pytest for every agent.
+CALL_PICKLED = "import pickle, sys; pickle.dump(pickle.load(sys.stdin.buffer)(), sys.stdout.buffer)"
 
 
 def run_offline(agent, command, env=None, **options):
@@ -38,12 +41,8 @@ def run_offline(agent, command, env=None, **options):
 
 def run_agent(agent, root, home, **turn):
     """Gives a `Recording`. The keywords are those of `Turn`; transcripts stay in `home`."""
-    job = (agent, Path(root).resolve(), Path(home).resolve(), Turn(**turn))
-    done = run_offline(agent, [sys.executable, __file__], input=pickle.dumps(job))
+    launcher = AGENTS[agent].launcher()
+    job = partial(drive, launcher, Path(root).resolve(), Path(home).resolve(), Turn(**turn))
+    done = run_offline(agent, [sys.executable, "-c", CALL_PICKLED], input=pickle.dumps(job))
     assert done.returncode == 0, done.stderr.decode()
     return pickle.loads(done.stdout)
-
-
-if __name__ == "__main__":
-    name, *arguments = pickle.load(sys.stdin.buffer)
-    pickle.dump(drive(AGENTS[name].launcher(), *arguments), sys.stdout.buffer)

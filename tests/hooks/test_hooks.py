@@ -37,6 +37,7 @@ def source(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PRE_COMMIT_HOME", str(folder / "pre-commit"))
         patch.setenv("PREK_HOME", str(folder / "prek"))
+        patch.setenv("PIP_COMPILE", "false")  # A hook imports few of the modules that it installs.
         patch.setenv("UV_NATIVE_TLS", "1")
         patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
         yield {"repo": copy.path.as_posix(), "rev": copy.commit()}
