@@ -49,7 +49,7 @@ class Scenario(NamedTuple):
 def read_scenarios():
     scenarios = {}
     for file in sorted(FOLDER.glob("scenarios/*.yaml")):
-        for name, fields in yaml.safe_load(file.read_text("utf-8")).items():
+        for name, fields in yaml.load(file.read_text("utf-8"), yaml.CSafeLoader).items():
             assert name not in scenarios, f"two scenarios are named {name}"
             scenarios[name] = Scenario(name, **fields)
     return scenarios

@@ -28,7 +28,7 @@ JSON_TYPES = {
 
 
 def read_yaml(path):
-    return yaml.safe_load(path.read_text("utf-8"))
+    return yaml.load(path.read_text("utf-8"), yaml.CSafeLoader)
 
 
 def build_sample(repo, release):
