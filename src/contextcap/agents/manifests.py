@@ -16,7 +16,7 @@ Table = Mapping[str, Any]
 
 PATH_FIELDS = ("skills", "commands", "agents", "workflows", "outputStyles", "hooks", "mcpServers")
 
-_CLAUDE_MARKETPLACE = ".claude-plugin/marketplace.json"
+CLAUDE_MARKETPLACE = ".claude-plugin/marketplace.json"
 _MANIFEST_FOLDERS = (
     ".claude-plugin",
     ".codex-plugin",
@@ -129,7 +129,7 @@ def is_in_plugin(finder: FileFinder, directory: str) -> bool:
     # One that a marketplace lists needs no manifest. Its faults are noted where it is priced.
     quiet = FileFinder(finder.library, finder.config)
     for home in lineage:
-        marketplace = quiet.settings(paths.join(home, _CLAUDE_MARKETPLACE))
+        marketplace = quiet.settings(paths.join(home, CLAUDE_MARKETPLACE))
         if any(folder in folders for _, _, folder in _local_entries(marketplace, home)):
             return True
     return False

@@ -204,6 +204,13 @@ def test_a_marketplace_and_a_plugin_keep_their_own_project_config(repo):
     assert repo.findings() == [("mcp-unmeasured", "note", ".cursor/mcp.json", 3)]
 
 
+def test_a_plugin_under_the_marketplaces_root_has_no_config_of_the_project(repo):
+    market = '{"metadata": {"pluginRoot": "./kits"}, "plugins": [{"name": "p", "source": "p"}]}'
+    servers = config_of("claude", demo=LOCAL)[".mcp.json"]
+    repo.write({".claude-plugin/marketplace.json": market, "kits/p/.mcp.json": servers})
+    assert [load["directory"] for load in repo.check("--agent", "claude")["loads"]] == ["."]
+
+
 @needs_symlinks
 def test_a_linked_config_is_reported_at_the_real_file(repo):
     repo.write(config_of("claude", demo=LOCAL)).link(".cursor/mcp.json", "../.mcp.json")

@@ -8,6 +8,7 @@ from contextcap.agents.claude.frontmatter import frontmatter_of
 from contextcap.agents.claude.settings import MCP_FORMAT, Settings, hooks_in
 from contextcap.agents.finder import FileFinder
 from contextcap.agents.manifests import (
+    CLAUDE_MARKETPLACE,
     PATH_FIELDS,
     PluginFormat,
     Published,
@@ -26,10 +27,9 @@ from contextcap.documents import Document
 from contextcap.documents.data import mapping, setting, strings
 from contextcap.repo import paths
 
-_MARKETPLACE = ".claude-plugin/marketplace.json"
 _SKILLS_FOLDER_MARKET = "skills-dir"
 _PARTS = ("skills", "commands", "agents", "hooks", "outputStyles")
-PLUGIN_FORMAT = PluginFormat((PLUGIN_MANIFEST,), _MARKETPLACE)
+PLUGIN_FORMAT = PluginFormat((PLUGIN_MANIFEST,), CLAUDE_MARKETPLACE)
 
 
 class Component(NamedTuple):
@@ -273,7 +273,7 @@ def _from_marketplaces(finder: FileFinder, launch: str, settings: Settings) -> I
         written = setting(source, "path")
         if setting(source, "source") not in ("directory", "file") or not isinstance(written, str):
             continue
-        home = paths.follow(launch, written.removesuffix(_MARKETPLACE))
+        home = paths.follow(launch, written.removesuffix(CLAUDE_MARKETPLACE))
         if home is None:
             continue
         for published in listed_plugins(finder, PLUGIN_FORMAT, home):

@@ -4,8 +4,7 @@ import argparse
 import os
 
 from contextcap.commands import options
-from contextcap.commands.compliance.checks import Choice, run_checks, summarise
-from contextcap.commands.compliance.chosen_files import CLAUDE_MD
+from contextcap.commands.compliance.checks import CLAUDE_MD, Choice, run_checks, summarise
 from contextcap.commands.input_files import WorkingDirectory, exit_code
 from contextcap.commands.surveying import surveyed
 from contextcap.errors import RunError, UsageError

@@ -1,15 +1,16 @@
 """The six compliance checks: rules of the gate, run on a chosen CLAUDE.md and folder of skills."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from contextcap.agents.base import Agent
+from contextcap.agents.claude.agent import FALLBACK_FILES, Claude
 from contextcap.agents.finder import FileFinder
+from contextcap.agents.model import Item
 from contextcap.agents.registry import settings_folders
 from contextcap.agents.skills import SKILL_FILE, Skill, find_skills
 from contextcap.agents.survey import Survey
-from contextcap.commands.compliance.chosen_files import CLAUDE_MD, ClaudeWithChosenFiles
 from contextcap.errors import UnreadableFile
 from contextcap.gate.findings import as_result
 from contextcap.gate.options import Options
@@ -24,6 +25,36 @@ from contextcap.rules.line_count import main_files
 from contextcap.rules.passive_has_actions import passive_files
 from contextcap.rules.rule import ERROR, NOTE, WARNING
 from contextcap.wording import counted
+
+CLAUDE_MD = "CLAUDE.md"
+
+
+class _ChosenClaude(Claude):
+    """Claude Code with another root file, and with more skills."""
+
+    root_file = CLAUDE_MD
+    chosen_skills: Sequence[Skill] = ()
+
+    def strict_files(self) -> tuple[str, ...]:
+        return (self.root_file, ".claude/CLAUDE.md")
+
+    def instructions(self, directory: str, *names: str) -> list[Item]:
+        if directory != paths.ROOT or self.root_file == CLAUDE_MD:
+            return super().instructions(directory, *names)
+        kept_names = [name for name in names if name not in (CLAUDE_MD, *FALLBACK_FILES)]
+        items = super().instructions(directory, *kept_names)
+        # Opened past `exclude`: a file that is named on the command line is wanted.
+        if document := self.library.find(self.root_file):
+            items.insert(0, self.item(self.root_file, document, "instructions"))
+        return items
+
+    def items_in(self, directory: str, launch: str) -> Iterator[Item]:
+        yield from super().items_in(directory, launch)
+        if directory == paths.ROOT:
+            for skill in self.chosen_skills:
+                item = self.item(skill.found_at, skill.document, "skill")
+                yield item.when_used()
+
 
 _CHECK_NAMES = {
     "line-count": "CLAUDE.md Line Count",
@@ -98,7 +129,7 @@ class _ChosenSurvey(Survey):
             self.skills = self._chosen_skills
 
     def _choose_agents(self, also: Collection[str]) -> list[Agent]:
-        reader = ClaudeWithChosenFiles(self.library, self.config, settings_folders())
+        reader = _ChosenClaude(self.library, self.config, settings_folders())
         reader.root_file = self._choice.claude_md
         reader.chosen_skills = list(self._chosen_skills.values())
         others = [agent for agent in super()._choose_agents(also) if agent.name != reader.name]

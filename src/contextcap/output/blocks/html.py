@@ -101,11 +101,13 @@ def _block(block: Block) -> str:
         case Table():
             return _table(block)
         case Bullets(items, is_numbered):
-            return _list("ol" if is_numbered else "ul", map(_inline, items))
+            tag = "ol" if is_numbered else "ul"
+            content = "".join(f"<li>{_inline(item)}</li>" for item in items)
+            return f"<{tag}>{content}</{tag}>"
         case Tree():
             return _tree(block)
         case Ranking():
-            return _ranking(block)
+            return _block(block.bullets)
         case Sparkline(values, caption):
             return chart(block, _inline(caption)) if values else f"<p>{_inline(caption)}</p>"
         case Shares():
@@ -117,21 +119,9 @@ def _block(block: Block) -> str:
             return f"<details><summary>{escape(summary)}</summary>{content}</details>"
 
 
-def _list(tag: str, items: Iterable[str]) -> str:
-    content = "".join(f"<li>{item}</li>" for item in items)
-    return f"<{tag}>{content}</{tag}>"
-
-
 def _tree(tree: Tree) -> str:
     items = [f'<li style="--depth:{depth}">{_inline(text)}</li>' for depth, text in tree.nodes]
     return f'<ul class="tree">{"".join(items)}</ul>'
-
-
-def _ranking(ranking: Ranking) -> str:
-    items = []
-    for name, claim, explanation in ranking.entries:
-        items.append(f"{_inline([Code(name), ': ', Strong(claim)])}<p>{_inline(explanation)}</p>")
-    return _list("ol", items)
 
 
 def _table(table: Table) -> str:

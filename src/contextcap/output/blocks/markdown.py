@@ -104,7 +104,7 @@ def _lines(block: Block) -> list[str]:
         case Tree(nodes):
             return [f"{'  ' * depth}- {_inline(text)}" for depth, text in nodes]
         case Ranking():
-            return _ranking(block)
+            return _bullets(block.bullets)
         case Sparkline():
             return [_inline([Code(bars(block)), " ", block.caption]).rstrip()]
         case Shares():
@@ -153,13 +153,6 @@ def _bullets(bullets: Bullets) -> list[str]:
         marker = f"{number}." if bullets.is_numbered else "-"
         lines.append(f"{marker} {_inline(item)}")
     return lines
-
-
-def _ranking(ranking: Ranking) -> list[str]:
-    items: list[Text] = []
-    for name, claim, explanation in ranking.entries:
-        items.append([Code(name), ": ", Strong(f"{claim}."), " ", explanation])
-    return _bullets(Bullets(items, is_numbered=True))
 
 
 def _fold(fold: Fold) -> list[str]:

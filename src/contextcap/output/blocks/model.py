@@ -119,6 +119,14 @@ class Ranking(NamedTuple):
 
     entries: Sequence[Entry]
 
+    @property
+    def bullets(self) -> Bullets:
+        """For the formats that have lists of their own."""
+        items: list[Text] = []
+        for name, claim, explanation in self.entries:
+            items.append([Code(name), ": ", Strong(f"{claim}."), " ", explanation])
+        return Bullets(items, is_numbered=True)
+
 
 class Layer(NamedTuple):
     source: str
