@@ -259,3 +259,11 @@ def test_a_link_out_of_the_repository_is_not_written_through(repo, tmp_path):
     (tmp_path / "other").write_text("mine")
     assert repo.link(FILE, tmp_path / "other").run("baseline").code == 3
     assert (tmp_path / "other").read_text("utf-8") == "mine"
+
+
+def test_advice_that_the_config_makes_an_error_is_no_longer_covered(repo):
+    path = ".claude/skills/a/SKILL.md"
+    repo.write({path: "---\nname: a\ndescription: Facts.\n---\nThe sky is blue.\n"}).run("baseline")
+    assert repo.check()["summary"]["baselined"] == 1
+    repo.write({".contextcap.yaml": "rules: {skill-no-actions: error}"})
+    assert repo.findings() == [("skill-no-actions", "error", path, 1)]

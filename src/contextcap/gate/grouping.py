@@ -9,6 +9,8 @@ what they show of a group:
 | A file takes several loads over one limit | `join_loads` | One finding | One | One |
 | A file's growth passes several limits | `join_growth` | Each | One | One |
 | The one that rules name | `by_cause` | Each | Each | One |
+
+A finding whose `cause` an earlier rule gave for an error never gets here: `collect` drops it.
 """
 
 from collections.abc import Iterable

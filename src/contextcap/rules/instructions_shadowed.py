@@ -31,7 +31,7 @@ the agent, list it under `exclude`.
 _SHARE_THAT_MAKES_A_COPY = 0.5
 _SHARE_THAT_WOULD_REPEAT = 0.15
 _POINTER_TOKENS = 150
-"""A file up to this size that names the other one is only a signpost."""
+"""A file up to this size that names the other one only points to it."""
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -71,7 +71,7 @@ def _misplaced(survey: Survey) -> Iterator[Finding]:
 
 
 def _is_main_file(survey: Survey, path: str, agent: str) -> bool:
-    """Others load an AGENTS.md in any folder, but only for someone who edits that folder."""
+    """Such as `.codex/AGENTS.md`. Other agents load it only for work inside that folder."""
     return paths.basename(path) in survey.agent(agent).instruction_files
 
 
@@ -145,7 +145,7 @@ def _share_in(document: Document, text: str) -> float:
 
 
 def _is_imported_there(winner: Document, hidden: Document) -> bool:
-    """A broken import of it has a finding of its own."""
+    """Then the import is broken, which `import-missing` reports."""
     name = paths.basename(hidden.path).lower()
     return any(name in mention.written.lower() for mention in winner.mentions)
 

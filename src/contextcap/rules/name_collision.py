@@ -33,7 +33,7 @@ class _Claim(NamedTuple):
 
 def check(context: Context) -> Iterator[Finding]:
     survey = context.survey
-    # The agents have noted what is wrong with these files already.
+    # A finder of its own, so that the faults of these files are not noted a second time.
     finder = FileFinder(survey.library, survey.config)
     by_pair: dict[frozenset[str], Finding] = {}
     for agent in survey.agents:
