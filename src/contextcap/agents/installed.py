@@ -87,7 +87,8 @@ class PluginLoad(Load):
             folder,
             load.content,
             load.framing_tokens,
-            lambda: load.on_demand,
+            lambda: load.deferred,
+            installed.pointers.linked_from,
         )
         self.launch = load.launch
         self.installed = installed

@@ -13,7 +13,7 @@ from contextcap.agents.finder import FileFinder
 from contextcap.agents.linked import Pointers
 from contextcap.agents.mcp.conventions import Format, Policy, Server
 from contextcap.agents.mcp.servers import McpServers
-from contextcap.agents.model import LINKED, STARTUP, Item, Load, Overhead, distinct
+from contextcap.agents.model import STARTUP, Item, Load, Overhead, distinct
 from contextcap.agents.notes import StartupHook
 from contextcap.config import Config, Limit
 from contextcap.documents import Document, Library
@@ -162,9 +162,10 @@ class Loader(ABC):
             layers.append(tools)
             startup += tools.startup
 
-        find_on_demand = partial(self._on_demand, launch, layers, startup)
+        find_deferred = partial(self._deferred, launch, layers, startup)
+        find_linked = self.pointers.linked_from
         framing = self.framing(startup, launch) if startup else 0
-        load = Load(self.name, self.title, launch, startup, framing, find_on_demand)
+        load = Load(self.name, self.title, launch, startup, framing, find_deferred, find_linked)
         load.overhead = self.overhead
         load.startup_hooks = list(self.startup_hooks(launch))
         load.unmeasured_servers = [one.server.name for one in servers if one.recording is None]
@@ -192,14 +193,13 @@ class Loader(ABC):
     def every_item(self) -> list[Item]:
         """Each thing that can load, once. It is "startup" only if it loads at the root."""
         root, *nested = self.loads
-        items = [*root.content, *root.on_demand]
+        items = [*root.content, *root.deferred]
         for load in nested:
             own = self.layer(load.directory, load.directory)
             trigger = f"when {self.title} is launched in {load.directory}/"
             items += [item.deferred(trigger) for item in own.startup]
             items += own.on_demand
-        # What one launch directory only points to, another may load.
-        items = distinct(item for item in items if item.kind != LINKED)
+        items = distinct(items)
         return items + self.pointers.linked_from(items)
 
     @cached_property
@@ -232,7 +232,7 @@ class Loader(ABC):
             return False
         return bool(self.layer(directory, directory).startup)
 
-    def _on_demand(self, launch: str, layers: list[Layer], startup: list[Item]) -> list[Item]:
+    def _deferred(self, launch: str, layers: list[Layer], startup: list[Item]) -> list[Item]:
         items = []
         for layer in layers:
             items += layer.on_demand
@@ -240,5 +240,4 @@ class Loader(ABC):
             for directory in self.directories_below(launch):
                 items += self.deferred_in(directory, launch)
         loaded = {item.identity for item in startup}
-        items = [item for item in distinct(items) if item.identity not in loaded]
-        return items + self.pointers.linked_from([*startup, *items])
+        return [item for item in distinct(items) if item.identity not in loaded]

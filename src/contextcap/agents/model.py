@@ -139,7 +139,8 @@ class Load:
         directory: str,
         content: list[Item],
         framing_tokens: int,
-        find_on_demand: Callable[[], list[Item]],
+        find_deferred: Callable[[], list[Item]],
+        find_linked: Callable[[list[Item]], list[Item]],
     ) -> None:
         self.agent = agent
         self.agent_title = agent_title
@@ -160,11 +161,18 @@ class Load:
         self.unmeasured_plugins: dict[str, str] = {}
         """Those whose files are elsewhere, each with the settings file that enables it."""
         self.startup_hooks: list[StartupHook] = []
-        self._find_on_demand = find_on_demand
+        self._find_deferred = find_deferred
+        self._find_linked = find_linked
+
+    @cached_property
+    def deferred(self) -> list[Item]:
+        """What the agent itself loads later."""
+        return self._find_deferred()
 
     @cached_property
     def on_demand(self) -> list[Item]:
-        return self._find_on_demand()
+        """The deferred items, and then the documents that the context points to."""
+        return self.deferred + self._find_linked([*self.content, *self.deferred])
 
     @cached_property
     def identities(self) -> set[tuple[str, ...]]:

@@ -58,7 +58,12 @@ def provenance(survey: Survey, path: str) -> Provenance | None:
 
 
 def _of_context(survey: Survey, path: str) -> Provenance | None:
-    return by_place(survey.repository, path) or _generated(survey, path)
+    def find() -> Provenance | None:
+        return by_place(survey.repository, path) or _generated(survey, path)
+
+    document = survey.documents.get(path)
+    row = survey.library.derive(document, "provenance", (), find) if document else find()
+    return Provenance._make(row) if row else None
 
 
 def _of_linked(survey: Survey, path: str) -> Provenance | None:

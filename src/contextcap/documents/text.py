@@ -42,7 +42,7 @@ def decode(data: bytes) -> Decoded:
         raise BinaryFile("is binary, or text in neither UTF-8 nor UTF-16 with a byte order mark")
     bom = _BOM.encode(encoding.name)
     return Decoded(
-        text=text.replace("\r\n", "\n").replace("\r", "\n"),
+        text=text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text,
         encoding=encoding.name,
         has_bom=data.startswith(bom),
         newline=_usual_newline(text),

@@ -33,6 +33,7 @@ from contextcap.rules.rule import (
 )
 from contextcap.rules.size import ONE_FILE, TOTAL, UNMEASURED
 
+_NO_SIZE = from_rule.Finding._field_defaults["size"]
 _SEVERITY_OF_GRADE = {SOFT: WARNING, ADVICE: NOTE}
 
 
@@ -76,11 +77,12 @@ def collect(context: Context, rules: Sequence[Rule], config: Config | None = Non
     survey = context.survey
     config = config or survey.config
     findings = Findings([], [])
+    causes_of_errors: set[str] = set()
     for rule in rules:
         is_off = config.defaults.rules.get(rule.id) == "off" and not config.overrides
         if is_off or (rule.judges in (CHANGE, BRANCH) and context.comparison is None):
             continue
-        explained = {finding.cause for finding in findings.active if finding.severity == ERROR}
+        explained = set(causes_of_errors)
         for found in _run(rule, context):
             # An earlier rule's error says enough, but each budget needs a ceiling of its own.
             if found.cause and found.cause in explained and not is_budget(rule.id):
@@ -96,6 +98,8 @@ def collect(context: Context, rules: Sequence[Rule], config: Config | None = Non
                 findings.suppressed.append(finding)
             else:
                 findings.active.append(finding)
+                if finding.severity == ERROR:
+                    causes_of_errors.add(finding.cause)
     findings.active.sort(key=report_order)
     return findings
 
@@ -199,7 +203,7 @@ def as_result(survey: Survey, rule_id: str, found: from_rule.Finding) -> Finding
     is_soft_limit = found.severity != ERROR and _has_soft_limit(RULES[rule_id])
     # Only Markdown is quoted: a line of an agent's settings can hold a secret.
     document = survey.documents_and_linked.get(found.path) if is_about_line else None
-    return Finding(
+    finding = Finding(
         rule=rule_id,
         severity=_SEVERITY_OF_GRADE.get(found.severity, found.severity),
         confidence=found.confidence,
@@ -219,14 +223,18 @@ def as_result(survey: Survey, rule_id: str, found: from_rule.Finding) -> Finding
         source=document.excerpt(found.line, found.line) if document else "",
         subject=found.subject,
         cause=found.cause,
+        is_advice=found.severity == ADVICE,
+        is_soft=found.severity == SOFT or is_soft_limit,
+    )
+    if found.size is _NO_SIZE:
+        return finding
+    return finding.replace(
         sizes=dict(found.size.amounts),
         size_severities=dict(found.size.severities),
         cost=found.size.cost,
         directory=found.size.directory,
         plugin=found.size.plugin,
         is_on_demand=found.size.is_on_demand,
-        is_advice=found.severity == ADVICE,
-        is_soft=found.severity == SOFT or is_soft_limit,
     )
 
 

@@ -4,6 +4,7 @@ That a file is one of those is a guess, so it never quiets a token budget's erro
 """
 
 import re
+from functools import cache, partial
 
 from contextcap.agents.folder_names import Provenance, of_directory
 from contextcap.agents.model import Load
@@ -22,11 +23,11 @@ from contextcap.rules.size import UNMEASURED
 def about_context(survey: Survey, findings: list[Finding], scope: str) -> list[Finding]:
     """Without those about templates and samples, unless the run was asked about their folder."""
     kept = []
+    is_left_out = cache(partial(_is_left_out, survey, scope))  # One file may have thousands.
     for finding in findings:
         is_exempt = finding.rule in ALSO_IN_TEMPLATES or _is_over_budget(survey, finding)
-        if not is_exempt and _is_for_agents_of_templates(survey, finding):
-            continue
-        if is_exempt or not _is_passed_over(survey, finding.path, scope):
+        agents = () if finding.plugin else tuple(finding.agents)
+        if is_exempt or not is_left_out(finding.path, agents):
             kept.append(finding)
     return kept
 
@@ -92,15 +93,10 @@ def _is_over_budget(survey: Survey, finding: Finding) -> bool:
     return True
 
 
-def _is_for_agents_of_templates(survey: Survey, finding: Finding) -> bool:
-    """Whether its agents are checked only because a template has files for them."""
-    if not finding.agents or finding.plugin or provenance(survey, finding.path):
-        return False
-    return all(survey.agent(name).is_only_in_templates for name in finding.agents)
-
-
-def _is_passed_over(survey: Survey, path: str, scope: str) -> bool:
+def _is_left_out(survey: Survey, scope: str, path: str, agents: tuple[str, ...]) -> bool:
     found = provenance(survey, path)
-    if found is None or not is_outside_context(survey, path):
-        return False
-    return not paths.is_within(scope, found.folder or paths.parent(path))
+    if found is None:
+        # Its agents may be checked only because a template has files for them.
+        return bool(agents) and all(survey.agent(name).is_only_in_templates for name in agents)
+    is_asked_about = paths.is_within(scope, found.folder or paths.parent(path))
+    return is_outside_context(survey, path) and not is_asked_about

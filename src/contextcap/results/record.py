@@ -19,7 +19,7 @@ class Record:
     """Fields that only other formats or Python callers read."""
 
     def __init__(self, **fields: Any) -> None:
-        vars(self).update(fields)
+        self.__dict__ = fields
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:

@@ -156,7 +156,8 @@ class DuplicateSearch:
 
     def _reachable(self, load: Load) -> set[str]:
         if load not in self._reach:
-            self._reach[load] = {item.path for item in load.items if item.is_text}
+            items = (*load.content, *load.deferred)
+            self._reach[load] = {item.path for item in items if item.is_text}
         return self._reach[load]
 
 

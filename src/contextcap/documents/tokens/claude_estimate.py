@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
+from string import ascii_letters, ascii_uppercase, punctuation
 
 from contextcap.documents.patterns import may_hold_cjk
 from contextcap.documents.tokens.counter import CURRENT_CLAUDE, OLDER_CLAUDE, TokenCounter
@@ -10,14 +12,9 @@ from contextcap.repo.facts import FactCache
 
 # Claude splits English much finer than cl100k_base does, and Chinese and Japanese no finer, so
 # one factor cannot serve both. What a text is made of decides.
-_PATTERNS = {
-    "letters": "[A-Za-z]",
-    "words": "[A-Za-z]+",
-    "capitals": "[A-Z]",
-    "punctuation": r"[!-/:-@\[-`{-~]+",
-    "han": "[\u3400-\u9fff]",
-    "kana": "[\u3040-\u30ff]",
-}
+_CHARACTERS = {"letters": ascii_letters, "capitals": ascii_uppercase}
+_RUNS = {"words": ascii_letters, "punctuation": punctuation}
+_CJK = {"han": "[\u3400-\u9fff]", "kana": "[\u3040-\u30ff]"}
 WEIGHTS = {
     CURRENT_CLAUDE: {
         "cl100k_base": 0.9384,
@@ -42,12 +39,21 @@ WEIGHTS = {
 
 def measure(text: str, cl100k_tokens: int) -> dict[str, int]:
     measures = {"cl100k_base": cl100k_tokens}
-    for name, pattern in _PATTERNS.items():
-        if name in ("han", "kana") and not may_hold_cjk(text):
-            measures[name] = 0
-            continue
-        _, measures[name] = re.subn(pattern, "", text)  # Counts without keeping the matches.
+    data = b" " + text.encode("utf-8", "surrogatepass")
+    for name, characters in _CHARACTERS.items():
+        measures[name] = data.translate(_marking(characters)).count(b"x")
+    for name, characters in _RUNS.items():
+        measures[name] = data.translate(_marking(characters)).count(b" x")
+    for name, pattern in _CJK.items():
+        # `subn` counts without keeping the matches.
+        measures[name] = re.subn(pattern, "", text)[1] if may_hold_cjk(text) else 0
     return measures
+
+
+@cache
+def _marking(characters: str) -> bytes:
+    """Turns these into `x` and all else into spaces, which is far quicker than a pattern."""
+    return bytes(ord("x" if chr(byte) in characters else " ") for byte in range(256))
 
 
 def weigh(measures: Mapping[str, int], weights: Mapping[str, float]) -> float:
