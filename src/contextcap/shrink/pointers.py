@@ -22,6 +22,8 @@ _MAX_LABEL_WORDS = 6
 _BOLD_LABEL = re.compile(
     r"\*\*(?=\S)([^*\n]{2,200})\*\*(?P<after>[:：]| \(|[ \t]*$)?", re.MULTILINE
 )
+_LONG_TEXT_CHARACTERS = 2400
+_LABEL_OF_ENTRY = re.compile(r"[-*+\d. ]*?\*\*([^*\n.]{2,40})\.?\*\*")
 _NUMBERING = re.compile(
     r"""^(?: (?:\d+(?:\.\d+)*|[IVX]+)[.):]\s+ | \d+(?:\.\d+)+\s+
     | (?i:step|phase)\ \d+(?:[.):]|\ [-–—])\s+ | [一二三四五六七八九十]+、\s*)""",
@@ -223,6 +225,7 @@ def pointer_with_headings(
     if len(top) > 1:
         headings = top
     titles = [heading_title(document.tree.source(heading)) for heading in headings]
+    titles = titles or _labels(document.tree, blocks)
     names: tuple[str, ...] = ()
     for shorten in (label, topic):
         listing = tuple(dict.fromkeys(filter(None, map(shorten, titles))))
@@ -234,6 +237,16 @@ def pointer_with_headings(
     if activities[1:] and all(map(_GERUND.match, activities)):
         return pointer._replace(subjects=activities, topics=())
     return pointer._replace(subjects=(in_a_sentence(title, document, phrases),))
+
+
+def _labels(tree: Tree, blocks: Sequence[Node]) -> list[str]:
+    """In a long text without headings, the bold words that open most of its entries."""
+    if not blocks or blocks[-1].end - blocks[0].start < _LONG_TEXT_CHARACTERS:
+        return []
+    entries = [entry for block in blocks for entry in (block.children or [block])]
+    texts = [tree.source(entry) for entry in entries if entry.kind in ("paragraph", "item")]
+    labels = [found[1] for found in map(_LABEL_OF_ENTRY.match, texts) if found]
+    return labels if 2 * len(labels) > len(texts) else []
 
 
 def in_a_sentence(title: str, document: Document, phrases: Phrases) -> str:

@@ -86,6 +86,14 @@ def test_an_index_table_gains_a_row(repo, fit):
     assert repo.read("CLAUDE.md") == f"## Billing\n\n{pointer('billing')}\n\n{table}{row}"
 
 
+def test_a_table_of_skills_gains_no_row(repo, fit):
+    table = "## Skills\n\n| Skill | File |\n|---|---|\n"
+    table += "".join(f"| {name} | `agent-docs/{name}/SKILL.md` |\n" for name in "xyz")
+    files = {f"agent-docs/{name}/SKILL.md": skill(name) for name in "xyz"}
+    fit({"CLAUDE.md": section("Billing") + table, **files}, "--budget", 190)
+    assert repo.read("CLAUDE.md") == f"## Billing\n\n{pointer('billing')}\n\n{table}"
+
+
 def test_a_pointer_names_the_folder_that_its_text_is_about(repo, fit):
     others = {f"web/{n}.ts": "" for n in range(9)} | {"db/a.sql": "", "db/b.sql": ""}
     fit(

@@ -132,7 +132,7 @@ def test_it_refuses_to_cut_many_files(repo, fit):
     rules = {f".claude/rules/{name}.md": section(name, 30) for name in "abcdef"}
     plan = fit({".contextcap.yaml": config, **rules}, code=1)
     assert plan["files"] == []
-    assert plan["unmet"][0]["refusal"].startswith("the plan that went further cut ")
+    assert plan["unmet"][0]["refusal"].startswith("the rest would take cutting ")
 
 
 def test_it_clears_the_error_where_the_warning_is_out_of_reach(repo, fit):
@@ -236,9 +236,36 @@ def test_only_large_topics_move_for_a_limit_that_is_out_of_reach(repo):
     assert lines("Views", 15) in repo.read("CLAUDE.md")
 
 
+def test_nothing_moves_that_would_come_little_closer(fit):
+    assert (
+        fit({"CLAUDE.md": INTRO + lines("Style", 400) + lines("Tables", 60)}, code=1)["files"] == []
+    )
+
+
+def test_no_rule_leaves_for_one_limit_while_the_file_fails_another(fit):
+    config = "budgets: {file: {warn: 1000, fail: 2000}}\n"
+    text = INTRO + lines("Style", 220) + manual("Cart", 50)
+    assert fit({".contextcap.yaml": config, "CLAUDE.md": text, **CODE}, code=1)["files"] == []
+
+
+def test_a_second_list_of_build_commands_stays(fit):
+    more = "".join(f"make {name}/build\n" for name in "abcd")
+    commands = (
+        f"## Start\n\n`make build`\n\n{lines('Style', 170)}## Parts\n\n```sh\n{more * 8}```\n"
+    )
+    assert fit({"CLAUDE.md": INTRO + commands}, code=1)["files"] == []
+
+
+def test_a_first_paragraph_that_says_when_stays_with_its_command(repo, fit):
+    opening = "## Notes\n\nAfter each change, a note is due:\n\n```sh\nnote --new\n```\n\n"
+    start = INTRO + lines("Style", 160) + opening
+    fit({"CLAUDE.md": start + "".join(f"- Kind {n} is for one job.\n" for n in range(50))})
+    assert repo.read("CLAUDE.md") == f"{start}{pointer('notes')}\n"
+
+
 def test_a_firm_rule_is_repeated_below_the_pointer(repo, fit):
-    rule = "**Never drop an old key** from the table."
-    plan = fit({"CLAUDE.md": f"{INTRO}{lines('Keys', 200)}Keys age. {rule} It hurts.\n"})
+    rule = "**Never drop an old key** from the table. Only a migration may."
+    plan = fit({"CLAUDE.md": f"{INTRO}{lines('Keys', 200)}{rule}\n"})
     assert plan["moved_constraints"] == []
     sentence = pointer("keys").replace("read", "read and follow")
     assert repo.read("CLAUDE.md") == f"{INTRO}## Keys\n\n{sentence}\n\n- {rule}\n"

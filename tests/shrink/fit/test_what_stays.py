@@ -126,7 +126,7 @@ def test_the_printed_plan_quotes_commands_and_points_to_descriptions(repo):
         "Lines that leave startup and say must, never or the like. Other rules may too:\n"
         "   CLAUDE.md -> agent-docs/a.md\n"
         "      line 5: You must sign it.\n"
-        "      also line 7\n"
+        "      in passing: line 7\n"
     ) in repo.write({"CLAUDE.md": text}).run("fit", "--budget", 200).out
 
 

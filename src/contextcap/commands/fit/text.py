@@ -52,7 +52,7 @@ def _constraints(result: FitResult) -> Iterator[str]:
             else:
                 descriptions.append(str(rule.line))
         if descriptions:
-            yield f"      also line {', '.join(descriptions)}"
+            yield f"      in passing: line {', '.join(descriptions)}"
 
 
 def _cross_references(result: FitResult) -> Iterator[str]:

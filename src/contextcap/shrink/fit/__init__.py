@@ -45,6 +45,8 @@ STEP_TITLES = {
 # Nobody reviews more than this in one change: it calls for a rewrite.
 _MAX_CUT_FILES = 3
 _MAX_NEW_FILES = 12
+# A plan that leaves a limit exceeded must at least take this much off the excess.
+_WORTHWHILE_SHARE = 1 / 3
 _NEEDED = "`fit` moves no more of this text without --budget"
 
 
@@ -61,7 +63,7 @@ def make_plan(survey: Survey, goal: Goal, tracking: Tracking, activity: Activity
     """`survey` has the agents whose limits must hold.
 
     A limit that cannot be met well is given up, and the plan is made again. To empty a file helps
-    nobody if its error stays, so only the largest topics move for such a limit.
+    nobody if its error stays, so only reference text moves for such a limit.
     """
     sources = Sources(_with_every_agent_in_use(survey), goal.kept_headings, tracking)
     sources.require_kept_headings()
@@ -78,9 +80,13 @@ def make_plan(survey: Survey, goal: Goal, tracking: Tracking, activity: Activity
             sections = SectionMoves(evidence, homes, goal, sections.ruled_out | harmful)
         elif missed := dict(_out_of_reach(preview, sections, given_up)):
             given_up |= missed
+            # Nobody wants a subdirectory's files cut for a limit that stays exceeded.
+            ignored |= missed.keys() & {one.key for one in _inner_loads(wanted, goal)}
         elif scattering := dict(_not_worth_it(wanted, preview)):
             ignored |= scattering.keys() & given_up.keys()
             given_up |= scattering
+        elif futile := set(_futile(wanted, preview)):
+            ignored |= futile
         else:
             return Plan(start.unmet, sections, preview, given_up)
 
@@ -123,12 +129,25 @@ def _not_worth_it(wanted: list[Overage], preview: Preview) -> Iterator[tuple[Lim
     if preview.goal.is_forced or (cut <= _MAX_CUT_FILES and added <= _MAX_NEW_FILES):
         return
     loads = [overage for overage in wanted if overage.load]
-    inner = [one for one in loads if one.load and one.load.directory != preview.goal.scope]
-    reason = (
-        f"the plan that went further cut {counted(cut, 'file')} into {counted(added, 'new one')}"
-    )
-    for overage in inner or loads or wanted:
+    reason = f"the rest would take cutting {counted(cut, 'file')} into {counted(added, 'new one')}"
+    for overage in _inner_loads(wanted, preview.goal) or loads or wanted:
         yield overage.key, _unmet(overage, reason)
+
+
+def _futile(wanted: list[Overage], preview: Preview) -> Iterator[Limit]:
+    """The limits of each file whose sections leave, though it comes little closer to any."""
+    excess = {one.key: one.size - one.limit for one in preview.unmet}
+    for path in () if preview.goal.is_forced else preview.edits.line_homes:
+        own = [one for one in wanted if path in one.files]
+        # A load that stays too large has come closer through other files, as a rule.
+        judged = [one for one in own if not (one.load and one.key in excess)]
+        left = [excess.get(one.key, 0) / (one.size - one.limit) for one in judged]
+        if left and min(left) > 1 - _WORTHWHILE_SHARE:
+            yield from (one.key for one in own)
+
+
+def _inner_loads(overages: list[Overage], goal: Goal) -> list[Overage]:
+    return [one for one in overages if one.load and one.load.directory != goal.scope]
 
 
 def _with_every_agent_in_use(survey: Survey) -> Survey:

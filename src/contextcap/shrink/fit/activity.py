@@ -44,7 +44,7 @@ class Command(NamedTuple):
     @property
     def task(self) -> str | None:
         """Such as "test" for `pytest` and for `npm run test:unit`, or "run" for `npm start`."""
-        is_argument = "/" in self.word
+        is_argument = "/" in self.word and self.program != "make"
         found = _TASK.search(self.program if is_argument else f"{self.word} {self.program}")
         if found:
             return found[1]

@@ -150,16 +150,23 @@ class Chooser:
     def _sections_for_some_tasks(self, overage: Overage) -> Iterator[_Batch]:
         reference = self._sections_of(Rank.REFERENCE, overage)
         rules = self._sections_of(Rank.ONE_SUBJECT, overage)
-        manuals = [move for move in rules if move.saving.tokens >= _MANUAL_TOKENS]
-        yield _Batch([move for move in reference if _topic_share(move, overage) >= 1] + manuals)
         shared = [move for move in reference if move.relocation and move.relocation.is_shared]
-        is_in_reach = overage.key not in self._given_up
-        if is_in_reach or shared[2:]:
-            yield _Batch(shared)
-        # Short rules, and parts that are hardly worth a file, leave only to meet the limit.
-        if is_in_reach:
-            others = [move for move in reference + rules if _topic_share(move, overage) >= 1 / 3]
-            yield _Batch(others, _LITTLE_ROOM)
+        topics = [move for move in reference if _topic_share(move, overage) >= 1]
+        if not self._can_pass(overage):
+            yield _Batch(topics)
+            yield _Batch(shared if shared[2:] else [])
+            return
+        yield _Batch(topics + [move for move in rules if move.saving.tokens >= _MANUAL_TOKENS])
+        yield _Batch(shared)
+        others = [move for move in reference + rules if _topic_share(move, overage) >= 1 / 3]
+        yield _Batch(others, _LITTLE_ROOM)
+
+    def _can_pass(self, overage: Overage) -> bool:
+        """Rules and small parts are worth moving only if that ends the errors, or a cut."""
+        if overage.key in self._given_up:
+            return False
+        failing = {subject for subject, _, _ in self._given_up}
+        return self._is_forced or overage.unit == "byte" or failing.isdisjoint(overage.files)
 
     def _is_to_blame(self, overage: Overage, parent: Load) -> bool:
         """Whether a directory adds most of its tokens, or far more than it must lose.

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from contextcap.agents.skills import SKILL_FILE
 from contextcap.documents.markdown.edit import Edit, edited
 from contextcap.repo import paths
 from contextcap.results.fit import CrossReference
@@ -140,7 +141,8 @@ def _index_for(path: str, needs: Needs, moves: list[Move]) -> _Index | None:
         folders = {paths.parent(named[row]) for row in rows if row in named}
         top = paths.parent(path) if len(folders) < 3 else path.partition("/")[0]
         beside = [row for row in rows if named.get(row, "").startswith(f"{top}/")]
-        if not beside or not source.pins.kept.isdisjoint(rows):
+        lists_skills = any(paths.basename(named[row]) == SKILL_FILE for row in beside)
+        if not beside or lists_skills or not source.pins.kept.isdisjoint(rows):
             continue
         cells = source.line(beside[-1]).strip().strip("|").split("|")
         columns = [at for at, cell in enumerate(cells) if paths.basename(named[beside[-1]]) in cell]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from contextcap.documents.markdown.edit import Edit
-from contextcap.documents.prose.constraints import binds, is_emphatic, split_sentences
+from contextcap.documents.prose.constraints import is_emphatic
 from contextcap.shrink.fit.homes import Home, Homes, Kind
 from contextcap.shrink.fit.limits import Goal, Size
 from contextcap.shrink.fit.need import Evidence, Need, Rank, Split
@@ -33,12 +33,12 @@ _GAP = re.compile(r"[-*_ \t]*")
 _LOADED_HOMES: set[Kind] = {"rule", "skill"}
 # A rule can be read by itself if it opens with its order, or shouts it, and refers to nothing.
 _FIRM_RULE = re.compile(
-    r"""(?!.*(?:@|\]\(|\]\[|\b(?:[Tt]his|[Tt]hese|above|below)\b))
-    (?=(?:\*\*)?(?:Never|Always|Prefer|Do\ NOT)\ |[A-Z*].*\b(?:MUST|NEVER|ALWAYS)\b)
-    .{20,200}[^:*]\**""",
+    r"""(?!.*(?:@|\]\(|\]\[|\b(?:[Tt]hese|above|below)\b))
+    (?=(?:\*\*)?(?:Never|Always|Do\ NOT|All\ .*\ must)\b|[A-Z*].*\b(?:MUST|NEVER|ALWAYS)\b)
+    .{20,300}[^:*]\**""",
     re.VERBOSE,
 )
-_MAX_FIRM_RULES = 3
+_MAX_FIRM_RULES = 4
 
 
 class Rewrite(NamedTuple):
@@ -61,7 +61,7 @@ class Relocation(NamedTuple):
     """The lines that go. The heading stays, and so does what more tasks need."""
     staying: tuple[Section, ...] = ()
     firm_rules: tuple[str, ...] = ()
-    """The sentences that are repeated below the pointer."""
+    """The rules that are repeated below the pointer."""
     is_shared: bool = False
     """Whether it goes, heading and all, to one document with other small sections."""
 
@@ -151,8 +151,8 @@ class SectionMoves:
         needs = self.evidence[source]
         rank, loss = split.need
         leaving = _lines_to_move(source, section, split.staying)
-        if rank < Rank.EVERY_TASK and needs.opens_with_summary(section):
-            leaving -= set(section.opening)
+        if not self._goal.is_forced:  # A figure that the user gave may leave no room for it.
+            leaving = leaving.difference(needs.summary(section))
         pointer = self._pointer(source, section, leaving)
         ruled_out = (self.ruled_out | _LOADED_HOMES) if split.staying else self.ruled_out
         home = self.homes.best(needs, section, pointer, ruled_out)
@@ -163,7 +163,7 @@ class SectionMoves:
         if home.header:
             self._claimed.add(home.path)
         relocation = Relocation(section, home, pointer, leaving, split.staying)
-        if not self._goal.is_forced:  # A figure that the user gave may leave no room for them.
+        if not self._goal.is_forced:
             relocation = relocation._replace(firm_rules=_firm_rules(source, section, leaving))
         left = [source.line(line) for line in section.lines if line not in leaving]
         left += ["", *relocation.stub(link_to(home.path, source.path))]
@@ -227,15 +227,12 @@ def with_gap_above(source: Source, section: Section) -> range:
 def _firm_rules(source: Source, section: Section, leaving: frozenset[int]) -> tuple[str, ...]:
     """An agent that never opens the new file must still know what is forbidden."""
     found = []
-    for rule in source.constraints_in(section.lines):
-        if rule.lines.start not in leaving or binds(" ".join(map(source.line, rule.lead_in))):
-            continue
+    for rule in source.rules_in(section.lines):
+        # A paragraph or an item is repeated whole: its second sentence may limit its first.
         text = rule._replace(lead_in=range(0)).text(source.line)
-        for at, sentence in enumerate(map(str.strip, split_sentences(text))):
-            # Further in, only one that the author stressed is likely to stand by itself.
-            is_inside = (at or rule.lead_in) and not re.search(r"^\*\*|`", sentence)
-            is_order = sentence.startswith("Prefer") or is_emphatic(sentence)
-            is_whole = sentence.count("**") % 2 == 0 and not is_inside
-            if is_order and is_whole and _FIRM_RULE.fullmatch(sentence):
-                found.append(sentence)
+        needs_its_list = rule.lead_in and not re.search(r"^\*\*|`", text)
+        is_prose = not source.line(rule.lines.start).startswith(("#", "|"))
+        is_firm = _FIRM_RULE.fullmatch(text) and is_emphatic(text)
+        if rule.lines.start in leaving and is_prose and is_firm and not needs_its_list:
+            found.append(text)
     return tuple(dict.fromkeys(found))[:_MAX_FIRM_RULES]

@@ -7,7 +7,7 @@ to keep a text.
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -27,8 +27,8 @@ from contextcap.shrink.pointers import is_numbered, says_nothing, topic
 
 _TITLE_OF_RULES = re.compile(
     r"""\b(?:rules|rule$|principles?|conventions?|constraints?|guidelines?|polic(?:y|ies)|standards
-    | style|patterns|philosophy|safety|terminology|contributing
-    | git|commit(?:s|ting)?|prs?|pull\ requests?
+    | style|patterns|philosophy|practices|discipline|safety|terminology
+    | contributing|git|commit(?:s|ting)?|prs?|pull\ requests?
     | regeln|règles|reglas|regras|правила)\b
     | 规则|规范|原则|约定|标准|提交|ルール|規約|規則|規範|原則|方針|コミット
     | 방침|규칙|원칙|컨벤션|커밋|체크리스트""",
@@ -42,6 +42,7 @@ _BEFORE_EVERY_CHANGE = re.compile(
     r"|committing|pushing)\b"
 )
 _OVERVIEW = re.compile(r"(?i)(?:project |repository )?overview")
+_LEANS_ON_THE_REST = re.compile(r"(?i)\b(?:below|following|follows|these|this section)\b")
 _TYPE_NAME = re.compile(r"(?:[A-Z][a-z0-9]+){2,}")
 _BULLET_AND_LABEL = re.compile(r"^[-*+\d. ]*(?:\*\*[^*]+(?::\*\*|\*\*\s*[:—–-]))?\s*")
 
@@ -61,7 +62,8 @@ _RULE_SHARE = 0.25
 _TOKENS_PER_ORDER = 400
 # Beyond this, rules under a plain title are the manual of one subject.
 _SHORT_TOKENS = 500
-_SUMMARY_TOKENS = 120
+_SUMMARY_CHARACTERS = 500
+_FEWEST_NEW_COMMANDS = 3
 
 
 class Rank(IntEnum):
@@ -169,11 +171,21 @@ class Needs:
         is_some = sum(one.is_order + one.is_rule for one in sentences) > 1
         return is_some and self._share_of_rules(lines) >= _RULE_SHARE
 
-    def opens_with_summary(self, section: Section) -> bool:
-        """Whether a few rules stand above its subsections, as the author's own short form."""
-        last = self.source.line(section.opening[-1]).rstrip("* ")
-        is_brief = section.opening_tokens <= _SUMMARY_TOKENS and not last.endswith((":", "："))
-        return bool(section.children) and is_brief and self.gives_rules(section.opening)
+    def summary(self, section: Section) -> range:
+        """Its first paragraph, if that tells in short what to do. The rest is then the detail."""
+        first, *rest = section.blocks
+        if first.kind != "paragraph":
+            return range(0)
+        last = first
+        if rest and self.source.line(first.last_line).rstrip("* ").endswith((":", "：")):
+            last, *rest = rest  # It introduces a command or a list.
+        lines = range(section.heading.stop, last.lines.stop)
+        text = self.source.text(lines)
+        is_brief = len(text) <= _SUMMARY_CHARACTERS and 3 * len(lines) < len(section.lines)
+        instructs = any(one.is_rule or one.is_step for one in self._sentences_in(first.lines))
+        instructs |= text.lstrip().startswith(("Before ", "After ", "When "))
+        stands_alone = last.kind != "heading" and not _LEANS_ON_THE_REST.search(text)
+        return lines if rest and is_brief and instructs and stands_alone else range(0)
 
     def only_describes(self, section: Section) -> bool:
         """Whether it has no rule, step, command, warning or pointer to another document."""
@@ -225,7 +237,8 @@ class Needs:
             return True
         run = [path for line, path in self._named if line in lines and line in self._command_lines]
         holds_tools = any(paths.is_within(path, folder) for path in run for folder in folders)
-        if holds_tools or len(self._places_in(lines)) <= len(folders):
+        enough = max(len(folders) + 1, len(self.source.text(lines)) / _CHARACTERS_PER_PATH)
+        if holds_tools or len(self._places_in(lines)) < enough:
             return False
         return self._activity.share_of_work(folders) < _MAINLY
 
@@ -241,7 +254,7 @@ class Needs:
         if section.opening in self._command_sections or self._is_list_of_commands(section):
             return Rank.COMMANDS
         is_overview = not section.parent and _OVERVIEW.fullmatch(topic(section.title))
-        if section.is_preface or (is_overview and section.size.tokens <= _SHORT_TOKENS):
+        if section.is_preface or is_overview:
             return Rank.EVERY_TASK
         if self._is_index(section) or self._is_read_by_a_test(section):
             return Rank.EVERY_TASK
@@ -270,6 +283,7 @@ class Needs:
         rest = set(lines).difference(*(one.lines for one in self._staying(section, Rank.REFERENCE)))
         orders = sum(one.is_order for one in self._sentences_in(rest))
         has_rules = orders > max(1, section.size.tokens / _TOKENS_PER_ORDER)
+        has_rules |= self._share_of(rest, lambda one: one.is_rule or one.is_step) >= _RULE_SHARE
         return Rank.ONE_SUBJECT if has_rules or (is_among_rules and is_short) else Rank.REFERENCE
 
     def _staying(self, section: Section, rank: Rank) -> list[Section]:
@@ -343,10 +357,13 @@ class Needs:
         return len(commands) * _TOKENS_PER_ENTRY / max(section.opening_tokens, 1)
 
     def _share_of_rules(self, lines: Collection[int]) -> float:
+        return self._share_of(lines, lambda sentence: sentence.is_rule)
+
+    def _share_of(self, lines: Collection[int], counts: Callable[[_Sentence], bool]) -> float:
         """Of its prose. An example beside a rule makes it no less of one."""
         sentences = self._sentences_in(lines)
-        rules = sum(one.characters for one in sentences if one.is_rule)
-        return rules / max(sum(one.characters for one in sentences), 1)
+        counted = sum(one.characters for one in sentences if counts(one))
+        return counted / max(sum(one.characters for one in sentences), 1)
 
     def _sentences_in(self, lines: Collection[int]) -> list[_Sentence]:
         return [one for line in lines for one in self._sentences.get(line, ())]
@@ -391,9 +408,11 @@ class Needs:
             density = self._command_density(section)
             is_named = any(_is_title_of(task, section.title) for task in tasks)
             new = (tasks | commands & self._proven) - given if tasks else set()
-            if is_named or (density >= 1 and new):
+            everyday = {one for one in commands if one.task in tasks & {*_EVERYDAY_TASKS}}
+            adds_some = new or len(everyday - given) >= _FEWEST_NEW_COMMANDS
+            if is_named or (density >= 1 and adds_some):
                 found.add(section.opening)
-                given |= new
+                given |= new | everyday
             for task in tasks:
                 is_everyday = task in _EVERYDAY_TASKS or task in self._proven
                 if is_everyday and density > in_passing.get(task, (0,))[0]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from contextcap.agents.survey import Survey
-from contextcap.documents.prose.constraints import EVERY_RULE, binds, split_sentences
+from contextcap.documents.prose.constraints import EVERY_RULE
 from contextcap.documents.text import unified_diff
 from contextcap.gate.options import Options
 from contextcap.gate.run import run_gate
@@ -99,8 +99,7 @@ class Preview:
                 if destination == path and not unloaded:
                     continue
                 line, text = rule.lines.start, rule.text(source.line, EVERY_RULE)
-                binding = {one.strip() for one in split_sentences(text) if binds(one)}
-                if binding and binding <= repeated:
+                if rule._replace(lead_in=range(0)).text(source.line) in repeated:
                     continue
                 moved = MovedConstraint(path=path, line=line, text=text, destination=destination)
                 found.setdefault((path, line), moved)
