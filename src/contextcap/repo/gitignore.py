@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
-
-from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+from collections.abc import Callable
+from functools import cached_property
 
 from contextcap.repo import paths
 from contextcap.repo.git import decode
@@ -22,7 +19,9 @@ class Ignores:
     def _patterns_in(self, directory: str) -> list[_Pattern]:
         if directory not in self._by_directory:
             text = decode(self._read(paths.join(directory, ".gitignore")) or b"")
-            self._by_directory[directory] = list(_parse(text))
+            lines = text.removeprefix("\ufeff").splitlines()
+            patterns = [_Pattern(line) for line in lines if line and not line.startswith("#")]
+            self._by_directory[directory] = patterns
         return self._by_directory[directory]
 
     def matches(self, path: str, *, is_folder: bool) -> bool:
@@ -30,7 +29,7 @@ class Ignores:
         for directory in reversed(paths.lineage(paths.parent(path))):
             inside = path.removeprefix(paths.prefix(directory))
             for pattern in reversed(self._patterns_in(directory)):
-                if pattern.matches(inside, is_folder):
+                if pattern.literal in inside and pattern.matches(inside, is_folder):
                     return pattern.ignores
         return False
 
@@ -46,26 +45,28 @@ class Ignores:
         return self._folders[folder]
 
 
-class _Pattern(NamedTuple):
-    expression: re.Pattern[str]
-    ignores: bool
-    needs_folder: bool
+class _Pattern:
+    def __init__(self, line: str) -> None:
+        self.ignores = not line.startswith("!")
+        self._needs_folder = line.rstrip(" ").endswith("/")
+        self._line = line.rstrip(" ").removesuffix("/") if self._needs_folder else line
+        plain_start = line.partition("[")[0].partition("\\")[0]
+        self.literal = max(re.split("[*?/!]", plain_start), key=len).strip()
+        """Every match holds it. Few paths do, so few patterns are ever compiled."""
 
     def matches(self, path: str, is_folder: bool) -> bool:
-        if self.needs_folder and not is_folder:
+        if (self._needs_folder and not is_folder) or self._expression is None:
             return False
         # pathspec also matches what lies inside a named folder, and marks that with a group.
-        found = self.expression.search(path)
+        found = self._expression.search(path)
         return found is not None and not any(found.groupdict().values())
 
+    @cached_property
+    def _expression(self) -> re.Pattern[str] | None:
+        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-def _parse(text: str) -> Iterator[_Pattern]:
-    for line in text.removeprefix("\ufeff").splitlines():
-        needs_folder = line.rstrip(" ").endswith("/")
-        if needs_folder:
-            line = line.rstrip(" ").removesuffix("/")
-        # Git skips a malformed pattern too.
-        with contextlib.suppress(ValueError, re.error):
-            expression, ignores = GitIgnoreSpecPattern.pattern_to_regex(line)
-            if expression is not None:
-                yield _Pattern(re.compile(expression), bool(ignores), needs_folder)
+        try:
+            expression, _ = GitIgnoreSpecPattern.pattern_to_regex(self._line)
+            return None if expression is None else re.compile(expression)
+        except (ValueError, re.error):  # Git skips a malformed pattern too.
+            return None
