@@ -115,7 +115,8 @@ def _parse(job: str, document: Document) -> None:
     """Asks for what the rules want of a document's tree, which leaves it in the cache."""
     if job == _FOR_ALL:
         named_paths(document)
-        named_commands(document)
+        if named_commands(document):
+            _ = document.code_blocks
         return
     _ = document.passages
     if document.path.endswith("/SKILL.md"):

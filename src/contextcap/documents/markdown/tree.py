@@ -43,7 +43,10 @@ _OTHER_CONTAINERS: dict[str, Kind] = {
     "Emphasis": "emphasis",
     "Strong": "strong",
 }
-_TOO_DEEP = lazy_pattern(rf"\n(?: {{0,3}}+(?:>|[-*+] |\d{{1,9}}[.)] )){{{MAX_NESTING + 1}}}")
+_TOO_DEEP = lazy_pattern(
+    rf"\n(?=[-*+> \d.)]{{{MAX_NESTING}}})"  # Most lines fail this test, which is far quicker.
+    rf"(?: {{0,3}}+(?:>|[-*+] |\d{{1,9}}[.)] )){{{MAX_NESTING + 1}}}"
+)
 _TRAILING_BLANKS = lazy_pattern(r"(?<![ \t])[ \t]++$", re.MULTILINE)
 # 1 for each UTF-8 byte that continues a character, and 0 for each that starts one.
 _CONTINUES = bytes(0x80 <= byte < 0xC0 for byte in range(256))
