@@ -272,7 +272,7 @@ def test_a_sentence_may_name_a_lone_file_that_had_gone(project):
         ("URLs are in `src/route.py`.", "warning"),
         ("- `src/billing.py`: invoices", "warning"),
         ("Invoices are in `src/billing.py`.", "note"),
-        ("Name it well, e.g. `src/route.py`.", "note"),
+        ("Name it well, e.g. `src/route.py`.", None),
         ("Invoices are in `lib/billing.py`.", None),
         ("Invoices are in `src/billing.csv`.", None),
         ("Create `src/route.py`.", None),
@@ -301,3 +301,13 @@ def test_a_record_or_a_sample_is_a_note(repo, path, text):
 def test_a_broken_link_in_a_text_that_was_copied_in(project, more, severity):
     project.write({".claude/rules/r.md": f"Link so: [db](prisma/schema.prisma). {more}"}).commit()
     assert stale(project) == [("reference-missing", severity, 1, None)]
+
+
+@pytest.mark.parametrize(
+    ("reworded", "count"), [("- `old_helper()`: totals", 1), ("Stop calling `old_helper()`.", 0)]
+)
+def test_a_name_that_is_taken_along_into_a_new_line(repo, reworded, count):
+    repo.write(CODE | {"AGENTS.md": "Call `old_helper()`.\n"}).commit()
+    commit = remove(repo, "src/routes.py")
+    repo.write({"AGENTS.md": f"{reworded}\n"}).commit()
+    assert stale(repo) == [("name-missing", "warning", 1, commit)] * count

@@ -20,10 +20,13 @@ _DEFINITION = lazy_pattern(
     )""",
     re.VERBOSE,
 )
-_ASSIGNMENT = lazy_pattern(r"\s*(?:\w+ +)*§(?::[^=]+| [\w.\[\]*]+)? +=(?![=>])(?!.*\.§)")
+_ASSIGNMENT = lazy_pattern(r"\s*(?:\w+ +)*§(?::[^=]+| [\w.\[\]*]+)? +=(?![=>])")
 # A flag, a setting, a variable of the environment and a tool get their name from a string.
 _STRING = lazy_pattern(r"""["'](?:-\w, )?(?:--|(?:\w+\.)+)?§(?:["',]| [<\[])|\benv\.§""")
 _DATA = lazy_pattern(r"\.(?:json[c5]?|ya?ml|toml|lock|sum|xml|html?|svg|csv|snap|map|sql|log)$")
+_TEST = lazy_pattern(r"(?:^|[/._])(?:tests?|spec)[/._]")
+_IN_WORD = lazy_pattern(r"\w")
+_REST = lazy_pattern(r"(?P<line>.*)(?P<next>\n\s*\S.*|)")
 _LONGEST_LINE = 500
 
 
@@ -34,6 +37,10 @@ def is_used(name: str, data: bytes | None) -> bool:
 
 def defines(name: str, path: str, files: Repository, *, by_string: bool = True) -> bool:
     data = None if _DATA.search(path) else files.fresh().read_if_present(path)
+    if not data or data.startswith(b"{"):
+        return False
+    # A test only repeats a string, and a word such as "GitHub" is text for people.
+    by_string = by_string and not _TEST.search(path) and not (name[0].isupper() and name.isalnum())
     for line, _ in _lines_with(name, data):
         if _is_definition(name, line) or (by_string and _STRING.search(line[:_LONGEST_LINE])):
             return True
@@ -65,12 +72,18 @@ def renamed_to(name: str, old: bytes | None, new: bytes | None) -> str | None:
 def _lines_with(name: str, data: bytes | None) -> Iterator[tuple[str, str]]:
     """Each line of code that has the name, with § for it, and the next line that is not blank."""
     text = _text(data)
-    spelling = re.sub("[-_]", "[-_]", name)
-    whole = re.compile(rf"{spelling}\b(?<!\w{spelling})")
-    for match in re.finditer(rf"{whole.pattern}.*(?=(?P<next>\n\s*\S.*|))", text):
-        line = whole.sub("§", text[text.rfind("\n", 0, match.start()) + 1 : match.end()])
-        if len(line) > _LONGEST_LINE or not _IN_COMMENT.match(line):
-            yield line, match["next"]
+    for spelling in dict.fromkeys((name.replace("-", "_"), name.replace("_", "-"))):
+        at = text.find(spelling)
+        while at >= 0:
+            end = at + len(spelling)
+            if not _IN_WORD.search(text[at - 1 : at] + text[end : end + 1]):
+                rest = _REST.match(text, end)
+                assert rest
+                line = text[text.rfind("\n", 0, at) + 1 : at] + "§" + rest["line"]
+                if len(line) > _LONGEST_LINE or not _IN_COMMENT.match(line):
+                    yield line, rest["next"]
+                end = rest.end("line")
+            at = text.find(spelling, end)
 
 
 @lru_cache(maxsize=2)
@@ -81,5 +94,6 @@ def _text(data: bytes | None) -> str:
 def _is_definition(name: str, line: str) -> bool:
     if len(line) > _LONGEST_LINE:
         return False
-    is_constant = name[0].isupper() or not line[0].isspace()
+    is_alias = f".{name}" in line  # As in `const Format = Intl.Format`.
+    is_constant = (name[0].isupper() or not line[0].isspace()) and not is_alias
     return bool(_DEFINITION.match(line) or (is_constant and _ASSIGNMENT.match(line)))

@@ -20,7 +20,8 @@ _LOOKS_BACK = lazy_pattern(
     r"|removed|deleted|retired|renamed|replaced|migrated|dropped)\b|已删除|已移除|不再|廃止"
     r"|\b(?:not|never|don['’]t|avoid|instead of|updated|added|fixed)(?: \w+)?\W*§"
 )
-_OFFERS_EXAMPLE = lazy_pattern(r"(?i)\be\.g\.|\b(?:example|like|create|new|add|touch)|例")
+_HEADS_A_LOG = lazy_pattern(r"(?i)change ?log|recent (?:change|update)|^\W*(?:v\d+\.\d|\d{4}-\d\d)")
+_OFFERS_EXAMPLE = lazy_pattern(r"(?i)\be\.g\.|\b(?:like|create|new|add|touch)\b|example|例")
 _END_OF_SENTENCE = lazy_pattern(r"[.!?] (?=[A-Z])|。")
 _NO_WORDS = lazy_pattern(r"`[^`]*`|\[[^\]]*\](?:\([^)]*\))?|\S*[./]\S*")
 _SENTENCE_AROUND = lazy_pattern(r"[^\W\d_][^:：|]*§|§[`*)]* [a-z]")
@@ -48,11 +49,16 @@ class Mention(NamedTuple):
     @property
     def looks_back(self) -> bool:
         """Whether the line tells of the past or warns off the thing, and so stays true."""
+        document = self.place.document
+        heading = document.tree_as_meant.heading_above(document.offset_of(self.line))
+        if heading and _HEADS_A_LOG.search(document.line(heading.first_line)):
+            return True
         return _LOOKS_BACK.search("§".join(self._sentence())) is not None
 
     @property
     def is_example(self) -> bool:
-        return _OFFERS_EXAMPLE.search(self._sentence()[0]) is not None
+        written = self.place.document.line(self.line)[self.columns[0] - 1 : self.columns[1] - 1]
+        return _OFFERS_EXAMPLE.search(self._sentence()[0] + written) is not None
 
     @property
     def is_entry(self) -> bool:
@@ -71,8 +77,9 @@ class Mention(NamedTuple):
 
     def severity_of_gone(self, commit: str | None) -> str:
         """Of something that a change removes or, with a commit, that history shows to be gone."""
-        may_be_true = self.place.may_be_record or self.looks_back or self.allows_absence
-        return NOTE if commit and may_be_true else WARNING
+        if commit and (self.place.may_be_record or self.looks_back or self.allows_absence):
+            return NOTE
+        return WARNING
 
     def finding(self, severity: str, subject: str, message: str, advice: str) -> Finding:
         place = self.place

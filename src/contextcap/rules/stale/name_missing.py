@@ -19,7 +19,7 @@ from contextcap.rules.rule import NOTE, PAST, Context, Finding, Fix, Rule
 from contextcap.rules.stale.definitions import defines, has_own_definition, is_used, renamed_to
 from contextcap.rules.stale.lines import Mention
 from contextcap.rules.stale.moves import Step
-from contextcap.rules.stale.past import InChange, Past, pasts
+from contextcap.rules.stale.past import InChange, InHistory, Past, Then, pasts
 from contextcap.rules.stale.pins import MANIFESTS, Pin, every_pin, key_of, pins_of
 from contextcap.rules.stale.places import Place, ending_in, once_per_file, places
 
@@ -65,6 +65,8 @@ class Name(NamedTuple):
     is_skill: bool
     line: int
     column: int
+    is_bare: bool = False
+    """Whether it stands in prose without backticks."""
 
     @property
     def key(self) -> bytes:
@@ -102,7 +104,7 @@ def _mentions(survey: Survey) -> dict[bytes, list[tuple[Place, Name]]]:
     mentions: dict[bytes, list[tuple[Place, Name]]] = {}
     for place in places(survey):
         for name in () if place.is_published else _names(place.document):
-            if not name.is_skill:
+            if not (name.is_skill or (name.is_bare and place.is_linked)):
                 mentions.setdefault(name.key, []).append((place, name))
     return mentions
 
@@ -145,8 +147,10 @@ def _find(document: Document) -> Iterator[Name]:
             if _SKILL_NAME.fullmatch(text) and ("-" in text or _KIND_OF_SKILL.search(beside)):
                 yield Name(text, True, number, start + 1)
         for word in _WORD.finditer(line):
-            if len(word[1]) >= _SHORTEST and _is_name(word, kind, word.start() in in_spans):
-                yield Name(word[1], False, number, word.start(1) + 1)
+            is_in_span = word.start() in in_spans
+            if len(word[1]) >= _SHORTEST and _is_name(word, kind, is_in_span):
+                is_bare = kind == PROSE and not is_in_span
+                yield Name(word[1], False, number, word.start(1) + 1, is_bare)
 
 
 def _is_name(word: re.Match[str], kind: str, is_in_span: bool) -> bool:
@@ -173,13 +177,17 @@ def _code(survey: Survey, past: Past) -> Found:
     unused = _unused(survey, suspects)
     yield from _moved(past, [one for key in sorted(suspects - unused) for one in mentions[key]])
 
-    dated = []
+    dated: list[tuple[Place, Name, Then, str | None]] = []
     for place, name in (mention for key in sorted(unused) for mention in mentions[key]):
-        if then := past.when_written(place, name.line, name.text):
-            dated.append((place, name, then))
+        if written := past.when_written(place, name.line, name.text):
+            dated.append((place, name, written, None))
+            mention = name.mention(place)
+            if isinstance(past, InHistory) and mention.is_entry and not mention.looks_back:
+                first = past.when_first_named(written, name.text)
+                dated.append((place, name, first, written.commit))
     if not dated:
         return
-    homes = _by_name(past.changed_code({then.commit for *_, then in dated}), unused)
+    homes = _by_name(past.changed_code({then.commit for _, _, then, _ in dated}), unused)
 
     @cache
     def left_by(step: Step) -> dict[bytes, list[str]]:
@@ -187,12 +195,14 @@ def _code(survey: Survey, past: Past) -> Found:
         return _by_name(((one, step.after.fresh().read_if_present(one)) for one in code), unused)
 
     samples = cache(_sample_code)
-    for place, name, then in dated:
+    for place, name, then, reworded_in in dated:
         defining = (one for one in homes.get(name.key, ()) if defines(name.text, one, then.files))
         path = next(defining, None)
         if path is None or has_own_definition(samples(place), name.text, path, then.files):
             continue
-        if gone := _last_removal(name, path, past, left_by):
+        gone = _last_removal(name, path, past, left_by)
+        # Whoever removes a name and rewords its line in one commit means the line to stay.
+        if gone and (reworded_in is None or reworded_in != gone.step.commit):
             yield place, name, _with_new_name(name.text, gone, survey.repository)
 
 

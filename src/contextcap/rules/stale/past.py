@@ -1,5 +1,6 @@
 """What the repository held when a line was written, by a change or by Git's history."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 # A word that is no part of a path, a name or a version. Other scripts count letter by letter.
 _PLAIN_WORD = lazy_pattern(r"(?<![\w`/.-])[A-Za-z]++(?![\w`/(-]|\.\w)|[^\W\x00-\x7f]")
 _VERSIONS = 6
+_NAME = lazy_pattern(r"\w[\w-]*+", re.ASCII)
 _TOKEN = lazy_pattern(r"[A-Za-z_]++|[0-9]++")
 
 
@@ -143,6 +145,11 @@ class InHistory(Past):
         """The files and folders of any commit whose last names are these."""
         return [path for path in self._history.listing.named(ending) if path.endswith(ending)]
 
+    def when_first_named(self, then: Then, name: str) -> Then:
+        """A list that is reworded often takes its names along unchecked."""
+        commit = self._lines[then.path].first_with_name.get(name, then.commit)
+        return Then(self._at(commit), then.path, commit)
+
     def _first_version(self, path: str, line: str, mention: str) -> "_Version | None":
         if path not in self._lines:
             self._lines[path] = _Lines()
@@ -207,6 +214,7 @@ class _Lines:
 
     def __init__(self) -> None:
         self._seen: set[str] = set()
+        self.first_with_name: dict[str, str] = {}
         self._by_words: dict[tuple[str, str], list[tuple[str, str]]] = {}
 
     def add(self, text: str, commit: str) -> None:
@@ -214,6 +222,8 @@ class _Lines:
         for line in set(text.split("\n")) - self._seen:
             self._seen.add(line)
             words = _words(line)
+            for name in _NAME.findall(line):
+                self.first_with_name.setdefault(name, commit)
             for token in {"", *_TOKEN.findall(line)}:
                 self._by_words.setdefault((words, token), []).append((line, commit))
 

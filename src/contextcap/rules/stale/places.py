@@ -153,9 +153,9 @@ class Place:
 
     @cached_property
     def knows_the_repository(self) -> bool:
-        """Whether it names a file of this project. A text that was copied in names none."""
+        """Whether it names a path of this project. A text that was copied in names none."""
         for named in named_paths(self.document):
-            if len(named.names) > 1 and named.has_extension and not named.names[0].startswith("."):
+            if len(named.names) > 1 and not named.names[0].startswith("."):
                 found = self.find(named, self.survey.repository)
                 if found and found.base == self._home:
                     return True

@@ -1,6 +1,5 @@
 """The paths that lead nowhere, whether or not anything proves that they should."""
 
-import posixpath
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -125,33 +124,52 @@ def _never_there(place: Place, history: InHistory, told: set[tuple[str, int]]) -
     if place.is_linked or place.is_published or not place.knows_the_repository:
         return
     every_file = [one for one in named_paths(place.document) if one.has_extension]
-    real = {named.start for named in every_file if place.find(named, files)}
-    real_lines = {named.line for named in every_file if named.start in real}
+    real = {named.start: place.find(named, files) for named in every_file}
+    listed = {(one.line, paths.parent(at.path)) for one in every_file if (at := real[one.start])}
     for named in every_file:
         mention = Mention(place, named.line, named.columns)
-        is_listed = named.style == DRAWN or (named.style == CODE and mention.is_entry)
-        is_placed = len(named.names) > 1 and _is_checkable(place, named)
-        if named.start in real or (place.path, named.start) in told or not (is_placed or is_listed):
+        is_new = not real[named.start] and (place.path, named.start) not in told
+        if not is_new or history.ever_named("/".join(named.names)):
             continue
-        if history.ever_named("/".join(named.names)) or ending_in("/".join(named.names), files):
+        path = _in_real_folder(place, named)
+        if path is None or mention.looks_back or mention.allows_absence or mention.is_example:
             continue
-        homes = (one for one in place.readings(named) if is_placed or one.folder)
-        path = next((one.path for one in homes if files.is_folder(paths.parent(one.path))), None)
-        if path is None or mention.looks_back or mention.allows_absence or place.is_ignored(named):
-            continue
-        stem, extension = posixpath.splitext(paths.basename(path))
+        stem, extension = _letters(path), path[path.rfind(".") :]
         beside = [paths.basename(one) for one in files.children(paths.parent(path))]
-        stems = [one.removesuffix(extension) for one in beside if one.endswith(extension)]
-        follows_pattern = place.document.text[named.start - 1 : named.start] in ("}", "*", ">")
-        if not stems or follows_pattern or named.is_partial:
-            continue
-        alike = get_close_matches(stem, stems[:_MOST_COMPARED], n=1, cutoff=_NEARLY_THE_SAME)
-        is_among_real = is_listed and not real_lines.isdisjoint((named.line - 1, named.line + 1))
-        is_sure = (alike or is_among_real) and not (place.may_be_record or mention.is_example)
-        advice = f"Did you mean {alike[0]}{extension}?" if alike else _CORRECT_OR_DELETE
-        message = f"{path} does not exist, and no commit has it"
-        finding = _finding(WARNING if is_sure else NOTE, place, named, message, advice)
-        yield finding._replace(subject=path, confidence="medium" if is_sure else "low")
+        kin = [one for one in beside if one.endswith(extension)]
+        stems = {_letters(one): one for one in kin[:_MOST_COMPARED]}
+        alike = [stems[one] for one in get_close_matches(stem, stems, 1, _NEARLY_THE_SAME)]
+        namesakes = ending_in(named.names[-1], files)
+        alike += [one for one in namesakes if paths.is_within(one, paths.parent(path))]
+        is_listed = named.style == DRAWN or (named.style == CODE and mention.is_entry)
+        neighbours = [(named.line + step, paths.parent(path)) for step in (-1, 1)]
+        is_among_real = is_listed and not listed.isdisjoint(neighbours)
+        is_sure = bool(alike and place.is_instructions) or is_among_real
+        if stem and kin and (is_sure or len(named.names) > 1):
+            severity = WARNING if is_sure and not place.may_be_record else NOTE
+            advice = f"Did you mean {alike[0]}?" if alike else _CORRECT_OR_DELETE
+            message = f"{path} does not exist, and no commit has it"
+            finding = _finding(severity, place, named, message, advice)
+            yield finding._replace(subject=path, confidence="medium" if is_sure else "low")
+
+
+def _letters(path: str) -> str:
+    """Of a file's name before its first dot. Dates and serial numbers would make names alike."""
+    return "".join(filter(str.isalpha, paths.basename(path).partition(".")[0]))
+
+
+def _in_real_folder(place: Place, named: NamedPath) -> str | None:
+    """A file's name alone has a folder only in a command, a tree or a list that gives one."""
+    files = place.survey.repository
+    follows_pattern = place.document.text[named.start - 1 : named.start] in ("}", "*", ">", "/")
+    is_checkable = named.style == DRAWN or _is_checkable(place, named)
+    if follows_pattern or not is_checkable or ending_in("/".join(named.names), files):
+        return None
+    for reading in place.readings(named):
+        is_placed = len(named.names) > 1 or reading.folder or named.style == SHELL
+        if is_placed and files.is_folder(paths.parent(reading.path)):
+            return None if place.is_ignored(named) else reading.path
+    return None
 
 
 def _as_one(findings: list[Finding]) -> Iterator[Finding]:

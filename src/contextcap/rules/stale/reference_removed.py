@@ -71,8 +71,10 @@ class Removed(NamedTuple):
     def may_be_deliberate(self) -> bool:
         """A sentence may well name what its author knew to be gone. An entry or a command won't."""
         place, named = self.place, self.named
-        if not self.is_late or named.style in (LINK, DRAWN):
+        if not self.is_late or named.style == LINK:
             return False
+        if place.is_linked or named.style == DRAWN:
+            return place.is_linked
         if named.style == SHELL:
             return "#" in place.document.line(named.line)[: named.column]
         knows_new_name = self.new is not None and paths.basename(self.new) in place.document.text
@@ -202,8 +204,7 @@ class _Search:
     def _last_seen(self, named: NamedPath, then: Then) -> Then | None:
         """For a line that was written from an older text, after the path had gone."""
         history, ending = self._past, _ending(named)
-        is_whole = named.has_extension or named.written.endswith("/") or named.style == DRAWN
-        if not isinstance(history, InHistory) or not is_whole or named.is_partial:
+        if not isinstance(history, InHistory) or not _is_whole(named):
             return None
         formerly = history.ever_named(ending)
         if not formerly or ending_in(ending, self._now) or self._was_there(named, then):
@@ -290,18 +291,13 @@ class _Search:
     def _by_ending(self, named: NamedPath, then: Then) -> Reading | None:
         """A text about one package may write `utils/dates.ts` for `web/src/utils/dates.ts`."""
         ending = _ending(named)
-        is_short = named.style in (CODE, BARE, DRAWN) and named.written[0] not in "./"
-        is_folder = named.written.endswith("/") or named.style == DRAWN
-        is_telling = (named.has_extension or is_folder) and "/" in ending
-        is_telling = is_telling or (named.has_extension and named.style != BARE)
-        if not (is_short and is_telling) or self._place.is_published or named.is_partial:
+        is_short = named.style in (CODE, BARE, DRAWN, SHELL) and named.written[0] not in "./"
+        if not (is_short and _is_whole(named)) or self._place.is_published:
             return None
         matches = ending_in(ending, then.files)
-        if len(matches) != 1 or ending_in(ending, self._now):
+        if len(matches) != 1 or ending_in(ending, self._now) or by_place(then.files, matches[0]):
             return None
         (old,) = matches
-        if not paths.is_within(old, paths.home(self._place.path)) or by_place(then.files, old):
-            return None
         if named.style == DRAWN and not self._is_own_tree(named, then):
             return None
         if "/" not in ending and self._is_among_strangers(named, then):
@@ -324,6 +320,12 @@ class _Search:
             return files.exists(path)
 
         return self._past.ending([path], holds)
+
+
+def _is_whole(named: NamedPath) -> bool:
+    """Whether its spelling shows that it is a file or a folder, as that of `and/or` does not."""
+    is_marked = named.has_extension or named.written.endswith("/") or named.style == DRAWN
+    return is_marked and not named.is_partial
 
 
 def _ending(named: NamedPath) -> str:

@@ -42,7 +42,7 @@ _NAME_BEFORE = lazy_pattern(
 _OWN_LABEL = lazy_pattern(r"(?i)(?:^|[|(])[\s*>-]*(?:current )?version[\s*`:|]+$")
 # Matched against a line with § for the number: "left Go §", "§+ has", and a remark in parentheses.
 _IN_SENTENCE = lazy_pattern(
-    r"(?:\b(?!with\b|and\b)[a-z]+ |\()[^\s§]+ v?§|§\+? (?!with |and |or )[a-z]"
+    r"(?:\b(?!with |and |[A-Z]\w* [A-Z]+ )[A-Za-z]+ |\()[^\s§]+ v?§|§\+?[ '](?!with |and |or )[a-z]"
 )
 _RUNTIMES = ("go", "node", "python", "rust", "ruby", "java", "php", "bun", "deno")
 
