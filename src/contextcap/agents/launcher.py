@@ -4,9 +4,10 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from contextcap.agents.model import NOMINAL_CHECKOUT
+from contextcap.tuples import NamedTuple
 
 
 class Installation(NamedTuple):

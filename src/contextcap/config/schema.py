@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from contextcap.errors import UsageError
+from contextcap.tuples import NamedTuple
 from contextcap.wording import listed, shortened
 
 _TYPE_NAMES = {

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from contextcap.config import Config
 from contextcap.documents.data import strings
+from contextcap.tuples import NamedTuple
 
 if TYPE_CHECKING:  # A repository with no server never imports it.
     from contextcap.agents.mcp.config import Endpoint

@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from contextcap.agents.base import Agent
 from contextcap.agents.installed import Installed
@@ -22,6 +21,7 @@ from contextcap.agents.measure.running import AgentRunner, FirstRequest
 from contextcap.agents.measure.safe_copy import SafeCopy
 from contextcap.repo import paths
 from contextcap.results.measure import Difference, MeasuredAgent, Part, Withheld
+from contextcap.tuples import NamedTuple
 from contextcap.wording import counted
 
 NOT_PREDICTED, NOT_SENT, COPIES, SIZE = "not-predicted", "not-sent", "copies", "size"

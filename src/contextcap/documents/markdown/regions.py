@@ -2,11 +2,12 @@
 
 from bisect import bisect_left
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from contextcap.documents.markdown.fences import PLAIN_LANGUAGES, code_blocks, is_shell_language
 from contextcap.documents.markdown.links import links
 from contextcap.documents.markdown.tree import Tree
+from contextcap.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from contextcap.documents import Document
