@@ -62,6 +62,8 @@ class FileFinder:
     def fault(self, fault: Fault) -> None:
         if not self.config.is_excluded(fault.path):
             self.notes.faults[fault] = None
+            if fault.kind == "unreadable":
+                self.library.refused.add(fault.path)
 
     def leads_somewhere(self, path: str) -> bool:
         """Whether a path exists in the repository. Notes the link if one fails on the way."""

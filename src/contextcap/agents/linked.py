@@ -129,8 +129,8 @@ class Pointers:
         return Item(path, LINKED, ON_DEMAND, cost, chain, trigger=trigger)
 
     def _find_named(self, source: str, folders: list[str]) -> dict[str, int]:
-        if any(one.path == source and one.kind == "unreadable" for one in self._notes.faults):
-            return {}  # It is past an input limit, and has an error for that.
+        if source in self._library.refused:
+            return {}
         document = self._library.open(source)
         find = partial(self._files_named, document, folders)
         found: dict[str, int] = {}

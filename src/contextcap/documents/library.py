@@ -23,6 +23,8 @@ class Library:
         self.repository = repository
         self.count = count
         self.cache = cache
+        self.refused: set[str] = set()
+        """Files past an input limit. Each has its error, and searching it could take minutes."""
         self._on_open = on_open
         self._digest_of_rules = functools.cache(_digest_of_all)
         self._opened: dict[str, Document | UnreadableFile] = {}

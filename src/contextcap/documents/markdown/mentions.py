@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from contextcap.documents.markdown.tree import Tree
 from contextcap.documents.patterns import lazy_pattern
@@ -11,8 +12,8 @@ from contextcap.tuples import NamedTuple
 MAX_MENTIONS = 10_000
 """Readers stop at one more than this."""
 
-_IN_PROSE = lazy_pattern(r"(?<!\S)@((?:\\ |[^\s\\]|\\(?!\s))++)")
-_ANYWHERE = lazy_pattern(r"(?<![^ \t\n])@([^ \t\n]+)")
+_IN_PROSE = lazy_pattern(r"@(?<!\S@)((?:\\ |[^\s\\]|\\(?!\s))++)")
+_ANYWHERE = lazy_pattern(r"@(?<![^ \t\n]@)([^ \t\n]+)")
 _CODE_OR_MENTION = lazy_pattern(r"(?P<code>`++[^`]*+`++)|(?<![^\s*_])@[^\s`*]++")
 _LINE_MARKERS = " \t-*+>.0123456789"
 
@@ -27,16 +28,18 @@ class Mention(NamedTuple):
 
 def mentions_in_prose(tree: Tree) -> list[Mention]:
     """Claude Code's reading: after whitespace or at the start of a text node, never in code."""
+    return list(_located(tree.text, _in_text_runs(tree)))
+
+
+def _in_text_runs(tree: Tree) -> Iterator[tuple[int, str]]:
     text = tree.text
-    positions = []
     for start, end in tree.text_runs:
         if text.find("@", start, end) < 0:
             continue
         is_escaped = text[start - 1 : start] == "\\"
         for found in _IN_PROSE.finditer(text[start:end]):
             if found.start() or not is_escaped:
-                positions.append((start + found.start(), found[1]))
-    return list(_located(tree.text, positions))
+                yield start + found.start(), found[1]
 
 
 def mentions_in_list_items(tree: Tree) -> list[Mention]:
@@ -48,7 +51,7 @@ def mentions_in_list_items(tree: Tree) -> list[Mention]:
         elif block.kind in ("code", "html", "quote", "table"):
             lines.difference_update(block.lines)
     in_prose = {(mention.line, mention.column) for mention in mentions_in_prose(tree)}
-    positions = [(found.start(), found[1]) for found in _IN_PROSE.finditer(tree.text)]
+    positions = ((found.start(), found[1]) for found in _IN_PROSE.finditer(tree.text))
     return [
         mention
         for mention in _located(tree.text, positions)
@@ -59,12 +62,9 @@ def mentions_in_list_items(tree: Tree) -> list[Mention]:
 def mentions_outside_backticks(text: str) -> list[Mention]:
     """Gemini CLI's reading: anywhere but between matching runs of backticks."""
     edges = _backtick_edges(text)
-    positions = []
-    for found in _ANYWHERE.finditer(text):
-        is_shielded = bisect_right(edges, found.start()) % 2 == 1
-        if not is_shielded:
-            positions.append((found.start(), found[1]))
-    return list(_located(text, positions))
+    # An odd number of edges before it puts a mention between backticks.
+    outside = (one for one in _ANYWHERE.finditer(text) if bisect_right(edges, one.start()) % 2 == 0)
+    return list(_located(text, ((found.start(), found[1]) for found in outside)))
 
 
 def without_imports(text: str) -> str:
@@ -92,11 +92,11 @@ def _backtick_edges(text: str) -> list[int]:
     return edges
 
 
-def _located(text: str, positions: list[tuple[int, str]]) -> Iterator[Mention]:
+def _located(text: str, positions: Iterable[tuple[int, str]]) -> Iterator[Mention]:
     line = line_start = 0
     line_end = -1
     content = ""
-    for position, written in positions[: MAX_MENTIONS + 1]:
+    for position, written in islice(positions, MAX_MENTIONS + 1):
         if position > line_end:
             line += text.count("\n", line_end + 1, position) + 1
             line_start = text.rfind("\n", 0, position) + 1

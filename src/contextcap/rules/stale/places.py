@@ -15,7 +15,6 @@ from contextcap.documents.markdown.named_paths import CODE, DRAWN, LINK, NamedPa
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import Repository, paths
 from contextcap.repo.sources import MISSING
-from contextcap.rules.agent_notes import faults
 from contextcap.rules.rule import NOTE, Finding, Related
 
 _ENDS_A_PATH = lazy_pattern(r"[\s()<>`'\"#?|]")
@@ -29,9 +28,7 @@ def places(survey: Survey) -> list["Place"]:
 
     def find() -> list[Place]:
         linked = [path for path in survey.linked if not is_changelog(path)]
-        # A file past an input limit has its error, and reading on could take minutes.
-        refused = {fault.path for fault, _ in faults(survey, "unreadable")}
-        read = [path for path in (*survey.documents, *linked) if path not in refused]
+        read = [path for path in (*survey.documents, *linked) if path not in survey.library.refused]
         return [Place(survey, path) for path in read if not is_outside_context(survey, path)]
 
     return survey.remember("places", find)
@@ -194,5 +191,10 @@ class Place:
 
 def ending_in(ending: str, files: Repository) -> list[str]:
     """The files and folders anywhere whose last names are these."""
+    return list(each_ending_in(ending, files))
+
+
+def each_ending_in(ending: str, files: Repository) -> Iterator[str]:
+    """A name such as `index.ts` has thousands, and each is confirmed on disk."""
     alike: list[str] = files.observe("named", ending)
-    return [path for path in alike if path.endswith(ending) and files.exists(path)]
+    return (path for path in alike if path.endswith(ending) and files.exists(path))
