@@ -39,6 +39,7 @@ class Git:
         if not online:
             self._environment |= _OFFLINE
         self._reader: subprocess.Popen[bytes] | None = None
+        self._known_filters: set[str] | None = None
         self.fetch_missing: Callable[[str], None] | None = None
         """For a caller that may use the network: gets an object that a partial clone lacks."""
 
@@ -100,7 +101,9 @@ class Git:
 
     def filters(self, paths: str) -> dict[str, str]:
         """The filter that this clone runs for each path that has one. `paths` is NUL-separated."""
-        names = self._filter_names()
+        if self._known_filters is None:
+            self._known_filters = self._filter_names()
+        names = self._known_filters
         if not names:
             return {}
         answer = self.run("check-attr", "-z", "--stdin", "filter", stdin=paths + "\0")

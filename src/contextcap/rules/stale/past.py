@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from contextcap.agents.comparison import Comparison
@@ -83,14 +83,19 @@ class InChange(Past):
         self._comparison = comparison
         self.before = comparison.base_files
         self._after = comparison.head.repository
+        self._old_lines = cache(lambda path: set(_text(self.before, path).split("\n")))
         self._lines: dict[str, _Lines] = {}
 
     def when_written(self, place: Place, line: int, mention: str) -> Then | None:
         path = self._comparison.renames.get(place.path, place.path)
+        text = place.document.line(line)
+        # Most lines are as they were, and need no search for a similar one.
+        if mention in text and text in self._old_lines(path):
+            return Then(self.before, path, self._comparison.commit)
         if path not in self._lines:
             self._lines[path] = _Lines()
             self._lines[path].add(_text(self.before, path), self._comparison.commit)
-        _, commit = self._lines[path].first_with(place.document.line(line), mention)
+        _, commit = self._lines[path].first_with(text, mention)
         return Then(self.before, path, commit) if commit else None
 
     @cached_property
