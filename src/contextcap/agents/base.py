@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from contextcap.agents.folder_names import of_directory
@@ -93,6 +92,8 @@ class Agent(Loader):
     @classmethod
     def launcher(cls) -> "Launcher | None":
         """What `measure` starts it by, if its folder has a `launch.py`."""
+        from importlib.util import find_spec  # No check needs it.
+
         module = f"contextcap.agents.{cls.name}.launch"
         if find_spec(module) is None:
             return None
