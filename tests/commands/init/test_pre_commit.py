@@ -18,6 +18,8 @@ META = "- repo: meta  # Ours, né ici 🙂\n  hooks:\n  - id: identity\n"
 LAYOUTS = {
     "empty": ("", f"repos:\n{INDENTED}", ""),
     "comments": ("# contextcap, one day", f"\nrepos:\n{INDENTED}", ""),
+    "only a marker": ("---\n", f"repos:\n{INDENTED}", ""),
+    "parted": (f"repos:\n{META}\n{META}", f"\n{OURS}", ""),
     "no repos": ("fail_fast: true\n", f"repos:\n{INDENTED}", ""),
     "null": ("repos:  # None yet", "\n" + INDENTED.rstrip(), "\nfail_fast: true\n"),
     "flush": (f"repos:\n{META}", OURS, ""),

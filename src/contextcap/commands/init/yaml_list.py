@@ -78,12 +78,12 @@ def _addition(text: str, keys: Sequence[str], more: Any) -> Edit:
     node, name, missing = _find(text, keys)
     more = _nested(missing, more)
     layout = _layout(text, node)
-    if node is None:
+    if node is None or (name is None and node.id == "scalar"):  # Nothing but comments or `---`.
         return _on_new_lines(text, len(text), _lines(more, 0, layout))
     is_flow = node.id != "scalar" and node.flow_style
     is_in_json = is_flow and text.lstrip().startswith("{")
-    if node.id == "scalar" or not (node.value or is_in_json):
-        column = name.start_mark.column + layout.step if name else 0
+    if node.id == "scalar" or not (node.value or is_in_json or name is None):
+        column = name.start_mark.column + layout.step
         return _in_place_of_empty(text, node, _lines(more, column, layout))
     if is_flow and node.id == "mapping":
         raise MalformedData("it is written in braces")
