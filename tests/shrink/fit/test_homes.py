@@ -86,6 +86,12 @@ def test_an_index_table_gains_a_row(repo, fit):
     assert repo.read("CLAUDE.md") == f"## Billing\n\n{pointer('billing')}\n\n{table}{row}"
 
 
+def test_a_new_document_has_the_licence_of_its_source(repo, fit):
+    licence = "<!--\nSPDX-License-Identifier: MIT\n-->\n\n"
+    fit({"CLAUDE.md": licence + section("A")}, "--budget", 120)
+    assert repo.read("agent-docs/a.md") == f"{licence}# A\n\n{prose('a')}\n"
+
+
 def test_a_table_of_skills_gains_no_row(repo, fit):
     table = "## Skills\n\n| Skill | File |\n|---|---|\n"
     table += "".join(f"| {name} | `agent-docs/{name}/SKILL.md` |\n" for name in "xyz")
@@ -277,6 +283,8 @@ def test_a_heading_that_says_when_is_not_called_an_area(repo, fit):
         ("as the Indexes section says", "Indexes"),
         ('see "Old columns"', "Old columns"),
         ("「Indexes」を参照", "Indexes"),
+        ("as in the indexes below", "indexes"),
+        ("as in the example below", None),
         ("see *Schema* below", None),
         ("we like *Indexes*", None),
         ("**Indexes**: each key has one. See the database", None),

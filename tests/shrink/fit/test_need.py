@@ -228,18 +228,36 @@ def test_a_topic_moves_whole_though_a_part_would_do(repo, fit):
     assert plan["files"] == ["CLAUDE.md", "agent-docs/billing.md"]
 
 
-def test_only_large_topics_move_for_a_limit_that_is_out_of_reach(repo):
-    text = INTRO + lines("Style", 220) + lines("Tables", 60) + lines("Views", 15)
+def test_nothing_leaves_a_file_that_would_meet_none_of_its_limits(repo):
+    text = INTRO + lines("Style", 220) + lines("Tables", 160)
     run = repo.write({"CLAUDE.md": text}).run("fit", "--write")
-    assert run.code == 1
-    assert "   CLAUDE.md: 310 -> 251 lines, still over the limit of 200\n" in run.out
-    assert lines("Views", 15) in repo.read("CLAUDE.md")
+    assert (run.code, repo.read("CLAUDE.md")) == (1, text)
+    assert "   CLAUDE.md: 392 lines, still over the limit of 200\n" in run.out
 
 
-def test_nothing_moves_that_would_come_little_closer(fit):
-    assert (
-        fit({"CLAUDE.md": INTRO + lines("Style", 400) + lines("Tables", 60)}, code=1)["files"] == []
+def test_reference_text_leaves_to_meet_one_limit_of_two(fit):
+    config = "budgets: {file: {warn: 1000, fail: 2500}}\n"
+    text = INTRO + lines("Style", 220) + lines("Tables", 160)
+    plan = fit({".contextcap.yaml": config, "CLAUDE.md": text}, code=1)
+    assert plan["files"] == ["CLAUDE.md", "agent-docs/tables.md"]
+    assert [unmet["unit"] for unmet in plan["unmet"]] == ["line"]
+
+
+@pytest.mark.parametrize(
+    ("title", "moves"),
+    [("Logging Standards", True), ("Coding Standards", False), ("Hard Rules", False)],
+)
+def test_long_standards_leave_only_if_they_have_one_subject(fit, title, moves):
+    plan = fit(
+        {"CLAUDE.md": INTRO + lines("Style", 100) + manual(title, 120)}, code=0 if moves else 1
     )
+    assert bool(plan["files"]) == moves
+
+
+def test_a_section_stays_whose_marker_a_script_reads(repo, fit):
+    text = f"{INTRO}{lines('Counts', 90)}<!-- @route-count -->12\n\n{lines('Tables', 120)}"
+    repo.write({"CLAUDE.md": text, "sync.json": '{"route-count": {"CLAUDE.md": 1}}'}).commit()
+    assert fit({})["files"] == ["CLAUDE.md", "agent-docs/tables.md"]
 
 
 def test_no_rule_leaves_for_one_limit_while_the_file_fails_another(fit):

@@ -5,7 +5,7 @@
 - sections: the sections that can move
 - activity, need: what is done in the repository, and so which tasks need each section
 - homes: where each would go
-- moves: those and the other ways to save tokens
+- moves, rewrites: those moves, and the other ways to save tokens
 - choosing: which moves to make
 - edits: the files' new text
 - preview: whether the result meets the limits and loses nothing
@@ -45,8 +45,6 @@ STEP_TITLES = {
 # Nobody reviews more than this in one change: it calls for a rewrite.
 _MAX_CUT_FILES = 3
 _MAX_NEW_FILES = 12
-# A plan that leaves a limit exceeded must at least take this much off the excess.
-_WORTHWHILE_SHARE = 1 / 3
 _NEEDED = "`fit` moves no more of this text without --budget"
 
 
@@ -62,8 +60,8 @@ class Plan(NamedTuple):
 def make_plan(survey: Survey, goal: Goal, tracking: Tracking, activity: Activity) -> Plan:
     """`survey` has the agents whose limits must hold.
 
-    A limit that cannot be met well is given up, and the plan is made again. To empty a file helps
-    nobody if its error stays, so only reference text moves for such a limit.
+    A limit that cannot be met well is given up, and the plan is made again. To cut a file helps
+    nobody if all its errors stay, so nothing leaves it unless that meets some limit.
     """
     sources = Sources(_with_every_agent_in_use(survey), goal.kept_headings, tracking)
     sources.require_kept_headings()
@@ -80,8 +78,6 @@ def make_plan(survey: Survey, goal: Goal, tracking: Tracking, activity: Activity
             sections = SectionMoves(evidence, homes, goal, sections.ruled_out | harmful)
         elif missed := dict(_out_of_reach(preview, sections, given_up)):
             given_up |= missed
-            # Nobody wants a subdirectory's files cut for a limit that stays exceeded.
-            ignored |= missed.keys() & {one.key for one in _inner_loads(wanted, goal)}
         elif scattering := dict(_not_worth_it(wanted, preview)):
             ignored |= scattering.keys() & given_up.keys()
             given_up |= scattering
@@ -130,24 +126,18 @@ def _not_worth_it(wanted: list[Overage], preview: Preview) -> Iterator[tuple[Lim
         return
     loads = [overage for overage in wanted if overage.load]
     reason = f"the rest would take cutting {counted(cut, 'file')} into {counted(added, 'new one')}"
-    for overage in _inner_loads(wanted, preview.goal) or loads or wanted:
+    inner = [one for one in loads if one.load and one.load.directory != preview.goal.scope]
+    for overage in inner or loads or wanted:
         yield overage.key, _unmet(overage, reason)
 
 
 def _futile(wanted: list[Overage], preview: Preview) -> Iterator[Limit]:
-    """The limits of each file whose sections leave, though it comes little closer to any."""
-    excess = {one.key: one.size - one.limit for one in preview.unmet}
+    """The limits of each file whose sections leave, though that meets none of them."""
+    unmet = {overage.key for overage in preview.unmet}
     for path in () if preview.goal.is_forced else preview.edits.line_homes:
-        own = [one for one in wanted if path in one.files]
-        # A load that stays too large has come closer through other files, as a rule.
-        judged = [one for one in own if not (one.load and one.key in excess)]
-        left = [excess.get(one.key, 0) / (one.size - one.limit) for one in judged]
-        if left and min(left) > 1 - _WORTHWHILE_SHARE:
-            yield from (one.key for one in own)
-
-
-def _inner_loads(overages: list[Overage], goal: Goal) -> list[Overage]:
-    return [one for one in overages if one.load and one.load.directory != goal.scope]
+        own = {overage.key for overage in wanted if path in preview.sources.leaders(overage.files)}
+        if own <= unmet:
+            yield from own
 
 
 def _with_every_agent_in_use(survey: Survey) -> Survey:

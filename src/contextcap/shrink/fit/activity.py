@@ -30,7 +30,6 @@ _TASK = re.compile(
     r"(?:\b|_|py|es|c)(test|lint|build|check|format|fmt|validate|verify|commit|dev(?=\b))s?(?:\b|_)"
 )
 _STARTS = re.compile(r"(?:^|[_:.-])(?:start|launch|(?:run)?server?|run$)(?:$|[_:.-])")
-_TEST_FILE = re.compile(r"(?:test|spec)(?!.*\.md$)")
 _NAME = re.compile(r"[\w./][\w./:-]*", re.ASCII)
 _RUNS_THE_NEXT_WORD = ("run", "exec", "npx", "task", "bash", "sh", "python", "python3")
 
@@ -86,7 +85,7 @@ class Activity:
         self._repository = repository
         self._git = git
         self._runs = runs
-        self._tests: dict[str, str] = {}
+        self._readers: dict[str, str] = {}
         self._folders_of_runs = [_folders_above(run.files) for run in runs]
 
     def share_of_work(self, folders: Collection[str]) -> float:
@@ -97,14 +96,14 @@ class Activity:
             share = min(sum(self._file_counts[one] for one in folders) / len(self._files), 1)
         return max(share, _share_touching(self._folders_of_runs, folders))
 
-    def tests_naming(self, name: str) -> str:
-        """The text of the tests that name a file, and so may read its sections."""
-        if name not in self._tests:
+    def code_naming(self, name: str) -> str:
+        """The text of the tests, scripts and settings that name a file, and so may read it."""
+        if name not in self._readers:
             found = self._git and self._git.ask("grep", "-lzIF", "-e", name)
-            tests = [one for one in (found or "").split("\0") if _TEST_FILE.search(one)]
-            texts = map(self._repository.read_if_present, tests)
-            self._tests[name] = b"\n".join(filter(None, texts)).decode(errors="replace")
-        return self._tests[name]
+            readers = [one for one in (found or "").split("\0") if one and not is_document(one)]
+            texts = map(self._repository.read_if_present, readers)
+            self._readers[name] = b"\n".join(filter(None, texts)).decode(errors="replace")
+        return self._readers[name]
 
     def files_named_after(self, type_name: str) -> list[str]:
         """`plaid_item.rb` for `PlaidItem`. None, where several could be meant."""

@@ -15,7 +15,7 @@ _MIN_GAIN = {"token": 15, "line": 2, "byte": 80}
 # A subsection leaves a gap among its siblings, so it must be larger to count as a topic.
 _PART_FACTOR = 1.5
 # So many tokens on one subject are a manual, which authors expect to find in its own file.
-_MANUAL_TOKENS = 1500
+_MANUAL_TOKENS = 1000
 # A plan that only just meets a limit leaves the next edit to break it again.
 _ROOM = 0.1
 _LITTLE_ROOM = 0.02
@@ -151,18 +151,15 @@ class Chooser:
         reference = self._sections_of(Rank.REFERENCE, overage)
         rules = self._sections_of(Rank.ONE_SUBJECT, overage)
         shared = [move for move in reference if move.relocation and move.relocation.is_shared]
-        topics = [move for move in reference if _topic_share(move, overage) >= 1]
-        if not self._can_pass(overage):
-            yield _Batch(topics)
-            yield _Batch(shared if shared[2:] else [])
-            return
-        yield _Batch(topics + [move for move in rules if move.saving.tokens >= _MANUAL_TOKENS])
+        manuals = [move for move in rules if move.saving.tokens >= _MANUAL_TOKENS]
+        yield _Batch([move for move in reference if _topic_share(move, overage) >= 1] + manuals)
         yield _Batch(shared)
-        others = [move for move in reference + rules if _topic_share(move, overage) >= 1 / 3]
-        yield _Batch(others, _LITTLE_ROOM)
+        if self._can_pass(overage):
+            others = [move for move in reference + rules if _topic_share(move, overage) >= 1 / 3]
+            yield _Batch(others, _LITTLE_ROOM)
 
     def _can_pass(self, overage: Overage) -> bool:
-        """Rules and small parts are worth moving only if that ends the errors, or a cut."""
+        """Short rules and small parts are worth moving only if that ends the errors, or a cut."""
         if overage.key in self._given_up:
             return False
         failing = {subject for subject, _, _ in self._given_up}

@@ -1,5 +1,6 @@
 """Makes the moves on the files' text. Every line ends up in exactly one place."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from contextcap.shrink.fit.sections import ties
 from contextcap.shrink.fit.sources import Source, Sources, titles, why_derived
 from contextcap.shrink.links import link_to
 from contextcap.shrink.pointers import Pointer, in_a_sentence
+
+_LICENCE = re.compile(r"<!--(?:(?!-->).)*SPDX-License-Identifier:.*?-->", re.DOTALL)
 
 
 class EditedFiles(NamedTuple):
@@ -232,10 +235,10 @@ class _File:
             holder, home = self.home_of(line), self.home_of(target)
             if words is None or holder == home:
                 continue
-            group = "marked" if words["marked"] else "bare"
+            group = next(name for name in ("marked", "bare", "loose") if words[name])
             link = f"[{words[group]}]({link_to(home, holder)}){words['noun'] or ''}"
             self._edits.setdefault(line, []).append(Edit(words.start(group), words.end(), link))
-            name = words["inner"] or words["bare"]
+            name = words["inner"] or words[group]
             path = self.source.path
             yield CrossReference(path=path, line=line, name=name, holder=holder, destination=home)
 
@@ -283,15 +286,18 @@ class _File:
 
     def _new_file(self, group: list[Relocation], path: str) -> str:
         title, newline = group[0].pointer.title, self.source.document.saved.newline
-        if len(group) == 1:
-            return self._what_leaves(group[0], path, level=1)
-        parts = [self._what_leaves(relocation, path, level=2) for relocation in group]
-        return newline.join([f"# {title}{newline}", *parts])
+        parts = [self._what_leaves(one, path, level=2 if group[1:] else 1) for one in group]
+        if group[1:]:
+            parts.insert(0, f"# {title}{newline}")
+        # The text keeps its licence, which a check such as REUSE asks of every file.
+        licence = _LICENCE.match(self.source.document.body)
+        header = [*group[0].home.header, *(f"{licence[0]}\n".split("\n") if licence else ())]
+        return "".join(self._ended(header)) + newline.join(parts)
 
     def _what_leaves(self, relocation: Relocation, path: str, level: int) -> str:
         section = relocation.section
         promoted = self._promotable_headings(relocation)
-        output = self._ended(relocation.home.header)
+        output: list[str] = []
         lines = [n for n in section.lines if n in section.heading or n in relocation.leaving]
         for line in lines:
             for text in self._lines_for(line, path):

@@ -34,8 +34,9 @@ _LOADED_HOMES: set[Kind] = {"rule", "skill"}
 # A rule can be read by itself if it opens with its order, or shouts it, and refers to nothing.
 _FIRM_RULE = re.compile(
     r"""(?!.*(?:@|\]\(|\]\[|\b(?:[Tt]hese|above|below)\b))
-    (?=(?:\*\*)?(?:Never|Always|Do\ NOT|All\ .*\ must)\b|[A-Z*].*\b(?:MUST|NEVER|ALWAYS)\b)
-    .{20,300}[^:*]\**""",
+    (?=(?:\*\*)?(?:Never|Always|Do\ NOT|All\ .*\ must)\b
+      | [A-Z*].*(?:\.\ Never|\bMUST|\bNEVER|\bALWAYS)\b)
+    .{20,360}[^:*]\**""",
     re.VERBOSE,
 )
 _MAX_FIRM_RULES = 4

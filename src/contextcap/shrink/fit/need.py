@@ -34,6 +34,12 @@ _TITLE_OF_RULES = re.compile(
     | 방침|규칙|원칙|컨벤션|커밋|체크리스트""",
     re.IGNORECASE | re.VERBOSE,
 )
+_TITLE_OF_A_MANUAL = re.compile(r"(?i)([\w /-]+?) (?:standards|guidelines|conventions|style guide)")
+_ALL_WORK = re.compile(
+    r"""(?ix) \b(?: cod(?:e|ing) | develop\w* | project | general | core | engineering | test\w*
+    | agents? | ai | python | \w+script | go | rust | java | ruby | swift )\b"""
+)
+_MARKER = re.compile(r"<!--\W*(\w+[-:][\w:-]+)")
 _STRESS = re.compile(
     r"\b(?:CRITICAL|IMPORTANT|BLOCKING|MANDATORY|REQUIRED|NON-NEGOTIABLES?)\b|重要|중요|🚨|⛔"
 )
@@ -256,7 +262,7 @@ class Needs:
         is_overview = not section.parent and _OVERVIEW.fullmatch(topic(section.title))
         if section.is_preface or is_overview:
             return Rank.EVERY_TASK
-        if self._is_index(section) or self._is_read_by_a_test(section):
+        if self._is_index(section) or self._is_read_by_a_program(section):
             return Rank.EVERY_TASK
         if self._has_step_for_every_change(section) or _is_stressed(section.title):
             return Rank.EVERY_TASK
@@ -272,6 +278,8 @@ class Needs:
         lines, is_short = section.lines, section.size.tokens <= _SHORT_TOKENS
         is_among_rules = any(map(_announces_rules, section.outer_titles[-1:]))
         is_prose = self._share_of_listings(lines) < _MAINLY
+        if not is_short and _is_title_of_a_manual(section.title):
+            return Rank.ONE_SUBJECT
         if _announces_rules(section.title) or (is_among_rules and is_short and is_prose):
             is_scoped = lines.start in self._places or self.folder_of(lines)
             return Rank.ONE_SUBJECT if is_scoped and self._is_corner(lines) else Rank.EVERY_TASK
@@ -312,10 +320,13 @@ class Needs:
         steps = (line for line in lines if _BEFORE_EVERY_CHANGE.search(line))
         return any(line[0] == "#" or statements.is_action(line) or binds(line) for line in steps)
 
-    def _is_read_by_a_test(self, section: Section) -> bool:
-        tests = self._activity.tests_naming(paths.basename(self.source.path))
+    def _is_read_by_a_program(self, section: Section) -> bool:
+        """Whether a test or a script finds it by its title, or by a marker in it."""
+        code = self._activity.code_naming(paths.basename(self.source.path))
         title = section.title
-        return any(form in tests for form in (f'("{title}"', f"('{title}'", f'## {title}"'))
+        signs = [f'("{title}"', f"('{title}'", f'## {title}"']
+        signs += _MARKER.findall(self.source.text(section.opening))
+        return any(sign in code for sign in signs)
 
     def _is_index(self, section: Section) -> bool:
         """Whether it is the list by which an agent finds the other documents."""
@@ -535,6 +546,12 @@ def _is_title_of(task: str | Command, title: str) -> bool:
 
 def _announces_rules(title: str) -> bool:
     return bool(_TITLE_OF_RULES.search(topic(title)))
+
+
+def _is_title_of_a_manual(title: str) -> bool:
+    """As "Logging standards" is, where "Coding standards" and "Hard rules" bind every task."""
+    found = _TITLE_OF_A_MANUAL.fullmatch(topic(title))
+    return bool(found and not _ALL_WORK.search(found[1]) and not _announces_rules(found[1]))
 
 
 def _is_stressed(title: str, *, as_written: bool = False) -> bool:

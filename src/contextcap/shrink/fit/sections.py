@@ -15,6 +15,7 @@ _NAME = re.compile(
     r"""(?: (?P<marked>(?:\*\*?|["“「『]) (?P<inner>[^\s*"“”「」『』][^*"“”「」『』\n]{1,80})
           (?:\*\*?|["”」』]))
       | \b(?:[Tt]he|[Ss]ee)\ (?P<bare>[A-Z][\w-]*(?:\ [\w&-]+){0,5}?)(?=\ (?:section|above|below)\b)
+      | \b[Tt]he\ (?P<loose>(?!example|command|section)[a-z]{6,})(?=\ (?:above|below)\b)
     ) (?P<noun>\ section)? (?P<direction>\ (?:above|below)\b)?""",
     re.VERBOSE,
 )
@@ -78,6 +79,7 @@ def ties(source: Source) -> list[Tie]:
     places: dict[str, list[int]] = {}
     for block in tree.blocks:
         places.setdefault(name_of(tree, block), []).append(block.first_line)
+    headings = list(titles(source.document).items())
     in_code = {line for block in tree.of_kind("code") for line in block.lines}
     found = []
     blocks = tree.blocks
@@ -88,6 +90,8 @@ def ties(source: Source) -> list[Tie]:
         for line in sorted(set(block.lines) - in_code):
             for words in _NAME.finditer(source.line(line)):
                 targets = places.get(words["inner"] or words["bare"], [])
+                if noun := words["loose"]:  # "The checklist above" is "Summary Checklist".
+                    targets = [at for at, title in headings if title.casefold().endswith(noun)]
                 if len(targets) == 1 and targets[0] != line and _refers(words):
                     named.append(Tie(line, targets[0], words))
         found += named
