@@ -60,8 +60,8 @@ class Plan(NamedTuple):
 def make_plan(survey: Survey, goal: Goal, tracking: Tracking, activity: Activity) -> Plan:
     """`survey` has the agents whose limits must hold.
 
-    A limit that cannot be met well is given up, and the plan is made again. To cut a file helps
-    nobody if all its errors stay, so nothing leaves it unless that meets some limit.
+    A limit that cannot be met well is given up, and the plan is made again. No section moves for
+    such a limit, since to cut a file helps nobody if its error stays.
     """
     sources = Sources(_with_every_agent_in_use(survey), goal.kept_headings, tracking)
     sources.require_kept_headings()
@@ -70,33 +70,26 @@ def make_plan(survey: Survey, goal: Goal, tracking: Tracking, activity: Activity
     start = Preview(survey, goal, sources, [], EditedFiles({}, {}, [], {}, []))
     sections = SectionMoves(evidence, homes, goal, ruled_out=set())
     given_up: dict[Limit, Unmet] = {}
-    ignored: set[Limit] = set()
     while True:
-        wanted = [overage for overage in start.unmet if overage.key not in ignored]
-        preview = _preview_of_moves(start, sections, given_up, ignored)
+        preview = _preview_of_moves(start, sections, given_up)
+        wanted = [overage for overage in start.unmet if overage.key not in given_up]
         if harmful := preview.harmful_homes():
             sections = SectionMoves(evidence, homes, goal, sections.ruled_out | harmful)
         elif missed := dict(_out_of_reach(preview, sections, given_up)):
             given_up |= missed
         elif scattering := dict(_not_worth_it(wanted, preview)):
-            ignored |= scattering.keys() & given_up.keys()
             given_up |= scattering
-        elif futile := set(_futile(wanted, preview)):
-            ignored |= futile
         else:
             return Plan(start.unmet, sections, preview, given_up)
 
 
 def _preview_of_moves(
-    start: Preview, sections: SectionMoves, given_up: Collection[Limit], ignored: set[Limit]
+    start: Preview, sections: SectionMoves, given_up: Collection[Limit]
 ) -> Preview:
     """Moves are chosen by estimate. That is close, so a second round is rare and small."""
     chooser = Chooser(sections, start.goal, given_up)
     preview = start
-    while not preview.loads_moved_text():
-        unmet = [overage for overage in preview.unmet if overage.key not in ignored]
-        if not chooser.choose_more(unmet, preview.after):
-            break
+    while not preview.loads_moved_text() and chooser.choose_more(preview.unmet, preview.after):
         edits = apply_moves(chooser.moves, sections.evidence, sections.homes)
         preview = Preview(start.before, start.goal, start.sources, chooser.moves, edits)
     return preview
@@ -129,15 +122,6 @@ def _not_worth_it(wanted: list[Overage], preview: Preview) -> Iterator[tuple[Lim
     inner = [one for one in loads if one.load and one.load.directory != preview.goal.scope]
     for overage in inner or loads or wanted:
         yield overage.key, _unmet(overage, reason)
-
-
-def _futile(wanted: list[Overage], preview: Preview) -> Iterator[Limit]:
-    """The limits of each file whose sections leave, though that meets none of them."""
-    unmet = {overage.key for overage in preview.unmet}
-    for path in () if preview.goal.is_forced else preview.edits.line_homes:
-        own = {overage.key for overage in wanted if path in preview.sources.leaders(overage.files)}
-        if own <= unmet:
-            yield from own
 
 
 def _with_every_agent_in_use(survey: Survey) -> Survey:

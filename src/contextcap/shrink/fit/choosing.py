@@ -140,7 +140,7 @@ class Chooser:
                 yield batch
                 if self._excess(overage, _LITTLE_ROOM) <= 0:
                     return
-        if self._is_forced:
+        if self._is_forced and overage.key not in self._given_up:
             yield _Batch(self._sections_of(Rank.REFERENCE, overage))
             yield _Batch(self._sections_of(Rank.ONE_SUBJECT, overage))
             for rank in (Rank.EVERY_TASK, Rank.COMMANDS):
@@ -148,6 +148,8 @@ class Chooser:
                 yield _Batch(self._sections_of(rank, overage), room=0)
 
     def _sections_for_some_tasks(self, overage: Overage) -> Iterator[_Batch]:
+        if overage.key in self._given_up:
+            return
         reference = self._sections_of(Rank.REFERENCE, overage)
         rules = self._sections_of(Rank.ONE_SUBJECT, overage)
         shared = [move for move in reference if move.relocation and move.relocation.is_shared]
@@ -160,8 +162,6 @@ class Chooser:
 
     def _can_pass(self, overage: Overage) -> bool:
         """Short rules and small parts are worth moving only if that ends the errors, or a cut."""
-        if overage.key in self._given_up:
-            return False
         failing = {subject for subject, _, _ in self._given_up}
         return self._is_forced or overage.unit == "byte" or failing.isdisjoint(overage.files)
 
