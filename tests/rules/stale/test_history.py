@@ -311,3 +311,16 @@ def test_a_name_that_is_taken_along_into_a_new_line(repo, reworded, count):
     commit = remove(repo, "src/routes.py")
     repo.write({"AGENTS.md": f"{reworded}\n"}).commit()
     assert stale(repo) == [("name-missing", "warning", 1, commit)] * count
+
+
+def test_a_later_patch_release_is_a_note(repo):
+    repo.write({"go.mod": "go 1.24.1\n", "AGENTS.md": "Go 1.24.1\n"}).commit()
+    commit = repo.write({"go.mod": "go 1.24.2\n"}).commit()
+    assert stale(repo) == [("version-stale", "note", 1, commit)]
+
+
+@pytest.mark.parametrize(("path", "count"), [("AGENTS.md", 1), (".claude/commands/c.md", 0)])
+def test_a_folder_that_only_a_drawn_tree_has(project, path, count):
+    tree = "src/\n├── main.py\n├── billing/\n│   └── tax.py\n└── routes.py"
+    project.write({path: f"See `src/main.py`.\n```\n{tree}\n```\n"}).commit()
+    assert stale(project) == [("reference-missing", "warning", 5, None)] * count

@@ -81,6 +81,8 @@ def test_a_use_outside_prose_keeps_a_name_alive(repo, rest, count):
         ("Never call `useEffect()`.\n", "import { useEffect } from 'react'\nuseEffect(() => {\n"),
         ("Never use `NextPage`.\n", "import {\n  type NextPage,\n} from 'next'\n"),
         ("Never use `NextPage`.\n", "const page: NextPage = {\n}\n"),
+        ("`Collator` is slow.\n", "const stub = {\n  Collator: FakeCollator,\n}\n"),
+        ("Raise `HttpError`.\n", "raise HttpError(status, reason)\n"),
         ("Name it `orderId`.\n", "function f() {\n  const orderId = 1\n}\n"),
         ("Prices come from priceOrder.\n<!-- `priceOrder` -->\n", PRICE),
     ],
@@ -187,6 +189,7 @@ def test_an_alias_defines_nothing(repo):
         ("Set `SHOP_TOKEN`.", "a.py", 'token = os.environ["SHOP_TOKEN"]'),
         ("Set `SHOP_TOKEN`.", "a.ts", "connect(process.env.SHOP_TOKEN)"),
         ("```sh\nshop sync --dry-run\n```", "a.go", 'cmd.Flags().Bool("dry-run", false, "")'),
+        ("Pass `--dry-run`.", "a.py", 'parser.add_argument(\n    "--dry-run",\n)'),
         ("Pass `--dry-run`.", "a.rs", "    pub dry_run: bool,"),
         ("Raise `export.max_rows`.", "a.go", 'const key = "export.max_rows"'),
         ("- **priceOrder**: totals", "a.ts", PRICE),
@@ -202,6 +205,7 @@ def test_flags_settings_and_names_without_backticks(repo, text, path, code):
     [
         ("Pass `--dry-run`.", 'flag("--dry-run")', "dry_run = flag()"),
         ("Push with `--force-with-lease`.", 'run("git push --force-with-lease")', ""),
+        ("Push with `--force-with-lease`.", 'run([\n  "git",\n  "--force-with-lease",\n])', ""),
         ("```sh\necho $PR_NUMBER\n```", "PR_NUMBER = 1", ""),
     ],
 )

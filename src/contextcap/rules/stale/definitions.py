@@ -10,19 +10,26 @@ from contextcap.repo.code import as_utf_8
 
 # In these patterns, § stands for the name.
 _IN_COMMENT = lazy_pattern(r"\s*(?://|/?\*|#+\s|-- |<!--)|[^§\"'`]*\s(?://|#) [^§]*§")
+# After a keyword; a method with its body; one with typed parameters; and a typed field.
 _DEFINITION = lazy_pattern(
     r"""(?!\s*(?:import|return|new|await|if|else|while|for|switch|match|impl|throw)\b)
     (?: [^§"'=]*\b(?:class|def|define|enum|fn|fun|func|function|interface|module|struct|trait|type)
         [ *]+(?:self\.|\([^)]*\)[ ])?§(?!\s*[,}])
       | \s*(?:[\w<>\[\],?*&]+[ ]+)*\*?§(?:<.*>)?\([^()]*\)(?::[^=]+|[ ]throws[ ].*)?[ ]*\{\}?$
-      | \s*(?:[\w<>\[\],?*&]+[ ]+)+\*?§\([^()]*[ ][^()]*\)$
-      | \s*(?:pub[ ])?§\??:[ ](?:[A-Z]\w+[<\[,;]|(?:str|string|int|number|bool|boolean|[ui]\d+)\b)
+      | \s*(?:[\w<>\[\],?*&]+[ ]+)+\*?§\([\w<>\[\].*& ]+[ ]\*?\w+(?:,[^()]*)?\)$
+      | \s*(?:pub[ ])?§\??:[ ](?:[A-Z]\w+[<\[;]|(?i:str|string|int|number|bool|boolean|[ui]\d+)\b)
     )""",
     re.VERBOSE,
 )
 _ASSIGNMENT = lazy_pattern(r"\s*(?:\w+ +)*§(?::[^=]+| [\w.\[\]*]+)? +=(?![=>])")
-# A flag, a setting, a variable of the environment and a tool get their name from a string.
-_STRING = lazy_pattern(r"""["'](?:-\w, )?(?:--|(?:\w+\.)+)?§(?:["',]| [<\[])|\benv\.§""")
+# A flag, a setting, a variable of the environment and a tool get their name from a string that is
+# assigned, looked up or leads a call. One in a list is an argument for some other program.
+_STRING = lazy_pattern(
+    r"""(?: (?<!push)(?<!append)(?<!\.arg)\(\s*(?:(?:[&\w.]+|["']-\w["']),[ ])*
+      | [=:][ ]? | \w\[ | case[ ] )
+    ["'](?:-\w,[ ])?(?:--|(?:\w+\.)+)?§(?:["',]|[ ][<\[]) | \benv\.§""",
+    re.VERBOSE,
+)
 _DATA = lazy_pattern(r"\.(?:json[c5]?|ya?ml|toml|lock|sum|xml|html?|svg|csv|snap|map|sql|log)$")
 _TEST = lazy_pattern(r"(?:^|[/._])(?:tests?|spec)[/._]")
 _IN_WORD = lazy_pattern(r"\w")
@@ -79,7 +86,10 @@ def _lines_with(name: str, data: bytes | None) -> Iterator[tuple[str, str]]:
             if not _IN_WORD.search(text[at - 1 : at] + text[end : end + 1]):
                 rest = _REST.match(text, end)
                 assert rest
-                line = text[text.rfind("\n", 0, at) + 1 : at] + "§" + rest["line"]
+                start = text.rfind("\n", 0, at) + 1
+                line = f"{text[start:at]}§{rest['line']}"
+                if text.endswith("(\n", 0, start) and line.lstrip()[0] in "\"'":
+                    line = f"({line}"  # A formatter put the call's first argument on its own line.
                 if len(line) > _LONGEST_LINE or not _IN_COMMENT.match(line):
                     yield line, rest["next"]
                 end = rest.end("line")

@@ -18,7 +18,8 @@ _ALLOWS_ABSENCE = lazy_pattern(
 _LOOKS_BACK = lazy_pattern(
     r"(?i)\b(?:was|were|ha[sd] been|have been|previously|formerly|historical|no longer|gone"
     r"|removed|deleted|retired|renamed|replaced|migrated|dropped)\b|已删除|已移除|不再|廃止"
-    r"|\b(?:not|never|don['’]t|avoid|instead of|updated|added|fixed)(?: \w+)?\W*§"
+    r"|\b20\d\d-\d\d-\d\d\b(?![-./])"
+    r"|\b(?:not|never|don['’]t|avoid|instead of|updated|added|fixed|generated)(?: \w+)?\W*§"
 )
 _HEADS_A_LOG = lazy_pattern(r"(?i)change ?log|recent (?:change|update)|^\W*(?:v\d+\.\d|\d{4}-\d\d)")
 _OFFERS_EXAMPLE = lazy_pattern(r"(?i)\be\.g\.|\b(?:like|create|new|add|touch)\b|example|例")

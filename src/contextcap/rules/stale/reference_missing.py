@@ -1,6 +1,9 @@
 """The paths that lead nowhere, whether or not anything proves that they should."""
 
+import posixpath
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from contextcap.agents.import_paths import is_document
@@ -17,7 +20,7 @@ from contextcap.documents.markdown.named_paths import (
 )
 from contextcap.documents.markdown.regions import SHELL
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.repo import paths
+from contextcap.repo import Repository, paths
 from contextcap.rules.agent_notes import gathered, references
 from contextcap.rules.rule import NOTE, PAST, WARNING, Context, Finding, Fix, Rule
 from contextcap.rules.stale.lines import Mention
@@ -34,8 +37,8 @@ root. Each is reported once in a file. So is a path in a plugin's manifest or ma
 With `--history` it also reports each path that existed and is gone now, and names the commit that
 removed it. That is a note where the line tells of the past or has the agent create the file, in a
 skill's sample, and in what may be a record: an archive, or a linked document that neither startup
-text names nor a skill holds. A file that never existed is reported if its folder does: as a warning
-if it is listed among real files or is nearly the name of one, and otherwise as a note.
+text names nor a skill holds. A path that never existed is reported if its folder does: as a warning
+if it is listed among real ones or is nearly the name of one, and otherwise as a note.
 
 Correct the path or delete the line. `contextcap check --fix` corrects the letter case, which works
 on macOS and Windows but not on Linux, and the extension. With `--history` it follows a move.
@@ -80,7 +83,7 @@ def check_missing(context: Context) -> Iterator[Finding]:
         if proven and (place.path, proven[0].named.start) not in told:
             told.update((place.path, one.named.start) for one in mentions)
             findings = [_proven(place, one) for one in proven]
-            if _is_anothers(place, proven[0], history):
+            if _is_not_ours_to_mend(place, proven[0], history):
                 findings = [finding._replace(severity=NOTE) for finding in findings]
             yield from _as_one(findings)
     if history:
@@ -90,11 +93,13 @@ def check_missing(context: Context) -> Iterator[Finding]:
             yield from once_per_file(_never_there(place, history, told))
 
 
-def _is_anothers(place: Place, missing: Missing, history: InHistory | None) -> bool:
-    """Whether the fault came with a text that was copied in, and is its author's to mend."""
+def _is_not_ours_to_mend(place: Place, missing: Missing, history: InHistory | None) -> bool:
+    """Whether the fault is in a record, or came with a text that was copied in."""
     if is_installed(place.survey, place.path):
         return True
-    if history is None or place.is_main or place.is_skill or place.is_linked or missing.edit:
+    if history and place.may_be_record:
+        return True
+    if history is None or place.is_main or place.is_skill or place.is_linked:
         return False
     return not (place.knows_the_repository or history.ever_named(missing.named.names[-1]))
 
@@ -117,40 +122,57 @@ def _stale(context: Context, history: InHistory) -> Iterator[Finding]:
 
 
 def _never_there(place: Place, history: InHistory, told: set[tuple[str, int]]) -> Iterator[Finding]:
-    """The files that a text about this repository puts in a real folder, and no commit has."""
-    from difflib import get_close_matches
-
-    files = place.survey.repository
+    """The paths that a text about this repository puts in a real folder, and no commit has."""
     if place.is_linked or place.is_published or not place.knows_the_repository:
         return
-    every_file = [one for one in named_paths(place.document) if one.has_extension]
-    real = {named.start: place.find(named, files) for named in every_file}
-    listed = {(one.line, paths.parent(at.path)) for one in every_file if (at := real[one.start])}
-    for named in every_file:
+    absent = []
+    real: Counter[tuple[int, str]] = (
+        Counter()
+    )  # By their folder, and their tree or else their line.
+    for named in named_paths(place.document):
+        if reading := place.find(named, place.survey.repository):
+            real[named.tree or named.line, paths.parent(reading.path)] += 1
+        elif (place.path, named.start) not in told and (path := _in_real_folder(place, named)):
+            absent.append((named, path))
+    for named, path in absent:
         mention = Mention(place, named.line, named.columns)
-        is_new = not real[named.start] and (place.path, named.start) not in told
-        if not is_new or history.ever_named("/".join(named.names)):
+        may_be_meant = mention.looks_back or mention.allows_absence or mention.is_example
+        if may_be_meant or history.ever_named("/".join(named.names)):
             continue
-        path = _in_real_folder(place, named)
-        if path is None or mention.looks_back or mention.allows_absence or mention.is_example:
-            continue
-        stem, extension = _letters(path), path[path.rfind(".") :]
-        beside = [paths.basename(one) for one in files.children(paths.parent(path))]
-        kin = [one for one in beside if one.endswith(extension)]
-        stems = {_letters(one): one for one in kin[:_MOST_COMPARED]}
-        alike = [stems[one] for one in get_close_matches(stem, stems, 1, _NEARLY_THE_SAME)]
-        namesakes = ending_in(named.names[-1], files)
-        alike += [one for one in namesakes if paths.is_within(one, paths.parent(path))]
-        is_listed = named.style == DRAWN or (named.style == CODE and mention.is_entry)
-        neighbours = [(named.line + step, paths.parent(path)) for step in (-1, 1)]
-        is_among_real = is_listed and not listed.isdisjoint(neighbours)
-        is_sure = bool(alike and place.is_instructions) or is_among_real
-        if stem and kin and (is_sure or len(named.names) > 1):
+        folder = paths.parent(path)
+        if named.style == DRAWN:  # A skill's tree is often one that it makes up.
+            is_among_real = place.is_instructions and real[named.tree, folder] >= _A_FEW
+        else:
+            has_neighbour = real[named.line - 1, folder] or real[named.line + 1, folder]
+            is_among_real = bool(has_neighbour) and named.style != SHELL and mention.is_entry
+        alike = _nearly_named(path, place.survey.repository) if place.is_instructions else None
+        is_sure = is_among_real or alike is not None
+        if is_sure or (len(named.names) > 1 and named.has_extension):
             severity = WARNING if is_sure and not place.may_be_record else NOTE
-            advice = f"Did you mean {alike[0]}?" if alike else _CORRECT_OR_DELETE
+            advice = f"Did you mean {alike}?" if alike else _CORRECT_OR_DELETE
             message = f"{path} does not exist, and no commit has it"
             finding = _finding(severity, place, named, message, advice)
             yield finding._replace(subject=path, confidence="medium" if is_sure else "low")
+
+
+def _nearly_named(path: str, files: Repository) -> str | None:
+    """A file of that name one folder down, or one beside it with nearly that name."""
+    from difflib import get_close_matches
+
+    folder = paths.parent(path)
+    for namesake in ending_in(paths.basename(path), files):
+        if paths.parent(paths.parent(namesake)) == folder and files.is_file(namesake):
+            return namesake
+    kin = {_letters(one): one for one in islice(_of_its_kind(path, files), _MOST_COMPARED)}
+    close = get_close_matches(_letters(path), kin, 1, _NEARLY_THE_SAME)
+    return kin[close[0]] if close and close[0] else None
+
+
+def _of_its_kind(path: str, files: Repository) -> Iterator[str]:
+    """What its folder holds with the same extension. For a folder, that is everything."""
+    extension = posixpath.splitext(path)[1]
+    beside = files.children(paths.parent(path))
+    return (one for one in beside if one.endswith(extension))
 
 
 def _letters(path: str) -> str:
@@ -162,12 +184,13 @@ def _in_real_folder(place: Place, named: NamedPath) -> str | None:
     """A file's name alone has a folder only in a command, a tree or a list that gives one."""
     files = place.survey.repository
     follows_pattern = place.document.text[named.start - 1 : named.start] in ("}", "*", ">", "/")
-    is_checkable = named.style == DRAWN or _is_checkable(place, named)
+    is_drawn = named.style == DRAWN and (named.has_extension or named.path.endswith("/"))
+    is_checkable = is_drawn or _is_checkable(place, named)
     if follows_pattern or not is_checkable or ending_in("/".join(named.names), files):
         return None
     for reading in place.readings(named):
-        is_placed = len(named.names) > 1 or reading.folder or named.style == SHELL
-        if is_placed and files.is_folder(paths.parent(reading.path)):
+        is_placed = len(named.names) > 1 or reading.folder or named.style in (SHELL, DRAWN)
+        if is_placed and any(_of_its_kind(reading.path, files)):
             return None if place.is_ignored(named) else reading.path
     return None
 

@@ -9,7 +9,7 @@ from contextcap.documents import Document
 from contextcap.documents.markdown.regions import PROSE, UNREAD, line_kinds
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import Repository, paths
-from contextcap.rules.rule import PAST, Context, Finding, Rule
+from contextcap.rules.rule import NOTE, PAST, Context, Finding, Rule
 from contextcap.rules.stale.lines import Mention
 from contextcap.rules.stale.past import InHistory, Past, pasts
 from contextcap.rules.stale.pins import MANIFESTS, OWN_VERSION, Pin, every_pin, key_of, pins_of
@@ -19,7 +19,7 @@ DOCUMENTATION = """\
 The context states the version of a runtime, a dependency or the project. A manifest had it when the
 line was written, and has moved to another. The agent writes code for the wrong release. The rule
 runs in a change and with `--history`, which also finds a version in a list of instructions that was
-too old from the start.
+too old from the start. There, a later patch release is only a note.
 
 Write the present version, or leave the number to the manifest.
 
@@ -102,7 +102,11 @@ def _judge(place: Place, stated: Stated, past: Past) -> Finding | None:
     present = ".".join(new.version.split(".")[: stated.version.count(".") + 1])
     advice = f"Write {present}, or leave the number to {new.path}."
     commit = step.commit if step else None
-    finding = mention.finding(mention.severity_of_gone(commit), subject, message, advice)
+    is_patch = stated.version.split(".")[:2] == new.version.split(".")[:2]
+    severity = (
+        NOTE if is_patch and isinstance(past, InHistory) else mention.severity_of_gone(commit)
+    )
+    finding = mention.finding(severity, subject, message, advice)
     return finding._replace(commit=commit, cause=f"{place.path}:{stated.line}:{new.name}")
 
 
