@@ -17,7 +17,7 @@ from contextcap.agents.survey import Survey
 from contextcap.documents import Document
 from contextcap.documents.data import setting
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.repo import paths
+from contextcap.repo import Repository, paths
 
 _SKILLS_LOCK = "skills-lock.json"
 _FRONT_PAGES = ("README.md", "mkdocs.yml")
@@ -53,29 +53,33 @@ _RULESYNC_FOLDERS = {
 
 def provenance(survey: Survey, path: str) -> Provenance | None:
     """What a file seems to be, by its folder or its opening lines. None for an ordinary file."""
-    find = _of_linked if path in survey.linked else _of_context
-    return survey.remember(("provenance", path), lambda: find(survey, path))
+    return survey.remember(("provenance", path), lambda: _find(survey, path))
 
 
-def _of_context(survey: Survey, path: str) -> Provenance | None:
+def _find(survey: Survey, path: str) -> Provenance | None:
+    repository, document = survey.repository, survey.documents_and_linked.get(path)
+    if document is None:
+        return by_place(repository, path)
+    # A linked document is a sample if only a sample leads to it, not for being in a skill.
+    source = survey.linked[path].item.chain[0] if path in survey.linked else None
+    if source and is_outside_context(survey, source):
+        return provenance(survey, source)
+
     def find() -> Provenance | None:
-        return by_place(survey.repository, path) or _generated(survey, path)
+        found = _away_from(repository, source, path) if source else by_place(repository, path)
+        return found or _generated(repository, document)
 
-    document = survey.documents.get(path)
-    row = survey.library.derive(document, "provenance", (), find) if document else find()
+    row = survey.library.derive(document, "provenance", source, find)
     return Provenance._make(row) if row else None
 
 
-def _of_linked(survey: Survey, path: str) -> Provenance | None:
-    """A linked document is a sample if only a sample leads to it, not for being in a skill."""
-    source = survey.linked[path].item.chain[0]
-    if is_outside_context(survey, source):
-        return provenance(survey, source)
+def _away_from(repository: Repository, source: str, path: str) -> Provenance | None:
+    """By the folders that a linked document does not share with the file that leads to it."""
     above_source = paths.lineage(paths.parent(source))
     for folder in paths.lineage(paths.parent(path)):
-        if folder not in above_source and (found := by_name(survey.repository, folder, path)):
+        if folder not in above_source and (found := by_name(repository, folder, path)):
             return found
-    return _generated(survey, path)
+    return None
 
 
 def is_outside_context(survey: Survey, path: str) -> bool:
@@ -131,27 +135,25 @@ def _really_loaded(survey: Survey) -> set[str]:
     return loaded
 
 
-def _generated(survey: Survey, path: str) -> Provenance | None:
+def _generated(repository: Repository, document: Document) -> Provenance | None:
     """A context file is generated if it says so, or if a generator's source for it is there."""
-    document = survey.documents_and_linked.get(path)
-    if document is None:
-        return None
-    has_notice, ruler_sources = document.derive("generated", lambda: _notices(_header(document)))
-    candidates = [*ruler_sources, *_conventional_sources(path)]
+    path, header = document.path, _header(document)
+    has_notice = _has_notice(header)
+    candidates = [*_RULER_SOURCE.findall(header), *_conventional_sources(path)]
     if has_notice:
-        candidates += _named_sources(_header(document), paths.parent(path))
+        candidates += _named_sources(header, paths.parent(path))
     for candidate in candidates:
-        resolved = survey.repository.resolve(candidate)
+        resolved = repository.resolve(candidate)
         is_there = resolved.is_file or resolved.is_folder
         if is_there and not paths.is_within(path, resolved.path):
             return Provenance("generated", resolved.path)
     return Provenance("generated") if has_notice else None
 
 
-def _notices(header: str) -> tuple[bool, list[str]]:
+def _has_notice(header: str) -> bool:
     # The pattern is slow to compile and to search with, and every notice has one of these words.
     may_have_notice = "generated" in header.lower() or "生成" in header
-    return may_have_notice and bool(_NOTICE.search(header)), _RULER_SOURCE.findall(header)
+    return may_have_notice and bool(_NOTICE.search(header))
 
 
 def _header(document: Document) -> str:

@@ -3,6 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -71,6 +72,18 @@ class Missing(NamedTuple):
     is_proven: bool
     edit: Edit | None = None
     """For a path that is only misspelt."""
+    is_on_disk: bool = False
+    """For a proven one that is only not in Git."""
+
+
+class _Gaps(NamedTuple):
+    """The missing paths of one document."""
+
+    place: Place
+    proven: list[list[Missing]]
+    """Each path's mentions, of which at least one is proven."""
+    unproven: list[NamedPath]
+    """The first mention of each other path."""
 
 
 def check_missing(context: Context) -> Iterator[Finding]:
@@ -78,9 +91,10 @@ def check_missing(context: Context) -> Iterator[Finding]:
     survey = context.survey
     told = _told_by(survey, pasts(context))
     history = next((past for past in pasts(context) if isinstance(past, InHistory)), None)
-    for place, mentions in _missing(survey):
+    every_proven = [(gaps.place, one) for gaps in _missing(survey) for one in gaps.proven]
+    for place, mentions in every_proven:
         proven = [one for one in mentions if one.is_proven]
-        if proven and (place.path, proven[0].named.start) not in told:
+        if (place.path, proven[0].named.start) not in told:
             told.update((place.path, one.named.start) for one in mentions)
             findings = [_proven(place, one) for one in proven]
             if _is_not_ours_to_mend(place, proven[0], history):
@@ -151,8 +165,10 @@ def _never_there(place: Place, history: InHistory, told: set[tuple[str, int]]) -
             severity = WARNING if is_sure and not place.may_be_record else NOTE
             advice = f"Did you mean {alike}?" if alike else _CORRECT_OR_DELETE
             message = f"{path} does not exist, and no commit has it"
-            finding = _finding(severity, place, named, message, advice)
-            yield finding._replace(subject=path, confidence="medium" if is_sure else "low")
+            confidence = "medium" if is_sure else "low"
+            yield _finding(severity, place, named, message, advice, confidence)._replace(
+                subject=path
+            )
 
 
 def _nearly_named(path: str, files: Repository) -> str | None:
@@ -204,14 +220,14 @@ def check_unproven(context: Context) -> Iterator[Finding]:
     told = _told_by(context.survey, pasts(context))
     if context.history and not context.history.limit:
         return
-    for place, mentions in _missing(context.survey):
-        named = mentions[0].named
-        if not any(one.is_proven for one in mentions) and (place.path, named.start) not in told:
-            message = f"{named.path} does not exist, and may never have"
-            advice = "`contextcap check --history` can tell whether it is stale."
-            if context.history:
-                advice = context.history.limit
-            yield _finding(NOTE, place, named, message, advice)._replace(confidence="low")
+    advice = "`contextcap check --history` can tell whether it is stale."
+    if context.history:
+        advice = context.history.limit
+    for place, _, unproven in _missing(context.survey):
+        for named in unproven:
+            if (place.path, named.start) not in told:
+                message = f"{named.path} does not exist, and may never have"
+                yield _finding(NOTE, place, named, message, advice, "low")
 
 
 def _told_by(survey: Survey, evidence: list[Past]) -> set[tuple[str, int]]:
@@ -223,21 +239,20 @@ def _told_by(survey: Survey, evidence: list[Past]) -> set[tuple[str, int]]:
 
 
 def _proven(place: Place, missing: Missing) -> Finding:
-    named, _, edit = missing
+    named, _, edit, is_on_disk = missing
     if edit:
         fault = "has the wrong extension"
         if named.names[-1].lower() == paths.basename(edit.text).lower() or not named.has_extension:
             fault = "is in the wrong letter case, which fails on Linux"
         fix = Fix(f"Replace {named.written} with {edit.text}", {place.path: [edit]})
-        finding = _finding(WARNING, place, named, f"{named.path} {fault}", f"Write {edit.text}.")
-        return finding._replace(fix=fix)
-    repository = place.survey.repository
-    if any(repository.is_unlisted_on_disk(reading.path) for reading in place.readings(named)):
+        message, advice = f"{named.path} {fault}", f"Write {edit.text}."
+        return _finding(WARNING, place, named, message, advice, "high")._replace(fix=fix)
+    if is_on_disk:
         message, advice = f"{named.path} is not in Git", "Stage it with `git add`."
     else:
         message = f"{named.path} does not exist"
         advice = _CORRECT_OR_DELETE
-    return _finding(WARNING, place, named, message, advice)._replace(confidence="medium")
+    return _finding(WARNING, place, named, message, advice, "medium")
 
 
 def _in_manifests(context: Context) -> Iterator[Finding]:
@@ -254,56 +269,88 @@ def _in_manifests(context: Context) -> Iterator[Finding]:
         )
 
 
-def _finding(severity: str, place: Place, named: NamedPath, message: str, advice: str) -> Finding:
-    finding = Mention(place, named.line, named.columns).finding(
-        severity, named.path, message, advice
+def _finding(
+    severity: str, place: Place, named: NamedPath, message: str, advice: str, confidence: str
+) -> Finding:
+    return Finding(
+        severity,
+        place.path,
+        named.line,
+        message,
+        advice,
+        confidence,
+        agents=place.survey.agents_loading(place.path),
+        columns=named.columns,
+        subject=named.path,
+        cause=f"{place.path}:{named.line}:{named.names[-1]}",
     )
-    return finding._replace(cause=f"{place.path}:{named.line}:{named.names[-1]}")
 
 
-def _missing(survey: Survey) -> list[tuple[Place, list[Missing]]]:
-    """The mentions of each path in each document. Broken imports have a rule of their own."""
+def _missing(survey: Survey) -> list[_Gaps]:
+    """Broken imports have a rule of their own."""
 
-    def find() -> Iterator[tuple[Place, list[Missing]]]:
-        imports = set()
+    def find() -> list[_Gaps]:
+        imports: dict[str, list[tuple[int, int]]] = {}
         for reference, _ in references(survey, "missing", "doubtful", "punctuation", "local"):
             # The path starts after the `@`.
-            imports.add((reference.source, reference.mention.line, reference.mention.column + 1))
-        for place in places(survey):
-            by_name: dict[tuple[str, ...], list[Missing]] = {}
-            for missing in _remembered(place):
-                named = missing.named
-                if (place.path, named.line, named.column) not in imports:
-                    by_name.setdefault(tuple(named.names), []).append(missing)
-            yield from ((place, mentions) for mentions in by_name.values())
+            start = (reference.mention.line, reference.mention.column + 1)
+            imports.setdefault(reference.source, []).append(start)
+        return [_cached_gaps(place, imports.get(place.path, [])) for place in places(survey)]
 
-    return survey.remember("missing-paths", lambda: list(find()))
+    return survey.remember("missing-paths", find)
 
 
-def _remembered(place: Place) -> list[Missing]:
-    """Kept between runs, for as long as the text and all that it was held against are the same."""
+def _cached_gaps(place: Place, imports: list[tuple[int, int]]) -> _Gaps:
+    inputs = (place.bases, place.is_published, place.is_linked, imports)
+    find = partial(_find_gaps, place, set(imports))
+    proven, unproven = place.survey.library.derive(place.document, "missing-paths", inputs, find)
+    mentions = [list(map(_restored, rows)) for rows in proven]
+    return _Gaps(place, mentions, list(map(NamedPath._make, unproven)))
 
-    def find() -> list[Missing]:
-        every_path = [named for named in named_paths(place.document) if _is_checkable(place, named)]
-        own = _skills_own(place, every_path)
-        if place.is_published:  # Its other paths are those of the project that installs it.
-            every_path = [one for one in every_path if one.style == LINK or one.start in own]
-        found = []
-        for mentions in _by_meaning(every_path):
-            if place.find(mentions[0], place.survey.repository):
-                continue
-            judged = (_judge(place, named, named.start in own) for named in mentions)
-            missing = list(filter(None, judged))
-            if missing and not place.is_ignored(mentions[0]):
-                found += missing
-        return sorted(found, key=lambda missing: missing.named.start)
 
-    inputs = (place.bases, place.is_published, place.is_linked)
-    rows = place.survey.library.derive(place.document, "missing-paths", inputs, find)
+def _restored(row: Missing) -> Missing:
+    named, is_proven, edit, is_on_disk = row
+    return Missing(NamedPath._make(named), is_proven, edit and Edit._make(edit), is_on_disk)
+
+
+def _find_gaps(
+    place: Place, imports: set[tuple[int, int]]
+) -> tuple[list[list[Missing]], list[NamedPath]]:
+    by_name: dict[tuple[str, ...], list[Missing]] = {}
+    for missing in _not_found(place):
+        if (missing.named.line, missing.named.column) not in imports:
+            by_name.setdefault(tuple(missing.named.names), []).append(missing)
+    proven, unproven = [], []
+    for mentions in by_name.values():
+        if any(one.is_proven for one in mentions):
+            proven.append([_looked_for_on_disk(place, one) for one in mentions])
+        else:
+            unproven.append(mentions[0].named)
+    return proven, unproven
+
+
+def _looked_for_on_disk(place: Place, missing: Missing) -> Missing:
+    if missing.edit or not missing.is_proven:
+        return missing
+    readings = [reading.path for reading in place.readings(missing.named)]
+    is_on_disk = any(map(place.survey.repository.is_unlisted_on_disk, readings))
+    return missing._replace(is_on_disk=is_on_disk)
+
+
+def _not_found(place: Place) -> list[Missing]:
+    every_path = [named for named in named_paths(place.document) if _is_checkable(place, named)]
+    own = _skills_own(place, every_path)
+    if place.is_published:  # Its other paths are those of the project that installs it.
+        every_path = [one for one in every_path if one.style == LINK or one.start in own]
     found = []
-    for named, is_proven, edit in rows:
-        found.append(Missing(NamedPath._make(named), is_proven, edit and Edit._make(edit)))
-    return found
+    for mentions in _by_meaning(every_path):
+        if place.find(mentions[0], place.survey.repository):
+            continue
+        judged = (_judge(place, named, named.start in own) for named in mentions)
+        missing = list(filter(None, judged))
+        if missing and not place.is_ignored(mentions[0]):
+            found += missing
+    return sorted(found, key=lambda missing: missing.named.start)
 
 
 def _by_meaning(every_path: list[NamedPath]) -> Iterable[list[NamedPath]]:
