@@ -14,8 +14,8 @@ from support import SHARED, Repo
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
-# By default Python looks for garbage after every 700 new objects, and finds next to none.
-gc.set_threshold(50_000)
+# A full garbage collection searches all that the tests have imported, and finds next to nothing.
+gc.set_threshold(*gc.get_threshold()[:2], 100)
 
 
 @pytest.fixture(scope="session", autouse=True)
