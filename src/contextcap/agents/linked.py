@@ -156,9 +156,11 @@ class Pointers:
                 yield path
         # A text may give a folder once, as in "In `docs/agents/`:", and then only files' names.
         ending = "/" + "/".join(named.names)
-        namesakes = [path for path in self._repository.named(ending[1:]) if path.endswith(ending)]
-        if len(namesakes) == 1 and f"{namesakes[0].removesuffix(ending)}/" in source.text:
-            yield namesakes[0]
+        alike = self._repository.observe("named", ending[1:])
+        namesakes = (one for one in alike if one.endswith(ending) and self._repository.exists(one))
+        only, another = next(namesakes, None), next(namesakes, None)
+        if only and not another and f"{only.removesuffix(ending)}/" in source.text:
+            yield only
 
     def _reference_files(self, source: Item) -> Iterator[str]:
         """A skill's own documents. An agent that uses the skill is shown its folder."""

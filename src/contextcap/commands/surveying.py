@@ -55,6 +55,6 @@ def surveyed(
             agents=options.agent,
             on_open=ahead.add,
         )
-        ahead.add_context(file.document for file in survey.files.values())
+        ahead.add_context(survey.documents.values())
         yield survey
     cache.save()

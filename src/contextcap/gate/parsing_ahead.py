@@ -53,7 +53,7 @@ class ParsingAhead:
             self._start()
 
     def add_context(self, documents: Iterable[Document]) -> None:
-        """Those that agents load, which are also searched for duplicates."""
+        """More is asked of these than of the documents that they link."""
         for document in documents if self._process else ():
             self.add(document, _FOR_CONTEXT)
 

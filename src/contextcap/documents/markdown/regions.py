@@ -1,16 +1,11 @@
 """A text as a model reads it: each line's kind, and the code spans and links of its prose."""
 
 from bisect import bisect_left
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 from contextcap.documents.markdown.fences import PLAIN_LANGUAGES, code_blocks, is_shell_language
 from contextcap.documents.markdown.links import links
 from contextcap.documents.markdown.tree import Tree
 from contextcap.tuples import NamedTuple
-
-if TYPE_CHECKING:
-    from contextcap.documents import Document
 
 PROSE, SHELL, PLAIN_BLOCK, SOURCE, UNREAD = "prose", "shell", "block", "source", "unread"
 
@@ -47,10 +42,6 @@ class Regions:
         on_line = starts[bisect_left(starts, first) : bisect_left(starts, end)]
         return [Span(self.code[start], start - first) for start in on_line]
 
-    @cached_property
-    def spans(self) -> dict[int, list[Span]]:
-        return {line: self.spans_on(line) for line in map(self._tree.line_at, self.code)}
-
     def is_in_code_span(self, offset: int) -> bool:
         if offset in self.code:
             return True
@@ -85,14 +76,6 @@ class Regions:
             for piece in code.split("\n"):
                 self.code[start] = piece
                 start += len(piece) + 1
-
-
-def regions(document: "Document") -> Regions:
-    return document.regions
-
-
-def line_kinds(document: "Document") -> list[str]:
-    return document.regions.kinds
 
 
 def _kind_of_code(language: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from contextcap.documents.markdown.regions import PLAIN_BLOCK, SOURCE, line_kinds
+from contextcap.documents.markdown.regions import PLAIN_BLOCK, SOURCE
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.rules.rule import NOTE, WARNING, Finding
 from contextcap.rules.stale.places import Place
@@ -73,7 +73,7 @@ class Mention(NamedTuple):
         place = self.place
         if place.is_instructions:
             return False
-        kinds = place.survey.remember(("kinds", place.path), lambda: line_kinds(place.document))
+        kinds = place.document.regions.kinds
         return kinds[self.line] in (SOURCE, PLAIN_BLOCK)
 
     def severity_of_gone(self, commit: str | None) -> str:

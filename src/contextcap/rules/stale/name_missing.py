@@ -11,7 +11,7 @@ from contextcap.documents import Document
 from contextcap.documents.markdown.edit import Edit
 from contextcap.documents.markdown.frontmatter import parse_frontmatter
 from contextcap.documents.markdown.named_paths import named_paths
-from contextcap.documents.markdown.regions import PROSE, SHELL, SOURCE, UNREAD, regions
+from contextcap.documents.markdown.regions import PROSE, SHELL, SOURCE, UNREAD
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import Repository, paths
 from contextcap.repo.code import as_utf_8, may_be_code, names_in
@@ -133,9 +133,9 @@ def _names(document: Document) -> list[Name]:
 
 
 def _find(document: Document) -> Iterator[Name]:
-    parts = regions(document)
+    parts = document.regions
     for number, line in enumerate(document.lines, 1):
-        kind, spans = parts.kinds[number], parts.spans.get(number, ())
+        kind, spans = parts.kinds[number], parts.spans_on(number)
         for invoked in _INVOKED.finditer(line) if kind == PROSE else ():
             yield Name(invoked[1], True, number, invoked.start(1) + 1)
         if kind == UNREAD or not _MAY_HOLD_NAME.search(line):
@@ -234,7 +234,7 @@ def _files_by_line(place: Place) -> dict[int, list[str]]:
 
 
 def _sample_code(place: Place) -> str:
-    kinds = regions(place.document).kinds
+    kinds = place.document.regions.kinds
     numbered = enumerate(place.document.lines, 1)
     return "\n".join(line for number, line in numbered if kinds[number] == SOURCE)
 

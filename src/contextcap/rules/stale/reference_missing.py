@@ -26,7 +26,7 @@ from contextcap.rules.agent_notes import gathered, references
 from contextcap.rules.rule import NOTE, PAST, WARNING, Context, Finding, Fix, Rule
 from contextcap.rules.stale.lines import Mention
 from contextcap.rules.stale.past import InHistory, Past, pasts
-from contextcap.rules.stale.places import Place, ending_in, once_per_file, places
+from contextcap.rules.stale.places import Place, each_ending_in, ending_in, once_per_file, places
 from contextcap.rules.stale.reference_removed import as_finding, removed_by_line
 
 MISSING_DOCUMENTATION = """\
@@ -64,7 +64,6 @@ _NEARLY_THE_SAME = 0.75
 _MOST_COMPARED = 200
 _CORRECT_OR_DELETE = "Correct the path, or delete what the text says about it."
 _YAML_TWINS = {"yml": "yaml", "yaml": "yml"}
-_YAML = tuple(_YAML_TWINS)
 
 
 class Missing(NamedTuple):
@@ -369,10 +368,11 @@ def _judge(place: Place, named: NamedPath, is_own: bool) -> Missing | None:
     names = named.names
     ending = "/".join(names)
     edit = None
-    # Most missing paths are like no other, and one question settles that for all their readings.
-    if repository.observe("named", ending) or ".." in named.path or ending.endswith(_YAML):
+    # Most missing paths are like no other, and their ending settles that for all their readings.
+    sought = names[-1] if ".." in named.path else ending
+    if repository.observe("named", sought) or repository.observe("named", _yaml_twin(sought)):
         # A text about one package may leave out the folders above it.
-        if not is_own and ending_in(ending, repository):
+        if not is_own and any(each_ending_in(ending, repository)):
             return None
         edit = _correction(place, named)
     is_proven = (is_own or bool(edit)) and not Mention(
@@ -462,16 +462,21 @@ def _correction(place: Place, named: NamedPath) -> Edit | None:
             return None
     for reading in place.readings(named):
         spellings = [reading.path]
-        stem, _, extension = reading.path.rpartition(".")
-        twin = f"{stem}.{_YAML_TWINS.get(extension)}"
+        twin = _yaml_twin(reading.path)
         # A text that has both spellings offers a choice.
-        if extension in _YAML_TWINS and paths.basename(twin) not in place.document.text:
+        if twin != reading.path and paths.basename(twin) not in place.document.text:
             spellings.append(twin)
         for wanted in spellings:
             matches = [path for path in repository.named(wanted) if len(path) == len(wanted)]
             if len(matches) == 1:
                 return place.respelled(named, reading, matches[0])
     return None
+
+
+def _yaml_twin(path: str) -> str:
+    """`a.yaml` for `a.yml` and the reverse. Any other path stays as it is."""
+    stem, _, extension = path.rpartition(".")
+    return f"{stem}.{_YAML_TWINS[extension]}" if extension in _YAML_TWINS else path
 
 
 RULES = (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from contextcap.agents.survey import Survey
 from contextcap.documents import Document
-from contextcap.documents.markdown.regions import PROSE, UNREAD, line_kinds
+from contextcap.documents.markdown.regions import PROSE, UNREAD
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import Repository, paths
 from contextcap.rules.rule import NOTE, PAST, Context, Finding, Rule
@@ -153,7 +153,7 @@ def _stated(document: Document) -> list[Stated]:
 
 
 def _find(document: Document) -> Iterator[Stated]:
-    kinds = line_kinds(document)
+    kinds = document.regions.kinds
     for number, line in enumerate(document.lines, 1):
         for stated in () if kinds[number] == UNREAD else _STATED.finditer(line):
             text = line[max(stated.start() - 100, 0) : stated.start()]
