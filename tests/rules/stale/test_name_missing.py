@@ -193,6 +193,7 @@ def test_an_alias_defines_nothing(repo):
         ("Pass `--dry-run`.", "a.rs", "    pub dry_run: bool,"),
         ("Raise `export.max_rows`.", "a.go", 'const key = "export.max_rows"'),
         ("- **priceOrder**: totals", "a.ts", PRICE),
+        ("It gives a `Vec<Order>`.", "a.rs", "pub struct Order {"),
         ("Call `Shop.priceOrder()`.", "a.ts", PRICE),
     ],
 )

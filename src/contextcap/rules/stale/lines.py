@@ -19,10 +19,13 @@ _LOOKS_BACK = lazy_pattern(
     r"(?i)\b(?:was|were|ha[sd] been|have been|previously|formerly|historical|no longer|gone"
     r"|removed|deleted|retired|renamed|replaced|migrated|dropped)\b|已删除|已移除|不再|廃止"
     r"|\b20\d\d-\d\d-\d\d\b(?![-./])"
-    r"|\b(?:not|never|don['’]t|avoid|instead of|updated|added|fixed|generated)(?: \w+)?\W*§"
+    r"|\b(?:not|never|don['’]t|avoid|instead of|updated|added|fixed|generated|left)(?: \w+)?\W*§"
 )
 _HEADS_A_LOG = lazy_pattern(r"(?i)change ?log|recent (?:change|update)|^\W*(?:v\d+\.\d|\d{4}-\d\d)")
-_OFFERS_EXAMPLE = lazy_pattern(r"(?i)\be\.g\.|\b(?:like|create|new|add|touch)\b|example|例")
+_YET_TO_COME = lazy_pattern(
+    r"(?i)(?:\be\.g\.|\b(?:like|create|new|add|touch)\b|example|例).*§"
+    r"|\b(?:gitignored|generated|built|created|planned|optional|future)\b"
+)
 _END_OF_SENTENCE = lazy_pattern(r"[.!?] (?=[A-Z])|。")
 _NO_WORDS = lazy_pattern(r"`[^`]*`|\[[^\]]*\](?:\([^)]*\))?|\S*[./]\S*")
 _SENTENCE_AROUND = lazy_pattern(r"[^\W\d_][^:：|]*§|§[`*)]* [a-z]")
@@ -57,9 +60,11 @@ class Mention(NamedTuple):
         return _LOOKS_BACK.search("§".join(self._sentence())) is not None
 
     @property
-    def is_example(self) -> bool:
+    def is_yet_to_come(self) -> bool:
+        """Whether it is an example, or something that a build or a later change makes."""
+        before, after = self._sentence()
         written = self.place.document.line(self.line)[self.columns[0] - 1 : self.columns[1] - 1]
-        return _OFFERS_EXAMPLE.search(self._sentence()[0] + written) is not None
+        return _YET_TO_COME.search(f"{before}{written}§{after}") is not None
 
     @property
     def is_entry(self) -> bool:
@@ -76,11 +81,17 @@ class Mention(NamedTuple):
         kinds = place.document.regions.kinds
         return kinds[self.line] in (SOURCE, PLAIN_BLOCK)
 
-    def severity_of_gone(self, commit: str | None) -> str:
-        """Of something that a change removes or, with a commit, that history shows to be gone."""
-        if commit and (self.place.may_be_record or self.looks_back or self.allows_absence):
+    def severity_of_gone(self, commit: str | None, *, may_be_chance: bool = False) -> str:
+        """Of something that a change removes or, with a commit, that history shows to be gone.
+
+        A text for any project may by chance use a short name that this one once had.
+        """
+        place = self.place
+        if commit is None:
+            return WARNING
+        if may_be_chance and not (place.is_instructions or place.knows_the_repository):
             return NOTE
-        return WARNING
+        return NOTE if place.is_left_alone or self.looks_back or self.allows_absence else WARNING
 
     def finding(self, severity: str, subject: str, message: str, advice: str) -> Finding:
         place = self.place

@@ -39,9 +39,9 @@ not gone if the commit that removed it also wrote its name, as when it comes fro
 from then on. A published skill is checked only for other skills.
 """
 
-# A word that starts or ends in `/`, `*` or a bracket is part of a path, a pattern or a placeholder.
+# Not one that is part of a path or a pattern, or a shell's variable.
 _WORD = lazy_pattern(
-    r"(?<![\w/$<{-])(?:--)?([A-Za-z_]\w*+(?:-\w++)*+)(?![/>}-]|\*(?!\*)|\.[a-z]{1,4}\b(?!\())",
+    r"(?<![\w/$-])(?<!\$\{)(?:--)?([A-Za-z_]\w*+(?:-\w++)*+)(?![/-]|\*(?!\*)|\.[a-z]{1,4}\b(?!\())",
     re.ASCII,
 )
 _COMPOUND = lazy_pattern(r"[a-z0-9][A-Z]|[A-Za-z0-9]_")
@@ -121,7 +121,8 @@ def _finding(place: Place, name: Name, gone: Gone) -> Finding:
         start = place.document.offset_of(name.line, name.column)
         edits = [Edit(start, start + len(text), gone.new_name)]
         fix = Fix(f"Replace {text} with {gone.new_name}", {place.path: edits})
-    severity = NOTE if mention.is_in_sample else mention.severity_of_gone(gone.step.commit)
+    severity = mention.severity_of_gone(gone.step.commit, may_be_chance=not name.is_skill)
+    severity = NOTE if mention.is_in_sample else severity
     finding = mention.finding(severity, text, message, advice)
     # Names that one commit took from one line are mended in one edit.
     cause = f"{place.path}:{name.line}:names:{gone.step.commit}"
@@ -211,8 +212,8 @@ def _moved(past: Past, mentions: list[tuple[Place, Name]]) -> Found:
     files_by_line = cache(_files_by_line)
     for place, name in mentions:
         named = files_by_line(place).get(name.line, ())
-        now = place.survey.repository.for_searching() if named else None
-        if now is None or any(is_used(name.text, now.read_if_present(path)) for path in named):
+        texts = (place.survey.repository.for_searching().read_if_present(path) for path in named)
+        if not named or any(is_used(name.text, text) for text in texts):
             continue
         then = past.when_written(place, name.line, name.text)
         for path in named:

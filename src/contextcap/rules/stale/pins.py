@@ -16,6 +16,7 @@ OWN_VERSION = "version"
 
 _NUMBER = lazy_pattern(r"^[^:/<\d]*(\d+(?:\.\d+){0,2})")
 _REQUIREMENT = r"(?m)^\s*(\w[\w.-]*)(?:\[.*\])? *(?:[=~>]=(.*))?"
+_GRADLE = r"(Java)(?:LanguageVersion\.of\(|Version\.VERSION_(?:1_)?)(\d+)"
 _OTHER_NAMES = {
     "golang": "go",
     "jdk": "java",
@@ -86,7 +87,7 @@ def _package(text: str) -> Pairs:
 def _toml(text: str) -> Pairs:
     values = parse_toml(text)
     yield from _tables(values, "dependencies", "dev-dependencies", "workspace.dependencies")
-    yield from _tables(values, "tools", "tool.poetry.dependencies")
+    yield from _tables(values, "tools", "versions", "tool.poetry.dependencies")
     yield OWN_VERSION, setting(values, "project", "version")
     yield "python", setting(values, "project", "requires-python")
     yield "rust", setting(values, "toolchain", "channel")
@@ -119,6 +120,11 @@ MANIFESTS: dict[str, Callable[[str], Pairs]] = {
     "rust-toolchain.toml": _toml,
     "Gemfile": _by_pattern(r"""(?m)^\s*(?:gem ["']|(?=ruby ))([\w-]+)["',]*(?: ["']([^"'\n]*))?"""),
     "pom.xml": _by_pattern(r"<([\w.-]+?)(?:\.version|(?<=\.release))>(\d[^<]*)"),
+    "libs.versions.toml": _toml,
+    "build.gradle": _by_pattern(_GRADLE),
+    "build.gradle.kts": _by_pattern(_GRADLE),
+    "Package.swift": _by_pattern(r"(swift)-tools-version: ?(\S+)"),
+    "pnpm-workspace.yaml": _by_pattern(r"""(?m)^ +["']?([@\w/.-]+)["']?: ["']?([\^~]?\d+\.\S+)"""),
     "mise.toml": _toml,
     ".mise.toml": _toml,
     ".tool-versions": _by_pattern(r"(?m)^([\w-]+)[ \t]+(\S+)"),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from contextcap.agents.folder_names import is_archived
 from contextcap.agents.linked import folders_above, has_conventional_name, is_changelog
-from contextcap.agents.provenance import is_outside_context
+from contextcap.agents.provenance import is_installed, is_outside_context
 from contextcap.agents.skills import SKILL_FILE
 from contextcap.agents.survey import Survey
 from contextcap.documents import Document
@@ -76,9 +76,7 @@ class Place:
             linked.is_named_at_startup and not has_conventional_name(path)
         )
         """Of the linked documents, only one that startup text names can have an error."""
-        is_remote = linked is not None and not (linked.is_named_at_startup or linked.is_reference)
-        self.may_be_record = is_remote or is_archived(path)
-        """Whether it may be a decision or an old plan, which rightly names what went long ago."""
+        self._linked = linked
         items = list(survey.files[path].items.values()) if path in survey.files else []
         self.is_instructions = any(item.kind in ("instructions", "rule") for item in items)
         self.is_main = any(item.kind == "instructions" for item in items)
@@ -148,13 +146,26 @@ class Place:
             return True
         return path.partition("/")[0] == self.folder.partition("/")[0]
 
+    @property
+    def is_installed(self) -> bool:
+        """Whether it belongs to a skill that the next update overwrites."""
+        owner = self._linked.item.chain[0] if self._linked and self._linked.is_reference else None
+        return is_installed(self.survey, owner or self.path)
+
+    @property
+    def is_left_alone(self) -> bool:
+        """Whether it is installed, or may be a decision or an old plan, which nobody updates."""
+        linked = self._linked
+        is_remote = linked is not None and not (linked.is_named_at_startup or linked.is_reference)
+        return is_remote or is_archived(self.path) or self.is_installed
+
     @cached_property
     def knows_the_repository(self) -> bool:
         """Whether it names a path of this project. A text that was copied in names none."""
         for named in named_paths(self.document):
             if len(named.names) > 1 and not named.names[0].startswith("."):
                 found = self.find(named, self.survey.repository)
-                if found and found.base == self._home:
+                if found and found.base in (self._home, paths.ROOT):
                     return True
         return False
 

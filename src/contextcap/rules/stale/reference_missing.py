@@ -8,7 +8,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from contextcap.agents.import_paths import is_document
-from contextcap.agents.provenance import is_installed
 from contextcap.agents.survey import Survey
 from contextcap.documents.markdown.edit import Edit
 from contextcap.documents.markdown.named_paths import (
@@ -108,9 +107,7 @@ def check_missing(context: Context) -> Iterator[Finding]:
 
 def _is_not_ours_to_mend(place: Place, missing: Missing, history: InHistory | None) -> bool:
     """Whether the fault is in a record, or came with a text that was copied in."""
-    if is_installed(place.survey, place.path):
-        return True
-    if history and place.may_be_record:
+    if place.is_installed or (history and place.is_left_alone):
         return True
     if history is None or place.is_main or place.is_skill or place.is_linked:
         return False
@@ -124,10 +121,10 @@ def _stale(context: Context, history: InHistory) -> Iterator[Finding]:
     optional = {(one.place, one.old) for line in by_line for one in line if one.may_be_absent}
     for spellings in by_line:
         place, named, old, _, step, *_ = first = spellings[0]
-        severity = first.mention.severity_of_gone(step.commit)
+        severity = first.mention.severity_of_gone(step.commit, may_be_chance=len(named.names) == 1)
         is_sample = named.style != DRAWN and first.mention.is_in_sample
         if any(one.named.style == LINK for one in spellings):
-            severity = NOTE if place.may_be_record else WARNING
+            severity = NOTE if place.is_left_alone else WARNING
         elif (place, old) in optional or first.may_be_deliberate or is_sample:
             severity = NOTE
         if (place.path, named.start) not in told:
@@ -149,7 +146,7 @@ def _never_there(place: Place, history: InHistory, told: set[tuple[str, int]]) -
             absent.append((named, path))
     for named, path in absent:
         mention = Mention(place, named.line, named.columns)
-        may_be_meant = mention.looks_back or mention.allows_absence or mention.is_example
+        may_be_meant = mention.looks_back or mention.allows_absence or mention.is_yet_to_come
         if may_be_meant or history.ever_named("/".join(named.names)):
             continue
         folder = paths.parent(path)
@@ -161,7 +158,7 @@ def _never_there(place: Place, history: InHistory, told: set[tuple[str, int]]) -
         alike = _nearly_named(path, place.survey.repository) if place.is_instructions else None
         is_sure = is_among_real or alike is not None
         if is_sure or (len(named.names) > 1 and named.has_extension):
-            severity = WARNING if is_sure and not place.may_be_record else NOTE
+            severity = WARNING if is_sure and not place.is_left_alone else NOTE
             advice = f"Did you mean {alike}?" if alike else _CORRECT_OR_DELETE
             message = f"{path} does not exist, and no commit has it"
             confidence = "medium" if is_sure else "low"

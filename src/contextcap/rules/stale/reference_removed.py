@@ -204,7 +204,7 @@ class _Search:
     def _last_seen(self, named: NamedPath, then: Then) -> Then | None:
         """For a line that was written from an older text, after the path had gone."""
         history, ending = self._past, _ending(named)
-        if not isinstance(history, InHistory) or not _is_whole(named):
+        if not isinstance(history, InHistory) or not (_is_whole(named) or len(named.names) > 1):
             return None
         formerly = history.ever_named(ending)
         if not formerly or ending_in(ending, self._now) or self._was_there(named, then):

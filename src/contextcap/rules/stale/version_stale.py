@@ -28,9 +28,8 @@ A version is compared at the precision that the line uses: "Go 1.24" is stale at
 no longer builds the project. The nearest manifests that have the name decide, or else all do, and
 one that still has the version keeps the line true.
 
-It reads go.mod, package.json, composer.json, pyproject.toml, requirements.txt, Cargo.toml,
-rust-toolchain.toml, Gemfile, pom.xml's properties, mise.toml, .tool-versions, .nvmrc,
-.node-version, .python-version and .ruby-version.
+It reads the manifests of Go, Node, PHP, Python, Rust, Ruby, Swift, Maven and Gradle, pnpm's
+catalog, mise.toml, .tool-versions, and files such as .nvmrc.
 """
 
 _STATED = lazy_pattern(r"(?<![\w.-])v?(\d{1,4}(?:\.\d+){0,2})(?![\w%-]|\.\d)(\+?)", re.ASCII)
@@ -81,9 +80,11 @@ def _judge(place: Place, stated: Stated, past: Past) -> Finding | None:
         return None
     mention = Mention(place, stated.line, (stated.column, stated.column + len(stated.version)))
     old_files = {pin.path for pin in _having(stated, _pins(place, stated, then.files))}
-    was_too_old = (
-        not old_files and isinstance(past, InHistory) and _is_too_old(mention, stated, now)
-    )
+    was_too_old = not old_files and isinstance(past, InHistory) and _is_older(stated, now)
+    was_too_old = was_too_old and place.is_instructions and not mention.looks_back
+    is_in_sentence = was_too_old and _is_in_sentence(mention)
+    if is_in_sentence and stated.is_minimum:  # "Go 1.21+ has `slices`" only dates a feature.
+        return None
     new = now[0] if was_too_old else next((pin for pin in now if pin.path in old_files), None)
     if new is None:
         return None
@@ -95,7 +96,7 @@ def _judge(place: Place, stated: Stated, past: Past) -> Finding | None:
     subject = f"{new.name} {stated.version}"
     if step := past.ending([new.path], holds):
         message = f"{step.does('replace')} {subject} in {new.path}, which now has {new.version}"
-    elif was_too_old:
+    elif was_too_old and not is_in_sentence:
         message = f"this line has {subject}, and {new.path} has {new.version}"
     else:
         return None
@@ -103,21 +104,20 @@ def _judge(place: Place, stated: Stated, past: Past) -> Finding | None:
     advice = f"Write {present}, or leave the number to {new.path}."
     commit = step.commit if step else None
     is_patch = stated.version.split(".")[:2] == new.version.split(".")[:2]
-    severity = (
-        NOTE if is_patch and isinstance(past, InHistory) else mention.severity_of_gone(commit)
-    )
+    severity = mention.severity_of_gone(commit, may_be_chance=True)
+    if is_in_sentence or (is_patch and isinstance(past, InHistory)):
+        severity = NOTE
     finding = mention.finding(severity, subject, message, advice)
     return finding._replace(commit=commit, cause=f"{place.path}:{stated.line}:{new.name}")
 
 
-def _is_too_old(mention: Mention, stated: Stated, pins: list[Pin]) -> bool:
-    """As in "Language: Go 1.21+". In "Go 1.21+ has `slices`" it only dates a feature."""
-    place, (start, end) = mention.place, mention.columns
-    line = place.document.line(stated.line)
-    if not place.is_instructions or mention.looks_back:
-        return False
-    if _IN_SENTENCE.search(f"{line[max(start - 80, 0) : start - 1]}§{line[end - 1 : end + 9]}"):
-        return False
+def _is_in_sentence(mention: Mention) -> bool:
+    line, (start, end) = mention.place.document.line(mention.line), mention.columns
+    around = f"{line[max(start - 80, 0) : start - 1]}§{line[end - 1 : end + 9]}"
+    return _IN_SENTENCE.search(around) is not None
+
+
+def _is_older(stated: Stated, pins: list[Pin]) -> bool:
     wanted = [int(part) for part in stated.version.split(".")]
     return all(wanted < [int(part) for part in pin.version.split(".")] for pin in pins)
 
