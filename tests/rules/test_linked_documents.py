@@ -2,6 +2,7 @@
 
 import pytest
 
+from contextcap.documents.tokens.counter import TokenCounter
 from support import skill, words
 
 SKILL = ".claude/skills/ship/SKILL.md"
@@ -53,6 +54,25 @@ def test_no_guess_hides_the_error_of_a_chosen_limit(repo, path):
     repo.write({"CLAUDE.md": f"Read {path}.", path: words(300)})
     repo.write({CONFIG: "budgets: {on_demand: {warn: 100, fail: 200}}"})
     assert found(repo) == [("file-budget", "error", path)]
+
+
+def test_a_limit_that_fails_holds_below_the_default_warning_level(repo):
+    repo.write(NAMED | {"docs/a.md": words(300), CONFIG: "budgets: {on_demand: {fail: 200}}"})
+    assert found(repo) == [("file-budget", "error", "docs/a.md")]
+
+
+def test_a_small_one_is_counted_only_for_a_report_that_gives_its_size(repo, monkeypatch):
+    counted = []
+    count = TokenCounter.__call__
+    monkeypatch.setattr(
+        TokenCounter, "__call__", lambda self, text: counted.append(text) or count(self, text)
+    )
+    repo.write(NAMED | {"docs/a.md": words(300)})
+    assert repo.run("check", "--no-cache").code == 0
+    assert NAMED["CLAUDE.md"] in counted
+    assert words(300) not in counted
+    load = repo.run("check", "--no-cache", "--format", "json").json["loads"][0]
+    assert [item["tokens"] for item in load["items"] if item["kind"] == "linked"] == [300]
 
 
 def test_a_baseline_holds_it_to_a_ceiling_under_a_new_name_too(repo):
