@@ -24,33 +24,40 @@ def group(
     files: Iterable[str], patterns: Sequence[str], *, ignore_case: bool = False
 ) -> dict[str, list[int]]:
     """One file of each group, with the indexes of the patterns that the group matches."""
-    files = list(files)
-    spellings = map(str.lower, files) if ignore_case else files
-    split = [path.rpartition("/") for path in spellings]
+    spelled = str.lower if ignore_case else str
+    in_folder: dict[str, list[str]] = defaultdict(list)
+    for path in files:
+        in_folder[path.rpartition("/")[0]].append(path)
 
     # A set of patterns is a number, with one bit for each pattern that braces stand for.
     owners: list[int] = []
     folder_patterns: dict[tuple[str, ...], int] = defaultdict(int)
     name_patterns: dict[str, int] = defaultdict(int)
     for index, pattern in enumerate(patterns):
-        for parts in globs.alternatives(pattern.lower() if ignore_case else pattern):
+        for parts in globs.alternatives(spelled(pattern)):
             if parts[-1] == "**":
                 parts = [*parts, "*"]
             folder_patterns[tuple(parts[:-1])] |= 1 << len(owners)
             name_patterns[parts[-1]] |= 1 << len(owners)
             owners.append(index)
-    by_folder = _allowed_by_folder(sorted({folder for folder, _, _ in split}), folder_patterns)
+    by_folder = _allowed_by_folder(sorted(map(spelled, in_folder)), folder_patterns)
+
     # Most folders are settled by their path, and the names in them need no look.
     for_any_name = name_patterns.pop("*", 0)
-    by_name = _allowed_by_name(
-        {name for folder, _, name in split if by_folder[folder] & ~for_any_name}, name_patterns
-    )
-
     members: dict[int, list[str]] = defaultdict(list)
-    for path, (folder, _, name) in zip(files, split, strict=True):
-        members[by_folder[folder] & (for_any_name | by_name.get(name, 0))].append(path)
+    unsettled = []
+    for folder, inside in in_folder.items():
+        bits = by_folder[spelled(folder)]
+        if bits & ~for_any_name:
+            unsettled += [(path, spelled(path.rpartition("/")[2]), bits) for path in inside]
+        else:
+            members[bits] += inside
+    by_name = _allowed_by_name({name for _, name, _ in unsettled}, name_patterns)
+    for path, name, bits in unsettled:
+        members[bits & (for_any_name | by_name[name])].append(path)
     members.pop(0, None)
-    return {_example(alike): _indexes(bits, owners) for bits, alike in members.items()}
+    groups = sorted((sorted(alike), bits) for bits, alike in members.items())
+    return {_example(alike): _indexes(bits, owners) for alike, bits in groups}
 
 
 def _allowed_by_name(names: set[str], patterns: dict[str, int]) -> dict[str, int]:
