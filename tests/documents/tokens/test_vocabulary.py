@@ -61,7 +61,7 @@ def test_the_counts_of_sections_add_up(name):
 @pytest.mark.parametrize("name", ["cl100k_base", "o200k_base", "chars"])
 def test_a_text_is_within_a_limit_exactly_when_its_count_is(name):
     chance = random.Random(16)
-    pieces = ["Keep each function short.", " and", "\n", "\n", "\n/", "1 2", "語", "🧠", "\x01\x02"]
+    pieces = ["Keep it short.", " and", "\n", "\n\n", "\n\n/", "1 2", "語", "🧠", "\x01\x02"]
     for _ in range(300):
         weights = [chance.random() ** 3 for _ in pieces]
         text = "".join(chance.choices(pieces, weights, k=60))

@@ -22,7 +22,7 @@ TOKENIZERS = ("cl100k_base", "o200k_base", "chars", "claude")
 # No token of either encoding spans a line break and a next character other than a blank or a
 # slash. So a text can be cut there, and its count is the sum of the parts' counts.
 _SECTION_START = re.compile(r"\n(?=#)")
-_LINE_START = re.compile(r"\n(?=[^\s/])")
+_PARAGRAPH_START = re.compile(r"\n\n(?=[^\s/])")
 _SHORTEST_TO_CUT = 500
 # A partial vocabulary costs time for each character, and as much as 1,000 characters for each
 # call. Past this total, loading the whole vocabulary would have been quicker.
@@ -66,7 +66,7 @@ class TokenCounter:
         if excess <= 0:
             return True
         # At three bytes or more for a token, counting this much takes the excess off.
-        if cut := _LINE_START.search(text, excess * 3 // 2):
+        if cut := _PARAGRAPH_START.search(text, excess * 3 // 2):
             beginning, rest = text[: cut.end()], text[cut.end() :]
             tokens = self._cache.get(self._key(beginning), partial(self.once, beginning))
             if tokens + len(rest.encode()) <= limit:
@@ -122,10 +122,10 @@ def _encodable(text: str) -> str:
 def sections_of(text: str) -> list[str]:
     """Parts whose counts add up to that of the text.
 
-    The last section is split into lines, since that is where a text is added to or cut off.
+    The last section is split into paragraphs, since that is where a text grows or is cut off.
     """
     cuts = [0, *(line_break.end() for line_break in _SECTION_START.finditer(text))]
-    cuts += [line_break.end() for line_break in _LINE_START.finditer(text, cuts[-1])]
+    cuts += [blank.end() for blank in _PARAGRAPH_START.finditer(text, cuts[-1])]
     cuts.append(len(text))
     return [text[start:end] for start, end in pairwise(cuts)]
 
