@@ -110,6 +110,7 @@ _COMMON_WORDS = {
 }
 _CODE_SPAN_OR_DESTINATION = re.compile(r"`[^`\n]*`|\]\([^)\n]*\)")
 _MIN_COMMON_WORDS = 3
+_WORDS_PER_COMMON_WORD = 20
 # Technical prose in any script is full of Latin names.
 _SCRIPT_SHARE = 0.15
 _ACCENT_SHARE = 0.03
@@ -156,10 +157,7 @@ class Pointer(NamedTuple):
         if _SAYS_WHEN.match(subject):
             return f"{subject}, "
         if self.is_map:
-            place = f"to find where code lives or belongs{folders and ' under ' + folders}, "
-            if not self.topics:
-                return place
-            place += "or "
+            place = f"to find where code lives{folders and ' under ' + folders}, or "
         return place + phrases.subject.format(subject)
 
     def _any_of(self, names: Sequence[str]) -> str:
@@ -289,7 +287,10 @@ def phrases_for(document: Document) -> Phrases:
     counts = Counter(word.lower() for word in prose.split() if not word.isupper())
     scores = {}
     for phrases, common in _COMMON_WORDS.items():
-        scores[phrases] = sum(counts[word] for word in common.split())
+        found = [counts[word] for word in common.split() if word in counts]
+        # Turkish has "da" and "de" too, and none of the other common words of Portuguese.
+        is_varied = len(found) >= min(len(counts) / _WORDS_PER_COMMON_WORD, len(common.split()) / 3)
+        scores[phrases] = sum(found) if is_varied else 0
     best = max(scores, key=lambda phrases: scores[phrases])
     if scores[best] >= _MIN_COMMON_WORDS:
         return best

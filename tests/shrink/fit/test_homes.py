@@ -151,7 +151,7 @@ def test_a_pointer_lists_every_subsection_that_left_or_none(repo, fit, count):
         ),
         (
             "## Layout\n\n" + "".join(f"- `web/{n}.ts` draws page {n}.\n" for n in range(12)),
-            "To find where code lives or belongs under `web/`",
+            "To find where code lives under `web/`, or when a task involves layout",
         ),
         (
             section("Jobs") + "`db/a.sql` and `db/b.sql` feed `mail/a.py`.\n",
@@ -161,8 +161,22 @@ def test_a_pointer_lists_every_subsection_that_left_or_none(repo, fit, count):
             section("Jobs (`db/`)") + "They call `mail/a.py` and `web/1.ts`.\n",
             "Before changing anything under `db/`, or when a task involves jobs",
         ),
+        (
+            "## Plans\n\n"
+            + "".join(f"- Soon we redo `web/{n}.ts`, page {n}.\n" for n in range(12)),
+            "When a task involves plans",
+        ),
     ],
-    ids=["a subject", "a name", "no phrase", "activities", "a map", "two folders", "its heading"],
+    ids=[
+        "a subject",
+        "a name",
+        "no phrase",
+        "activities",
+        "a map",
+        "two folders",
+        "its heading",
+        "no map",
+    ],
 )
 def test_a_pointer_says_when_in_the_terms_of_the_task_or_the_paths(repo, fit, text, when):
     code = {f"web/{n}.ts": "" for n in range(12)} | {
@@ -240,6 +254,7 @@ def test_no_move_parts_a_tag_from_its_closing(repo, fit):
         ),
         ("Daten", "Das ist die Tabelle. ", "Bei Aufgaben zum Thema Daten zuerst {} lesen."),
         ("Δεδομένα", "Ο πίνακας έχει μία γραμμή. ", "Δεδομένα → {}"),
+        ("Kişi", " ".join(f"Ağaç{n} da düğüm{n} için." for n in range(20)), "Kişi → {}"),
         ("ES5", "Targets ES5, ES6, ES 2020, y-axis. ", "When a task involves ES5, read {}."),
     ],
 )
@@ -334,6 +349,6 @@ def test_the_sections_of_a_rule_are_named_after_it(fit):
 def test_a_budget_clears_the_line_limit_where_the_headings_alone_pass_it(repo, fit):
     fit({"CLAUDE.md": "".join(section(f"T{n}", 3) for n in range(70))}, "--budget", 12_000)
     kept, moved = repo.read("CLAUDE.md"), repo.read("agent-docs/reference.md")
-    assert kept.count("\n") <= 190
+    assert kept.count("\n") <= 196
     assert kept.count("## Reference") == 1
     assert kept.count("## T") + moved.count("## T") == 70

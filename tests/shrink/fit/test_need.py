@@ -117,10 +117,10 @@ def test_it_refuses_to_move_needed_text_until_a_budget_is_given(repo, fit, title
         f"   Claude: {repo.load()['startup_tokens']:,}, within the budget of 12,000",
         "Other limits:",
         "   CLAUDE.md: 252 lines, still over the limit of 200",
-        "Not every limit is met: `fit` moves no more of this text without --budget.",
+        "Not met for CLAUDE.md: that takes moving rules or small sections, which `fit` does only "
+        "with --budget.",
         "No file was changed.",
         "`contextcap fit --brief` prints a task for an agent, which can also reword the text.",
-        "With --budget N, `fit` also moves small sections and needed ones.",
         "To accept what is left and stop its growth, run `contextcap baseline`.",
     ]
     assert snapshot(repo) == before
@@ -132,7 +132,7 @@ def test_it_refuses_to_cut_many_files(repo, fit):
     rules = {f".claude/rules/{name}.md": section(name, 30) for name in "abcdef"}
     plan = fit({".contextcap.yaml": config, **rules}, code=1)
     assert plan["files"] == []
-    assert plan["unmet"][0]["refusal"].startswith("the rest would take cutting ")
+    assert plan["unmet"][0]["refusal"].startswith("that would take cutting ")
 
 
 def test_it_clears_the_error_where_the_warning_is_out_of_reach(repo, fit):
@@ -279,6 +279,20 @@ def test_a_first_paragraph_that_says_when_stays_with_its_command(repo, fit):
     start = INTRO + lines("Style", 160) + opening
     fit({"CLAUDE.md": start + "".join(f"- Kind {n} is for one job.\n" for n in range(50))})
     assert repo.read("CLAUDE.md") == f"{start}{pointer('notes')}\n"
+
+
+@pytest.mark.parametrize(
+    "rule", ["| Never edit `a.py` by hand. |\n|---|", "Keys must be read as those above are."]
+)
+def test_a_section_without_orders_leaves_before_a_smaller_one_with_one(fit, rule):
+    text = f"{INTRO}{lines('Style', 90)}{lines('Keys', 40)}{rule}\n\n{lines('Tables', 70)}"
+    assert fit({"CLAUDE.md": text})["files"] == ["CLAUDE.md", "agent-docs/tables.md"]
+
+
+def test_a_precaution_is_repeated_below_the_pointer(repo, fit):
+    rule = "**Before touching `keys/`**, read [the notes](README.md)."
+    fit({"CLAUDE.md": f"{INTRO}{lines('Keys', 200)}> {rule}\n", "README.md": "Notes.\n"})
+    assert repo.read("CLAUDE.md").endswith(f"\n\n- {rule}\n")
 
 
 def test_a_firm_rule_is_repeated_below_the_pointer(repo, fit):

@@ -75,8 +75,12 @@ def _closing(result: FitResult) -> Iterator[str]:
     if result.outcomes:
         yield from ("Other limits:", *map(_outcome, result.outcomes))
     yield from (_shortfall(one) for one in result.unmet if one.agent and not one.refusal)
-    for refusal in dict.fromkeys(filter(None, (unmet.refusal for unmet in result.unmet))):
-        yield f"Not every limit is met: {refusal}."
+    refusals: dict[str, list[str]] = {}
+    for unmet in result.unmet:
+        if unmet.refusal and unmet.subject not in refusals.setdefault(unmet.refusal, []):
+            refusals[unmet.refusal].append(unmet.subject)
+    for refusal, subjects in refusals.items():
+        yield f"Not met for {shortened(listed(subjects), _RULE_CHARACTERS)}: {refusal}."
     yield from (f"No limit is known to hold, since {cause}." for cause in result.unmeasured)
     yield from (f"This plan is not safe: {fault}." for fault in result.faults)
     files = counted(len(result.files), "file")
@@ -98,7 +102,6 @@ def _closing(result: FitResult) -> Iterator[str]:
     if result.unmet or (moves_binding_text and not result.written):
         yield "`contextcap fit --brief` prints a task for an agent, which can also reword the text."
     if any(unmet.refusal for unmet in result.unmet):
-        yield "With --budget N, `fit` also moves small sections and needed ones."
         yield "To accept what is left and stop its growth, run `contextcap baseline`."
     if result.other_errors:
         errors = counted(len(result.other_errors), "other error")

@@ -3,7 +3,8 @@
 - limits: what is over which limit
 - sources: the files that may be edited
 - sections: the sections that can move
-- activity, need: what is done in the repository, and so which tasks need each section
+- activity: what is done in the repository
+- commands, places, need: what each section gives and names, and so which tasks need it
 - homes: where each would go
 - moves, rewrites: those moves, and the other ways to save tokens
 - choosing: which moves to make
@@ -45,7 +46,7 @@ STEP_TITLES = {
 # Nobody reviews more than this in one change: it calls for a rewrite.
 _MAX_CUT_FILES = 3
 _MAX_NEW_FILES = 12
-_NEEDED = "`fit` moves no more of this text without --budget"
+_NEEDED = "that takes moving rules or small sections, which `fit` does only with --budget"
 
 
 class Plan(NamedTuple):
@@ -118,7 +119,7 @@ def _not_worth_it(wanted: list[Overage], preview: Preview) -> Iterator[tuple[Lim
     if preview.goal.is_forced or (cut <= _MAX_CUT_FILES and added <= _MAX_NEW_FILES):
         return
     loads = [overage for overage in wanted if overage.load]
-    reason = f"the rest would take cutting {counted(cut, 'file')} into {counted(added, 'new one')}"
+    reason = f"that would take cutting {counted(cut, 'file')} into {counted(added, 'new one')}"
     inner = [one for one in loads if one.load and one.load.directory != preview.goal.scope]
     for overage in inner or loads or wanted:
         yield overage.key, _unmet(overage, reason)

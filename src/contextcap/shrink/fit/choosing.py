@@ -14,10 +14,12 @@ from contextcap.shrink.fit.rewrites import DuplicateMoves, ImportMoves, scoping_
 _MIN_GAIN = {"token": 15, "line": 2, "byte": 80}
 # A subsection leaves a gap among its siblings, so it must be larger to count as a topic.
 _PART_FACTOR = 1.5
-# So many tokens on one subject are a manual, which authors expect to find in its own file.
 _MANUAL_TOKENS = 1000
+# Under a small limit, this share of it counts as a topic.
+_TOPIC_SHARE = 0.1
 # A plan that only just meets a limit leaves the next edit to break it again.
-_ROOM = 0.1
+_ROOM = 0.05
+# With this much left, the next kind of move is not worth more room.
 _LITTLE_ROOM = 0.02
 # What one more file and pointer cost a reader, in the tokens of `Need.loss`.
 _LOSS_OF_A_FILE = 300
@@ -152,13 +154,15 @@ class Chooser:
             return
         reference = self._sections_of(Rank.REFERENCE, overage)
         rules = self._sections_of(Rank.ONE_SUBJECT, overage)
-        shared = [move for move in reference if move.relocation and move.relocation.is_shared]
-        manuals = [move for move in rules if move.saving.tokens >= _MANUAL_TOKENS]
-        yield _Batch([move for move in reference if _topic_share(move, overage) >= 1] + manuals)
-        yield _Batch(shared)
+        harmless = [one for one in reference if one.relocation and not one.relocation.lost_orders]
+        yield _Batch([move for move in harmless if _topic_share(move, overage) >= 1])
+        yield _Batch([move for move in harmless if move.relocation and move.relocation.is_shared])
+        # A manual on one subject is expected in a file of its own. Anything less is a sacrifice.
+        others = [move for move in rules if move.saving.tokens >= _MANUAL_TOKENS]
+        others += [move for move in reference if _topic_share(move, overage) >= 1]
         if self._can_pass(overage):
             others = [move for move in reference + rules if _topic_share(move, overage) >= 1 / 3]
-            yield _Batch(others, _LITTLE_ROOM)
+        yield _Batch(others)
 
     def _can_pass(self, overage: Overage) -> bool:
         """Short rules and small parts are worth moving only if that ends the errors, or a cut."""
@@ -223,7 +227,7 @@ class Chooser:
 def _topic_share(move: Move, overage: Overage) -> float:
     """1 or more for a section that is worth a file. Under a small limit, less counts as that."""
     factor = _PART_FACTOR if move.relocation and move.relocation.section.parent else 1
-    enough = max(min(TOPIC.of(overage.unit), _ROOM * overage.limit), 1)
+    enough = max(min(TOPIC.of(overage.unit), _TOPIC_SHARE * overage.limit), 1)
     share = move.saving.of(overage.unit) / enough
     if overage.unit == "line":  # Short lines make no topic, however many they are.
         share = min(share, 2 * move.saving.tokens / TOPIC.tokens)

@@ -133,7 +133,7 @@ class _Index(NamedTuple):
 def _index_for(path: str, needs: Needs, moves: list[Move]) -> _Index | None:
     """A table that stays, whose rows name documents, some of them near the new one."""
     source = needs.source
-    named = dict(needs.documents)
+    named = dict(needs.places.documents)
     for table in source.document.tree.blocks:
         rows = table.lines[2:]
         if table.kind != "table" or sum(row in named for row in rows) < max(2, len(rows) - 1):

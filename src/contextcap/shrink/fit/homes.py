@@ -64,10 +64,10 @@ class Homes:
 
     def _in_order(self, needs: Needs, section: Section, pointer: Pointer) -> Iterator[Home | None]:
         source = needs.source
-        name = self._name(needs, section, needs.folder_of(section.lines))
+        name = self._name(needs, section, needs.places.folder_of(section.lines))
         # A rule or a skill serves one agent's folder. Text that several read needs a document.
         if len(owners := self._owners(source)) == 1 and source.path not in self._survey.skills:
-            yield self._rule(owners[0], section, name, needs.folder_of(section.lines))
+            yield self._rule(owners[0], section, name, needs.places.folder_of(section.lines))
             yield self._skill(owners[0], source, section, name, pointer)
         if folder := self.detail_folder(needs):
             yield Home("extract", self.document(folder, name))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from contextcap.documents.markdown.edit import Edit
-from contextcap.documents.prose.constraints import is_emphatic
+from contextcap.documents.prose.constraints import Constraint
 from contextcap.shrink.fit.homes import Home, Homes, Kind
 from contextcap.shrink.fit.limits import Goal, Size
 from contextcap.shrink.fit.need import Evidence, Need, Rank, Split
@@ -31,15 +31,16 @@ TOPIC = Size(tokens=300, lines=20, bytes=1300)
 _LINES_OF_A_STUB = 4
 _GAP = re.compile(r"[-*_ \t]*")
 _LOADED_HOMES: set[Kind] = {"rule", "skill"}
-# A rule can be read by itself if it opens with its order, or shouts it, and refers to nothing.
-_FIRM_RULE = re.compile(
-    r"""(?!.*(?:@|\]\(|\]\[|\b(?:[Tt]hese|above|below)\b))
-    (?=(?:\*\*)?(?:Never|Always|Do\ NOT|All\ .*\ must)\b
-      | [A-Z*].*(?:\.\ Never|\bMUST|\bNEVER|\bALWAYS)\b)
-    .{20,360}[^:*]\**""",
+_LOSS_OF_AN_ORDER = 300
+_MAX_REPEATED = 3
+# An order can be read by itself if a sentence opens with it or shouts it, and it refers to nothing.
+_STANDS_ALONE = re.compile(
+    r"""(?!.*(?:@|\]\(\#|\b(?:[Tt]hese|above|below)\b))
+    (?=(?:.*(?:[.:—-]\ |\*\*\ ?))?(?:Never|Always|Do\ NOT|Before|All\ .*\ must)\b
+      | .*\b(?:MUST|NEVER|ALWAYS)\b)
+    .{20,400}[^:*]\**""",
     re.VERBOSE,
 )
-_MAX_FIRM_RULES = 4
 
 
 class Rewrite(NamedTuple):
@@ -63,6 +64,8 @@ class Relocation(NamedTuple):
     staying: tuple[Section, ...] = ()
     firm_rules: tuple[str, ...] = ()
     """The rules that are repeated below the pointer."""
+    lost_orders: int = 0
+    """How many leave without that."""
     is_shared: bool = False
     """Whether it goes, heading and all, to one document with other small sections."""
 
@@ -163,9 +166,13 @@ class SectionMoves:
             return
         if home.header:
             self._claimed.add(home.path)
-        relocation = Relocation(section, home, pointer, leaving, split.staying)
-        if not self._goal.is_forced:
-            relocation = relocation._replace(firm_rules=_firm_rules(source, section, leaving))
+        orders = [order for order in source.orders if order.lines.start in leaving]
+        repeated = () if self._goal.is_forced else _repeated(source, orders)
+        lost_orders = len(orders) - len(repeated)
+        loss += _LOSS_OF_AN_ORDER * lost_orders
+        relocation = Relocation(
+            section, home, pointer, leaving, split.staying, repeated, lost_orders
+        )
         left = [source.line(line) for line in section.lines if line not in leaving]
         left += ["", *relocation.stub(link_to(home.path, source.path))]
         saving = section.size.less(self._sources.measure(left))
@@ -189,11 +196,12 @@ class SectionMoves:
 
     def _pointer(self, source: Source, section: Section, leaving: frozenset[int]) -> Pointer:
         needs = self.evidence[source]
+        has_orders = any(order.lines.start in leaving for order in source.orders)
         pointer = pointer_with_headings(
             source.document,
             section.title,
             [block for block in section.blocks if block.first_line in leaving],
-            has_rules=source.gives_orders_in(leaving) or needs.gives_rules(leaving),
+            has_rules=has_orders or needs.gives_rules(leaving),
             phrases=source.phrases,
         )
         if section.is_preface:
@@ -202,9 +210,11 @@ class SectionMoves:
             title = f"{topic(section.outer_titles[-1])} {pointer.title}"
             subject = in_a_sentence(title, source.document, source.phrases)
             pointer = pointer._replace(subjects=(subject,))
-        if needs.is_map(section):
-            return pointer._replace(is_map=True, folders=needs.common_folder(section.lines))
-        folders = [one for one in needs.folders_of(section.lines) if f"{one}/" not in pointer.title]
+        if needs.places.is_map(section):
+            return pointer._replace(is_map=True, folders=needs.places.common_folder(section.lines))
+        folders = [
+            one for one in needs.places.folders_of(section.lines) if f"{one}/" not in pointer.title
+        ]
         return pointer._replace(folders=tuple(folders))
 
 
@@ -225,15 +235,15 @@ def with_gap_above(source: Source, section: Section) -> range:
     return range(start, section.lines.stop)
 
 
-def _firm_rules(source: Source, section: Section, leaving: frozenset[int]) -> tuple[str, ...]:
-    """An agent that never opens the new file must still know what is forbidden."""
+def _repeated(source: Source, orders: list[Constraint]) -> tuple[str, ...]:
+    """Those to repeat at startup, each whole: a second sentence may limit the first."""
     found = []
-    for rule in source.rules_in(section.lines):
-        # A paragraph or an item is repeated whole: its second sentence may limit its first.
-        text = rule._replace(lead_in=range(0)).text(source.line)
-        needs_its_list = rule.lead_in and not re.search(r"^\*\*|`", text)
-        is_prose = not source.line(rule.lines.start).startswith(("#", "|"))
-        is_firm = _FIRM_RULE.fullmatch(text) and is_emphatic(text)
-        if rule.lines.start in leaving and is_prose and is_firm and not needs_its_list:
+    for order in orders:
+        text = order._replace(lead_in=range(0)).text(source.line)
+        is_prose = not source.line(order.lines.start).startswith(("#", "|", " "))
+        needs_its_list = order.lead_in and "`" not in text
+        if is_prose and not needs_its_list and _STANDS_ALONE.fullmatch(text):
             found.append(text)
-    return tuple(dict.fromkeys(found))[:_MAX_FIRM_RULES]
+    # A few out of many would pass for all.
+    is_few = len(found) <= _MAX_REPEATED and len(orders) <= 2 * _MAX_REPEATED
+    return tuple(dict.fromkeys(found)) if is_few else ()

@@ -1,34 +1,31 @@
 """How many tasks need a text, judged by the commands, paths and rules in it.
 
 The repository's activity tells which commands and folders matter. Wording is only ever a reason
-to keep a text.
+to keep a text, or to move it later.
 """
 
-import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from contextcap.agents.import_paths import is_document
-from contextcap.documents.markdown.named_paths import named_paths
-from contextcap.documents.markdown.regions import PLAIN_BLOCK, SHELL
 from contextcap.documents.prose import statements
 from contextcap.documents.prose.constraints import advises, binds, is_emphatic
 from contextcap.documents.prose.procedures import is_for_every_task
 from contextcap.repo import paths
-from contextcap.rules.stale.manifests import RUNNERS
-from contextcap.shrink.fit.activity import Activity, Command, commands_in
+from contextcap.shrink.fit.activity import Activity
+from contextcap.shrink.fit.commands import Commands
+from contextcap.shrink.fit.places import Places
 from contextcap.shrink.fit.sections import Section, outline
-from contextcap.shrink.fit.sources import Source, Sources, is_changelog_or_licence, is_main_file
+from contextcap.shrink.fit.sources import Source, Sources, is_changelog_or_licence
 from contextcap.shrink.pointers import is_numbered, says_nothing, topic
 
 _TITLE_OF_RULES = re.compile(
     r"""\b(?:rules|rule$|principles?|conventions?|constraints?|guidelines?|polic(?:y|ies)|standards
-    | style|patterns|philosophy|practices|discipline|safety|terminology
-    | contributing|git|commit(?:s|ting)?|prs?|pull\ requests?
+    | pitfalls|gotchas|style|patterns|philosophy|practices|discipline|safety
+    | terminology|contributing|git|commit(?:s|ting)?|prs?|pull\ requests?
     | regeln|règles|reglas|regras|правила)\b
     | 规则|规范|原则|约定|标准|提交|ルール|規約|規則|規範|原則|方針|コミット
     | 방침|규칙|원칙|컨벤션|커밋|체크리스트""",
@@ -44,24 +41,17 @@ _STRESS = re.compile(
     r"\b(?:CRITICAL|IMPORTANT|BLOCKING|MANDATORY|REQUIRED|NON-NEGOTIABLES?)\b|重要|중요|🚨|⛔"
 )
 _BEFORE_EVERY_CHANGE = re.compile(
-    r"(?i)\bbefore\s+(?:(?:every|each|any|you)\s+(?:commit|push|PR|pull request)"
+    r"(?i)\bfor (?:every|each|all) (?:task|change)s?, "
+    r"|\bbefore\s+(?:(?:every|each|any|you)\s+(?:commit|push|PR|pull request)"
     r"|committing|pushing)\b"
 )
 _OVERVIEW = re.compile(r"(?i)(?:project |repository )?overview")
 _LEANS_ON_THE_REST = re.compile(r"(?i)\b(?:below|following|follows|these|this section)\b")
-_TYPE_NAME = re.compile(r"(?:[A-Z][a-z0-9]+){2,}")
 _BULLET_AND_LABEL = re.compile(r"^[-*+\d. ]*(?:\*\*[^*]+(?::\*\*|\*\*\s*[:—–-]))?\s*")
 
-# A text is about one corner if it names paths this often, and this little work happens there.
-_CHARACTERS_PER_PATH = 1200
-_CORNER_SHARE = 0.25
-_UNKNOWN_SHARE = 0.5
-# A text is a list of commands, or a map of the code, if it names one this often.
+# A text is an index if it names a document this often.
 _TOKENS_PER_ENTRY = 80
-_FEWEST_PATHS_IN_A_MAP = 8
-_MAX_FOLDERS = 3
 _MAX_STAYING = 2
-_EVERYDAY_TASKS = ("build", "test", "lint", "run", "dev")
 _MAINLY = 0.4
 # A text gives rules if they are this much of its prose, and has some if it gives one this often.
 _RULE_SHARE = 0.25
@@ -69,7 +59,6 @@ _TOKENS_PER_ORDER = 400
 # Beyond this, rules under a plain title are the manual of one subject.
 _SHORT_TOKENS = 500
 _SUMMARY_CHARACTERS = 500
-_FEWEST_NEW_COMMANDS = 3
 
 
 class Rank(IntEnum):
@@ -129,9 +118,10 @@ class Needs:
 
     def __init__(self, source: Source, sources: Sources, activity: Activity) -> None:
         self.source = source
-        self._sources = sources
         self._activity = activity
         self.sections = outline(source)
+        self._commands = Commands(source, self.sections, sources, activity)
+        self.places = Places(source, self._commands.lines, sources.survey.repository, activity)
         self._ranks: dict[range, Rank] = {}
 
     def splits(self, section: Section) -> list[Split]:
@@ -166,9 +156,9 @@ class Needs:
             return Need(Rank.REFERENCE)
         rank = Rank.REFERENCE
         is_rules = _announces_rules(source.title) or self._share_of_rules(lines) > _MAINLY
-        if self._command_sections and not source.why_protected:
+        if self._commands.sections and not source.why_protected:
             rank = Rank.COMMANDS
-        elif is_rules and not self._is_corner(lines):
+        elif is_rules and not self.places.is_corner(lines):
             rank = Rank.EVERY_TASK
         return Need(rank, self._weight(lines) * source.size(lines).tokens)
 
@@ -198,55 +188,9 @@ class Needs:
         lines = section.lines
         if any(one.is_rule or one.is_step for one in self._sentences_in(lines)):
             return False
-        if self._commands_in(lines) or any(line in lines for line, _ in self.documents):
+        if self._commands.within(lines) or any(line in lines for line, _ in self.places.documents):
             return False
         return not _STRESS.search(self.source.text(lines))
-
-    def is_map(self, section: Section) -> bool:
-        """Whether it is mostly a list of where the code is."""
-        named = [path for path in self._places_in(section.lines) if not path.startswith(".")]
-        return len(named) >= max(_FEWEST_PATHS_IN_A_MAP, section.size.tokens / _TOKENS_PER_ENTRY)
-
-    def folder_of(self, lines: range) -> str | None:
-        """The one that holds all that the text names, unless most work is there."""
-        folders = self.common_folder(lines)
-        return folders[0] if folders and self._is_about(folders, lines) else None
-
-    def folders_of(self, lines: range) -> tuple[str, ...]:
-        """The narrowest few that the text is about. Those in its heading, if it names any."""
-        places = self._folders_in(lines[:1] if lines.start in self._places else lines)
-        outermost = sorted(one for one in places if places.isdisjoint(paths.lineage(one)[:-1]))
-        for folders in (tuple(outermost), self.common_folder(lines)):
-            # A dot folder holds the tools that a text uses, and not the code that it is about.
-            is_code = not any(one.startswith(".") for one in folders)
-            if is_code and 0 < len(folders) <= _MAX_FOLDERS and self._is_about(folders, lines):
-                return folders
-        return ()
-
-    def common_folder(self, lines: range) -> tuple[str, ...]:
-        """The deepest that holds all the code that the text names, if that is not the root."""
-        lineages = [set(paths.lineage(folder)) for folder in self._folders_in(lines)]
-        holders = set.intersection(*lineages) if lineages else {paths.ROOT}
-        folder = max(holders, key=lambda holder: len(paths.lineage(holder)))
-        return () if paths.is_within(paths.home(self.source.path), folder) else (folder,)
-
-    def _folders_in(self, lines: range) -> set[str]:
-        """With the root, if the text names a top-level file that is no document."""
-        places = set(self._places_in(lines).values())
-        top_level = {path for line, path in self._named if line in lines and "/" not in path}
-        return places if all(map(is_document, top_level - places)) else places | {paths.ROOT}
-
-    def _is_about(self, folders: tuple[str, ...], lines: range) -> bool:
-        if any(paths.is_within(paths.home(self.source.path), one) for one in folders):
-            return False
-        if lines.start in self._places:
-            return True
-        run = [path for line, path in self._named if line in lines and line in self._command_lines]
-        holds_tools = any(paths.is_within(path, folder) for path in run for folder in folders)
-        enough = max(len(folders) + 1, len(self.source.text(lines)) / _CHARACTERS_PER_PATH)
-        if holds_tools or len(self._places_in(lines)) < enough:
-            return False
-        return self._activity.share_of_work(folders) < _MAINLY
 
     def is_vague(self, section: Section) -> bool:
         """Whether its title needs the one above, as "Structure" does beside "File structure"."""
@@ -257,7 +201,7 @@ class Needs:
 
     def _marked_rank(self, section: Section) -> Rank | None:
         """What holds a section at startup, whatever the one around it is about."""
-        if section.opening in self._command_sections or self._is_list_of_commands(section):
+        if section.opening in self._commands.sections or self._is_list_of_commands(section):
             return Rank.COMMANDS
         is_overview = not section.parent and _OVERVIEW.fullmatch(topic(section.title))
         if section.is_preface or is_overview:
@@ -266,13 +210,9 @@ class Needs:
             return Rank.EVERY_TASK
         if self._has_step_for_every_change(section) or _is_stressed(section.title):
             return Rank.EVERY_TASK
-        is_scoped = section.lines.start in self._places  # Its heading names a path.
-        if (
-            any(_is_stressed(one, as_written=True) for one in section.outer_titles)
-            and not is_scoped
-        ):
-            return Rank.EVERY_TASK
-        return None
+        is_scoped = self.places.are_in_heading(section.lines)
+        is_inherited = any(_is_stressed(one, as_written=True) for one in section.outer_titles)
+        return Rank.EVERY_TASK if is_inherited and not is_scoped else None
 
     def _rank_by_text(self, section: Section) -> Rank:
         lines, is_short = section.lines, section.size.tokens <= _SHORT_TOKENS
@@ -281,12 +221,16 @@ class Needs:
         if not is_short and _is_title_of_a_manual(section.title):
             return Rank.ONE_SUBJECT
         if _announces_rules(section.title) or (is_among_rules and is_short and is_prose):
-            is_scoped = lines.start in self._places or self.folder_of(lines)
-            return Rank.ONE_SUBJECT if is_scoped and self._is_corner(lines) else Rank.EVERY_TASK
+            is_scoped = self.places.are_in_heading(lines) or self.places.folder_of(lines)
+            return (
+                Rank.ONE_SUBJECT if is_scoped and self.places.is_corner(lines) else Rank.EVERY_TASK
+            )
         if is_short and is_for_every_task(section.title):
             return Rank.EVERY_TASK
         if self.gives_rules(lines):
-            has_subject = self._is_corner(lines) or self._activity.has_code_named(section.title)
+            has_subject = self.places.is_corner(lines) or self._activity.has_code_named(
+                section.title
+            )
             return Rank.ONE_SUBJECT if has_subject or not is_short else Rank.EVERY_TASK
         rest = set(lines).difference(*(one.lines for one in self._staying(section, Rank.REFERENCE)))
         orders = sum(one.is_order for one in self._sentences_in(rest))
@@ -312,13 +256,16 @@ class Needs:
 
     def _is_list_of_commands(self, section: Section) -> bool:
         """Those beside the everyday ones are looked for in the same place."""
-        has_everyday = any(opening.start in section.lines for opening in self._command_sections)
+        has_everyday = any(opening.start in section.lines for opening in self._commands.sections)
         return has_everyday and "commands" in section.title.casefold()
 
     def _has_step_for_every_change(self, section: Section) -> bool:
         lines = map(self.source.line, section.opening)
         steps = (line for line in lines if _BEFORE_EVERY_CHANGE.search(line))
-        return any(line[0] == "#" or statements.is_action(line) or binds(line) for line in steps)
+        return any(
+            line.startswith(("#", "For ")) or statements.is_action(line) or binds(line)
+            for line in steps
+        )
 
     def _is_read_by_a_program(self, section: Section) -> bool:
         """Whether a test or a script finds it by its title, or by a marker in it."""
@@ -330,14 +277,11 @@ class Needs:
 
     def _is_index(self, section: Section) -> bool:
         """Whether it is the list by which an agent finds the other documents."""
-        named = {path for line, path in self.documents if line in section.opening}
+        named = {path for line, path in self.places.documents if line in section.opening}
         return len(named) > max(2, section.opening_tokens / _TOKENS_PER_ENTRY)
 
-    def _is_corner(self, lines: range) -> bool:
-        return lines.start in self._places or self._share_of_work(lines) <= _CORNER_SHARE
-
     def _loss(self, section: Section) -> float:
-        weight = self._weight(section.opening) + min(self._command_density(section), 1)
+        weight = self._weight(section.opening) + min(self._commands.density(section), 1)
         is_rule_file = any(item.kind == "rule" for item in self.source.items.values())
         if is_rule_file or any(map(_announces_rules, (*section.outer_titles, section.title))):
             weight += 0.5
@@ -346,26 +290,13 @@ class Needs:
     def _weight(self, lines: range) -> float:
         """About 0.5 for plain description, less for a listing or a corner, and more for rules."""
         prose = 1 - self._share_of_listings(lines)
-        weight = (0.25 + self._share_of_work(lines) / 2) * (0.3 + 0.7 * prose)
+        weight = (0.25 + self.places.share_of_work(lines) / 2) * (0.3 + 0.7 * prose)
         weight += 2 * prose * self._share_of_rules(lines)
         return weight + 0.3 * bool(_STRESS.search(self.source.text(lines)))
-
-    def _share_of_work(self, lines: range) -> float:
-        """How much of the work touches what the text is about, if it names enough to tell."""
-        places = self._places_in(lines)
-        enough = max(2, len(self.source.text(lines)) / _CHARACTERS_PER_PATH)
-        if len(places) >= enough or lines.start in self._places:
-            return self._activity.share_of_work(set(places.values()))
-        return _UNKNOWN_SHARE
 
     def _share_of_listings(self, lines: range) -> float:
         listed = sum(self._listings.get(line, 0) for line in lines)
         return listed / max(len(self.source.text(lines)), 1)
-
-    def _command_density(self, section: Section) -> float:
-        """1 or more for a text that is about its commands."""
-        commands = self._commands_in(section.opening)
-        return len(commands) * _TOKENS_PER_ENTRY / max(section.opening_tokens, 1)
 
     def _share_of_rules(self, lines: Collection[int]) -> float:
         return self._share_of(lines, lambda sentence: sentence.is_rule)
@@ -402,146 +333,6 @@ class Needs:
         """The length of each line of code and tables, which are looked up and not obeyed."""
         blocks = self.source.document.tree.of_kind("code", "table")
         return {line: len(self.source.line(line)) for block in blocks for line in block.lines}
-
-    @cached_property
-    def _command_sections(self) -> set[range]:
-        """The checklists of what CI runs, and the sections that first or best give each task.
-
-        A release procedure that also runs the tests is not where an agent learns how to.
-        """
-        told = self._tasks_of_main_files()
-        given: set[str | Command] = set()
-        in_passing: dict[str | Command, tuple[float, Section]] = {}
-        found = set()
-        for section in self.sections:
-            commands = self._commands_in(section.opening)
-            tasks = {command.task or command for command in commands} - told
-            density = self._command_density(section)
-            is_named = any(_is_title_of(task, section.title) for task in tasks)
-            new = (tasks | commands & self._proven) - given if tasks else set()
-            everyday = {one for one in commands if one.task in tasks & {*_EVERYDAY_TASKS}}
-            adds_some = new or len(everyday - given) >= _FEWEST_NEW_COMMANDS
-            if is_named or (density >= 1 and adds_some):
-                found.add(section.opening)
-                given |= new | everyday
-            for task in tasks:
-                is_everyday = task in _EVERYDAY_TASKS or task in self._proven
-                if is_everyday and density > in_passing.get(task, (0,))[0]:
-                    in_passing[task] = (density, section)
-        # Beside lists of commands, one in a long text is more likely part of its subject.
-        longest = 2 * _SHORT_TOKENS if found else math.inf
-        for task, (_, section) in in_passing.items():
-            if task not in given and section.opening_tokens <= longest:
-                found.add(section.opening)
-        return found
-
-    def _tasks_of_main_files(self) -> set[str | Command]:
-        """An import or a rule need not keep what the instructions above it say."""
-        if is_main_file(self.source.path):
-            return set()
-        told: set[str | Command] = set()
-        for path in filter(is_main_file, self._sources.survey.files):
-            main = self._sources[path]
-            is_above = paths.is_within(self.source.path, paths.home(path))
-            if is_above and self.source.items.keys() <= main.items.keys():
-                told.update(command.task or command for _, command in _written_commands(main))
-        return told
-
-    def _commands_in(self, lines: range) -> set[Command]:
-        return {command for line in lines for command in self._commands.get(line, ())}
-
-    @cached_property
-    def _command_lines(self) -> set[int]:
-        return {line for line, _ in _written_commands(self.source)}
-
-    @cached_property
-    def _proven(self) -> set[Command]:
-        return self._activity.checked_commands | self._activity.usual_commands
-
-    @cached_property
-    def _commands(self) -> dict[int, list[Command]]:
-        """By line, those that build, run, test or lint, and those that most runs use."""
-        found = defaultdict(list)
-        for line, command in _written_commands(self.source):
-            is_script = command in self._proven and self._is_defined(command)
-            if command.task or is_script or command in self._activity.usual_commands:
-                found[line].append(command)
-        return found
-
-    def _is_defined(self, command: Command) -> bool:
-        """Whether it is the repository's own: a script, or what a manifest's runner takes."""
-        repository = self._sources.survey.repository
-        is_script = any(map(repository.is_file, repository.named(command.program)))
-        return is_script or command.program in RUNNERS
-
-    def _places_in(self, lines: range) -> dict[str, str]:
-        """The folder of each path that the lines name."""
-        repository = self._sources.survey.repository
-        named = (path for line in lines for path in self._places.get(line, ()))
-        return {path: path if repository.is_folder(path) else paths.parent(path) for path in named}
-
-    @cached_property
-    def _places(self) -> dict[int, list[str]]:
-        """By line, the code that it names. Documents and top-level files belong to no corner.
-
-        A path in a command says where a tool lies, and not what the text is about.
-        """
-        repository = self._sources.survey.repository
-        found = defaultdict(list)
-        for line, path in self._named:
-            is_code = not is_document(path) and ("/" in path or repository.is_folder(path))
-            if is_code and line not in self._command_lines:
-                found[line].append(path)
-        return dict(found)
-
-    @cached_property
-    def documents(self) -> list[tuple[int, str]]:
-        """The documents that the file names, each with its line."""
-        return [(line, path) for line, path in self._named if is_document(path)]
-
-    @cached_property
-    def _named(self) -> list[tuple[int, str]]:
-        """What exists of the paths that it writes, and the files that its types are named after."""
-        document = self.source.document
-        repository = self._sources.survey.repository
-        starts = (paths.parent(document.path), paths.home(document.path), paths.ROOT)
-        found = []
-        for named in named_paths(document):
-            ending = "/".join(named.names)
-            matches = [paths.follow(start, named.path.rstrip("/")) for start in starts]
-            if not ending or not any(path and repository.exists(path) for path in matches):
-                namesakes = repository.named(paths.basename(ending)) if ending else []
-                ends_so = [path for path in namesakes if path.endswith(f"/{ending}")]
-                matches = list(ends_so) if len(ends_so) == 1 else []
-            existing = (path for path in matches if path and repository.exists(path))
-            if (path := next(existing, None)) and path != paths.ROOT:
-                found.append((named.line, path))
-        for span in document.code_spans:
-            if _TYPE_NAME.fullmatch(span.text):
-                found += [(span.line, path) for path in self._activity.files_named_after(span.text)]
-        return found
-
-
-def _written_commands(source: Source) -> Iterator[tuple[int, Command]]:
-    """In shell blocks, and in code spans of more than one word or with a path."""
-    if not source.is_prose:
-        return
-    kinds = source.document.regions.kinds
-    for line in source.every_line:
-        text = source.line(line)
-        if kinds[line] == SHELL or (
-            kinds[line] == PLAIN_BLOCK and re.match(r"[a-z.$]\S* \S", text)
-        ):
-            yield from ((line, command) for command in commands_in(text))
-    for span in source.document.code_spans:
-        if re.match(r"[a-z.][\w./-]* [\w.-]|\./[\w/-]+\.sh$|bin/\w+$|pytest$", span.text):
-            yield from ((span.line, command) for command in commands_in(span.text))
-
-
-def _is_title_of(task: str | Command, title: str) -> bool:
-    """As "Testing" or "Running tests" is, and "Timing in PTY tests" is not."""
-    words = topic(title).casefold().split()
-    return task in _EVERYDAY_TASKS and len(words) <= 2 and any(str(task) in one for one in words)
 
 
 def _announces_rules(title: str) -> bool:

@@ -349,7 +349,7 @@ def _pointer_to_file(target: Source, importer: Source) -> Pointer:
     if is_changelog_or_licence(target.path):
         blocks = []
     # A document for people binds no agent, whatever it says.
-    has_rules = not target.why_protected and target.gives_orders_in(target.every_line)
+    has_rules = bool(target.orders) and not target.why_protected
     title = title or stem(target.path)
     return pointer_with_headings(
         target.document, title, blocks, has_rules=has_rules, phrases=importer.phrases

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
@@ -50,6 +50,7 @@ _DO_NOT_EDIT = re.compile(
 _GENERATOR_FOLDERS = (".rulesync/rules", ".ruler")
 _ROOT_OUTPUTS = (*MAIN_FILES, ".github/copilot-instructions.md")
 
+_PRECAUTION = re.compile(r"(?:^|[.:*—-] |\*\*)Before [a-z]+ing\b")
 _KEEP = re.compile(r"<!--\s*+contextcap:\s*+keep(?![\w-])")
 _TAG_LINE = re.compile(r"\s*+<(/?)([A-Za-z][\w-]*+)(?:\s[^<>]*+)?(?<!/)>\s*+")
 _MARKER_LINE = re.compile(r"\s*+<!--([^<>]{1,200})-->\s*+")
@@ -192,10 +193,16 @@ class Source:
         """Those that say must, never or the like."""
         return [constraint for constraint in self.constraints_in(lines) if constraint.is_binding]
 
-    def gives_orders_in(self, lines: Collection[int]) -> bool:
-        """Whether a rule there tells the agent what to do, and does not merely describe."""
-        rules = (one for one in self.constraints if one.is_binding and one.lines.start in lines)
-        return any(is_emphatic(rule.text(self.line)) for rule in rules)
+    @cached_property
+    def orders(self) -> list[Constraint]:
+        """The rules that tell the agent what to do, and do not merely describe."""
+        binding = self.rules_in(self.every_line)
+        found = {one.lines.start: one for one in binding if is_emphatic(one.text(self.line))}
+        tree = self.document.tree
+        for block in tree.of_kind("paragraph", "item") if self.is_prose else ():
+            if not block.children and _PRECAUTION.search(tree.source(block)):
+                found.setdefault(block.first_line, Constraint(block.lines, is_binding=True))
+        return [found[line] for line in sorted(found)]
 
 
 class Sources:
