@@ -4,8 +4,11 @@ import os
 
 import pytest
 
+from contextcap.documents import Library
+from contextcap.documents.tokens.counter import TokenCounter
 from contextcap.repo import locate
 from contextcap.repo.cache import CacheFiles
+from contextcap.repo.facts import FactCache
 from contextcap.repo.result_cache import ResultCache
 
 FILES = {"a.md": "one", "docs/b.md": "two", "src/main.py": ""}
@@ -100,3 +103,23 @@ def test_work_depends_on_all_that_its_cached_parts_asked(repo):
         run(repo)
         repo.write({"docs/b.md": path})
         assert whole()
+
+
+def test_work_on_a_document_follows_its_text_its_inputs_and_what_else_it_opens(repo):
+    def derived(suffix=""):
+        location = locate(str(repo.path))
+        cache = FactCache(CacheFiles(location))
+        library = Library(location.work_tree(), TokenCounter("chars"), cache)
+        own, _ = library.open("a.md"), library.open("docs/b.md")
+        texts = library.derive(
+            own, "texts", suffix, lambda: own.text + library.open("docs/b.md").text + suffix
+        )
+        cache.save()
+        return texts
+
+    repo.write(FILES)
+    assert (derived(), derived("!")) == ("onetwo", "onetwo!")
+    repo.write({"a.md": "1"})
+    assert derived() == "1two"
+    repo.write({"docs/b.md": "2"})
+    assert derived() == "12"

@@ -35,6 +35,8 @@ class Library:
         key = resolved.path if resolved.is_file else path
         if key not in self._opened:
             self._opened[key] = self._read(path, key)
+        elif resolved.is_file:
+            self.repository.observe("read", key)  # Cached work that opens it depends on it.
         document = self._opened[key]
         if isinstance(document, UnreadableFile):
             raise document
@@ -64,7 +66,7 @@ class Library:
         """
 
         def read_and_compute() -> Plain:
-            self.repository.read(document.path)
+            self.open(document.path)
             return compute()
 
         key = ascii((name, document.path, inputs))
