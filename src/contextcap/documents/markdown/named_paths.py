@@ -41,7 +41,7 @@ _ENTRY_OF_TREE = lazy_pattern(
     r"[^\w.@#<{\[($~*/]*+(?P<name>[^\s#]*+)"
 )
 _BRANCHES = ("├", "└", "┣", "┗", "-- ")
-_FOLDER = lazy_pattern(r"/\s")
+_FOLDER = lazy_pattern(r"/[\s#]")
 _PLAIN_NAME = lazy_pattern(r"[\w.@+][\w.@+/\[\]()-]*+")
 _MAX_FOLDERS = 6
 _EMOJI_SELECTOR = "\ufe0f"

@@ -325,7 +325,7 @@ class Tree:
         end += self.body_start
         node = node_type(kind, start, end, detail, self.line_starts)
         if kind in _BLOCKS:
-            node.end = start + (len(self.text[start:end].rstrip(" \t\n")) or 1)
+            node.end = self.content_end(node)
             self.every_block.append(node)
             parent.children.append(node)
         elif self._full:
