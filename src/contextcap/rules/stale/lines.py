@@ -17,19 +17,20 @@ _ALLOWS_ABSENCE = lazy_pattern(
 )
 _LOOKS_BACK = lazy_pattern(
     r"(?i)\b(?:was|were|ha[sd] been|have been|previously|formerly|historical|no longer|gone"
-    r"|removed|deleted|retired|renamed|replaced|migrated|dropped)\b|已删除|已移除|不再|廃止"
+    r"|removed|deleted|retired|renamed|replaced|migrated|dropped)\b|已删除|已移除|不再|替代|廃止"
     r"|\b20\d\d-\d\d-\d\d\b(?![-./])"
     r"|\b(?:not|never|don['’]t|avoid|instead of|updated|added|fixed|generated|left)(?: \w+)?\W*§"
 )
 _HEADS_A_LOG = lazy_pattern(r"(?i)change ?log|recent (?:change|update)|^\W*(?:v\d+\.\d|\d{4}-\d\d)")
 _YET_TO_COME = lazy_pattern(
-    r"(?i)(?:\be\.g\.|\b(?:like|create|new|add|touch)\b|example|例).*§"
+    r"(?i)(?:\be\.g\.|\b(?:like|create|new|add|touch)\b|example|例|(?-i:([A-Zx])\1\1)).*§"
     r"|\b(?:gitignored|generated|built|created|planned|optional|future)\b"
 )
 _END_OF_SENTENCE = lazy_pattern(r"[.!?] (?=[A-Z])|。")
 _NO_WORDS = lazy_pattern(r"`[^`]*`|\[[^\]]*\](?:\([^)]*\))?|\S*[./]\S*")
 _SENTENCE_AROUND = lazy_pattern(r"[^\W\d_][^:：|]*§|§[`*)]* [a-z]")
 _CHARACTERS_AROUND = 80
+_LONG_NAME = 16
 
 
 class Mention(NamedTuple):
@@ -89,7 +90,8 @@ class Mention(NamedTuple):
         place = self.place
         if commit is None:
             return WARNING
-        if may_be_chance and not (place.is_instructions or place.knows_the_repository):
+        is_short = self.columns[1] - self.columns[0] < _LONG_NAME
+        if may_be_chance and is_short and not (place.is_instructions or place.knows_the_repository):
             return NOTE
         return NOTE if place.is_left_alone or self.looks_back or self.allows_absence else WARNING
 

@@ -66,7 +66,7 @@ class Name(NamedTuple):
     line: int
     column: int
     is_bare: bool = False
-    """Whether it stands in prose without backticks."""
+    """Whether it stands in prose with neither backticks nor bold type."""
 
     @property
     def key(self) -> bytes:
@@ -150,7 +150,7 @@ def _find(document: Document) -> Iterator[Name]:
         for word in _WORD.finditer(line):
             is_in_span = word.start() in in_spans
             if len(word[1]) >= _SHORTEST and _is_name(word, kind, is_in_span):
-                is_bare = kind == PROSE and not is_in_span
+                is_bare = kind == PROSE and not (is_in_span or line.endswith("**", 0, word.start()))
                 yield Name(word[1], False, number, word.start(1) + 1, is_bare)
 
 

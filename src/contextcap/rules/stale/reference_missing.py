@@ -121,7 +121,8 @@ def _stale(context: Context, history: InHistory) -> Iterator[Finding]:
     optional = {(one.place, one.old) for line in by_line for one in line if one.may_be_absent}
     for spellings in by_line:
         place, named, old, _, step, *_ = first = spellings[0]
-        severity = first.mention.severity_of_gone(step.commit, may_be_chance=len(named.names) == 1)
+        is_lone = len(named.names) == 1 and not named.folders
+        severity = first.mention.severity_of_gone(step.commit, may_be_chance=is_lone)
         is_sample = named.style != DRAWN and first.mention.is_in_sample
         if any(one.named.style == LINK for one in spellings):
             severity = NOTE if place.is_left_alone else WARNING
@@ -136,12 +137,12 @@ def _never_there(place: Place, history: InHistory, told: set[tuple[str, int]]) -
     if place.is_linked or place.is_published or not place.knows_the_repository:
         return
     absent = []
-    real: Counter[tuple[int, str]] = (
-        Counter()
-    )  # By their folder, and their tree or else their line.
+    real_lines = set()
+    in_trees: Counter[tuple[int, str]] = Counter()
     for named in named_paths(place.document):
         if reading := place.find(named, place.survey.repository):
-            real[named.tree or named.line, paths.parent(reading.path)] += 1
+            real_lines.add(named.line)
+            in_trees[named.tree, paths.parent(reading.path)] += 1
         elif (place.path, named.start) not in told and (path := _in_real_folder(place, named)):
             absent.append((named, path))
     for named, path in absent:
@@ -151,10 +152,10 @@ def _never_there(place: Place, history: InHistory, told: set[tuple[str, int]]) -
             continue
         folder = paths.parent(path)
         if named.style == DRAWN:  # A skill's tree is often one that it makes up.
-            is_among_real = place.is_instructions and real[named.tree, folder] >= _A_FEW
+            is_among_real = place.is_instructions and in_trees[named.tree, folder] >= _A_FEW
         else:
-            has_neighbour = real[named.line - 1, folder] or real[named.line + 1, folder]
-            is_among_real = bool(has_neighbour) and named.style != SHELL and mention.is_entry
+            has_neighbour = not real_lines.isdisjoint((named.line - 1, named.line + 1))
+            is_among_real = has_neighbour and named.style != SHELL and mention.is_entry
         alike = _nearly_named(path, place.survey.repository) if place.is_instructions else None
         is_sure = is_among_real or alike is not None
         if is_sure or (len(named.names) > 1 and named.has_extension):
@@ -195,7 +196,7 @@ def _letters(path: str) -> str:
 def _in_real_folder(place: Place, named: NamedPath) -> str | None:
     """A file's name alone has a folder only in a command, a tree or a list that gives one."""
     files = place.survey.repository
-    follows_pattern = place.document.text[named.start - 1 : named.start] in ("}", "*", ">", "/")
+    follows_pattern = place.document.text[named.start - 1 : named.start] in tuple("}])*>/")
     is_drawn = named.style == DRAWN and (named.has_extension or named.path.endswith("/"))
     is_checkable = is_drawn or _is_checkable(place, named)
     if follows_pattern or not is_checkable or ending_in("/".join(named.names), files):
