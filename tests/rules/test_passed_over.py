@@ -7,10 +7,11 @@ import json
 
 import pytest
 
-from support import needs_posix, skill
+from support import needs_posix, skill, words
 
 CODEX = {".codex/config.toml": ""}
 COPILOT = {".github/copilot-instructions.md": "Use tabs.\n"}
+NAMELESS = "---\ndescription: Ships a release.\n---\nRun `make`.\n"
 CURSOR = {".cursor/mcp.json": "{}"}
 GEMINI = {"GEMINI.md": "Use tabs.\n"}
 OPENCODE = {"opencode.json": "{}"}
@@ -280,3 +281,21 @@ def test_a_path_on_one_machine_that_a_space_cuts(repo):
 def test_a_stray_file_does_not_put_an_agent_in_use(repo, stray):
     report = repo.write({stray: "Notes.\n", SKILL: skill("s", "x\nargument-hint: [a]")}).check()
     assert ([load["agent"] for load in report["loads"]], report["findings"]) == (["claude"], [])
+
+
+@pytest.mark.parametrize(
+    ("files", "line"),
+    [
+        (
+            {"p/.claude-plugin/plugin.json": '{"name": "p"}', "p/skills/s/SKILL.md": NAMELESS},
+            "1 soft finding",
+        ),
+        ({"AGENTS.md": words(100), "CLAUDE.md": "@AGENTS.md\n"} | COPILOT, "1 soft finding"),
+        ({".claude/skills/archive/s/SKILL.md": skill("s")}, "1 note (1 instructions-shadowed)"),
+    ],
+    ids=["a plugin's skill without a name", "the usual bridge", "an archived skill"],
+)
+def test_what_no_maintainer_would_mend_is_not_shown_in_full(repo, files, line):
+    report = repo.write({"CLAUDE.md": "Hello.\n"} | files).run("check").out
+    assert "warning[" not in report
+    assert line in report

@@ -11,12 +11,21 @@ from contextcap.agents.skills import SKILL_FILE
 from contextcap.agents.survey import Survey
 from contextcap.documents import Document
 from contextcap.documents.markdown.edit import Edit
-from contextcap.documents.markdown.named_paths import CODE, DRAWN, LINK, NamedPath, named_paths
+from contextcap.documents.markdown.named_paths import (
+    BARE,
+    CODE,
+    DRAWN,
+    LINK,
+    NamedPath,
+    named_paths,
+)
+from contextcap.documents.markdown.regions import SHELL
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import Repository, paths
 from contextcap.repo.sources import MISSING
 from contextcap.rules.rule import NOTE, Finding, Related
 
+_PATTERN = lazy_pattern(r"[{}<>$*|\[\]…]|\.\.\.")
 _ENDS_A_PATH = lazy_pattern(r"[\s()<>`'\"#?|]")
 
 
@@ -114,6 +123,24 @@ class Place:
             if files.resolve(reading.path).kind != MISSING:
                 return reading
         return None
+
+    def is_checkable(self, named: NamedPath) -> bool:
+        """By its spelling alone."""
+        if named.is_partial or named.style not in (LINK, CODE, BARE, SHELL):
+            return False
+        path = named.path
+        if not (path.endswith("/") or named.has_extension) or _PATTERN.search(path):
+            return False
+        names = named.names
+        may_leave = ".." in path or ":" in path or "\\" in path
+        if not names or (may_leave and paths.follow(self.folder, path.lstrip("/")) is None):
+            return False
+        if named.style == LINK:
+            # A site's generator makes the pages and gives the root its meaning.
+            return not path.endswith(".html") and (path.endswith(".md") or not path.startswith("/"))
+        is_package = self.document.text[named.start - 1 : named.start] == "@"  # `@types/chart.js`
+        is_host = len(names) > 1 and "." in names[0][1:]
+        return not (path.startswith("/") or is_host or (is_package and not path.endswith(".md")))
 
     def is_ignored(self, named: NamedPath) -> bool:
         """A skill's folder may ignore all but SKILL.md, which says nothing of `src/app.py`."""

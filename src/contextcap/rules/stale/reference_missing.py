@@ -1,10 +1,7 @@
 """The paths that lead nowhere, whether or not anything proves that they should."""
 
-import posixpath
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 from contextcap.agents.import_paths import is_document
@@ -18,11 +15,11 @@ from contextcap.documents.markdown.named_paths import (
     NamedPath,
     named_paths,
 )
-from contextcap.documents.markdown.regions import SHELL
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.repo import Repository, paths
+from contextcap.repo import paths
 from contextcap.rules.agent_notes import gathered, references
 from contextcap.rules.rule import NOTE, PAST, WARNING, Context, Finding, Fix, Rule
+from contextcap.rules.stale.invented import CORRECT_OR_DELETE, invented_paths
 from contextcap.rules.stale.lines import Mention
 from contextcap.rules.stale.past import InHistory, Past, pasts
 from contextcap.rules.stale.places import Place, each_ending_in, ending_in, once_per_file, places
@@ -35,10 +32,10 @@ folders lacks. A path may be relative to the file, its skill or package, any fol
 root. Each is reported once in a file. So is a path in a plugin's manifest or marketplace entry.
 
 With `--history` it also reports each path that existed and is gone now, and names the commit that
-removed it. That is a note where the line tells of the past or has the agent create the file, in a
-skill's sample, and in what may be a record: an archive, or a linked document that neither startup
-text names nor a skill holds. A path that never existed is reported if its folder does: as a warning
-if it is listed among real ones or is nearly the name of one, and otherwise as a note.
+removed it. That is a note where the line tells of the past or has the agent create the file, and in
+a sample, an installed skill, an archive, or a linked document that neither startup text names nor a
+skill holds. A path that never existed is reported if its folder does: as a warning if instructions
+list it among real ones or it is nearly the name of one, and otherwise as a note.
 
 Correct the path or delete the line. `contextcap check --fix` corrects the letter case, which works
 on macOS and Windows but not on Linux, and the extension. With `--history` it follows a move.
@@ -54,14 +51,10 @@ clone is shallow or partial.
 Paths that Git ignores, patterns, and the paths of a published skill are passed over.
 """
 
-_PATTERN = lazy_pattern(r"[{}<>$*|\[\]…]|\.\.\.")
 _LAST_WORD = lazy_pattern(r"(?<![\w-])([\w-]++)\\? $")  # An import escapes the space.
 _LONGEST_WORD = 100
 _SKILL_FOLDERS = ("scripts", "references", "assets")  # Those of the Agent Skills specification.
 _A_FEW = 2
-_NEARLY_THE_SAME = 0.75
-_MOST_COMPARED = 200
-_CORRECT_OR_DELETE = "Correct the path, or delete what the text says about it."
 _YAML_TWINS = {"yml": "yaml", "yaml": "yml"}
 
 
@@ -102,7 +95,7 @@ def check_missing(context: Context) -> Iterator[Finding]:
         yield from once_per_file(_stale(context, history))
     if history and context.history and not context.history.limit:
         for place in places(survey):
-            yield from once_per_file(_never_there(place, history, told))
+            yield from once_per_file(invented_paths(place, history, told))
 
 
 def _is_not_ours_to_mend(place: Place, missing: Missing, history: InHistory | None) -> bool:
@@ -130,82 +123,6 @@ def _stale(context: Context, history: InHistory) -> Iterator[Finding]:
             severity = NOTE
         if (place.path, named.start) not in told:
             yield as_finding(spellings, severity)
-
-
-def _never_there(place: Place, history: InHistory, told: set[tuple[str, int]]) -> Iterator[Finding]:
-    """The paths that a text about this repository puts in a real folder, and no commit has."""
-    if place.is_linked or place.is_published or not place.knows_the_repository:
-        return
-    absent = []
-    real_lines = set()
-    in_trees: Counter[tuple[int, str]] = Counter()
-    for named in named_paths(place.document):
-        if reading := place.find(named, place.survey.repository):
-            real_lines.add(named.line)
-            in_trees[named.tree, paths.parent(reading.path)] += 1
-        elif (place.path, named.start) not in told and (path := _in_real_folder(place, named)):
-            absent.append((named, path))
-    for named, path in absent:
-        mention = Mention(place, named.line, named.columns)
-        may_be_meant = mention.looks_back or mention.allows_absence or mention.is_yet_to_come
-        if may_be_meant or history.ever_named("/".join(named.names)):
-            continue
-        folder = paths.parent(path)
-        if named.style == DRAWN:  # A skill's tree is often one that it makes up.
-            is_among_real = place.is_instructions and in_trees[named.tree, folder] >= _A_FEW
-        else:
-            has_neighbour = not real_lines.isdisjoint((named.line - 1, named.line + 1))
-            is_among_real = has_neighbour and named.style != SHELL and mention.is_entry
-        alike = _nearly_named(path, place.survey.repository) if place.is_instructions else None
-        is_sure = is_among_real or alike is not None
-        if is_sure or (len(named.names) > 1 and named.has_extension):
-            severity = WARNING if is_sure and not place.is_left_alone else NOTE
-            advice = f"Did you mean {alike}?" if alike else _CORRECT_OR_DELETE
-            message = f"{path} does not exist, and no commit has it"
-            confidence = "medium" if is_sure else "low"
-            yield _finding(severity, place, named, message, advice, confidence)._replace(
-                subject=path
-            )
-
-
-def _nearly_named(path: str, files: Repository) -> str | None:
-    """A file of that name one folder down, or one beside it with nearly that name."""
-    from difflib import get_close_matches
-
-    folder = paths.parent(path)
-    for namesake in ending_in(paths.basename(path), files):
-        if paths.parent(paths.parent(namesake)) == folder and files.is_file(namesake):
-            return namesake
-    kin = {_letters(one): one for one in islice(_of_its_kind(path, files), _MOST_COMPARED)}
-    close = get_close_matches(_letters(path), kin, 1, _NEARLY_THE_SAME)
-    return kin[close[0]] if close and close[0] else None
-
-
-def _of_its_kind(path: str, files: Repository) -> Iterator[str]:
-    """What its folder holds with the same extension. For a folder, that is everything."""
-    extension = posixpath.splitext(path)[1]
-    beside = files.children(paths.parent(path))
-    return (one for one in beside if one.endswith(extension))
-
-
-def _letters(path: str) -> str:
-    """Of a file's name before its first dot. Dates and serial numbers would make names alike."""
-    return "".join(filter(str.isalpha, paths.basename(path).partition(".")[0]))
-
-
-def _in_real_folder(place: Place, named: NamedPath) -> str | None:
-    """A file's name alone has a folder only in a command, a tree or a list that gives one."""
-    files = place.survey.repository
-    follows_pattern = place.document.text[named.start - 1 : named.start] in tuple("}])*>/")
-    is_drawn = named.style == DRAWN and (named.has_extension or named.path.endswith("/"))
-    is_checkable = is_drawn or _is_checkable(place, named)
-    if follows_pattern or not is_checkable or ending_in("/".join(named.names), files):
-        return None
-    for reading in place.readings(named):
-        is_placed = len(named.names) > 1 or reading.folder or named.style in (SHELL, DRAWN)
-        if is_placed and any(_of_its_kind(reading.path, files)):
-            return None if place.is_ignored(named) else reading.path
-    return None
 
 
 def _as_one(findings: list[Finding]) -> Iterator[Finding]:
@@ -248,7 +165,7 @@ def _proven(place: Place, missing: Missing) -> Finding:
         message, advice = f"{named.path} is not in Git", "Stage it with `git add`."
     else:
         message = f"{named.path} does not exist"
-        advice = _CORRECT_OR_DELETE
+        advice = CORRECT_OR_DELETE
     return _finding(WARNING, place, named, message, advice, "medium")
 
 
@@ -335,7 +252,7 @@ def _looked_for_on_disk(place: Place, missing: Missing) -> Missing:
 
 
 def _not_found(place: Place) -> list[Missing]:
-    every_path = [named for named in named_paths(place.document) if _is_checkable(place, named)]
+    every_path = [named for named in named_paths(place.document) if place.is_checkable(named)]
     own = _skills_own(place, every_path)
     if place.is_published:  # Its other paths are those of the project that installs it.
         every_path = [one for one in every_path if one.style == LINK or one.start in own]
@@ -401,25 +318,6 @@ def _may_be_sample_or_route(place: Place, link: NamedPath) -> bool:
         return False
     folders = [paths.parent(reading.path) for reading in place.readings(link)]
     return not link.has_extension or not any(map(place.survey.repository.is_folder, folders))
-
-
-def _is_checkable(place: Place, named: NamedPath) -> bool:
-    """By its spelling alone."""
-    if named.is_partial or named.style not in (LINK, CODE, BARE, SHELL):
-        return False
-    path = named.path
-    if not (path.endswith("/") or named.has_extension) or _PATTERN.search(path):
-        return False
-    names = named.names
-    may_leave = ".." in path or ":" in path or "\\" in path
-    if not names or (may_leave and paths.follow(place.folder, path.lstrip("/")) is None):
-        return False
-    if named.style == LINK:
-        # A site's generator makes the pages and gives the root its meaning.
-        return not path.endswith(".html") and (path.endswith(".md") or not path.startswith("/"))
-    is_package = place.document.text[named.start - 1 : named.start] == "@"  # `@types/chart.js`
-    is_host = len(names) > 1 and "." in names[0][1:]
-    return not (path.startswith("/") or is_host or (is_package and not path.endswith(".md")))
 
 
 def _skills_own(place: Place, every_path: list[NamedPath]) -> set[int]:
