@@ -1,4 +1,4 @@
-"""What a folder's name suggests that it holds: a template, a fixture, a sample or a translation.
+"""What a folder's name suggests that it holds, such as a template, a fixture or a vendored copy.
 
 This is a guess. It may soften a finding, and never raises one or hides a budget's error.
 """
@@ -16,6 +16,7 @@ _TEMPLATES = lazy_pattern(
 )
 _FIXTURES = lazy_pattern(r"_*(?:(?:test[-_]?)?fixtures?|test[-_]?data|snapshots|goldens?)_*")
 _SAMPLES = lazy_pattern(r"_*(?:examples|samples|demos)_*")
+_VENDORED = lazy_pattern(r"_*(?:vendor(?:ed)?|third[-_]?party|node_modules)_*")
 _ARCHIVE = lazy_pattern(r"(?i)(?:^|/)[_.]?(?:archive[ds]?|deprecated)/")
 _LANGUAGE = lazy_pattern(
     r"(?:ar|bn|cs|da|de|el|es|fa|fi|fr|he|hi|hu|id|it|ja|ko|nl|no|pl|pt|ro|ru|sv|th|tr|uk|ur|vi|zh)"
@@ -26,7 +27,7 @@ _ORIGINAL_LANGUAGES = ("", "en/", "en-US/")
 
 
 class Provenance(NamedTuple):
-    kind: Literal["template", "fixture", "sample", "translation", "generated"]
+    kind: Literal["template", "fixture", "sample", "vendored copy", "translation", "generated"]
     source: str | None = None
     """The file or folder that it is generated or translated from, where that is known."""
     folder: str | None = None
@@ -67,6 +68,8 @@ def by_name(repository: Repository, folder: str, path: str) -> Provenance | None
         return Provenance("template", folder=folder)
     if _FIXTURES.fullmatch(name):
         return Provenance("fixture", folder=folder)
+    if _VENDORED.fullmatch(name):
+        return Provenance("vendored copy", folder=folder)
     if _SAMPLES.fullmatch(name):
         return Provenance("sample", folder=folder)
     if _LANGUAGE.fullmatch(name):

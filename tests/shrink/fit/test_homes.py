@@ -77,6 +77,13 @@ def test_a_document_goes_where_the_others_are(repo, fit, others, new):
     assert warnings(repo) == []
 
 
+def test_a_folder_of_the_houses_own_takes_it_if_the_file_points_there(fit):
+    others = {f".agent_notes/{name}.md": "X." for name in "xyz"}
+    named = " ".join(f"See `{path}`." for path in others)
+    plan = fit({"CLAUDE.md": f"{named}\n\n{section('Schema')}", **others}, "--budget", 150)
+    assert plan["files"] == ["CLAUDE.md", ".agent_notes/schema.md"]
+
+
 def test_an_index_table_gains_a_row(repo, fit):
     table = "## Guides\n\n| Topic | File |\n|---|---|\n"
     table += "".join(f"| **{name}** | [{name}.md](agent-docs/{name}.md) |\n" for name in "xy")

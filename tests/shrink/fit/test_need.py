@@ -31,6 +31,9 @@ def moved(repo, fit, excess, *flags):
         "cargo clippy && cargo build",
         "uv run pytest -q",
         "./lint.sh",
+        "bundle exec rake shop:test",
+        "poetry run ruff check",
+        "pnpm --filter web build",
         "npm start",
         "cargo run",
         "shop launch --debug",
@@ -59,6 +62,11 @@ def test_what_ci_runs_of_the_repositorys_own_is_an_everyday_command(
     repo.write({".github/workflows/ci.yml": workflow, "bin/audit": "", "Makefile": "audit:\n"})
     repo.write({"CLAUDE.md": f"## A\n\n`{command}`. {prose('a')}\n\n{section('B', 40)}"})
     assert moved(repo, fit, 100) == [f"agent-docs/{name}.md"]
+
+
+def test_an_unknown_command_stays_under_a_title_that_says_what_it_does(repo, fit):
+    repo.write({"CLAUDE.md": f"## Linting\n\n`credo all`. {prose('a')}\n\n{section('B', 40)}"})
+    assert moved(repo, fit, 100) == ["agent-docs/b.md"]
 
 
 def test_principles_stay_though_they_name_quiet_folders(repo, fit):
@@ -117,8 +125,8 @@ def test_it_refuses_to_move_needed_text_until_a_budget_is_given(repo, fit, title
         f"   Claude: {repo.load()['startup_tokens']:,}, within the budget of 12,000",
         "Other limits:",
         "   CLAUDE.md: 252 lines, still over the limit of 200",
-        "Not met for CLAUDE.md: that takes moving rules or small sections, which `fit` does only "
-        "with --budget.",
+        "Not met for CLAUDE.md: `fit` found too little that only some tasks need; "
+        "with --budget it moves more.",
         "No file was changed.",
         "`contextcap fit --brief` prints a task for an agent, which can also reword the text.",
         "To accept what is left and stop its growth, run `contextcap baseline`.",

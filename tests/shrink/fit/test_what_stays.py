@@ -150,3 +150,16 @@ def test_the_brief_lists_the_rules_of_a_mirror_only_under_its_source(repo):
     assert "Never edit a ledger." in source
     assert "is kept like AGENTS.md" in mirror
     assert "ledger" not in mirror
+
+
+def test_a_vendored_file_is_not_edited(repo, fit):
+    plan = fit({"vendor/lib/CLAUDE.md": section("A")}, "vendor/lib", "--budget", 100, code=1)
+    assert plan["files"] == []
+    assert plan["left_alone"][0]["reason"] == "seems to be a vendored copy, in vendor/"
+
+
+def test_the_words_that_introduce_a_list_are_quoted_once(repo):
+    text = f"{section('A')}Tests must be quiet. For that:\n- Capture it.\n- Stub it.\n"
+    printed = repo.write({"CLAUDE.md": text}).run("fit", "--budget", 100, "--no-diff").out
+    assert printed.count("Tests must be quiet.") == 1
+    assert "the list at line 6: Tests must be quiet." in printed

@@ -1,6 +1,7 @@
 """What `fit` prints for a person."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from contextcap.documents.prose.constraints import is_emphatic, split_sentences
 from contextcap.output.style import Colour, Style
@@ -46,13 +47,21 @@ def _constraints(result: FitResult) -> Iterator[str]:
     for place, rules in by_place.items():
         yield f"   {place}"
         descriptions = []
-        for rule in rules:
-            if commands := "".join(filter(is_emphatic, split_sentences(rule.text))).strip():
-                yield f"      line {rule.line}: {shortened(commands, _RULE_CHARACTERS)}"
+        # Each item of a list has the words that introduce the list, which are quoted once.
+        for commands, same in groupby(rules, key=_commands_in):
+            first, *others = (str(rule.line) for rule in same)
+            if commands:
+                where = f"the list at line {first}" if others else f"line {first}"
+                yield f"      {where}: {shortened(commands, _RULE_CHARACTERS)}"
             else:
-                descriptions.append(str(rule.line))
+                descriptions += [first, *others]
         if descriptions:
             yield f"      in passing: line {', '.join(descriptions)}"
+
+
+def _commands_in(rule: MovedConstraint) -> str:
+    sentences = (sentence.strip() for sentence in split_sentences(rule.text))
+    return " ".join(dict.fromkeys(filter(is_emphatic, sentences)))
 
 
 def _cross_references(result: FitResult) -> Iterator[str]:

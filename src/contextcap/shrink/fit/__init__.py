@@ -46,7 +46,7 @@ STEP_TITLES = {
 # Nobody reviews more than this in one change: it calls for a rewrite.
 _MAX_CUT_FILES = 3
 _MAX_NEW_FILES = 12
-_NEEDED = "that takes moving rules or small sections, which `fit` does only with --budget"
+_NEEDED = "`fit` found too little that only some tasks need; with --budget it moves more"
 
 
 class Plan(NamedTuple):

@@ -35,7 +35,7 @@ _RUNS_THE_NEXT_WORD = ("run", "exec", "npx", "task", "bash", "sh", "python", "py
 
 
 class Command(NamedTuple):
-    """A program and its first word, as in `make test`. Flags and the rest vary too much."""
+    """A program and the word that says what it does, as in `make test`. Flags vary too much."""
 
     program: str
     word: str
@@ -68,7 +68,9 @@ def commands_in(line: str) -> Iterator[Command]:
         if len(names) == 1 and words[1:2] == ["run"]:  # As in `cargo run`, it is the task itself.
             names.append("run")
         if names:
-            yield Command(paths.basename(names[0]), names[1] if names[1:] else "")
+            # A launcher may come first, as in `bundle exec rake test`.
+            forms = [Command(paths.basename(names[0]), word) for word in names[1:] or [""]]
+            yield next((command for command in forms if command.task), forms[0])
 
 
 def as_run(session: Session) -> Run:

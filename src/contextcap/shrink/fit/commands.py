@@ -16,7 +16,8 @@ from contextcap.shrink.pointers import topic
 
 # A text is a list of commands if it gives one this often.
 _TOKENS_PER_COMMAND = 80
-_EVERYDAY_TASKS = ("build", "test", "lint", "run", "dev")
+_CHECKS = ("build", "test", "lint")
+_EVERYDAY_TASKS = (*_CHECKS, "check", "run", "dev")
 _FEWEST_NEW_COMMANDS = 3
 _LONG_TOKENS = 1000
 
@@ -52,7 +53,10 @@ class Commands:
             commands = self.within(section.opening)
             tasks = {command.task or command for command in commands} - told
             density = self.density(section)
-            is_named = any(_is_title_of(task, section.title) for task in tasks)
+            # The title is believed even where the commands are of a tool that is unknown here.
+            has_commands = not self.lines.isdisjoint(section.opening)
+            named = tasks | (set(_CHECKS) - told if has_commands else set())
+            is_named = any(_is_title_of(task, section.title) for task in named)
             new = (tasks | commands & self._proven) - given if tasks else set()
             everyday = {one for one in commands if one.task in tasks & {*_EVERYDAY_TASKS}}
             adds_some = new or len(everyday - given) >= _FEWEST_NEW_COMMANDS

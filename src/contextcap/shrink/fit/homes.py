@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -145,7 +146,12 @@ class Homes:
         if paths.basename(path) == SKILL_FILE:
             yield paths.join(paths.parent(path), "references")
             return
-        known = (paths.join(home, one) for one in _AGENTS_FOLDERS)
+        known = [paths.join(home, one) for one in _AGENTS_FOLDERS]
+        # A name of the house's own counts if the file points to several documents there.
+        named = Counter(map(paths.parent, {path for _, path in needs.places.documents}))
+        for folder, count in named.most_common():
+            if count > 2 and "agent" in folder and self._takes_any_document(folder):
+                known.append(folder)
         yield from filter(self._is_in_use, known)
         docs = paths.join(home, "docs")
         # A folder with no docs/ of its own does as the root does.

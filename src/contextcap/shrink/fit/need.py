@@ -231,7 +231,8 @@ class Needs:
             has_subject = self.places.is_corner(lines) or self._activity.has_code_named(
                 section.title
             )
-            return Rank.ONE_SUBJECT if has_subject or not is_short else Rank.EVERY_TASK
+            is_general = is_short and is_prose and not has_subject
+            return Rank.EVERY_TASK if is_general else Rank.ONE_SUBJECT
         rest = set(lines).difference(*(one.lines for one in self._staying(section, Rank.REFERENCE)))
         orders = sum(one.is_order for one in self._sentences_in(rest))
         has_rules = orders > max(1, section.size.tokens / _TOKENS_PER_ORDER)

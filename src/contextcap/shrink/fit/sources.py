@@ -329,6 +329,8 @@ def _why_generated(survey: Survey, document: Document) -> str | None:
         return "is installed from another repository"
     is_in_part = _marks_only_a_region(document)
     found = None if is_in_part else provenance(survey, path)
+    if found and found.kind == "vendored copy":
+        return f"seems to be {found.phrase}"
     if found and found.kind == "generated" and found.source:
         return f"is {found.phrase}; edit that instead"
     if path in _ROOT_OUTPUTS:
