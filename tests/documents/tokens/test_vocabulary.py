@@ -7,7 +7,12 @@ import tiktoken
 from tiktoken_ext import openai_public
 
 from contextcap.documents.tokens import vocabulary
-from contextcap.documents.tokens.counter import TokenCounter, count_with_tiktoken, sections_of
+from contextcap.documents.tokens.counter import (
+    TokenCounter,
+    count_with_tiktoken,
+    lines_of,
+    sections_of,
+)
 from contextcap.documents.tokens.vocabulary import PartialVocabulary
 from contextcap.repo.facts import FactCache
 from support import count_with_toktok
@@ -54,8 +59,9 @@ def test_the_counts_of_sections_add_up(name):
     pieces = ["\n#", "\n", "\n", "'s", *"\n\r \t\xa0\x1c\x85\u0301#/.aB1語"]
     for _ in range(2000):
         text = "".join(chance.choices(pieces, k=12))
-        counts = [count_with_tiktoken(section, name) for section in sections_of(text)]
-        assert sum(counts) == count_with_tiktoken(text, name), text
+        for parts in (sections_of(text), lines_of(text)):
+            counts = [count_with_tiktoken(part, name) for part in parts]
+            assert sum(counts) == count_with_tiktoken(text, name), text
 
 
 @pytest.mark.parametrize("name", ["cl100k_base", "o200k_base", "chars"])

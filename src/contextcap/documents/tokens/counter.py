@@ -23,6 +23,7 @@ TOKENIZERS = ("cl100k_base", "o200k_base", "chars", "claude")
 # slash. So a text can be cut there, and its count is the sum of the parts' counts.
 _SECTION_START = re.compile(r"\n(?=#)")
 _PARAGRAPH_START = re.compile(r"\n\n(?=[^\s/])")
+_LINE_START = re.compile(r"(?<=\n)(?=[^\s/])")
 _SHORTEST_TO_CUT = 500
 # A partial vocabulary costs time for each character, and as much as 1,000 characters for each
 # call. Past this total, loading the whole vocabulary would have been quicker.
@@ -86,6 +87,8 @@ class TokenCounter:
         if self.tokenizer == "claude" or len(text) < _SHORTEST_TO_CUT:
             return self.once(text)
         sections = sections_of(_encodable(text))
+        if self._partial_room > 0:  # After an edit, most lines of a new section are not new.
+            sections = [part for section in sections for part in self._parts_of(section)]
         keys = [self._key(section) for section in sections]
         unseen = {}
         for key, section in zip(keys, sections, strict=True):
@@ -93,6 +96,9 @@ class TokenCounter:
                 unseen[key] = section
         counts = dict(zip(unseen, self._count_each(list(unseen.values())), strict=True))
         return sum(self._cache.get(key, partial(counts.__getitem__, key)) for key in keys)
+
+    def _parts_of(self, section: str) -> list[str]:
+        return [section] if self._key(section) in self._cache else lines_of(section)
 
     def _count_each(self, texts: list[str]) -> list[int]:
         if not texts:
@@ -128,6 +134,11 @@ def sections_of(text: str) -> list[str]:
     cuts += [blank.end() for blank in _PARAGRAPH_START.finditer(text, cuts[-1])]
     cuts.append(len(text))
     return [text[start:end] for start, end in pairwise(cuts)]
+
+
+def lines_of(text: str) -> list[str]:
+    """Smaller parts whose counts add up too. An indented line stays with the one above."""
+    return _LINE_START.split(text)
 
 
 def count_with_tiktoken(text: str, encoding: str) -> int:

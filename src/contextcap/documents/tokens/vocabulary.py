@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import os
+import re
 from binascii import a2b_base64
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -50,6 +51,8 @@ _OTHER_BLANKS = r"\s+(?!\S)|\s"
 # A token is taken if the text holds this many of its first bytes. More would take fewer
 # unused tokens, and need more look-ups.
 _HEAD_BYTES = 5
+# No token spans a letter and the space after it.
+_WORD_END = re.compile(rb"(?<=[a-z])(?= )")
 # UTF-8 never holds these bytes, so no text needs a token that does.
 _BEFORE_PAGE = b"\xfd"
 _BEFORE_RANK = b"\xfe"
@@ -128,7 +131,8 @@ class PartialVocabulary:
 
 
 def _short_substrings(data: bytes) -> set[bytes]:
-    longest = {data[start : start + _HEAD_BYTES] for start in range(len(data))}
+    words = set(_WORD_END.split(data))
+    longest = {word[start : start + _HEAD_BYTES] for word in words for start in range(len(word))}
     found = set(longest)
     for length in range(1, _HEAD_BYTES):
         found.update([substring[:length] for substring in longest])
