@@ -291,11 +291,12 @@ def test_a_file_that_no_commit_has(project, text, severity):
     [
         ("AGENTS.md", "The design was based on `docs/flow.md`."),
         ("archive/v1/AGENTS.md", "Read `docs/flow.md`."),
+        (".claude/skills/s/examples.md", "Read `docs/flow.md`."),
         (".claude/commands/c.md", "Report it so:\n```\nRead docs/flow.md\n```"),
     ],
 )
 def test_a_record_or_a_sample_is_a_note(repo, path, text):
-    repo.write(CODE | {path: text}).commit()
+    repo.write(CODE | {path: text, ".claude/skills/s/SKILL.md": skill("s")}).commit()
     remove(repo, "docs")
     assert [severity for _, severity, *_ in stale(repo, "--select", "reference-*")] == ["note"]
 

@@ -30,7 +30,9 @@ _STRING = lazy_pattern(
     ["'](?:-\w,[ ])?(?:--|(?:\w+\.)+)?§(?:["',]|[ ][<\[]) | \benv\.§""",
     re.VERBOSE,
 )
-_DATA = lazy_pattern(r"\.(?:json[c5]?|ya?ml|toml|lock|sum|xml|html?|svg|csv|snap|map|sql|log)$")
+_DATA = lazy_pattern(
+    r"\.md\.|\.(?:json[c5]?|ya?ml|toml|lock|sum|xml|html?|svg|csv|snap|map|sql|log)$"
+)
 _TEST = lazy_pattern(r"(?:^|[/._])(?:tests?|spec)[/._]")
 _IN_WORD = lazy_pattern(r"\w")
 _REST = lazy_pattern(r"(?P<line>.*)(?P<next>\n\s*\S.*|)")

@@ -26,6 +26,7 @@ from contextcap.rules.rule import NOTE, Finding, Related
 from contextcap.tuples import NamedTuple
 
 _PATTERN = lazy_pattern(r"[{}<>$*|\[\]…]|\.\.\.")
+_SAMPLES = lazy_pattern(r"(?i)examples?\.md$")
 _ENDS_A_PATH = lazy_pattern(r"[\s()<>`'\"#?|]")
 
 
@@ -181,10 +182,11 @@ class Place:
 
     @property
     def is_left_alone(self) -> bool:
-        """Whether it is installed, or may be a decision or an old plan, which nobody updates."""
+        """Whether nobody updates it: it is installed, or may be samples, a decision or a plan."""
         linked = self._linked
         is_remote = linked is not None and not (linked.is_named_at_startup or linked.is_reference)
-        return is_remote or is_archived(self.path) or self.is_installed
+        is_samples = linked is not None and _SAMPLES.search(self.path) is not None
+        return is_remote or is_samples or is_archived(self.path) or self.is_installed
 
     @cached_property
     def knows_the_repository(self) -> bool:

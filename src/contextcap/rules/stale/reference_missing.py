@@ -104,7 +104,7 @@ def _is_not_ours_to_mend(place: Place, missing: Missing, history: InHistory | No
         return True
     if history is None or place.is_main or place.is_skill or place.is_linked:
         return False
-    return not (place.knows_the_repository or history.ever_named(missing.named.names[-1]))
+    return not (place.knows_the_repository or history.ever_named("/".join(missing.named.names)))
 
 
 def _stale(context: Context, history: InHistory) -> Iterator[Finding]:
