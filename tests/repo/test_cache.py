@@ -96,7 +96,7 @@ def edit_at_random(repo, chance):
         repo.commit()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 6))))
+@pytest.mark.parametrize("seed", range(6))
 def test_cached_and_uncached_runs_agree_after_any_edits(repo, seed):
     chance = random.Random(seed)
     repo.write(FILES | dict.fromkeys(["AGENTS.md", "p/CLAUDE.md"], POINTING)).commit()

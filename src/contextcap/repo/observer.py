@@ -25,7 +25,7 @@ Question = tuple[str, str]
 """The name of a method of `Source`, and its argument."""
 
 PENDING_CHANGE = "parents_if_changing"
-_ABOUT_A_NAME = ("named", "has_name")
+ABOUT_A_NAME = ("named", "has_name")
 _ABOUT_THE_LISTING = ("children", "has_match", "path_groups")
 
 
@@ -107,7 +107,7 @@ class Observer:
         by_name: dict[str, list[str]] = {}
         for key in self._asked:
             question, subject = key
-            if question in _ABOUT_A_NAME or (question == "kind" and self._is_unlisted(key)):
+            if question in ABOUT_A_NAME or (question == "kind" and self._is_unlisted(key)):
                 by_name.setdefault(question, []).append(subject)
             elif question in _ABOUT_THE_LISTING:
                 dependencies.listed[key] = self._ask(key)

@@ -301,6 +301,17 @@ def test_a_lower_bound_is_named(grown):
     assert "and more that cannot be counted" in grown.run("history").out
 
 
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [("Read docs/a.md.", "docs/a.md"), ("In `web/`, read `docs/a.md`.", "web/docs/a.md")],
+)
+def test_a_linked_document_that_comes_after_its_mention_is_seen(repo, text, path):
+    repo.write({"AGENTS.md": text}).commit("Point")
+    repo.write({path: words(100)}).commit("Write")
+    linked = repo.run("history", "--format", "json").json["linked_commits"]
+    assert [(one["subject"], one["linked_tokens"]) for one in linked][-1:] == [("Write", 100)]
+
+
 def test_linked_documents_have_a_history_of_their_own(repo):
     repo.write({"AGENTS.md": "Hello.", "docs/a.md": words(100)}).commit("Start")
     repo.write({"AGENTS.md": "Read docs/a.md."}).commit("Point")

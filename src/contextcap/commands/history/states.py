@@ -17,6 +17,7 @@ from contextcap.agents.survey import Survey, chosen_agents
 from contextcap.documents import Library
 from contextcap.errors import UsageError
 from contextcap.repo import Repository, paths
+from contextcap.repo.observer import ABOUT_A_NAME
 from contextcap.results import history
 from contextcap.results.report import CATEGORIES, category_of
 
@@ -70,8 +71,9 @@ class State:
 
         self._names: dict[str, list[Question]] = {}
         for question, subject in self._answers:
-            if question == "named":
-                self._names.setdefault(subject.lower(), []).append((question, subject))
+            if question in ABOUT_A_NAME:
+                name = paths.basename(subject).lower()
+                self._names.setdefault(name, []).append((question, subject))
 
     def items(self, agent: str) -> list[Item]:
         return self._loads[agent][1].content if agent in self._loads else []
