@@ -55,11 +55,9 @@ PATHS = [
     ".gitignore",
     ".claude/rules/r.md",
     "GEMINI.md",
-    "docs/guide.md",
-    "p/docs/Guide.md",
-    "p/lib/dates.ts",
     "package.json",
 ]
+POINTED_AT = ["docs/guide.md", "p/docs/Guide.md", "p/lib/dates.ts", "AGENTS.md.tmpl"]
 TEXTS = [
     "",
     "@docs/a.md",
@@ -74,11 +72,11 @@ TEXTS = [
     "---\npaths: lib/**\n---\nRead `a.md` in `docs/`.\n",
 ]
 POINTING = "Read [it](docs/guide.md) and `docs/A2.md`. Edit `lib/dates.ts`: `npm run lint`.\n"
-CHECKS = [("--format", "json"), ("--format", "json", "--staged"), ("--select", "*-budget")]
+OTHER_CHECKS = [("--format", "json", "--staged"), ("--select", "*-budget")]
 
 
 def edit_at_random(repo, chance):
-    path, other = chance.sample(PATHS, 2)
+    path, other = chance.choice(chance.choice([PATHS, POINTED_AT])), chance.choice(PATHS)
     file = repo.path / path
     action = chance.choice(["write", "write", "point", "delete", "rename", "stage", "commit"])
     if action == "write":
@@ -96,14 +94,13 @@ def edit_at_random(repo, chance):
         repo.commit()
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_cached_and_uncached_runs_agree_after_any_edits(repo, seed):
     chance = random.Random(seed)
     repo.write(FILES | dict.fromkeys(["AGENTS.md", "p/CLAUDE.md"], POINTING)).commit()
-    for _ in range(12):
-        for _ in range(chance.randint(1, 3)):
-            edit_at_random(repo, chance)
-        for flags in chance.sample(CHECKS, 2):
+    for _ in range(25):
+        edit_at_random(repo, chance)
+        for flags in (("--format", "json"), chance.choice(OTHER_CHECKS)):
             assert repo.run("check", *flags) == repo.run("check", *flags, "--no-cache")
 
 

@@ -16,6 +16,7 @@ WORK = {
     "read": lambda files: (files.read_if_present("a.md") or b"").decode(),
     "missing": lambda files: files.exists("docs/new"),
     "named": lambda files: files.named("Lib/x.ts"),
+    "start": lambda files: files.may_start_in([".", "docs"], "src/a.py"),
     "children": lambda files: files.children("src"),
     "ignored": lambda files: files.is_ignored("docs/c.md"),
 }
@@ -42,9 +43,11 @@ def run(repo, keys=WORK, edits=None):
     [
         ({"a.md": "eno"}, ["read"]),
         ({"docs/b.md": "edited", "docs/other.md": "", "lib/y.ts": ""}, []),
+        ({"old/docs/new": "", "old/src/a.py": ""}, []),
         ({"docs/new": ""}, ["missing"]),
         ({"docs/new/deep/file": ""}, ["missing"]),
         ({"web/lib/X.ts": ""}, ["named"]),
+        ({"docs/src/b.py": ""}, ["start"]),
         ({"src/other.py": ""}, ["children"]),
         ({"docs/.gitignore": "c.md"}, ["ignored"]),
     ],

@@ -1,19 +1,20 @@
 """Records the questions that work asks of a `Source`, and tells later whether the answers hold.
 
 Most questions are about a name that leads nowhere. Their answers hold until a path with that name
-comes or goes, so a later run compares the lists of paths and asks none of them again.
+comes or goes, so a later run compares the lists of paths and asks hardly any of them again.
 """
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable
-from functools import cached_property
 
 from contextcap.errors import UnreadableFile
 from contextcap.repo import paths
 from contextcap.repo.cache import digest
+from contextcap.repo.git import decode, encode
 from contextcap.repo.listing import Listing
-from contextcap.repo.sources import MISSING, Source
+from contextcap.repo.sources import MISSING, UNTRACKED, Source
 
 TYPE_CHECKING = False  # Importing typing costs a cached run a tenth of its time.
 if TYPE_CHECKING:
@@ -53,7 +54,8 @@ class Observer:
         self._source = source
         self._answers: dict[Question, Any] = {}
         self._fingerprints: dict[Question, object] = {}
-        self._changes: dict[str, set[str]] = {}
+        self._listing: bytes | None = None
+        self._earlier: dict[bytes, _EarlierPaths | None] = {}
         # What the innermost recording relies on.
         self._asked: dict[Question, object] = {}
         self._names: dict[tuple[str, str], None] = {}
@@ -146,15 +148,17 @@ class Observer:
         self._asked.update(dependencies.listed)
         self._names.update(dict.fromkeys(dependencies.names))
 
-    @cached_property
-    def listing(self) -> str:
-        """Every listed path. Store it with the dependencies, for `confirms`."""
-        return "\0".join(self._source.listing.paths)
+    def listing(self) -> bytes:
+        """Every listed path, compressed. Store it with the dependencies, for `confirms`."""
+        if self._listing is None:
+            joined = "\0".join(self._source.listing.paths)
+            self._listing = zlib.compress(encode(joined), zlib.Z_BEST_SPEED)
+        return self._listing
 
-    def confirms(self, dependencies: Dependencies, listing: str) -> bool:
+    def confirms(self, dependencies: Dependencies, listing: bytes) -> bool:
         """Whether these answers, given when the paths were those of `listing`, are still true."""
-        changed = self._changed_endings(listing)
-        if not changed:
+        earlier = self._if_different(listing)
+        if earlier is None:
             self._answers.update(dependencies.listed)
         for key, recorded in dependencies.answers.items():
             if key[0] == PENDING_CHANGE and isinstance(recorded, list):
@@ -162,20 +166,41 @@ class Observer:
                     return False
             elif self._fingerprint(key) != recorded:
                 return False
-        if not changed:
+        if earlier is None:
             return True
-        for _, subjects in dependencies.names:
-            if not changed.isdisjoint(subjects.lower().split("\0")):
-                return False
-        return all(self._ask(key) == answer for key, answer in dependencies.listed.items())
+        in_doubt = dependencies.listed | earlier.answers_in_doubt(dependencies.names)
+        return all(self._ask(key) == answer for key, answer in in_doubt.items())
 
-    def _changed_endings(self, listing: str) -> set[str]:
-        if listing not in self._changes:
-            changed: set[str] = set()
-            if listing != self.listing:
-                changed = _came_or_went(Listing(listing.split("\0")), self._source.listing)
-            self._changes[listing] = {one for path in changed for one in _endings(path.lower())}
-        return self._changes[listing]
+    def _if_different(self, listing: bytes) -> _EarlierPaths | None:
+        if listing not in self._earlier:
+            joined = decode(zlib.decompress(listing))
+            before = joined.split("\0") if joined else []
+            if before == self._source.listing.paths:
+                self._listing = listing
+                self._earlier[listing] = None
+            else:
+                self._earlier[listing] = _EarlierPaths(before, self._source.listing)
+        return self._earlier[listing]
+
+
+class _EarlierPaths:
+    """The paths as an earlier run listed them."""
+
+    def __init__(self, listed: list[str], now: Listing) -> None:
+        self._source = Source(dict.fromkeys(listed, UNTRACKED), None)
+        changed = _came_or_went(self._source.listing, now)
+        self._changed_endings = {one for path in changed for one in _endings(path.lower())}
+
+    def answers_in_doubt(self, names: list[tuple[str, str]]) -> dict[Question, object]:
+        """What that run was told about the names of the paths that have since come or gone."""
+        answers = {}
+        for question, subjects in names:
+            if self._changed_endings.isdisjoint(subjects.lower().split("\0")):
+                continue
+            for subject in subjects.split("\0"):
+                if subject.lower() in self._changed_endings:
+                    answers[question, subject] = getattr(self._source, question)(subject)
+        return answers
 
 
 def _came_or_went(before: Listing, now: Listing) -> set[str]:

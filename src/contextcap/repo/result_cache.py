@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
     Plain = TypeVar("Plain")
 
+_OVERHEAD_BYTES = 16
+"""What `marshal` adds to a pair of values, at most."""
+
 
 class ResultCache:
     """Results by key, in one file. Without `files`, nothing is kept.
@@ -32,7 +35,7 @@ class ResultCache:
         self._name = name
         self._own_view: Repository | None = None
         # Entries stay encoded until they are asked for.
-        self._listing = ""
+        self._listing = b""
         self._stored: dict[str, bytes] = {}
         self._used: dict[str, bytes] = {}
         self._known: dict[str, tuple[Any, Dependencies]] = {}
@@ -83,12 +86,14 @@ class ResultCache:
         view = self._own_view
         if self._files is None or view is None or self._used.items() <= self._stored.items():
             return
-        listing = view.observer.listing
+        listing = view.observer.listing()
+        others = [key for key in self._stored if key not in self._used]
+        still_true = {key: self._stored[key] for key in others if self._confirmed(key, view)}
         entries = {}
-        room = MAX_CACHE_FILE_BYTES - len(listing) * 2
-        for key, entry in (self._used | self._stored | self._used).items():
-            size = len(key) * 2 + len(entry)
-            if size <= room and (key in self._used or self._confirmed(key, view)):
+        room = MAX_CACHE_FILE_BYTES - len(listing) - _OVERHEAD_BYTES
+        for key, entry in (self._used | still_true).items():
+            size = len(key) + len(entry) + _OVERHEAD_BYTES
+            if size <= room:
                 entries[key] = entry
                 room -= size
         self._files.store(self._name, marshal.dumps((listing, entries)))

@@ -64,7 +64,7 @@ class Check:
         then = self._result.survey.repository.observer
         try:
             now = _unsaved_view(self._location, self._texts).observer
-            return now.confirms(then.dependencies(), then.listing)
+            return now.confirms(then.dependencies(), then.listing())
         except ContextcapError:
             return False
 
