@@ -76,6 +76,27 @@ def test_generated_repositories(repo, seed):
     assert texts(repo) == after
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_generated_files_without_a_budget(repo, seed):
+    """Here sections share a document, and parts of one stay behind."""
+    random = Random(seed)
+    writer = Writer(random)
+    small = [f"## Part {n}\n\n" + f"- Fact {n}.\n" * random.randint(3, 9) for n in range(9)]
+    text = f"{writer.document(40)}\n\n" + "\n".join(small)
+    config = f"max_lines: {text.count(chr(10)) - random.randint(20, 50)}\n"
+    repo.write({"CLAUDE.md": text, ".contextcap.yaml": config, **LINKED_FILES})
+
+    run = repo.run("fit", "--write", "--format", "json")
+
+    assert (run.code, run.json["faults"], run.json["written"]) == (0, [], True)
+    after = texts(repo)
+    reached = reachable(repo, "claude", after)
+    assert [part for part in (*writer.sentences, *writer.fences) if part not in reached] == []
+    assert reached.count("- Fact") == text.count("- Fact")
+    links = {link for path, text in after.items() for link in link_targets(path, text)}
+    assert set(link_targets("CLAUDE.md", text)) <= links
+
+
 def paragraphs(files):
     """Less what a move respells: the targets of links, and the marks of imports."""
     found = Counter()
