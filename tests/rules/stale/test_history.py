@@ -290,6 +290,9 @@ def test_a_file_that_no_commit_has(project, text, severity):
     ("path", "text"),
     [
         ("AGENTS.md", "The design was based on `docs/flow.md`."),
+        ("AGENTS.md", "The design was based on\n`docs/flow.md`, in part."),
+        ("AGENTS.md", "Generated pages are in `docs/`."),
+        ("AGENTS.md", "```sh\npandoc a.rst -o docs/flow.md\n```"),
         ("archive/v1/AGENTS.md", "Read `docs/flow.md`."),
         (".claude/skills/s/examples.md", "Read `docs/flow.md`."),
         (".claude/commands/c.md", "Report it so:\n```\nRead docs/flow.md\n```"),

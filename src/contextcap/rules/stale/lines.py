@@ -1,6 +1,6 @@
 """How a line presents what it names. Wording may make a finding milder, and never raises one."""
 
-from contextcap.documents.markdown.regions import PLAIN_BLOCK, SOURCE
+from contextcap.documents.markdown.regions import PLAIN_BLOCK, PROSE, SOURCE
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.rules.rule import NOTE, WARNING, Finding
 from contextcap.rules.stale.places import Place
@@ -18,13 +18,16 @@ _LOOKS_BACK = lazy_pattern(
     r"(?i)\b(?:was|were|ha[sd] been|have been|previously|formerly|historical|no longer|gone"
     r"|removed|deleted|retired|renamed|replaced|migrated|dropped)\b|已删除|已移除|不再|替代|廃止"
     r"|\b20\d\d-\d\d-\d\d\b(?![-./])"
-    r"|\b(?:not|never|don['’]t|avoid|instead of|updated|added|fixed|generated|left)(?: \w+)?\W*§"
+    r"|\b(?:not|never|don['’]t|avoid|instead of|updated|added|fixed|left)(?: [\w-]+){0,2}\W*§"
 )
 _HEADS_A_LOG = lazy_pattern(r"(?i)change ?log|recent (?:change|update)|^\W*(?:v\d+\.\d|\d{4}-\d\d)")
 _YET_TO_COME = lazy_pattern(
     r"(?i)(?:\be\.g\.|\b(?:like|create|new|add|touch)\b|example|例|(?-i:([A-Zx])\1\1)).*§"
     r"|\b(?:gitignored|generated|built|created|planned|optional|future)\b"
 )
+_IS_OUTPUT = lazy_pattern(r"(?i)\b(?:generated|gitignored|artifacts)\b|(?: -o| >) \S+§")
+_STARTS_BLOCK = lazy_pattern(r"\s*(?:$|[-*+>|#<]|\d+[.)] )")
+_ENDS_BLOCK = lazy_pattern(r"\s*|\s*[#|<].*")
 _END_OF_SENTENCE = lazy_pattern(r"[.!?] (?=[A-Z])|。")
 _NO_WORDS = lazy_pattern(r"`[^`]*`|\[[^\]]*\](?:\([^)]*\))?|\S*[./]\S*")
 _SENTENCE_AROUND = lazy_pattern(r"[^\W\d_][^:：|]*§|§[`*)]* [a-z]")
@@ -37,13 +40,30 @@ class Mention(NamedTuple):
     line: int
     columns: tuple[int, int]
 
+    def _goes_on_in(self, number: int) -> bool:
+        """Whether this line only wraps the one above it."""
+        document = self.place.document
+        if not 1 < number <= len(document.lines) or _STARTS_BLOCK.match(document.line(number)):
+            return False
+        is_prose = document.regions.kinds[number] == document.regions.kinds[number - 1] == PROSE
+        return is_prose and not _ENDS_BLOCK.fullmatch(document.line(number - 1))
+
     def _sentence(self) -> tuple[str, str]:
         """What stands before it and after it."""
-        text = self.place.document.line(self.line)
+        line = self.place.document.line
         start, end = self.columns[0] - 1, self.columns[1] - 1
-        before = text[max(start - _CHARACTERS_AROUND, 0) : start]
-        after = text[end : end + _CHARACTERS_AROUND]
+        before = line(self.line)[max(start - _CHARACTERS_AROUND, 0) : start]
+        after = line(self.line)[end : end + _CHARACTERS_AROUND]
+        if start < _CHARACTERS_AROUND and self._goes_on_in(self.line):
+            before = f"{line(self.line - 1)[-_CHARACTERS_AROUND:]} {before.lstrip()}"
+        if len(after) < _CHARACTERS_AROUND and self._goes_on_in(self.line + 1):
+            after += f" {line(self.line + 1)[:_CHARACTERS_AROUND].lstrip()}"
         return _END_OF_SENTENCE.split(before)[-1], _END_OF_SENTENCE.split(after)[0]
+
+    def _with_its_sentence(self) -> str:
+        before, after = self._sentence()
+        written = self.place.document.line(self.line)[self.columns[0] - 1 : self.columns[1] - 1]
+        return f"{before}{written}§{after}"
 
     @property
     def allows_absence(self) -> bool:
@@ -62,9 +82,7 @@ class Mention(NamedTuple):
     @property
     def is_yet_to_come(self) -> bool:
         """Whether it is an example, or something that a build or a later change makes."""
-        before, after = self._sentence()
-        written = self.place.document.line(self.line)[self.columns[0] - 1 : self.columns[1] - 1]
-        return _YET_TO_COME.search(f"{before}{written}§{after}") is not None
+        return _YET_TO_COME.search(self._with_its_sentence()) is not None
 
     @property
     def is_entry(self) -> bool:
@@ -75,11 +93,8 @@ class Mention(NamedTuple):
     @property
     def is_in_sample(self) -> bool:
         """Code and output in a skill or a manual show a pattern, which outlives its example."""
-        place = self.place
-        if place.is_instructions:
-            return False
-        kinds = place.document.regions.kinds
-        return kinds[self.line] in (SOURCE, PLAIN_BLOCK)
+        kinds = self.place.document.regions.kinds
+        return not self.place.is_instructions and kinds[self.line] in (SOURCE, PLAIN_BLOCK)
 
     def severity_of_gone(self, commit: str | None, *, may_be_chance: bool = False) -> str:
         """Of something that a change removes or, with a commit, that history shows to be gone.
@@ -91,6 +106,8 @@ class Mention(NamedTuple):
             return WARNING
         is_short = self.columns[1] - self.columns[0] < _LONG_NAME
         if may_be_chance and is_short and not (place.is_instructions or place.knows_the_repository):
+            return NOTE
+        if _IS_OUTPUT.search(self._with_its_sentence()):
             return NOTE
         return NOTE if place.is_left_alone or self.looks_back or self.allows_absence else WARNING
 
