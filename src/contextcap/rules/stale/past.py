@@ -132,7 +132,7 @@ class InHistory(Past):
         self._lines: dict[str, _Lines] = {}
         self._views: dict[str, Repository] = {}
         self._steps: dict[str, Step] = {}
-        self._prose_before: dict[str, dict[str, str]] = {}
+        self._prose: dict[str, dict[str, list[str]]] = {}
 
     def when_written(self, place: Place, line: int, mention: str) -> Then | None:
         """The first commit that has the line, in this document or in one that it came from."""
@@ -169,18 +169,22 @@ class InHistory(Past):
     def _source(self, version: "_Version", mention: str) -> "_Version | None":
         """The commit may only have renamed the document, or moved the line from another."""
         path, line, commit = version
-        if commit.id not in self._prose_before:
-            changed = [one for one, letter in commit.changes.items() if letter != "A"]
-            before = self._history.at(commit.parents[0]) if commit.parents else None
-            self._prose_before[commit.id] = {
-                one: _text(before, one) for one in changed if before and not may_be_code(one)
-            }
-        for other, text in self._prose_before[commit.id].items():
-            if other != path and line.strip() in text:
-                earlier = self._first_version(other, line, mention)
-                if earlier and earlier.commit.age > commit.age:
-                    return earlier
+        for other in self._prose_before(commit).get(line.strip(), ()):
+            earlier = self._first_version(other, line, mention) if other != path else None
+            if earlier and earlier.commit.age > commit.age:
+                return earlier
         return None
+
+    def _prose_before(self, commit: "Commit") -> dict[str, list[str]]:
+        """For each line, the documents that had it until the commit changed or removed them."""
+        if commit.id not in self._prose:
+            by_line = self._prose[commit.id] = {}
+            for path, letter in commit.changes.items():
+                if commit.parents and letter != "A" and not may_be_code(path):
+                    text = _text(self._history.at(commit.parents[0]), path)
+                    for line in set(map(str.strip, text.split("\n"))):
+                        by_line.setdefault(line, []).append(path)
+        return self._prose[commit.id]
 
     def _at(self, commit_id: str) -> Repository:
         if commit_id not in self._views:
