@@ -58,12 +58,12 @@ def run(folder, *arguments):
 def is_good(folder):
     """Prints the repository's row."""
     plan, seconds, megabytes = run(folder, "fit", "--budget", str(BUDGET))
-    if plan["success"] and not plan["steps"]:
+    if not plan["unmet"] and not plan["steps"]:
         return True
     ratio = seconds / run(folder, "check")[1]
     before = max(load["tokens_before"] for load in plan["loads"])
     after = max(load["tokens_after"] for load in plan["loads"])
-    result = "fits" if plan["success"] else "; ".join(plan["faults"]) or "out of reach"
+    result = "; ".join(plan["faults"]) or ("out of reach" if plan["unmet"] else "fits")
     print(
         f"| {folder.name} | {before:,} | {after:,} | {len(plan['files'])} "
         f"| {len(plan['moved_constraints'])} | {seconds:.1f} | {ratio:.1f} | {megabytes:.0f} "
