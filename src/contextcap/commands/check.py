@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from importlib import import_module
 
 from contextcap.commands import destination, options
 from contextcap.commands.surveying import (
@@ -80,12 +81,13 @@ def _reports(
 ) -> tuple[bool, list[str]]:
     """Whether the check passes, and its report in each format. Both are cached."""
     location = locate_directory(directory)
-    repository = open_view(location, options)
-    check_now = partial(_fresh_reports, location, repository, options, formats)
     # The cache does not record what a run read from its base, or from the history.
     if options.no_cache or options.base is not None or options.history:
-        return check_now()
+        repository = open_view(location, options, partial(import_module, "contextcap.gate.run"))
+        return _fresh_reports(location, repository, options, formats)
 
+    repository = open_view(location, options)
+    check_now = partial(_fresh_reports, location, repository, options, formats)
     config = read_chosen_config(location, options.config)
     styles = [(name, vars(style)) for name, style in formats]
     key = ascii((vars(options), styles, location.scope, config))
@@ -107,10 +109,12 @@ def _fresh_reports(
         return result.passed, [render(name, result, style) for name, style in formats]
 
 
-def open_view(location: Location, options: Options) -> Repository:
+def open_view(
+    location: Location, options: Options, meanwhile: Callable[[], object] | None = None
+) -> Repository:
     if options.staged:
         return location.index()
-    return location.work_tree(untracked=not options.is_hook)
+    return location.work_tree(untracked=not options.is_hook, meanwhile=meanwhile)
 
 
 def judge(location: Location, survey: Survey, options: Options) -> Result:

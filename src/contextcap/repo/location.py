@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from contextcap.errors import RunError, UsageError
 from contextcap.repo.git import Git, GitError
@@ -39,12 +40,18 @@ class Location:
         """The repository path of an absolute one, or None if that is outside. Follows no link."""
         return path_from_root(self.root, file) if is_under(file, self.root) else None
 
-    def work_tree(self, *, untracked: bool = True) -> Repository:
-        """Work-tree bytes of the tracked paths, and by default of those not ignored."""
+    def work_tree(
+        self, *, untracked: bool = True, meanwhile: Callable[[], object] | None = None
+    ) -> Repository:
+        """Work-tree bytes of the tracked paths, and by default of those not ignored.
+
+        `meanwhile` is other work to do, if there is a wait for Git's walk of the tree.
+        """
         if self.git is None:
             return Repository(DiskSource(_list_folder(self.root), None, self.root))
         if untracked:
-            return Repository(DiskSource(_list_with_untracked(self.git), self.git, self.root))
+            entries = _list_with_untracked(self.git, meanwhile)
+            return Repository(DiskSource(entries, self.git, self.root))
         entries, staged = _list_for_commit(self.git)
         return Repository(DiskSource(entries, self.git, self.root, staged))
 
@@ -151,11 +158,13 @@ def _list_for_commit(git: Git) -> tuple[dict[str, str], dict[str, str]]:
     return entries, staged
 
 
-def _list_with_untracked(git: Git) -> dict[str, str]:
+def _list_with_untracked(git: Git, meanwhile: Callable[[], object] | None) -> dict[str, str]:
     # Walking the work tree takes longest, so Git does it while the index is parsed.
     walk = git.begin("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore")
     try:
         entries = _list_index(git)
+        if meanwhile:
+            meanwhile()
     finally:
         untracked = walk().split("\0")[:-1]
     for path in untracked:
