@@ -243,6 +243,7 @@ def test_repeats_are_related_places(repo):
     [
         ("- **Language**: Go 1.20+", [("version-stale", "warning", 1, None)]),
         ("It needs more than Go 1.20", []),
+        (f"{'The build is slow. ' * 20}It was timed with go@1.20.0.", []),
     ],
 )
 def test_a_version_that_no_manifest_ever_had(project, text, expected):
@@ -293,6 +294,7 @@ def test_a_file_that_no_commit_has(project, text, severity):
         ("AGENTS.md", "The design was based on\n`docs/flow.md`, in part."),
         ("AGENTS.md", "Generated pages are in `docs/`."),
         ("AGENTS.md", "```sh\npandoc a.rst -o docs/flow.md\n```"),
+        ("AGENTS.md", "```sh\nmkdir -p docs/\n```"),
         ("archive/v1/AGENTS.md", "Read `docs/flow.md`."),
         (".claude/skills/s/examples.md", "Read `docs/flow.md`."),
         (".claude/commands/c.md", "Report it so:\n```\nRead docs/flow.md\n```"),
@@ -352,3 +354,11 @@ def test_an_installed_skill_is_its_authors_to_mend(repo):
     repo.write(CODE | {".claude/skills/s/SKILL.md": text, "skills-lock.json": lock}).commit()
     remove(repo, "docs")
     assert [severity for _, severity, *_ in stale(repo, "--select", "reference-*")] == ["note"] * 2
+
+
+@pytest.mark.parametrize(("name", "severity"), [("guide", "warning"), ("v2_plan", "note")])
+def test_a_linked_plan_is_a_record(repo, name, severity):
+    documents = {"AGENTS.md": f"Read [it](notes/{name}.md).\n", f"notes/{name}.md": TEXT}
+    repo.write(CODE | documents).commit()
+    remove(repo, "src/routes.py")
+    assert [level for _, level, *_ in stale(repo, "--select", "reference-*")] == [severity]

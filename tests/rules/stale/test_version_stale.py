@@ -45,6 +45,7 @@ def test_a_version_that_the_manifest_leaves(repo, text, path, form, old, new, pr
     [
         ("React 19", "19.0.0", "19.2.0"),
         ("React 18+", "18.0.0", "19.0.0"),
+        ("React 18 or later", "18.0.0", "19.0.0"),
         ("We left React 17 long ago.", "18.0.0", "19.0.0"),
         ("Vue 18", "18.0.0", "19.0.0"),
     ],

@@ -10,7 +10,7 @@ from contextcap.tuples import NamedTuple
 _ALLOWS_ABSENCE = lazy_pattern(
     r"(?i)\b(?:if|when) (?:\S+ ){0,4}(?:present|available|exists?)\b|falls vorhanden|あれば"
     r"|\b(?:(?:write|save|output|log)s?|written|saved|guarda)(?: \S+){0,4} (?:to|as|into|en)\W*§"
-    r"|\b(?:create|generate)s?(?: an?| the)?\W*§|\b(?:never|not|don['’]t) commit\W*§"
+    r"|\b(?:create|generate|mkdir)s?(?: an?| the| -p)?\W*§|\b(?:never|not|don['’]t) commit\W*§"
     r"|\b(?:no|such as)(?:\W*(?:npm|pnpm|yarn|bun|make|just|run))*\W*§"
     r"|(?:保存|输出|写入|生成|创建)[到至]?\W*§|§\W*(?:に保存|を作成)"
 )

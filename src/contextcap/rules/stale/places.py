@@ -26,7 +26,7 @@ from contextcap.rules.rule import NOTE, Finding, Related
 from contextcap.tuples import NamedTuple
 
 _PATTERN = lazy_pattern(r"[{}<>$*|\[\]…]|\.\.\.")
-_SAMPLES = lazy_pattern(r"(?i)examples?\.md$")
+_SAMPLES_OR_PLANS = lazy_pattern(r"(?i)examples?\.md$|(?<![a-z])plans?(?:/|\.md$)")
 _ENDS_A_PATH = lazy_pattern(r"[\s()<>`'\"#?|]")
 
 
@@ -185,8 +185,8 @@ class Place:
         """Whether nobody updates it: it is installed, or may be samples, a decision or a plan."""
         linked = self._linked
         is_remote = linked is not None and not (linked.is_named_at_startup or linked.is_reference)
-        is_samples = linked is not None and _SAMPLES.search(self.path) is not None
-        return is_remote or is_samples or is_archived(self.path) or self.is_installed
+        is_record = linked is not None and _SAMPLES_OR_PLANS.search(self.path) is not None
+        return is_remote or is_record or is_archived(self.path) or self.is_installed
 
     @cached_property
     def knows_the_repository(self) -> bool:

@@ -32,7 +32,9 @@ It reads the manifests of Go, Node, PHP, Python, Rust, Ruby, Swift, Maven and Gr
 catalog, mise.toml, .tool-versions, and files such as .nvmrc.
 """
 
-_STATED = lazy_pattern(r"(?<![\w.-])v?(\d{1,4}(?:\.\d+){0,2})(?![\w%-]|\.\d)(\+?)", re.ASCII)
+_STATED = lazy_pattern(
+    r"(?<![\w.-])v?(\d{1,4}(?:\.\d+){0,2})(?![\w%-]|\.\d)(\+| or (?:later|newer|higher))?", re.ASCII
+)
 # Matched against the reversed text before a number, so that it starts at a known place.
 _NAME_BEFORE = lazy_pattern(
     r"(?P<between>(?:[\s*`|:(@^~=>≥：]|(?i:noisrev))++)(?P<last>[\w./@-]++)(?: (?P<first>\w++))?",
@@ -43,6 +45,7 @@ _OWN_LABEL = lazy_pattern(r"(?i)(?:^|[|(])[\s*>-]*(?:current )?version[\s*`:|]+$
 _IN_SENTENCE = lazy_pattern(
     r"(?:\b(?!with |and |[A-Z]\w* [A-Z]+ )[A-Za-z]+ |\()[^\s§]+ v?§|§\+?[ '](?!with |and |or )[a-z]"
 )
+_LONGEST_ENTRY = 300
 _RUNTIMES = ("go", "node", "python", "rust", "ruby", "java", "php", "bun", "deno")
 
 
@@ -114,7 +117,7 @@ def _judge(place: Place, stated: Stated, past: Past) -> Finding | None:
 def _is_in_sentence(mention: Mention) -> bool:
     line, (start, end) = mention.place.document.line(mention.line), mention.columns
     around = f"{line[max(start - 80, 0) : start - 1]}§{line[end - 1 : end + 9]}"
-    return _IN_SENTENCE.search(around) is not None
+    return len(line) > _LONGEST_ENTRY or _IN_SENTENCE.search(around) is not None
 
 
 def _is_older(stated: Stated, pins: list[Pin]) -> bool:
