@@ -15,12 +15,12 @@ from contextcap.agents.finder import FileFinder
 from contextcap.agents.manifests import Published, configs_of, find_plugins
 from contextcap.agents.mcp.conventions import Format, Server
 from contextcap.agents.mcp.servers import McpServers, servers_of_plugin
-from contextcap.agents.model import Load
+from contextcap.agents.model import Load, Uncounted
 from contextcap.agents.notes import ListingSize, StartupHook
 from contextcap.agents.registry import AGENTS
 from contextcap.agents.skills import COLLECTION, collected_skills
 from contextcap.config import Config
-from contextcap.documents import Library
+from contextcap.documents import Document, Library
 from contextcap.repo import paths
 
 
@@ -50,6 +50,10 @@ class Installed(Agent):
 
     def settings(self, launch: str) -> dict[str, Any]:
         return {}
+
+    def _cost(self, document: Document) -> Uncounted:
+        """Most reports give only what a plugin adds at startup."""
+        return Uncounted(self.text_sent(document), self.library.count)
 
     def startup_hooks(self, launch: str) -> Iterator[StartupHook]:
         for path, hooks in self._configs("hooks", self.hook_files):

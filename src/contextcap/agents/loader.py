@@ -13,7 +13,7 @@ from contextcap.agents.finder import FileFinder
 from contextcap.agents.linked import Pointers
 from contextcap.agents.mcp.conventions import Format, Policy, Server
 from contextcap.agents.mcp.servers import McpServers
-from contextcap.agents.model import STARTUP, Item, Load, Overhead, distinct
+from contextcap.agents.model import STARTUP, Item, Load, Overhead, Uncounted, distinct
 from contextcap.agents.notes import StartupHook
 from contextcap.config import Config, Limit
 from contextcap.documents import Document, Library
@@ -106,9 +106,9 @@ class Loader(ABC):
         """The MCP servers that its plugins bring along."""
         return []
 
-    def price(self, document: Document) -> int:
-        """The tokens of as much of a file as the agent sends."""
-        return self.library.count(document.text)
+    def text_sent(self, document: Document) -> str:
+        """As much of a file as the agent sends."""
+        return document.text
 
     # What an agent builds with.
 
@@ -118,10 +118,17 @@ class Loader(ABC):
             own_setting = self.limits[name].default_for(self.config)
         return self.config.limit(self.name, name, own_setting)
 
+    def price(self, document: Document) -> int:
+        return self.library.count(self.text_sent(document))
+
     def item(self, found_at: str, document: Document, kind: str, name: str = "") -> Item:
         """The whole file, at startup."""
         link = found_at if found_at != document.path else None
-        return Item(document.path, kind, STARTUP, self.price(document), link=link, name=name)
+        cost = self._cost(document)
+        return Item(document.path, kind, STARTUP, cost, link=link, name=name)
+
+    def _cost(self, document: Document) -> int | Uncounted:
+        return self.price(document)
 
     def instructions(self, directory: str, *names: str) -> list[Item]:
         """An item for each of these files that the directory has."""

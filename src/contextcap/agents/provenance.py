@@ -143,6 +143,8 @@ def _generated(repository: Repository, document: Document) -> Provenance | None:
     if has_notice:
         candidates += _named_sources(header, paths.parent(path))
     for candidate in candidates:
+        if not repository.observe("has_name", paths.basename(candidate)):  # Most end here.
+            continue
         resolved = repository.resolve(candidate)
         is_there = resolved.is_file or resolved.is_folder
         if is_there and not paths.is_within(path, resolved.path):

@@ -78,10 +78,11 @@ class Survey:
         """What each plugin that the repository publishes adds for each agent it is offered to."""
         self.readers = [*self.agents, *(load.installed for load in self.plugins)]
         """All that took notes: the agents here, and each as it is with one plugin installed."""
+        published = list(published_skills(self._finder))  # Early, so that they are parsed ahead.
         self.files = self._context_files()
         for agent in self.agents:
             note_unread(agent)
-        self.skills = self._find_skills()
+        self.skills = self._find_skills(published)
         """Every skill that is loaded or published, by its real path."""
         self.linked = self._linked_documents()
         """They are in neither `files` nor `documents`, since few rules apply to them."""
@@ -101,8 +102,8 @@ class Survey:
                 files[item.path].items[agent.name] = item
         return files
 
-    def _find_skills(self) -> dict[str, Skill]:
-        skills = {skill.document.path: skill for skill in published_skills(self._finder)}
+    def _find_skills(self, published: list[Skill]) -> dict[str, Skill]:
+        skills = {skill.document.path: skill for skill in published}
         for agent in self.readers:
             for reading in agent.notes.skills:
                 if reading.path not in skills:

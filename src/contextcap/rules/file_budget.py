@@ -51,7 +51,7 @@ def check(context: Context) -> Iterator[Finding]:
         findings.append(judge(survey, file))
     skills = {path: skill.document for path, skill in survey.skills.items()}
     for path, document in (skills | survey.plugin_prompts).items():
-        if path not in survey.files:
+        if path not in survey.files and not _is_within_on_demand(survey, path, document.body):
             findings.append(_loaded_later(survey, path, survey.library.count(document.body)))
     findings += _of_settings(survey)
     findings += [_of_linked(survey, linked) for linked in survey.linked.values()]
@@ -115,6 +115,13 @@ def _on_demand(survey: Survey, file: ContextFile) -> Finding | None:
     return finding._replace(message="; ".join([finding.message, *cuts]))
 
 
+def _is_within_on_demand(survey: Survey, path: str, text: str) -> bool:
+    """Quicker than a count, for a text whose tokens nothing else needs."""
+    budget = survey.config.for_path(path).on_demand
+    lowest = min(limit for limit in budget if limit is not None)
+    return survey.library.count.is_within(text, lowest)
+
+
 def _over_on_demand(survey: Survey, path: str, tokens: int) -> BudgetUse | None:
     """Nobody can shorten the files that MVTT installs, so they get no warning."""
     use = BudgetUse.at(path, survey.config, "on_demand", tokens)
@@ -157,9 +164,7 @@ def _is_chosen(survey: Survey, *keys: str) -> bool:
 
 def _of_linked(survey: Survey, linked: LinkedDocument) -> Finding | None:
     item = linked.item
-    budget = survey.config.for_path(item.path).on_demand
-    lowest = min(limit for limit in budget if limit is not None)
-    if survey.library.count.is_within(linked.document.text, lowest):
+    if _is_within_on_demand(survey, item.path, linked.document.text):
         return None
     use = _over_on_demand(survey, item.path, item.tokens)
     if use is None:

@@ -133,11 +133,11 @@ class Claude(Agent):
     def _settings(self) -> dict[str, Settings]:
         return read_settings(self.finder)
 
-    def price(self, document: Document) -> int:
+    def text_sent(self, document: Document) -> str:
         text = document.body_without_comments
         if frontmatter_of(document).length != document.frontmatter.length:
             text = body_of(document)
-        return 0 if text.isspace() else self.library.count(text)
+        return "" if text.isspace() else text
 
     def framing(self, items: list[Item], launch: str) -> int:
         main = self._session(launch).main_agent
