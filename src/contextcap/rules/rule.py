@@ -22,7 +22,7 @@ SEVERITIES = (ERROR, WARNING, NOTE)
 
 # A rule may also give one of two grades between a warning and a note.
 SOFT = "soft"
-"""A warning by which no agent loses anything. Reports sum these up until a change adds to one."""
+"""A warning that is seldom urgent. Reports sum these up until a change adds to one."""
 ADVICE = "advice"
 """A note that the `compliance` command and hook count as a warning."""
 

@@ -362,3 +362,14 @@ def test_a_linked_plan_is_a_record(repo, name, severity):
     repo.write(CODE | documents).commit()
     remove(repo, "src/routes.py")
     assert [level for _, level, *_ in stale(repo, "--select", "reference-*")] == [severity]
+
+
+@pytest.mark.parametrize("name", ["guide", "plan"])
+def test_a_linked_document_is_summed_up_and_not_rewritten(repo, name):
+    documents = {"AGENTS.md": f"Read [it](notes/{name}.md).\n", f"notes/{name}.md": TEXT}
+    repo.write(CODE | documents).commit()
+    repo.git("mv", "src/routes.py", "src/urls.py")
+    repo.commit()
+    assert "src/urls.py" not in repo.run("check", "--history", "--fix").out
+    assert repo.read(f"notes/{name}.md") == TEXT
+    assert "src/urls.py" in repo.run("check", "--history", "--all").out

@@ -2,7 +2,7 @@
 
 from contextcap.documents.markdown.regions import PLAIN_BLOCK, PROSE, SOURCE
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.rules.rule import NOTE, WARNING, Finding
+from contextcap.rules.rule import NOTE, SOFT, WARNING, Finding
 from contextcap.rules.stale.places import Place
 from contextcap.tuples import NamedTuple
 
@@ -109,7 +109,10 @@ class Mention(NamedTuple):
             return NOTE
         if _IS_OUTPUT.search(self._with_its_sentence()):
             return NOTE
-        return NOTE if place.is_left_alone or self.looks_back or self.allows_absence else WARNING
+        if place.is_left_alone or self.looks_back or self.allows_absence:
+            return NOTE
+        # A document that is only linked is as often a record of the past as a guide.
+        return SOFT if place.is_linked else WARNING
 
     def finding(self, severity: str, subject: str, message: str, advice: str) -> Finding:
         place = self.place

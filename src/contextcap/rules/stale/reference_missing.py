@@ -38,7 +38,8 @@ skill holds. A path that never existed is reported if its folder does: as a warn
 list it among real ones or it is nearly the name of one, and otherwise as a note.
 
 Correct the path or delete the line. `contextcap check --fix` corrects the letter case, which works
-on macOS and Windows but not on Linux, and the extension. With `--history` it follows a move.
+on macOS and Windows but not on Linux, and the extension. With `--history` it follows a move,
+except in a note or a soft finding.
 """
 
 UNPROVEN_DOCUMENTATION = """\
@@ -122,7 +123,9 @@ def _stale(context: Context, history: InHistory) -> Iterator[Finding]:
         elif (place, old) in optional or first.may_be_deliberate or is_sample:
             severity = NOTE
         if (place.path, named.start) not in told:
-            yield as_finding(spellings, severity)
+            finding = as_finding(spellings, severity)
+            # The line may be right as it is, so nothing rewrites it unasked.
+            yield finding if severity == WARNING else finding._replace(fix=None)
 
 
 def _as_one(findings: list[Finding]) -> Iterator[Finding]:
