@@ -18,6 +18,7 @@ def test_one_large_file_is_one_problem_in_text_and_annotations(repo):
     assert len(repo.findings(*only)) == 3
     text = repo.run("check", *only).out
     assert (text.count("help:"), text.count("  also ")) == (1, 1)
+    assert ".contextcap.yaml. Each limit has a setting of its own.\n" in text
     assert "1 soft finding (1 startup-budget) in CLAUDE.md" in text
     assert repo.run("check", "--all", *only).out.count("  also ") == 2
     annotation, _ = repo.run("check", "--format", "github", *only).out.splitlines()

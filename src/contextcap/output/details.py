@@ -55,7 +55,10 @@ def group_explanation(group: list[Finding], *, is_whole: bool = False) -> list[s
         lines.append(f"also {other.severity}[{other.rule}]{spot}: {headline(other)}")
     if rest := len(group) - 1 - len(others):
         lines.append(f"and {rest:,} more")
-    return lines + explanation(lead.replace(related=related))
+    advice = lead.help
+    if any(one.sizes and one.rule != lead.rule and one.severity == "error" for one in others):
+        advice += " Each limit has a setting of its own."
+    return lines + explanation(lead.replace(related=related, help=advice))
 
 
 def fingerprinted(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
