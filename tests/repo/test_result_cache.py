@@ -16,7 +16,7 @@ WORK = {
     "read": lambda files: (files.read_if_present("a.md") or b"").decode(),
     "missing": lambda files: files.exists("docs/new"),
     "named": lambda files: files.named("Lib/x.ts"),
-    "start": lambda files: files.may_start_in([".", "docs"], "src/a.py"),
+    "start": lambda files: list(files.may_start_in([".", "docs"], "src/a.py")),
     "children": lambda files: files.children("src"),
     "ignored": lambda files: files.is_ignored("docs/c.md"),
 }

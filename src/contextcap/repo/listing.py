@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from functools import cached_property
-from itertools import takewhile
 
+from contextcap.repo.paths import ROOT
 from contextcap.repo.paths import prefix as folder_prefix
 
 
@@ -21,10 +21,11 @@ class Listing:
         at = bisect_left(self.paths, prefix)
         return at < len(self.paths) and self.paths[at].startswith(prefix)
 
-    def below(self, folder: str) -> Iterator[str]:
-        prefix = folder_prefix(folder)
-        rest = map(self.paths.__getitem__, range(bisect_left(self.paths, prefix), len(self.paths)))
-        return takewhile(lambda path: path.startswith(prefix), rest)
+    def below(self, folder: str) -> list[str]:
+        if folder == ROOT:
+            return self.paths
+        first = bisect_left(self.paths, f"{folder}/")
+        return self.paths[first : bisect_left(self.paths, f"{folder}0", first)]  # "0" follows "/".
 
     def children(self, folder: str) -> list[str]:
         prefix = folder_prefix(folder)

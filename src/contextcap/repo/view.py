@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import takewhile
 
 from contextcap.errors import RunError, UnreadableFile
@@ -111,7 +111,7 @@ class Repository:
         """Whether anything has this name, even a dangling link."""
         return self._resolver.exists(path)
 
-    def may_start_in(self, folders: Sequence[str], written: str) -> Sequence[str]:
+    def may_start_in(self, folders: Iterable[str], written: str) -> Iterable[str]:
         """The folders that have a relative path's first name. For most, one question says no."""
         first = written.removeprefix("./").partition("/")[0]
         if ".." in written or first in ("", "."):
@@ -119,7 +119,7 @@ class Repository:
         if not self.observe("has_name", first):
             return ()
         resolve = self._resolver.resolve
-        return [one for one in folders if resolve(paths.join(one, first)).kind != MISSING]
+        return (one for one in folders if resolve(paths.join(one, first)).kind != MISSING)
 
     def read(self, path: str) -> bytes:
         """Raises UnreadableFile."""

@@ -105,12 +105,16 @@ class TokenCounter:
             return []
         if self.tokenizer == "claude":
             return [count_for_claude(text) for text in texts]
-        from contextcap.documents.tokens.vocabulary import is_loaded
+        from contextcap.documents.tokens.vocabulary import is_loaded, load_encoding
 
-        self._partial_room -= sum(map(len, texts)) + _PARTIAL_CALL_COST
-        if self._partial_room <= 0 or is_loaded():
+        size = sum(map(len, texts))
+        self._partial_room -= size + _PARTIAL_CALL_COST
+        if size >= _MAX_BLANKS:
             return [count_with_tiktoken(text, self.tokenizer) for text in texts]
-        encoding = self._partial_vocabulary.encoding_for("".join(texts))
+        if self._partial_room <= 0 or is_loaded():
+            encoding = load_encoding(self.tokenizer)
+        else:
+            encoding = self._partial_vocabulary.encoding_for("".join(texts))
         return [len(encoding.encode_ordinary(text)) for text in texts]
 
     @cached_property
