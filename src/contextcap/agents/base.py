@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from contextcap.agents.folder_names import of_directory
 from contextcap.agents.loader import Loader
@@ -16,7 +16,6 @@ from contextcap.agents.triggers import Triggers
 from contextcap.documents import Document
 from contextcap.documents.tokens.counter import CURRENT_CLAUDE
 from contextcap.repo import paths
-from contextcap.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from contextcap.agents.launcher import Launcher

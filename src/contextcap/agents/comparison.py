@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from contextcap.agents.cut_off import cut_off_paths, unlisted_tokens
 from contextcap.agents.installed import PluginLoad
@@ -14,7 +14,6 @@ from contextcap.agents.renames import renamed_directories, renamed_files
 from contextcap.agents.survey import Survey
 from contextcap.agents.triggers import Trigger
 from contextcap.repo import Repository, paths
-from contextcap.tuples import NamedTuple
 
 if TYPE_CHECKING:  # Imported only where a repository has an MCP server.
     from contextcap.agents.mcp.pricing import Priced

@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from contextcap.agents.comparison import Comparison
 from contextcap.agents.survey import Survey
 from contextcap.documents import Document
 from contextcap.documents.patterns import lazy_pattern, may_hold_cjk
 from contextcap.repo import paths
-from contextcap.tuples import NamedTuple
 
 DROPPED, WEAKENED, REVERSED, MOVED, REWORDED = FATES = (
     "dropped",

@@ -6,7 +6,7 @@ Settings can hold secrets, so no message quotes a value.
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.agents import skill_defects
 from contextcap.agents.loader import Loader
@@ -16,7 +16,6 @@ from contextcap.documents.data import setting
 from contextcap.documents.markdown.edit import Edit
 from contextcap.documents.markdown.frontmatter import late_frontmatter, parse_frontmatter
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.tuples import NamedTuple
 
 HEADER_ADVICE = "Move the frontmatter to line 1, above everything else."
 GRANTS = ("allow", "allowed-tools", "defaultMode", "permission")

@@ -3,12 +3,11 @@
 This is a guess. It may soften a finding, and never raises one or hides a budget's error.
 """
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from contextcap.agents.skills import SKILL_FILE
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import Repository, paths
-from contextcap.tuples import NamedTuple
 
 # Names of folders that hold no context of the repository's own.
 _TEMPLATES = lazy_pattern(

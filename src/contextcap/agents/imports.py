@@ -3,6 +3,7 @@
 import unicodedata
 from collections import deque
 from collections.abc import Callable, Hashable
+from typing import NamedTuple
 
 from contextcap.agents import import_paths
 from contextcap.agents.finder import FileFinder
@@ -16,7 +17,6 @@ from contextcap.documents.text import BinaryFile
 from contextcap.errors import UnreadableFile
 from contextcap.repo import paths
 from contextcap.repo.sources import FILE, FOLDER, SPECIAL, SUBMODULE
-from contextcap.tuples import NamedTuple
 
 _MAX_PATH_CHARACTERS = 1024
 _REST_OF_SPACED_PATH = lazy_pattern(r"@([^@`\n]{1,200}?\.md)\b")

@@ -6,14 +6,13 @@ import json
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from contextcap.agents.model import FRAMING, SERVER_INSTRUCTIONS, STARTUP, Item, absolute
 from contextcap.agents.survey import Survey
 from contextcap.documents.markdown.tree import Tree
 from contextcap.documents.tokens.claude_estimate import ClaudeEstimator
 from contextcap.documents.tokens.counter import CURRENT_CLAUDE, apportion
-from contextcap.tuples import NamedTuple
 from contextcap.wording import shortened
 
 if TYPE_CHECKING:  # Imported only where a repository has an MCP server.

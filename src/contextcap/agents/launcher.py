@@ -4,10 +4,9 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from contextcap.agents.model import NOMINAL_CHECKOUT
-from contextcap.tuples import NamedTuple
 
 
 class Installation(NamedTuple):

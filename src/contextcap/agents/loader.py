@@ -7,7 +7,7 @@ layer of items, and the directories below it add theirs when a file in them is t
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from contextcap.agents.finder import FileFinder
 from contextcap.agents.linked import Pointers
@@ -18,7 +18,6 @@ from contextcap.agents.notes import StartupHook
 from contextcap.config import Config, Limit
 from contextcap.documents import Document, Library
 from contextcap.repo import paths
-from contextcap.tuples import NamedTuple
 
 
 class Layer(NamedTuple):

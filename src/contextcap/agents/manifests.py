@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import product
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.agents.finder import FileFinder
 from contextcap.agents.notes import Fault, MissingPath
@@ -11,7 +11,6 @@ from contextcap.documents.data import mappings, setting, strings
 from contextcap.documents.library import read_text
 from contextcap.repo import paths
 from contextcap.repo.sources import MISSING
-from contextcap.tuples import NamedTuple
 
 Table = Mapping[str, Any]
 

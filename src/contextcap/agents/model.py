@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from contextcap.agents.notes import StartupHook
 from contextcap.repo import paths
 from contextcap.repo.paths import ROOT
-from contextcap.tuples import NamedTuple
 
 NOMINAL_HOME = "/home/user"
 NOMINAL_CHECKOUT = f"{NOMINAL_HOME}/src/repo"

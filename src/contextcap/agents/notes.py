@@ -4,11 +4,10 @@ An agent's code only records these facts. Rules turn them into findings, and `wh
 """
 
 import heapq
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from contextcap.documents.markdown.edit import Edit
 from contextcap.documents.markdown.mentions import Mention
-from contextcap.tuples import NamedTuple
 
 IS_SUBMODULE = "is a submodule"
 """The cause of a "local" fault where an agent looks for files."""

@@ -6,12 +6,11 @@ Settings can hold secrets, so no message quotes a value.
 import re
 from collections.abc import Collection, Iterator, Mapping
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.agents.fields import GRANTS, meant_key, respelled
 from contextcap.documents.data import all_text, mapping, mappings, setting
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.tuples import NamedTuple
 
 _LIKENESS = 0.85
 _LIKENESS_OF_A_SLIP = 0.9

@@ -5,7 +5,7 @@ A function that returns `Defect | None` returns None where the skill is free of 
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.agents.loader import Loader
 from contextcap.agents.notes import Defect, SkillReading
@@ -14,7 +14,6 @@ from contextcap.documents import Document
 from contextcap.documents.data import MalformedData, parse_yaml
 from contextcap.documents.markdown.edit import Edit
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.tuples import NamedTuple
 
 _FIELD = lazy_pattern(r"( *)([A-Za-z_][\w-]*)[ \t]*:(?:[ \t]+|$)(.*)")
 _BLOCK_SCALAR = lazy_pattern(r"[|>][-+0-9]*(?:\s+#.*)?")

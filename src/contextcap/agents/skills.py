@@ -1,7 +1,7 @@
 """Finds skills, in an agent's folders or published for others, and makes items of them."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from contextcap.agents.finder import FileFinder
 from contextcap.agents.loader import Loader
@@ -10,7 +10,6 @@ from contextcap.agents.notes import SkillReading
 from contextcap.documents import Document
 from contextcap.repo import paths
 from contextcap.repo.view import MAX_FOLDER_DEPTH
-from contextcap.tuples import NamedTuple
 
 SKILL_FILE = "SKILL.md"
 PLUGIN_MANIFEST = ".claude-plugin/plugin.json"

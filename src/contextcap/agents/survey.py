@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from contextcap.agents.base import Agent
 from contextcap.agents.cut_off import cut_of, overflows
@@ -19,7 +19,6 @@ from contextcap.config.settings import BORDERLINE, OVERSIZED, STATUSES
 from contextcap.documents import Document, Library
 from contextcap.repo import paths
 from contextcap.repo.sources import SUBMODULE
-from contextcap.tuples import NamedTuple
 
 Value = TypeVar("Value")
 

@@ -6,13 +6,12 @@ a subagent. This is what all agents have in common, and an agent's own `triggers
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from contextcap.agents.imports import without_repeats
 from contextcap.agents.loader import Loader
 from contextcap.agents.model import Item, Load, absolute, distinct
 from contextcap.repo import globs, paths
-from contextcap.tuples import NamedTuple
 
 FILE = "file"
 """The kind of a trigger that is a touch. The others have the kind of the item that is used."""

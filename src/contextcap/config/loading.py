@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from contextcap.config.schema import Fault
 from contextcap.config.settings import Config, Layer, merged
@@ -16,7 +16,6 @@ from contextcap.errors import UnreadableFile, UsageError
 from contextcap.repo import Repository, paths
 from contextcap.repo.cache import digest
 from contextcap.repo.facts import FactCache
-from contextcap.tuples import NamedTuple
 
 CONFIG_FILE = ".contextcap.yaml"
 CONFIG_FILES = (CONFIG_FILE, ".contextcap.yml", "pyproject.toml")

@@ -2,10 +2,9 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.errors import UsageError
-from contextcap.tuples import NamedTuple
 from contextcap.wording import listed, shortened
 
 _TYPE_NAMES = {

@@ -1,10 +1,9 @@
 """The validated settings, their defaults, and the values that apply to one path."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.repo import globs, paths
-from contextcap.tuples import NamedTuple
 
 DEFAULT_CONTEXT_WINDOW = 200_000
 HEALTHY, BORDERLINE, OVERSIZED = STATUSES = ("healthy", "borderline", "oversized")

@@ -3,14 +3,13 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.config.schema import Fault, fault_against, load_schema, nearest
 from contextcap.config.settings import Limit
 from contextcap.documents.data import MalformedData, parse_toml, parse_yaml
 from contextcap.errors import UsageError
 from contextcap.repo import globs
-from contextcap.tuples import NamedTuple
 
 Values = dict[str, Any]
 

@@ -1,12 +1,12 @@
 """Plain text: decoded as the agents do it, with LF line endings, and compared as a diff."""
 
 import unicodedata
+from typing import NamedTuple
 
 import webencodings
 
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.errors import UnreadableFile
-from contextcap.tuples import NamedTuple
 
 UTF_8 = "utf-8"
 REPLACEMENT = "\ufffd"

@@ -2,12 +2,12 @@
 
 import re
 import shlex
+from typing import NamedTuple
 
 from contextcap.errors import UnreadableFile, UsageError
 from contextcap.gate.options import Options
 from contextcap.repo import Location, Repository
 from contextcap.repo.git import Git
-from contextcap.tuples import NamedTuple
 
 
 class Base(NamedTuple):

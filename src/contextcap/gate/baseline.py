@@ -7,6 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
+from typing import NamedTuple
 
 from contextcap.agents.registry import AGENTS
 from contextcap.agents.survey import Survey
@@ -16,7 +17,6 @@ from contextcap.results.check import Finding
 from contextcap.rules.registry import ABOUT_TWO_FILES, RULES
 from contextcap.rules.rule import FILES, NOTE, PAST, WARNING, Context, is_worse, worst
 from contextcap.rules.size import UNMEASURED, allowance
-from contextcap.tuples import NamedTuple
 from contextcap.wording import counted, printable
 
 BASELINE_FILE = ".contextcap-baseline.json"

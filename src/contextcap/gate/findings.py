@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from contextcap.agents.model import Load
 from contextcap.agents.survey import Scope, Survey
@@ -31,7 +32,6 @@ from contextcap.rules.rule import (
     Rule,
 )
 from contextcap.rules.size import ONE_FILE, TOTAL, UNMEASURED
-from contextcap.tuples import NamedTuple
 
 _NO_SIZE = from_rule.Finding._field_defaults["size"]
 _SEVERITY_OF_GRADE = {SOFT: WARNING, ADVICE: NOTE}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from contextcap.documents import Document
 from contextcap.documents.markdown.edit import Edit
@@ -11,7 +12,6 @@ from contextcap.gate.result import Result
 from contextcap.repo import Repository
 from contextcap.results.check import Finding, Fix
 from contextcap.rules.rule import NOTE
-from contextcap.tuples import NamedTuple
 
 # A repaired import loads a file that may need fixes of its own.
 _MAX_ROUNDS = 8

@@ -6,7 +6,7 @@ The policy is all that decides a verdict besides the context itself.
 import contextlib
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.agents.base import Agent
 from contextcap.agents.comparison import Comparison
@@ -30,7 +30,6 @@ from contextcap.rules.gate_loosened import Loosening
 from contextcap.rules.mvtt import workspaces
 from contextcap.rules.registry import RULES
 from contextcap.rules.rule import SEVERITIES, Context, is_worse
-from contextcap.tuples import NamedTuple
 from contextcap.wording import counted, listed
 
 

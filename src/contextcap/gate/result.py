@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from contextcap.agents.comparison import Comparison, LoadChange, TriggerChange
 from contextcap.agents.installed import PluginLoad
@@ -16,7 +17,6 @@ from contextcap.results.check import Finding
 from contextcap.rules.registry import RULES
 from contextcap.rules.rule import ERROR, RUNS, WARNING, Context, Rule
 from contextcap.rules.size import TOTAL, UNMEASURED, Total
-from contextcap.tuples import NamedTuple
 
 
 class Result(NamedTuple):

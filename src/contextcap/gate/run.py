@@ -1,7 +1,7 @@
 """One check, from a survey to a result."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from contextcap.agents.survey import Scope, Survey
 from contextcap.gate import ceilings, grouping, templates
@@ -23,7 +23,6 @@ from contextcap.gate.result import Result
 from contextcap.repo import Location, paths
 from contextcap.results.check import Finding
 from contextcap.rules.rule import CHANGE, PAST, POLICY, Context, Rule
-from contextcap.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from contextcap.repo.history import History

@@ -1,6 +1,7 @@
 """The knowledge that a workspace's registry names: its entries, their files, and their flaws."""
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from contextcap.documents.data import MalformedData
 from contextcap.mvtt import layout
@@ -16,7 +17,6 @@ from contextcap.mvtt.model import (
 )
 from contextcap.mvtt.reader import LEADS_OUTSIDE, Node, Reader
 from contextcap.repo import paths
-from contextcap.tuples import NamedTuple
 
 Place = tuple[str, int]
 

@@ -1,10 +1,10 @@
 """A measured workspace. Paths are repository paths, and nothing here depends on the clock."""
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from contextcap.config import Budget
 from contextcap.config.settings import HEALTHY, STATUSES
-from contextcap.tuples import NamedTuple
 
 INDEX = "Index"
 SEMANTIC = "Semantic Context"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.config import Budget
 from contextcap.documents import Library
@@ -13,7 +13,6 @@ from contextcap.mvtt import layout
 from contextcap.mvtt.model import ARTIFACTS, DEFAULT_THRESHOLDS, SEMANTIC, Fault, File, Remark
 from contextcap.repo import paths
 from contextcap.repo.files import TOO_LARGE
-from contextcap.tuples import NamedTuple
 
 LEADS_OUTSIDE = "is a link that leads outside the repository"
 

@@ -1,6 +1,7 @@
 """A summary in Markdown, for a CI job's page or a comment on a pull request."""
 
 import re
+from typing import NamedTuple
 
 from contextcap.agents.comparison import FileChange, LoadChange
 from contextcap.agents.model import Load
@@ -37,7 +38,6 @@ from contextcap.output.summary import (
 )
 from contextcap.results.check import Finding
 from contextcap.rules.constraint_lost import is_about_constraint, reviewed_constraints
-from contextcap.tuples import NamedTuple
 from contextcap.wording import counted, listed, shortened
 
 MAX_SUMMARY_BYTES = 1024 * 1024

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from contextcap.agents.comparison import Cause, FileChange, LoadChange
 from contextcap.agents.cut_off import signed_change
@@ -16,7 +17,6 @@ from contextcap.rules.mvtt import roots
 from contextcap.rules.rule import ERROR, SEVERITIES, grouped
 from contextcap.rules.size import UNMEASURED
 from contextcap.rules.startup_growth import describe, grouped_by_edit
-from contextcap.tuples import NamedTuple
 from contextcap.wording import counted, printable
 
 SEE_ALL = "see `contextcap check --all`."

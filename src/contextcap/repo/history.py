@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from contextcap.errors import UnreadableFile
 from contextcap.repo import paths
@@ -10,7 +11,6 @@ from contextcap.repo.git import NOT_FETCHED, Git, GitError, decode
 from contextcap.repo.listing import Listing
 from contextcap.repo.sources import FILE, FOLDER, KIND_OF_MODE, MISSING, Source
 from contextcap.repo.view import Repository
-from contextcap.tuples import NamedTuple
 
 Progress = Callable[[int, int], None]
 """Takes how many are done, and of how many."""

@@ -11,6 +11,7 @@ import stat
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from contextcap.errors import RunError, UnreadableFile, UsageError
 from contextcap.repo import paths
@@ -19,7 +20,6 @@ from contextcap.repo.location import Location, is_under
 from contextcap.repo.paths import to_system
 from contextcap.repo.tracking import HIDDEN, Tracking
 from contextcap.repo.view import OUTSIDE
-from contextcap.tuples import NamedTuple
 
 _LONGEST_LINK = 4096
 _STOP_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]

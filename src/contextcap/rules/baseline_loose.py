@@ -1,6 +1,7 @@
+from typing import NamedTuple
+
 from contextcap.agents.wording import EXAMPLES
 from contextcap.rules.rule import WARNING, WHOLE_FILE, Context, Finding, Fix, Related, Rule
-from contextcap.tuples import NamedTuple
 from contextcap.wording import counted
 
 DOCUMENTATION = """\

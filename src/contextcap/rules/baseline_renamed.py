@@ -1,7 +1,7 @@
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from contextcap.rules.rule import NOTE, WARNING, WHOLE_FILE, Context, Finding, Fix, Rule
-from contextcap.tuples import NamedTuple
 
 DOCUMENTATION = """\
 A file or directory has moved, and the baseline has its old name. Its findings stay accepted, and

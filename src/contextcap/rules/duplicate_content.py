@@ -1,6 +1,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
+from typing import NamedTuple
 
 from contextcap.agents.model import Load
 from contextcap.agents.provenance import is_outside_context
@@ -12,7 +13,6 @@ from contextcap.mvtt.layout import is_mvtts_own
 from contextcap.repo import paths
 from contextcap.rules.rule import ADVICE, SOFT, WARNING, WHOLE_FILE, Context, Finding, Related, Rule
 from contextcap.rules.size import Size
-from contextcap.tuples import NamedTuple
 from contextcap.wording import counted
 
 # Shares of word pairs in common: of the longer passage, or of one that lies inside another.

@@ -1,11 +1,11 @@
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from contextcap.agents.comparison import Comparison
 from contextcap.agents.wording import some
 from contextcap.results import check as results
 from contextcap.rules.rule import POLICY, WARNING, Anchor, Context, Finding, Related, Rule
-from contextcap.tuples import NamedTuple
 
 DOCUMENTATION = """\
 The change relaxes the policy: the config, baseline, inline comments, MCP snapshot, `.gitignore`,

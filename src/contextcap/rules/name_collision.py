@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from contextcap.agents.base import Agent
 from contextcap.agents.finder import FileFinder
@@ -7,7 +8,6 @@ from contextcap.agents.skills import Namespace, SearchFolder, Skill, find_skills
 from contextcap.agents.survey import Survey
 from contextcap.repo import paths
 from contextcap.rules.rule import NOTE, WARNING, WHOLE_FILE, Context, Finding, Related, Rule
-from contextcap.tuples import NamedTuple
 
 DOCUMENTATION = """\
 Two skills, commands or subagents claim one name, and the agent silently keeps one. Codex lists

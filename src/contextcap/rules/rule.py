@@ -1,13 +1,12 @@
 """What a rule declares, what it is given, and what it yields."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from contextcap.agents.comparison import Comparison
 from contextcap.agents.survey import Survey
 from contextcap.documents.markdown.edit import Edit
 from contextcap.rules.size import Size, SizeRule
-from contextcap.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from contextcap.repo.history import History

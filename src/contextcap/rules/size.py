@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from contextcap.agents.model import Load
 from contextcap.agents.survey import Scope, Survey
 from contextcap.agents.wording import overage
 from contextcap.config import Budget, Config
 from contextcap.config.settings import BORDERLINE, OVERSIZED
-from contextcap.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from contextcap.results import check as results

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from contextcap.agents.base import Agent, Model, RuleFormat
 from contextcap.agents.claude.frontmatter import body_of, frontmatter_of
@@ -44,7 +45,6 @@ from contextcap.config import Config, Limit
 from contextcap.documents import Document, Library
 from contextcap.documents.data import setting, strings
 from contextcap.repo import paths
-from contextcap.tuples import NamedTuple
 
 _OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 FALLBACK_FILES = ("AGENTS.md", ".claude/AGENTS.md")

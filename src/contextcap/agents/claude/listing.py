@@ -1,12 +1,13 @@
 """The listing of skills, commands and subagents, and how Claude Code keeps it within its budget."""
 
+from typing import NamedTuple
+
 from contextcap.agents.base import Agent
 from contextcap.agents.claude.models import window_in_characters
 from contextcap.agents.claude.settings import Settings
 from contextcap.agents.model import Item
 from contextcap.agents.notes import ListingSize, Overflow
 from contextcap.documents.data import number, setting
-from contextcap.tuples import NamedTuple
 
 _FIRST_DROPPED_CHARACTERS = 134
 """The descriptions of `init` and `security-review`, which an overflow drops before any other."""

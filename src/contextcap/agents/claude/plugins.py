@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from contextcap.agents.claude.frontmatter import frontmatter_of
 from contextcap.agents.claude.settings import MCP_FORMAT, Settings, hooks_in
@@ -25,7 +26,6 @@ from contextcap.agents.skills import PLUGIN_MANIFEST, SKILL_FILE, find_skills, s
 from contextcap.documents import Document
 from contextcap.documents.data import mapping, setting, strings
 from contextcap.repo import paths
-from contextcap.tuples import NamedTuple
 
 _SKILLS_FOLDER_MARKET = "skills-dir"
 _PARTS = ("skills", "commands", "agents", "hooks", "outputStyles")

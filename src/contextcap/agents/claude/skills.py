@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from contextcap.agents import rule_files
 from contextcap.agents.base import Agent
@@ -20,7 +21,6 @@ from contextcap.documents import Document
 from contextcap.documents.data import MalformedData, number, parse_json, setting
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import paths
-from contextcap.tuples import NamedTuple
 
 _LARGEST_WORKFLOW_BYTES = 512 * 1024
 _SCRIPT_TOKEN = lazy_pattern(

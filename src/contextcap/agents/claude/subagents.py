@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from contextcap.agents.base import Agent
 from contextcap.agents.claude.frontmatter import body_of, frontmatter_of
@@ -19,7 +20,6 @@ from contextcap.documents.data import mappings, strings
 from contextcap.documents.markdown.frontmatter import Frontmatter
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import paths
-from contextcap.tuples import NamedTuple
 
 _TOOL = lazy_pattern(r"(?:\([^()]*\)|[^\s,])+")
 _ADVICE = "A subagent needs valid frontmatter with a plain `name` and a `description`."

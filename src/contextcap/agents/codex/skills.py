@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.agents import skill_defects
 from contextcap.agents.base import Agent
@@ -21,7 +21,6 @@ from contextcap.documents.library import read_text
 from contextcap.documents.text import UTF_8
 from contextcap.errors import UnreadableFile
 from contextcap.repo import paths
-from contextcap.tuples import NamedTuple
 
 SKILL_FOLDERS = (".codex/skills", ".agents/skills")
 LISTING_CHARACTERS = 21_760

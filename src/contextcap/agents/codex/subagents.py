@@ -1,7 +1,7 @@
 """Codex's subagents, which it calls roles."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.agents.base import Agent
 from contextcap.agents.codex.settings import TYPES
@@ -11,7 +11,6 @@ from contextcap.documents.data import MalformedData, mapping, parse_toml
 from contextcap.documents.library import read_text
 from contextcap.errors import UnreadableFile
 from contextcap.repo import paths
-from contextcap.tuples import NamedTuple
 
 FOLDER = ".codex/agents"
 

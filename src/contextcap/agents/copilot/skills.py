@@ -1,6 +1,7 @@
 """Copilot CLI's skills, commands and subagents, and the defects for which it drops one."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from contextcap.agents import fields, skill_defects
 from contextcap.agents.base import Agent
@@ -20,7 +21,6 @@ from contextcap.documents import Document
 from contextcap.documents.data import mapping, mappings
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import paths
-from contextcap.tuples import NamedTuple
 
 _NAME = lazy_pattern(r"[A-Za-z0-9][A-Za-z0-9._: -]*")
 _SWITCHES = ("user-invocable", "disable-model-invocation")

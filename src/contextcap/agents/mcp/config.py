@@ -7,7 +7,7 @@ variable is `${NAME}` or `${NAME:-default}`, and a plain dollar sign is `$$`.
 import json
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.agents.mcp.conventions import BRACED_VARIABLES, Format, Server
 from contextcap.documents.data import (
@@ -24,7 +24,6 @@ from contextcap.documents.library import read_text
 from contextcap.documents.text import BinaryFile
 from contextcap.errors import UnreadableFile
 from contextcap.repo import Repository, paths
-from contextcap.tuples import NamedTuple
 from contextcap.wording import listed
 
 STDIO, HTTP, SSE, WEBSOCKET = "stdio", "http", "sse", "ws"

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from contextcap.config import Config
 from contextcap.documents.data import strings
-from contextcap.tuples import NamedTuple
 
 if TYPE_CHECKING:  # A repository with no server never imports it.
     from contextcap.agents.mcp.config import Endpoint

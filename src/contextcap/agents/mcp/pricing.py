@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Callable
+from typing import NamedTuple
 
 from contextcap.agents.mcp.conventions import Policy, Server
 from contextcap.agents.mcp.fingerprint import MASK, fingerprint_of
 from contextcap.agents.mcp.snapshot import Recording, Snapshot, Tool
 from contextcap.agents.model import SERVER_INSTRUCTIONS, STARTUP, Item
-from contextcap.tuples import NamedTuple
 
 
 class Priced(NamedTuple):

@@ -2,14 +2,13 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.agents.mcp import SNAPSHOT_FILE
 from contextcap.agents.mcp.secrets import Secrets
 from contextcap.agents.mcp.snapshot import Recording, Snapshot, Tool
 from contextcap.documents.data import MalformedData, mapping, mappings, parse_json, setting
 from contextcap.repo.files import MAX_FILE_BYTES, TOO_LARGE
-from contextcap.tuples import NamedTuple
 
 _FIELDS = {
     "name": str,

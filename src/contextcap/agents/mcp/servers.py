@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from contextcap.agents.finder import FileFinder
 from contextcap.agents.manifests import is_in_plugin
@@ -16,7 +16,6 @@ from contextcap.agents.notes import Fault
 from contextcap.documents.data import PastLimit
 from contextcap.errors import UnreadableFile
 from contextcap.repo import paths
-from contextcap.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from contextcap.agents.base import Agent

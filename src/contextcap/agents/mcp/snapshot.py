@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.agents.mcp import SNAPSHOT_FILE
 from contextcap.config.schema import require_format
@@ -11,7 +11,6 @@ from contextcap.documents.data import MalformedData, parse_json
 from contextcap.documents.library import read_text
 from contextcap.errors import UnreadableFile, UsageError
 from contextcap.repo.cache import digest
-from contextcap.tuples import NamedTuple
 
 FORMAT_VERSION = 1
 

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from contextcap.agents.base import Agent
 from contextcap.agents.installed import Installed
@@ -21,7 +22,6 @@ from contextcap.agents.measure.running import AgentRunner, FirstRequest
 from contextcap.agents.measure.safe_copy import SafeCopy
 from contextcap.repo import paths
 from contextcap.results.measure import Difference, MeasuredAgent, Part, Withheld
-from contextcap.tuples import NamedTuple
 from contextcap.wording import counted
 
 NOT_PREDICTED, NOT_SENT, COPIES, SIZE = "not-predicted", "not-sent", "copies", "size"

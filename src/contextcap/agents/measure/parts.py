@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from contextcap.agents.launcher import Launcher, ListingForm
 from contextcap.agents.measure.running import FirstRequest
@@ -15,7 +16,6 @@ from contextcap.agents.measure.safe_copy import SafeCopy
 from contextcap.agents.measure.stand_in import PROSE, TOOL, Section
 from contextcap.agents.model import NOMINAL_CHECKOUT, Load
 from contextcap.results.measure import Part
-from contextcap.tuples import NamedTuple
 
 SYSTEM_PROMPT, TOOLS, AMBIENT = "system-prompt", "tools", "ambient"
 FILE, LISTING, FRAMING = "file", "listing", "framing"

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from contextcap.agents.launcher import Installation, Launcher, Stage
 from contextcap.agents.measure.stand_in import Reply, Request, Section, StandIn
@@ -18,7 +18,6 @@ from contextcap.agents.model import NOMINAL_CHECKOUT, NOMINAL_HOME
 from contextcap.agents.supervisor import supervised
 from contextcap.errors import RunError
 from contextcap.repo.git import Git
-from contextcap.tuples import NamedTuple
 from contextcap.wording import shortened
 
 TIMEOUT = 120.0

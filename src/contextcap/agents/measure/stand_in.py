@@ -12,11 +12,10 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from contextcap.documents.data import setting
-from contextcap.tuples import NamedTuple
 
 TOOL, PROSE = "tool", "prose"
 Event = dict[str, Any]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from contextcap.agents import rule_files
 from contextcap.agents.base import Agent
@@ -22,7 +23,6 @@ from contextcap.agents.skills import explain_same_name
 from contextcap.documents import Document
 from contextcap.documents.data import strings
 from contextcap.repo import globs, paths
-from contextcap.tuples import NamedTuple
 
 _FILE_NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 """By precedence."""

@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_left
+from typing import NamedTuple
 
 from contextcap.documents.markdown.tree import Tree
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.tuples import NamedTuple
 
 _COMMENT = lazy_pattern(r"<!--.*?(?P<closing>-->|\Z)", re.DOTALL)
 _DIRECTIVE = lazy_pattern(r"<!--\s*+contextcap:\s*+(ignore-file|ignore)(?![\w-])([^<>]*?)-->")

@@ -3,11 +3,11 @@
 from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.documents.text import Decoded
 from contextcap.errors import UnreadableFile
-from contextcap.tuples import NamedTuple
 
 _LINE_ENDING = lazy_pattern(r"\r\n?|\n")
 _ENDED_LINE = lazy_pattern(r"(?<![^\r\n])([^\r\n]*+)(\r\n?|\n)")

@@ -1,10 +1,10 @@
 """What a code block holds, and where its author meant it to end."""
 
 import re
+from typing import NamedTuple
 
 from contextcap.documents.markdown.tree import Fence, Node, Tree
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.tuples import NamedTuple
 
 PLAIN_LANGUAGES = ("", "text", "txt")
 

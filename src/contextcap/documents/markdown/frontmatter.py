@@ -3,11 +3,10 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from contextcap.documents.data import MalformedData, PastLimit, parse_yaml
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.tuples import NamedTuple
 
 _BLOCK = lazy_pattern(r"---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 _COMMENTS = r"(?:\s++|<!--.*?-->)*+"

@@ -1,11 +1,10 @@
 """What a text points to: the destinations of its links and images, and its code spans."""
 
 import re
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from contextcap.documents.markdown.tree import LinkNode, Tree
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.tuples import NamedTuple
 
 # The parser says neither where a destination stands nor where a label is defined.
 _DESTINATION = r"[\s>]*+(?:<(?P<angled>[^>\n]*+)>|(?P<bare>\S++))"

@@ -4,10 +4,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from contextcap.documents.markdown.tree import Tree
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.tuples import NamedTuple
 
 MAX_MENTIONS = 10_000
 """Readers stop at one more than this."""

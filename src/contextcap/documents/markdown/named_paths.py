@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
+from typing import NamedTuple
 
 from contextcap.documents import Document
 from contextcap.documents.markdown.regions import PLAIN_BLOCK, PROSE, SHELL, UNREAD, Regions
 from contextcap.documents.markdown.tree import Tree
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.tuples import NamedTuple
 
 LINK, CODE, BARE, DRAWN = "link", "code", "bare", "drawn"
 

@@ -1,11 +1,11 @@
 """A text as a model reads it: each line's kind, and the code spans and links of its prose."""
 
 from bisect import bisect_left
+from typing import NamedTuple
 
 from contextcap.documents.markdown.fences import PLAIN_LANGUAGES, code_blocks, is_shell_language
 from contextcap.documents.markdown.links import links
 from contextcap.documents.markdown.tree import Tree
-from contextcap.tuples import NamedTuple
 
 PROSE, SHELL, PLAIN_BLOCK, SOURCE, UNREAD = "prose", "shell", "block", "source", "unread"
 

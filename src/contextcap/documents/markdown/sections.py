@@ -2,10 +2,10 @@
 
 import unicodedata
 from collections import Counter
+from typing import NamedTuple
 
 from contextcap.documents.markdown.tree import Node, Tree
 from contextcap.documents.text import normalised
-from contextcap.tuples import NamedTuple
 
 
 class Section(NamedTuple):

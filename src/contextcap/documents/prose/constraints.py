@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 from itertools import zip_longest
+from typing import NamedTuple
 
 from contextcap.documents.document import Document
 from contextcap.documents.markdown.tree import Fence, Node
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.tuples import NamedTuple
 
 _OBLIGATION = lazy_pattern(
     r"""\b(?: must(?:n['’]t)? | shall | do\ not | don['’]t | should(?:\ not|n['’]t)

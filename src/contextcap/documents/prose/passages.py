@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby, islice, pairwise
+from typing import NamedTuple
 from zlib import crc32
 
 from contextcap.documents.markdown.tree import Node, Tree
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.tuples import NamedTuple
 
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _UNSPACED = (("\u3040", "\u30ff"), ("\u3400", "\u4dbf"), ("\u4e00", "\u9fff"), ("\uf900", "\ufaff"))

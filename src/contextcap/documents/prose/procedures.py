@@ -6,13 +6,13 @@
 
 import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from contextcap.documents.markdown import fences
 from contextcap.documents.markdown.tree import Node, Tree
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.documents.prose import statements
 from contextcap.documents.text import normalised
-from contextcap.tuples import NamedTuple
 
 _MARKER = lazy_pattern(
     r"""[^\w\n]{0,12}  # Bullets, emphasis or an emoji.

@@ -1,9 +1,9 @@
 """The parts of a report. They hold text as it is: escaping it is the job of a renderer."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from contextcap.output.style import Colour
-from contextcap.tuples import NamedTuple
 
 
 class Code(NamedTuple):

@@ -4,6 +4,7 @@ import contextlib
 import re
 import shlex
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from contextcap.agents.finder import FileFinder
 from contextcap.agents.folder_names import by_place
@@ -12,7 +13,6 @@ from contextcap.agents.survey import Survey
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import paths
 from contextcap.rules.stale.places import places
-from contextcap.tuples import NamedTuple
 
 _PROJECT = lazy_pattern(r"\$\{?\w+_PROJECT_DIR(?::-\.)?\}?/|\$\(git rev-parse --show-toplevel\)/")
 _PLUGIN = lazy_pattern(r"\$\{?\w+_PLUGIN_ROOT\}?/")

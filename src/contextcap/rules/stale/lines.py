@@ -1,10 +1,11 @@
 """How a line presents what it names. Wording may make a finding milder, and never raises one."""
 
+from typing import NamedTuple
+
 from contextcap.documents.markdown.regions import PLAIN_BLOCK, PROSE, SOURCE
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.rules.rule import NOTE, SOFT, WARNING, Finding
 from contextcap.rules.stale.places import Place
-from contextcap.tuples import NamedTuple
 
 # In these patterns, § stands for the mention.
 _ALLOWS_ABSENCE = lazy_pattern(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextcap.documents.data import (
     MalformedData,
@@ -17,7 +17,6 @@ from contextcap.documents.library import read_text
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.errors import UnreadableFile
 from contextcap.repo import Repository, paths
-from contextcap.tuples import NamedTuple
 
 _MAKE_RULE = lazy_pattern(
     r"^(?!\t)(?P<targets>[^#=:\n]++)::?(?![=:])(?P<body>.*(?:\n\t.*)*)", re.MULTILINE

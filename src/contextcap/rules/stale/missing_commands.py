@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import Repository, paths
@@ -11,7 +12,6 @@ from contextcap.rules.stale.moves import Step
 from contextcap.rules.stale.named_commands import NamedCommand, named_commands
 from contextcap.rules.stale.past import InChange, Past
 from contextcap.rules.stale.places import Place
-from contextcap.tuples import NamedTuple
 
 # `pnpm lint` means a script, where `pnpm tsc` or `pnpm why` does not.
 _SCRIPT_LIKE = lazy_pattern(

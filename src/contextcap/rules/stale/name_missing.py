@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
+from typing import NamedTuple
 
 from contextcap.agents.skills import SKILL_FILE
 from contextcap.agents.survey import Survey
@@ -21,7 +22,6 @@ from contextcap.rules.stale.moves import Step
 from contextcap.rules.stale.past import InChange, InHistory, Past, Then, pasts
 from contextcap.rules.stale.pins import MANIFESTS, Pin, every_pin, key_of, pins_of
 from contextcap.rules.stale.places import Place, ending_in, once_per_file, places
-from contextcap.tuples import NamedTuple
 
 DOCUMENTATION = """\
 The context names a function, type, constant, flag, setting or environment variable. It was defined

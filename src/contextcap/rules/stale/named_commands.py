@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from contextcap.documents import Document
 from contextcap.documents.markdown.regions import PLAIN_BLOCK, PROSE, SHELL, Span
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.tuples import NamedTuple
 
 # A sieve for lines. It is far quicker without a `\b` in front, and "npm" covers pnpm.
 _RUNNER_OR_CD = lazy_pattern(r"(?:npm|yarn|bun|make|just|mise|task|uv|poetry|pip3?|cd|pushd) ")

@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from contextcap.agents.comparison import Comparison
 from contextcap.documents.patterns import lazy_pattern
@@ -15,7 +15,6 @@ from contextcap.repo.code import may_be_code
 from contextcap.rules.rule import Context
 from contextcap.rules.stale.moves import Step
 from contextcap.rules.stale.places import Place
-from contextcap.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from contextcap.repo.history import Commit, History

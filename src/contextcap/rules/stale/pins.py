@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from contextcap.agents.survey import Survey
 from contextcap.documents.data import MalformedData, parse_json, parse_toml, setting, strings
@@ -9,7 +10,6 @@ from contextcap.documents.library import read_text
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.errors import UnreadableFile
 from contextcap.repo import Repository, paths
-from contextcap.tuples import NamedTuple
 
 OWN_VERSION = "version"
 """The name under which a package's own version is listed."""

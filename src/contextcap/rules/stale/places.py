@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from contextcap.agents.folder_names import is_archived
 from contextcap.agents.linked import folders_above, has_conventional_name, is_changelog
@@ -23,7 +24,6 @@ from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import Repository, paths
 from contextcap.repo.sources import MISSING
 from contextcap.rules.rule import NOTE, Finding, Related
-from contextcap.tuples import NamedTuple
 
 _PATTERN = lazy_pattern(r"[{}<>$*|\[\]…]|\.\.\.")
 _SAMPLES_OR_PLANS = lazy_pattern(r"(?i)examples?\.md$|(?<![a-z])plans?(?:/|\.md$)")

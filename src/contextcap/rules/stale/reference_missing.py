@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 from contextcap.agents.import_paths import is_document
 from contextcap.agents.survey import Survey
@@ -23,7 +24,6 @@ from contextcap.rules.stale.lines import Mention
 from contextcap.rules.stale.past import InHistory, Past, pasts
 from contextcap.rules.stale.places import Place, each_ending_in, ending_in, once_per_file, places
 from contextcap.rules.stale.reference_removed import as_finding, removed_by_line
-from contextcap.tuples import NamedTuple
 
 MISSING_DOCUMENTATION = """\
 A context file sends the agent to something that is provably not there: a relative link that is

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from contextcap.agents.folder_names import by_place
 from contextcap.agents.linked import folders_above
@@ -24,7 +25,6 @@ from contextcap.rules.stale.lines import Mention
 from contextcap.rules.stale.moves import Step
 from contextcap.rules.stale.past import InHistory, Past, Then, in_change
 from contextcap.rules.stale.places import Place, Reading, ending_in, places
-from contextcap.tuples import NamedTuple
 
 DOCUMENTATION = """\
 A change deletes or moves a file or folder, and the context still names it: by link, in backticks,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from contextcap.agents.survey import Survey
 from contextcap.documents import Document
@@ -13,7 +14,6 @@ from contextcap.rules.stale.lines import Mention
 from contextcap.rules.stale.past import InHistory, Past, pasts
 from contextcap.rules.stale.pins import MANIFESTS, OWN_VERSION, Pin, every_pin, key_of, pins_of
 from contextcap.rules.stale.places import Place, once_per_file, places
-from contextcap.tuples import NamedTuple
 
 DOCUMENTATION = """\
 The context states the version of a runtime, a dependency or the project. A manifest had it when the
