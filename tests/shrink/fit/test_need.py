@@ -177,6 +177,14 @@ def test_small_descriptions_share_a_document_and_a_pointer(repo, fit):
     assert repo.read("agent-docs/reference.md") == f"# Reference\n\n{''.join(scraps)}"[:-1]
 
 
+def test_a_heading_above_a_shared_section_keeps_its_underline(repo, fit):
+    empty = "Later\n-----\n\n"
+    scraps = lines("Names", 9) + empty + lines("Ports", 9) + lines("Flags", 9)
+    plan = fit({"CLAUDE.md": INTRO + lines("Style", 170) + scraps})
+    assert plan["files"] == ["CLAUDE.md", "agent-docs/reference.md"]
+    assert repo.read("CLAUDE.md").endswith(f"\n\n{empty}")
+
+
 @pytest.mark.parametrize(
     "line", ["Prefer short names.", "Run the script twice.", "See `README.md`.", "IMPORTANT: age."]
 )

@@ -230,7 +230,9 @@ def _lines_to_move(source: Source, section: Section, staying: Iterable[Section])
 def with_gap_above(source: Source, section: Section) -> range:
     """Its lines, and the blank ones and the rule that set it off from the text before."""
     start = section.lines.start
-    while start > 1 and _GAP.fullmatch(source.line(start - 1)):
+    # The underline of a heading looks like a rule.
+    underlines = {one.last_line for one in source.document.tree.blocks if one.kind == "heading"}
+    while start > 1 and start - 1 not in underlines and _GAP.fullmatch(source.line(start - 1)):
         start -= 1
     return range(start, section.lines.stop)
 
