@@ -180,3 +180,14 @@ def test_a_tracked_output_can_be_made_again(repo, command):
     repo.commit()
     repo.write({"CLAUDE.md": "# Rules\n\n@gone.md\n"})
     assert "contextcap: replaced out." in repo.run(*command.split()).err
+
+
+@pytest.mark.parametrize(
+    ("name", "opening"),
+    [(".tool/b.md", "# Instructions\n\n"), ("site/b.md", "---\nlayout: page\n---\n")],
+)
+def test_a_document_that_only_opens_like_the_input_is_no_earlier_output(repo, name, opening):
+    repo.write({"a.md": opening + section("Billing"), name: f"{opening}Mine.\n"}).commit()
+    for command in ("compress -i a.md -o", "extract -i a.md -d details -o"):
+        assert repo.run(*command.split(), name).code == 2
+    assert repo.git("status", "--porcelain") == ""

@@ -25,8 +25,9 @@ from contextcap.repo.paths import from_system, path_from_root
 from contextcap.repo.tracking import Tracking
 from contextcap.repo.writing import Change, read_before, resolve_inside, write_all
 
-# Every page opens alike as far as its title, and every XML file with its declaration.
-_PREAMBLE = r"(?is)\A<!doctype.*?<title>|\A<\?xml.*?>"
+# Unrelated files open alike: a page as far as its title, XML's declaration, and frontmatter.
+_PREAMBLE = r"(?is)\A<!doctype.*?<title>|\A<\?xml.*?>|\A---\r?\n.*?\n---"
+_HIDDEN = "lies under a hidden name, where tools keep their prompts and settings"
 
 
 def write_report(path: str, data: bytes, plain_folder: str | None, inputs: Iterable[str]) -> None:
@@ -38,7 +39,7 @@ def write_report(path: str, data: bytes, plain_folder: str | None, inputs: Itera
         raise UsageError(f"the report would replace {path}, which is an input of this command")
     if os.path.isfile(path) and _is_transcript(path):
         raise UsageError(f"the report would replace the transcript {path}")
-    refuse_context_file(path, plain_folder, path, data)
+    refuse_context_file(path, plain_folder, path, data, is_report=True)
     # By the folder, since /dev/stdout may lead to a file here, which the shell holds open.
     folder, name = os.path.split(path)
     folder = os.path.realpath(folder or os.curdir)
@@ -65,7 +66,9 @@ def _write_in_place(path: str, data: bytes) -> None:
         raise RunError(f"cannot write {path}: {error.strerror}") from error
 
 
-def refuse_context_file(file: str, plain_folder: str | None, shown_as: str, output: bytes) -> None:
+def refuse_context_file(
+    file: str, plain_folder: str | None, shown_as: str, output: bytes, *, is_report: bool = False
+) -> None:
     """Raises UsageError if writing `output` there would change what loads, or lose someone's text.
 
     Outside Git nothing marks a project's root, so only the name tells, unless the caller has
@@ -80,7 +83,9 @@ def refuse_context_file(file: str, plain_folder: str | None, shown_as: str, outp
             "would take its place. Choose another name. No file was changed."
         )
     cause = _why_kept(real, location) if os.path.isfile(real) else None
-    if cause and not _is_earlier_output(real, output):
+    # A rewritten document opens as its input does, and so may any other prompt of that tool.
+    recognisable = output if is_report or cause != _HIDDEN else b""
+    if cause and not _is_earlier_output(real, recognisable):
         raise UsageError(
             f"{shown_as} {cause}, and the output would take its place. Choose another name, or "
             "delete the file first. No file was changed."
@@ -89,15 +94,14 @@ def refuse_context_file(file: str, plain_folder: str | None, shown_as: str, outp
 
 def _why_kept(real: str, location: Location | None) -> str | None:
     """What shows that someone wants the file. A place that Git ignores is scratch space."""
-    hidden = "lies under a hidden name, where tools keep their prompts and settings"
     path = path_from_root(location.root, real) if location else from_system(real)
     names = path.split("/")
     if not settings_folders().isdisjoint(names):
-        return hidden
+        return _HIDDEN
     if location is None:
         return None
     if any(name.startswith(".") for name in names) and not Tracking(location).is_private(path):
-        return hidden
+        return _HIDDEN
     if location.git and location.index().exists(path):
         return "is tracked by Git"
     return None
@@ -109,12 +113,15 @@ def _is_earlier_output(file: str, output: bytes) -> bool:
         old = read_bounded(file)
     except UnreadableFile:
         return False
-    return not old.strip(b"{}[] \r\n") or _opening_words(old) == _opening_words(output)
+    if not old.strip(b"{}[] \r\n"):
+        return True
+    words = _opening_words(old)
+    return bool(words) and words == _opening_words(output)
 
 
 def _opening_words(data: bytes) -> list[str]:
     """The words of the first line that has any, without figures or a verdict after `·`."""
-    text = re.sub(_PREAMBLE, "", data.decode(errors="replace"))
+    text = re.sub(_PREAMBLE, "", data.decode("utf-8-sig", "replace"))
     line = re.search(r"[^\W\d_][^\n·]*", text)
     return re.findall(r"[^\W\d_]+", line[0]) if line else []
 
