@@ -373,3 +373,12 @@ def test_a_linked_document_is_summed_up_and_not_rewritten(repo, name):
     assert "src/urls.py" not in repo.run("check", "--history", "--fix").out
     assert repo.read(f"notes/{name}.md") == TEXT
     assert "src/urls.py" in repo.run("check", "--history", "--all").out
+
+
+def test_a_command_in_a_line_about_the_past_is_not_fixed(repo):
+    text = "The old `npm run lint` was removed from CI.\n"
+    repo.write({"AGENTS.md": text, "package.json": '{"scripts": {"lint": "eslint ."}}'}).commit()
+    repo.write({"package.json": '{"scripts": {"check": "eslint ."}}'}).commit()
+    repo.run("check", "--history", "--fix")
+    assert repo.read("AGENTS.md") == text
+    assert repo.findings("--history") == [("command-missing", "note", "AGENTS.md", 1)]

@@ -93,3 +93,21 @@ def test_a_merge_does_not_answer_for_the_other_branch(project):
     assert project.findings("--staged") == []
     stage(project, {"pkg/CLAUDE.md": "One.\n"})
     assert project.findings("--staged") == [("text-shorter", "warning", "pkg/CLAUDE.md", 1)]
+
+
+def test_no_fix_puts_the_new_name_in_a_sentence_twice(repo):
+    both = (
+        "- `get_user` will become `load_user`.\n"
+        "- `src/old.py` is moving\n  to `src/new.py`.\n"
+        "- Run `npm run lint` (soon `npm run check`).\n"
+    )
+    plain = "- To check `{}` in `src/{}.py`, run `npm run {}`.\n"
+    code, scripts = "def {}(a):\n    return a\n", '{{"scripts": {{"{}": "eslint ."}}}}'
+    repo.write({"AGENTS.md": plain.format("get_user", "old", "lint") + both})
+    repo.write({"src/old.py": code.format("get_user") + "X = 1\n" * 20})
+    repo.write({"package.json": scripts.format("lint")}).commit()
+    repo.git("mv", "src/old.py", "src/new.py")
+    repo.write({"src/new.py": code.format("load_user") + "X = 1\n" * 20})
+    repo.write({"package.json": scripts.format("check")}).git("add", "-A")
+    repo.run("check", "--staged", "--fix")
+    assert repo.read("AGENTS.md") == plain.format("load_user", "new", "check") + both

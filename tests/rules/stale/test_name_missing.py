@@ -233,3 +233,9 @@ def test_a_dependency_that_is_dropped(repo, flag, code, count):
     if flag == "--history":
         repo.commit()
     assert repo.findings(flag) == [("name-missing", "warning", "AGENTS.md", 1)] * count
+
+
+def test_a_runtime_or_a_version_that_is_no_longer_pinned_is_not_gone(repo):
+    before = {"AGENTS.md": "It runs on Node. Bump the version.\n"}
+    before["package.json"] = '{"version": "1.0.0", "engines": {"node": "20"}}'
+    assert after(repo, before, {"package.json": "{}"}) == []

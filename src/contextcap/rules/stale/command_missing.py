@@ -6,7 +6,7 @@ from contextcap.documents.markdown.edit import Edit
 from contextcap.repo.sources import MISSING
 from contextcap.rules.rule import NOTE, PAST, WARNING, WHOLE_FILE, Context, Finding, Fix, Rule
 from contextcap.rules.stale.hook_scripts import HookScript, hook_scripts
-from contextcap.rules.stale.lines import Mention
+from contextcap.rules.stale.lines import HAS_BOTH_NAMES, Mention
 from contextcap.rules.stale.manifests import RUNNERS, Manifest
 from contextcap.rules.stale.missing_commands import MissingCommand, MissingCommands
 from contextcap.rules.stale.named_commands import NamedCommand, named_commands
@@ -58,6 +58,7 @@ def _script(place: Place, missing: MissingCommand) -> Finding:
         advice = f"Repair it: {place.path} has the agent run `{command.name}`."
         return Finding(NOTE, manifest.path, WHOLE_FILE, message, advice)
     thing = f"the {runner.noun} `{command.name}`"
+    mention = Mention(place, command.line, command.columns)
     fix = None
     if step and new_name:
         message = f"{step.does('rename')} {thing} to `{new_name}` in {manifest.path}"
@@ -65,6 +66,8 @@ def _script(place: Place, missing: MissingCommand) -> Finding:
         start = place.document.offset_of(command.line, command.column)
         edit = Edit(start, start + len(command.name), new_name)
         fix = Fix(f"Replace {command.name} with {new_name}", {place.path: [edit]})
+        if _has_on_line(mention, new_name):
+            advice, fix = HAS_BOTH_NAMES, None
     elif step:
         message = f"{step.does('remove')} {thing} from {manifest.path}"
         advice = "Delete the command, or write the one that does its job now."
@@ -73,12 +76,19 @@ def _script(place: Place, missing: MissingCommand) -> Finding:
         advice = _advice_for_unknown(place, command, manifest)
     if command.name in manifest.groups:
         advice = f"It is a dependency group in {manifest.path}: write `--group {command.name}`."
-    mention = Mention(place, command.line, command.columns)
     commit = step.commit if step else None
     is_note = is_brought_out or (not step and mention.allows_absence)
     severity = NOTE if is_note else mention.severity_of_gone(commit)
+    if commit and severity != WARNING:  # The line may be right as it is.
+        fix = None
     finding = mention.finding(severity, command.name, message, advice)
     return finding._replace(confidence="high" if step else "medium", fix=fix, commit=commit)
+
+
+def _has_on_line(mention: Mention, name: str) -> bool:
+    """As a command. A script's name, such as `check`, is often an ordinary word too."""
+    commands = named_commands(mention.place.document)
+    return any(one.line == mention.line and one.name == name for one in commands)
 
 
 def _advice_for_unknown(place: Place, command: NamedCommand, manifest: Manifest) -> str:

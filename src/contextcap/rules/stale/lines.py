@@ -1,5 +1,6 @@
 """How a line presents what it names. Wording may make a finding milder, and never raises one."""
 
+import re
 from typing import NamedTuple
 
 from contextcap.documents.markdown.regions import PLAIN_BLOCK, PROSE, SOURCE
@@ -32,6 +33,8 @@ _ENDS_BLOCK = lazy_pattern(r"\s*|\s*[#|<].*")
 _END_OF_SENTENCE = lazy_pattern(r"[.!?] (?=[A-Z])|。")
 _NO_WORDS = lazy_pattern(r"`[^`]*`|\[[^\]]*\](?:\([^)]*\))?|\S*[./]\S*")
 _SENTENCE_AROUND = lazy_pattern(r"[^\W\d_][^:：|]*§|§[`*)]* [a-z]")
+HAS_BOTH_NAMES = "Rewrite the line, which has the new name too."
+
 _CHARACTERS_AROUND = 80
 _LONG_NAME = 16
 
@@ -65,6 +68,11 @@ class Mention(NamedTuple):
         before, after = self._sentence()
         written = self.place.document.line(self.line)[self.columns[0] - 1 : self.columns[1] - 1]
         return f"{before}{written}§{after}"
+
+    def stands_beside(self, new: str) -> bool:
+        """As in "`old` will become `new`", which a plain replacement would make nonsense of."""
+        pattern = rf"(?<![\w/.-]){re.escape(new)}(?![\w/-]|\.\w)"
+        return re.search(pattern, "§".join(self._sentence())) is not None
 
     @property
     def allows_absence(self) -> bool:

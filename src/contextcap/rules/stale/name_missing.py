@@ -17,10 +17,10 @@ from contextcap.repo import Repository, paths
 from contextcap.repo.code import as_utf_8, may_be_code, names_in
 from contextcap.rules.rule import NOTE, PAST, WARNING, Context, Finding, Fix, Rule
 from contextcap.rules.stale.definitions import defines, has_own_definition, is_used, renamed_to
-from contextcap.rules.stale.lines import Mention
+from contextcap.rules.stale.lines import HAS_BOTH_NAMES, Mention
 from contextcap.rules.stale.moves import Step
 from contextcap.rules.stale.past import InChange, InHistory, Past, Then, pasts
-from contextcap.rules.stale.pins import MANIFESTS, Pin, every_pin, key_of, pins_of
+from contextcap.rules.stale.pins import MANIFESTS, NOT_DEPENDENCIES, Pin, every_pin, key_of, pins_of
 from contextcap.rules.stale.places import Place, ending_in, once_per_file, places
 
 DOCUMENTATION = """\
@@ -121,6 +121,8 @@ def _finding(place: Place, name: Name, gone: Gone) -> Finding:
         start = place.document.offset_of(name.line, name.column)
         edits = [Edit(start, start + len(text), gone.new_name)]
         fix = Fix(f"Replace {text} with {gone.new_name}", {place.path: edits})
+        if mention.stands_beside(gone.new_name):
+            advice, fix = HAS_BOTH_NAMES, None
     severity = mention.severity_of_gone(gone.step.commit, may_be_chance=not name.is_skill)
     severity = NOTE if mention.is_in_sample else severity
     finding = mention.finding(severity, text, message, advice)
@@ -311,6 +313,7 @@ def _dependencies(survey: Survey, past: Past) -> Found:
     dropped: set[str] = set()
     for files in past.some_versions([place.path for place in texts], MANIFESTS):
         dropped |= every_pin(survey, files).keys() - every_pin(survey, survey.repository).keys()
+    dropped -= NOT_DEPENDENCIES
     mentions = []
     for place in texts if dropped else ():
         for word in _DEPENDENCY.finditer(place.document.text):

@@ -13,6 +13,9 @@ from contextcap.repo import Repository, paths
 
 OWN_VERSION = "version"
 """The name under which a package's own version is listed."""
+RUNTIMES = ("go", "node", "python", "rust", "ruby", "java", "php", "bun", "deno")
+NOT_DEPENDENCIES = {OWN_VERSION, "edition", *RUNTIMES}
+"""A project still has these once no manifest gives their number."""
 
 _NUMBER = lazy_pattern(r"^[^:/<\d]*(\d+(?:\.\d+){0,2})")
 _REQUIREMENT = r"(?m)^\s*(\w[\w.-]*)(?:\[.*\])? *(?:[=~>]=(.*))?"

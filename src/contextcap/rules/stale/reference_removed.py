@@ -21,7 +21,7 @@ from contextcap.documents.markdown.regions import SHELL, SOURCE
 from contextcap.repo import Repository, paths
 from contextcap.rules.agent_notes import references
 from contextcap.rules.rule import CHANGE, ERROR, WARNING, Context, Finding, Fix, Rule
-from contextcap.rules.stale.lines import Mention
+from contextcap.rules.stale.lines import HAS_BOTH_NAMES, Mention
 from contextcap.rules.stale.moves import Step
 from contextcap.rules.stale.past import InHistory, Past, Then, in_change
 from contextcap.rules.stale.places import Place, Reading, ending_in, places
@@ -130,6 +130,8 @@ def as_finding(spellings: list[Removed], severity: str) -> Finding:
     edits = [removed.edit for removed in spellings if removed.edit]
     if twin := _entry_with_new_path(first):
         advice = f"Line {twin} already has the new path: merge this line into it."
+    elif first.edit and named.style != LINK and first.mention.stands_beside(first.edit.text):
+        advice = HAS_BOTH_NAMES
     elif first.edit and len(edits) == len(spellings):
         advice = f"Write {first.edit.text}."
         fix = Fix(f"Replace {named.written} with {first.edit.text}", {place.path: edits})

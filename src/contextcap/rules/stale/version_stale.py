@@ -12,7 +12,15 @@ from contextcap.repo import Repository, paths
 from contextcap.rules.rule import NOTE, PAST, Context, Finding, Rule
 from contextcap.rules.stale.lines import Mention
 from contextcap.rules.stale.past import InHistory, Past, pasts
-from contextcap.rules.stale.pins import MANIFESTS, OWN_VERSION, Pin, every_pin, key_of, pins_of
+from contextcap.rules.stale.pins import (
+    MANIFESTS,
+    OWN_VERSION,
+    RUNTIMES,
+    Pin,
+    every_pin,
+    key_of,
+    pins_of,
+)
 from contextcap.rules.stale.places import Place, once_per_file, places
 
 DOCUMENTATION = """\
@@ -46,7 +54,6 @@ _IN_SENTENCE = lazy_pattern(
     r"(?:\b(?!with |and |[A-Z]\w* [A-Z]+ )[A-Za-z]+ |\()[^\s§]+ v?§|§\+?[ '](?!with |and |or )[a-z]"
 )
 _LONGEST_ENTRY = 300
-_RUNTIMES = ("go", "node", "python", "rust", "ruby", "java", "php", "bun", "deno")
 
 
 class Stated(NamedTuple):
@@ -76,7 +83,7 @@ def _judge(place: Place, stated: Stated, past: Past) -> Finding | None:
     now = _pins(place, stated, place.survey.repository)
     if not now or _having(stated, now):
         return None
-    if stated.is_minimum and key_of(now[0].name) not in _RUNTIMES:
+    if stated.is_minimum and key_of(now[0].name) not in RUNTIMES:
         return None
     then = past.when_written(place, stated.line, stated.version)
     if then is None:
@@ -146,7 +153,7 @@ def _pins(place: Place, stated: Stated, files: Repository) -> list[Pin]:
         return []
     for base in place.bases:
         near = [pin for pin in pins if paths.parent(pin.path) == base]
-        if near and (base != paths.ROOT or is_own or key_of(near[0].name) in _RUNTIMES):
+        if near and (base != paths.ROOT or is_own or key_of(near[0].name) in RUNTIMES):
             return near
     return [] if is_own else pins
 
