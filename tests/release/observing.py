@@ -14,7 +14,14 @@ BASELINE = ".contextcap-baseline.json"
 SNAPSHOT = ".contextcap-mcp.json"
 
 # These price what an agent sends, so their figures and their largest file follow the agent.
-RULES_ABOUT_TOTALS = ("startup-budget", "startup-growth", "listing-overflow", "mcp-budget")
+RULES_ABOUT_TOTALS = (
+    "startup-budget",
+    "startup-growth",
+    "listing-overflow",
+    "mcp-budget",
+    "trigger-budget",
+    "plugin-budget",
+)
 
 JSON_TYPES = {
     dict: "object",

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from contextcap.gate.baseline_file import read_baseline, to_json
+from contextcap.gate.baseline_file import COUNTING, read_baseline, to_json
 from contextcap.gate.surveys import open_survey
 from contextcap.repo import locate
 from release.observing import (
@@ -123,11 +123,12 @@ def test_an_agents_ceiling_holds(sample, baseline):
     assert (finding["rule"], finding["agents"]) == ("startup-budget", ["gemini"])
 
 
-def test_a_total_past_its_ceiling_says_that_the_counts_were_corrected(sample, release):
+def test_a_total_past_its_ceiling_says_that_the_counts_were_corrected(sample, release, baseline):
     sample.write({BASELINE: (release / "baseline.json").read_bytes(), "GEMINI.md": words(ROOM)})
     findings = sample.check("--select", "startup-budget", "--agent", "gemini")["findings"]
-    assert "counts were corrected" in findings[0]["message"]
-    assert "`contextcap baseline`" in findings[0]["message"]
+    is_older = baseline.get("counting") != COUNTING
+    assert ("counts were corrected" in findings[0]["message"]) == is_older
+    assert ("`contextcap baseline`" in findings[0]["message"]) == is_older
 
 
 def test_a_baseline_is_written_back_as_it_was_read(sample, release):

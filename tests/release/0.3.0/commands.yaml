@@ -1,0 +1,51 @@
+# Command lines to run in the sample. surface.yaml has what the release answered.
+exit_codes:
+  - --version
+  - no-such-command
+  - check
+  - check --no-such-flag
+  - check --base no-such-ref
+  - check --config no-such-file.yaml
+  - check --select import-cycle
+  - check --select mvtt-missing
+  - check --select mvtt-missing --strict
+  - check --ignore *
+  - check --output json=CLAUDE.md/report.json
+  - rule file-budget
+  - rule no-such-rule
+  - init --dry-run
+  - baseline --dry-run
+  - fit --budget 1
+  - extract -i no-such-file.md -d details
+  - compress -i no-such-file.md
+  - classify -p no-such-file.md
+  - compliance
+  - mcp snapshot no-such-server
+  - check --new-only
+  - check --base HEAD --new-only
+  - config
+  - history
+  - trace logs/run.jsonl
+  - trace no-such-file.jsonl
+  - usage --logs logs
+  - check --history
+  - fit --logs logs
+  - report --all
+json:
+  - check --format json --base HEAD~1
+  - report --format json
+  - why docs/tides.md --format json
+  - why .mcp.json --format json
+  - why fares/winter.py --format json
+  - why freight/manifest.py --format json
+  - fit --format json --budget 50
+  - extract -i AGENTS.md -d details --keep-constraints
+  - compress -i AGENTS.md
+  - classify -p CLAUDE.md --detailed
+  - classify -p docs/hybrid.md
+  - compliance
+  - mvtt --format json
+  - config --format json
+  - history --format json
+  - trace logs/run.jsonl --format json
+  - usage --logs logs --format json
