@@ -12,7 +12,7 @@ budgets:
   run: {warn: 100}
   tool_result: {warn: 2}
   handoff: {fail: 4}
-  trigger: {warn: 5, fail: 500}
+  trigger: {warn: 5, fail: 120}
   plugin: {warn: 10, fail: 20}
 max_lines: 10
 max_skill_lines: 6

@@ -440,6 +440,7 @@ config:
     startup-budget: error
     skill-frontmatter .agents/skills/cancel/SKILL.md: error
     mvtt-file-budget .ai-agents/knowledge/project/routes.md: error
+    trigger-budget: error
     skill-frontmatter .claude/skills/cancel/SKILL.md: error
     mcp-budget: error
     file-budget AGENTS.md: error
@@ -459,7 +460,6 @@ config:
     mvtt-file-budget .ai-agents/knowledge/project/faults.md: warning
     mvtt-missing .ai-agents/registry.yaml: warning
     mvtt-file-budget .ai-agents/workspace/project-context.yaml: warning
-    trigger-budget: warning
     file-budget .claude/rules/fares.md: warning
     glob-unmatched .claude/rules/fares.md: warning
     file-budget .claude/skills/cancel/SKILL.md: warning
