@@ -6,6 +6,7 @@ It quotes only headings and paths, and is worded in the language of its file.
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -267,7 +268,8 @@ def in_a_sentence(title: str, document: Document, phrases: Phrases) -> str:
 def _is_name(word: str, prose: str) -> bool:
     if not re.fullmatch(r"[A-Z][a-z]+(?:-[A-Za-z][a-z]*)*", word):
         return True
-    is_capitalised = re.search(rf"[a-z],? {word}\b", prose)
+    # The pattern opens with the word, which makes the search several times as quick.
+    is_capitalised = re.search(rf" {word}\b(?<=[a-z,] {word})", prose)
     return bool(is_capitalised) and not re.search(rf" {word.lower()}\b(?![/.-]\w)", prose)
 
 
@@ -348,6 +350,7 @@ def _topics(tree: Tree, blocks: Sequence[Node]) -> list[str]:
     return list(dict.fromkeys(telling))
 
 
+@cache
 def topic(title: str) -> str:
     """A title without its number and its aside."""
     brief = _ASIDE.sub("", _NUMBERING.sub("", title))
