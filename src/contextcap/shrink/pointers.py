@@ -150,16 +150,23 @@ class Pointer(NamedTuple):
         phrases, subjects = self.phrases, self.subjects
         if not subjects:
             return ""
-        folders = self._any_of([f"`{folder}/`" for folder in self.folders])
-        subject = self._any_of(subjects)
-        place = phrases.folder.format(folders) if folders and not self.is_map else ""
+        subject, place = self._any_of(subjects), self._before_changing()
         if phrases is not _ENGLISH:
             return place + phrases.subject.format(subject)
         if _SAYS_WHEN.match(subject):
             return f"{subject}, "
         if self.is_map:
-            place = f"to find where code lives{folders and ' under ' + folders}, or "
+            where = f" under {self._listed_folders()}" if self.folders else ""
+            place = f"to find where code lives{where}, or "
         return place + phrases.subject.format(subject)
+
+    def _before_changing(self) -> str:
+        if not self.folders or self.is_map:
+            return ""
+        return self.phrases.folder.format(self._listed_folders())
+
+    def _listed_folders(self) -> str:
+        return self._any_of([f"`{folder}/`" for folder in self.folders])
 
     def _any_of(self, names: Sequence[str]) -> str:
         if self.phrases is _ENGLISH and names[1:]:
@@ -198,10 +205,7 @@ class Pointer(NamedTuple):
         elif phrases is _ENGLISH and _SAYS_WHEN.match(subject):
             when = f"{subject}, "
         else:
-            when = phrases.subject.format(subject)
-            if self.folders and not self.is_map:
-                folders = self._any_of([f"`{folder}/`" for folder in self.folders])
-                when = phrases.folder.format(folders) + when
+            when = self._before_changing() + phrases.subject.format(subject)
         order = phrases.obey if self.has_rules else phrases.read
         sentence = when + order.format(file)
         return _SPACE_IN_CJK.sub("", sentence[0].upper() + sentence[1:])
@@ -219,11 +223,7 @@ def pointer_with_headings(
     document: Document, title: str, blocks: Sequence[Node], *, has_rules: bool, phrases: Phrases
 ) -> Pointer:
     """It lists every heading of the top level or none: an agent takes a list for the whole."""
-    headings = [block for block in blocks if block.kind == "heading"]
-    top = [block for block in headings if block.detail == min(one.detail for one in headings)]
-    if len(top) > 1:
-        headings = top
-    titles = [heading_title(document.tree.source(heading)) for heading in headings]
+    titles = [heading_title(document.tree.source(heading)) for heading in _main_headings(blocks)]
     titles = titles or _labels(document.tree, blocks)
     names: tuple[str, ...] = ()
     for shorten in (label, topic):
@@ -333,11 +333,16 @@ def name_of(tree: Tree, block: Node) -> str:
     return topic(bold_label(tree, block))
 
 
-def _topics(tree: Tree, blocks: Sequence[Node]) -> list[str]:
+def _main_headings(blocks: Sequence[Node]) -> list[Node]:
+    """Those of the top level, or all if that has only one."""
     headings = [block for block in blocks if block.kind == "heading"]
     top = min((block.detail for block in headings), default="")
-    if sum(block.detail == top for block in headings) > 1:
-        headings = [block for block in headings if block.detail == top]
+    at_top = [block for block in headings if block.detail == top]
+    return at_top if len(at_top) > 1 else headings
+
+
+def _topics(tree: Tree, blocks: Sequence[Node]) -> list[str]:
+    headings = _main_headings(blocks)
     names = [name_of(tree, block) for block in headings or blocks]
     telling = []
     for name in filter(None, names):

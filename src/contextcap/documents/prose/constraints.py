@@ -79,12 +79,16 @@ class Constraint(NamedTuple):
     def text(self, line_at: Callable[[int], str], brevity: Brevity | None = None) -> str:
         """On one line."""
         lead_in = _joined(self.lead_in, line_at)
-        own = _joined(self.lines, line_at, self.fence)
+        own = self.own_text(line_at)
         if brevity and len(own) > brevity.max_whole_characters and not binds(lead_in):
             own = _binding_sentences(own, brevity.keeps)
         if not lead_in:
             return own
         return f"{_with_colon(lead_in)} {own}"
+
+    def own_text(self, line_at: Callable[[int], str]) -> str:
+        """Without the words that introduce its list."""
+        return _joined(self.lines, line_at, self.fence)
 
 
 def constraints(document: Document) -> list[Constraint]:
@@ -164,7 +168,7 @@ def _binding_statements(document: Document) -> Iterator[tuple[int, str]]:
     for constraint in constraints(document):
         if not constraint.is_binding:
             continue
-        own = _joined(constraint.lines, document.line, constraint.fence)
+        own = constraint.own_text(document.line)
         commands = [sentence.strip() for sentence in split_sentences(own) if is_emphatic(sentence)]
         lead_in = _joined(constraint.lead_in, document.line)
         if not commands and binds(lead_in):

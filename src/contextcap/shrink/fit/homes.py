@@ -19,6 +19,8 @@ from contextcap.shrink.fit.sources import Source, Sources, is_main_file, stem
 from contextcap.shrink.pointers import Pointer, topic
 
 Kind = Literal["duplicate", "scope", "import", "rule", "skill", "extract"]
+LOADED_HOMES: frozenset[Kind] = frozenset({"rule", "skill"})
+"""Those that agents load by themselves, and that rules therefore check."""
 
 _AGENTS_FOLDERS = ("docs/agents", ".agents/docs", ".claude/docs", "agent-docs", "agent_docs")
 _NEW_FOLDERS = ("agent-docs", "agent_docs", "docs/agent-docs")
@@ -65,10 +67,11 @@ class Homes:
 
     def _in_order(self, needs: Needs, section: Section, pointer: Pointer) -> Iterator[Home | None]:
         source = needs.source
-        name = self._name(needs, section, needs.places.folder_of(section.lines))
+        subject_folder = needs.places.folder_of(section.lines)
+        name = self._name(needs, section, subject_folder)
         # A rule or a skill serves one agent's folder. Text that several read needs a document.
         if len(owners := self._owners(source)) == 1 and source.path not in self._survey.skills:
-            yield self._rule(owners[0], section, name, needs.places.folder_of(section.lines))
+            yield self._rule(owners[0], section, name, subject_folder)
             yield self._skill(owners[0], source, section, name, pointer)
         if folder := self.detail_folder(needs):
             yield Home("extract", self.document(folder, name))

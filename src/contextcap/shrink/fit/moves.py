@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 from contextcap.documents.markdown.edit import Edit
 from contextcap.documents.prose.constraints import Constraint
-from contextcap.shrink.fit.homes import Home, Homes, Kind
+from contextcap.shrink.fit.homes import LOADED_HOMES, Home, Homes, Kind
 from contextcap.shrink.fit.limits import Goal, Size
 from contextcap.shrink.fit.need import Evidence, Need, Rank, Split
 from contextcap.shrink.fit.sections import Section, Tie, ties
-from contextcap.shrink.fit.sources import (
-    Source,
-)
+from contextcap.shrink.fit.sources import Source
 from contextcap.shrink.links import link_to
 from contextcap.shrink.pointers import (
     Pointer,
@@ -30,7 +28,6 @@ _LOSS_OF_A_GAP = 400
 TOPIC = Size(tokens=300, lines=20, bytes=1300)
 _LINES_OF_A_STUB = 4
 _GAP = re.compile(r"[-*_ \t]*")
-_LOADED_HOMES: set[Kind] = {"rule", "skill"}
 _LOSS_OF_AN_ORDER = 300
 _MAX_REPEATED = 3
 # An order can be read by itself if a sentence opens with it or shouts it, and it refers to nothing.
@@ -158,7 +155,7 @@ class SectionMoves:
         if not self._goal.is_forced:  # A figure that the user gave may leave no room for it.
             leaving = leaving.difference(needs.summary(section))
         pointer = self._pointer(source, section, leaving)
-        ruled_out = (self.ruled_out | _LOADED_HOMES) if split.staying else self.ruled_out
+        ruled_out = (self.ruled_out | LOADED_HOMES) if split.staying else self.ruled_out
         home = self.homes.best(needs, section, pointer, ruled_out)
         if home and home.header and home.path in self._claimed:
             home = self.homes.best(needs, section, pointer, (*ruled_out, home.kind))
@@ -241,7 +238,7 @@ def _repeated(source: Source, orders: list[Constraint]) -> tuple[str, ...]:
     """Those to repeat at startup, each whole: a second sentence may limit the first."""
     found = []
     for order in orders:
-        text = order._replace(lead_in=range(0)).text(source.line)
+        text = order.own_text(source.line)
         is_prose = not source.line(order.lines.start).startswith(("#", "|", " "))
         needs_its_list = order.lead_in and "`" not in text
         if is_prose and not needs_its_list and _STANDS_ALONE.fullmatch(text):

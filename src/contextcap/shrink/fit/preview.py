@@ -15,7 +15,7 @@ from contextcap.results.check import Finding
 from contextcap.results.fit import MovedConstraint
 from contextcap.rules.rule import ERROR, NOTE
 from contextcap.shrink.fit.edits import EditedFiles
-from contextcap.shrink.fit.homes import Kind
+from contextcap.shrink.fit.homes import LOADED_HOMES, Kind
 from contextcap.shrink.fit.limits import SIZE_RULES, Goal, Overage, file_tokens, overages
 from contextcap.shrink.fit.moves import Move
 from contextcap.shrink.fit.sources import Sources
@@ -24,8 +24,6 @@ from contextcap.shrink.fit.sources import Sources
 _RESPELLED = re.compile(r"^ *#+|\][(:].*|(?:href|src)=.*|^[^\s\[\]]*[./][^\s\[\]]*$|`?@.*")
 
 _SIZE_RULES = (*SIZE_RULES, "startup-budget")
-# The homes that agents load by themselves, and that rules therefore check.
-_LOADED_HOMES: frozenset[Kind] = frozenset({"rule", "skill"})
 
 
 class Preview:
@@ -50,7 +48,7 @@ class Preview:
 
     def harmful_homes(self) -> set[Kind]:
         """The kinds of home to plan again without, since they break a limit or cause a finding."""
-        used = {move.kind for move in self.moves} & _LOADED_HOMES
+        used = {move.kind for move in self.moves} & LOADED_HOMES
         if not used:
             return set()
         if self.loads_moved_text():
@@ -99,7 +97,7 @@ class Preview:
                 if destination == path and not unloaded:
                     continue
                 line, text = rule.lines.start, rule.text(source.line, EVERY_RULE)
-                if rule._replace(lead_in=range(0)).text(source.line) in repeated:
+                if rule.own_text(source.line) in repeated:
                     continue
                 moved = MovedConstraint(path=path, line=line, text=text, destination=destination)
                 found.setdefault((path, line), moved)
