@@ -111,3 +111,19 @@ def test_no_fix_puts_the_new_name_in_a_sentence_twice(repo):
     repo.write({"package.json": scripts.format("check")}).git("add", "-A")
     repo.run("check", "--staged", "--fix")
     assert repo.read("AGENTS.md") == plain.format("load_user", "new", "check") + both
+
+
+@pytest.mark.parametrize(
+    ("text", "is_fixed"),
+    [
+        ("The routes were first in `src/routes.py`.", False),
+        ("The routes were first in [this file](src/routes.py).", True),
+        ("The routes are in `src/routes.py`.", True),
+    ],
+)
+def test_a_line_about_the_past_is_not_rewritten_but_its_link_is(repo, text, is_fixed):
+    repo.write({"AGENTS.md": f"{text}\n", "src/routes.py": "ROUTES = []\n"}).commit()
+    repo.git("mv", "src/routes.py", "src/urls.py")
+    assert [rule for rule, *_ in repo.findings("--staged")] == ["reference-removed"]
+    repo.run("check", "--staged", "--fix")
+    assert ("src/urls.py" in repo.read("AGENTS.md")) == is_fixed

@@ -79,8 +79,7 @@ def _script(place: Place, missing: MissingCommand) -> Finding:
     commit = step.commit if step else None
     is_note = is_brought_out or (not step and mention.allows_absence)
     severity = NOTE if is_note else mention.severity_of_gone(commit)
-    if commit and severity != WARNING:  # The line may be right as it is.
-        fix = None
+    fix = mention.safe_fix(fix, severity, commit)
     finding = mention.finding(severity, command.name, message, advice)
     return finding._replace(confidence="high" if step else "medium", fix=fix, commit=commit)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from contextcap.documents.markdown.regions import PLAIN_BLOCK, PROSE, SOURCE
 from contextcap.documents.patterns import lazy_pattern
-from contextcap.rules.rule import NOTE, SOFT, WARNING, Finding
+from contextcap.rules.rule import NOTE, SOFT, WARNING, Finding, Fix
 from contextcap.rules.stale.places import Place
 
 # In these patterns, § stands for the mention.
@@ -122,6 +122,14 @@ class Mention(NamedTuple):
             return NOTE
         # A document that is only linked is as often a record of the past as a guide.
         return SOFT if place.is_linked else WARNING
+
+    def safe_fix(self, fix: Fix | None, severity: str, commit: str | None) -> Fix | None:
+        """None where the line may be right as it is, as one about the past is."""
+        if fix is None or (commit and severity != WARNING):
+            return None
+        before = self.place.document.line(self.line)[: self.columns[0] - 1]
+        must_resolve = before.endswith(("](", "]: ", "@"))
+        return fix if must_resolve or not self.looks_back else None
 
     def finding(self, severity: str, subject: str, message: str, advice: str) -> Finding:
         place = self.place

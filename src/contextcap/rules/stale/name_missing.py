@@ -15,7 +15,7 @@ from contextcap.documents.markdown.regions import PROSE, SHELL, SOURCE, UNREAD
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import Repository, paths
 from contextcap.repo.code import as_utf_8, may_be_code, names_in
-from contextcap.rules.rule import NOTE, PAST, WARNING, Context, Finding, Fix, Rule
+from contextcap.rules.rule import NOTE, PAST, Context, Finding, Fix, Rule
 from contextcap.rules.stale.definitions import defines, has_own_definition, is_used, renamed_to
 from contextcap.rules.stale.lines import HAS_BOTH_NAMES, Mention
 from contextcap.rules.stale.moves import Step
@@ -128,7 +128,7 @@ def _finding(place: Place, name: Name, gone: Gone) -> Finding:
     finding = mention.finding(severity, text, message, advice)
     # Names that one commit took from one line are mended in one edit.
     cause = f"{place.path}:{name.line}:names:{gone.step.commit}"
-    fix = fix if severity == WARNING or not gone.step.commit else None
+    fix = mention.safe_fix(fix, severity, gone.step.commit)
     return finding._replace(cause=cause, fix=fix, commit=gone.step.commit)
 
 

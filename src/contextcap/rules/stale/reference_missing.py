@@ -123,9 +123,7 @@ def _stale(context: Context, history: InHistory) -> Iterator[Finding]:
         elif (place, old) in optional or first.may_be_deliberate or is_sample:
             severity = NOTE
         if (place.path, named.start) not in told:
-            finding = as_finding(spellings, severity)
-            # The line may be right as it is, so nothing rewrites it unasked.
-            yield finding if severity == WARNING else finding._replace(fix=None)
+            yield as_finding(spellings, severity)
 
 
 def _as_one(findings: list[Finding]) -> Iterator[Finding]:

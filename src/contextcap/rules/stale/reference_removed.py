@@ -37,7 +37,8 @@ In a linked document it is an error only if startup text names that document dir
 others, and in a README or the like, it is a warning. A changelog is not checked.
 
 After a move, `contextcap check --fix` writes the new path in the style of the old one. Give it the
-same `--staged` or `--base`. After a deletion, rewrite or delete the line.
+same `--staged` or `--base`. In a line about the past it changes only a link or an import. After a
+deletion, rewrite or delete the line.
 
 Exempt are lines that the change itself wrote, a name that still resolves from another folder, a
 path that Git now ignores, and paths in the project that a published skill will be used on. So is a
@@ -135,10 +136,11 @@ def as_finding(spellings: list[Removed], severity: str) -> Finding:
     elif first.edit and len(edits) == len(spellings):
         advice = f"Write {first.edit.text}."
         fix = Fix(f"Replace {named.written} with {first.edit.text}", {place.path: edits})
+    target = next((removed for removed in spellings if removed.named.style == LINK), first)
     return first.mention.finding(severity, first.old, message, advice)._replace(
         confidence="high" if first.is_certain and not first.may_be_absent else "medium",
         cause=f"{place.path}:{named.line}:{named.names[-1]}",
-        fix=fix,
+        fix=target.mention.safe_fix(fix, severity, first.step.commit),
         commit=first.step.commit,
     )
 
