@@ -135,3 +135,18 @@ def test_a_bridge_that_could_do_harm_has_no_fix(repo, files):
 def test_a_copy_or_a_signpost_needs_no_bridge(repo, text):
     repo.write({"CLAUDE.md": words(60), "AGENTS.md": text})
     assert repo.findings("--select", "instructions-shadowed") == []
+
+
+@pytest.mark.parametrize(
+    ("field", "is_shown"), [("", True), ("disable-model-invocation: true\n", False)]
+)
+def test_a_cut_description_is_soft_if_only_people_choose_the_skill(repo, field, is_shown):
+    text = f"---\nname: s\ndescription: As in PR #12.\n{field}---\nRun `make test`.\n"
+    printed = repo.write({".claude/skills/s/SKILL.md": text}).run("check").out
+    assert ("warning[skill-frontmatter]" in printed) == is_shown
+    assert "skill-frontmatter" in printed
+
+
+def test_a_guide_at_the_root_that_is_named_like_a_skill_is_soft(repo):
+    printed = repo.write({"SKILL.md": "# How to fork this\n\nRun `make test`.\n"}).run("check").out
+    assert "1 soft finding" in printed

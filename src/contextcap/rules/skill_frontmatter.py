@@ -78,6 +78,10 @@ def _harms_no_agent(finding: Finding, skill: Skill, readers: Readings) -> bool:
     """Agents make do with any name, or with none. A published skill's YAML meets strict ones."""
     if any(reading.defect for _, reading in readers):
         return False
+    if finding.subject == "field:comment":  # No agent chooses a manual skill by its description.
+        return skill.document.frontmatter.is_on("disable-model-invocation")
+    if skill.document.path == "SKILL.md" and not skill.document.frontmatter.length:
+        return not readers  # It may be a guide that only has that name.
     is_repaired = finding.subject == "yaml" and finding.help == skill_defects.QUOTE_ADVICE
     return _is_about_name(finding, skill) or (is_repaired and _is_private(finding.path))
 

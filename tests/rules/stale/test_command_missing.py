@@ -233,3 +233,15 @@ def test_a_removed_command_has_no_present_name(repo):
     repo.write({"Makefile": "all:\n"}).git("add", ".")
     (finding,) = repo.check("--staged")["findings"]
     assert finding["help"] == "Delete the command, or write the one that does its job now."
+
+
+@pytest.mark.parametrize(("first", "count"), [("cd ./site-copy && ", 0), ("", 1)])
+def test_a_command_that_the_text_once_runs_in_another_checkout(repo, first, count):
+    text = f"Run `{first}npm run docs:build`.\n\nThen `npm run docs:build` must pass.\n"
+    assert len(missing(repo, {"AGENTS.md": text, "package.json": '{"scripts": {}}'})) == count
+
+
+@pytest.mark.parametrize(("name", "count"), [("plans/port.md", 0), ("docs/port.md", 1)])
+def test_an_unknown_command_in_a_plan_is_no_warning(repo, name, count):
+    files = {"AGENTS.md": f"Read [this]({name}).\n", name: "Run `npm run test:all`.\n"}
+    assert len(missing(repo, files | {"package.json": '{"scripts": {}}'})) == count

@@ -239,3 +239,17 @@ def test_a_runtime_or_a_version_that_is_no_longer_pinned_is_not_gone(repo):
     before = {"AGENTS.md": "It runs on Node. Bump the version.\n"}
     before["package.json"] = '{"version": "1.0.0", "engines": {"node": "20"}}'
     assert after(repo, before, {"package.json": "{}"}) == []
+
+
+@pytest.mark.parametrize(("written", "count"), [("pg_query_go", 1), ("pg_query.go", 0)])
+def test_a_file_with_the_letters_of_a_dependency_is_not_that(repo, written, count):
+    before = {"AGENTS.md": f"See {written}.\n", "go.mod": "require x.org/pg_query_go v1.0.0\n"}
+    assert len(after(repo, before, {"go.mod": "module shop\n"})) == count
+
+
+@pytest.mark.parametrize(("files", "count"), [("a", 1), ("ab", 0)])
+def test_a_sample_does_not_quote_a_definition_that_several_files_had(repo, files, count):
+    code = "class MyPlugin(Plugin):\n    pass\n"
+    before = {f"{name}.py": code for name in files}
+    text = f"Write `MyPlugin`:\n\n```python\n{code}```\n"
+    assert len(after(repo, {"AGENTS.md": text, **before}, dict.fromkeys(before, ""))) == count

@@ -1,5 +1,7 @@
 import pytest
 
+from support import skill
+
 GO = "module shop\n\ngo {}\n"
 REACT = '{{"dependencies": {{"react": "^{}"}}}}'
 
@@ -32,6 +34,11 @@ def after(repo, text, path, old, new, others=None):
         ("Java 17", "build.gradle.kts", "JavaLanguageVersion.of({})", "17", "21", "21"),
         ("Kotlin 1.9", "gradle/libs.versions.toml", '[versions]\nkotlin = "{}"', 1.9, 2.1, "2.1"),
         ("Swift 5.9", "Package.swift", "// swift-tools-version: {}\n", "5.9", "6.0", "6.0"),
+        ("Gradle 8", "gradle-wrapper.properties", "url=x/gradle-{}-bin.zip", "8.5", "9.1", "9"),
+        ("Polly 7", "Directory.Packages.props", '<P Include="Polly" Version="{}" />', 7, 8, "8"),
+        ("Ecto 3.10", "mix.exs", '{{:ecto, "~> {}"}}', "3.10", "3.12", "3.12"),
+        ("Elixir 1.15+", "mix.exs", '  elixir: "~> {}",', "1.15", "1.18", "1.18"),
+        ("Dio 4", "pubspec.yaml", "dependencies:\n  dio: ^{}\n", "4.0.0", "5.0.0", "5"),
         ("Rails 7", "Gemfile", "gem 'rails', '~> {}'\n", "7.1", "8.0", "8"),
         ("Java 17", "pom.xml", "<java.version>{}</java.version>", "17", "21", "21"),
     ],
@@ -68,3 +75,12 @@ def test_an_indirect_go_module_is_not_what_a_line_means(repo):
 
 def test_a_manifest_that_does_not_parse_proves_nothing(repo):
     assert after(repo, "React 18", "package.json", REACT.format(18), "{") == []
+
+
+def test_a_version_in_a_skills_sample_is_a_note(repo):
+    sample = ".claude/skills/bump/SKILL.md"
+    text = skill("bump") + "See `web/package.json`.\n\n```diff\n- React 18\n+ React 19\n```\n"
+    repo.write({sample: text, "web/package.json": REACT.format(18)}).commit()
+    repo.write({"web/package.json": REACT.format(20)}).git("add", "-A")
+    found = repo.findings("--staged", "--select", "version-stale")
+    assert [severity for _, severity, *_ in found] == ["note"]

@@ -77,7 +77,7 @@ def _script(place: Place, missing: MissingCommand) -> Finding:
     if command.name in manifest.groups:
         advice = f"It is a dependency group in {manifest.path}: write `--group {command.name}`."
     commit = step.commit if step else None
-    is_note = is_brought_out or (not step and mention.allows_absence)
+    is_note = is_brought_out or (not step and (mention.allows_absence or place.is_left_alone))
     severity = NOTE if is_note else mention.severity_of_gone(commit)
     fix = mention.safe_fix(fix, severity, commit)
     finding = mention.finding(severity, command.name, message, advice)

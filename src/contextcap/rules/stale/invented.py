@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from contextcap.documents.markdown.named_paths import DRAWN, NamedPath, named_paths
+from contextcap.documents.markdown.named_paths import BARE, DRAWN, NamedPath, named_paths
 from contextcap.documents.markdown.regions import SHELL
 from contextcap.repo import Repository, paths
 from contextcap.rules.rule import NOTE, WARNING, Finding
@@ -84,10 +84,13 @@ def _letters(path: str) -> str:
 def _in_real_folder(place: Place, named: NamedPath) -> str | None:
     """A file's name alone has a folder only in a command, a tree or a list that gives one."""
     files = place.survey.repository
-    follows_pattern = place.document.text[named.start - 1 : named.start] in tuple("}])*>/")
+    before = place.document.line(named.line)[: named.column - 1]
+    in_pattern = before.endswith(tuple("}])*>/")) or before.count("{") > before.count("}")
     is_drawn = named.style == DRAWN and (named.has_extension or named.path.endswith("/"))
-    is_checkable = is_drawn or place.is_checkable(named)
-    if follows_pattern or not is_checkable or ending_in("/".join(named.names), files):
+    # In running text, a slash as often means "or".
+    may_be_words = named.style == BARE and not named.has_extension
+    is_checkable = is_drawn or (place.is_checkable(named) and not may_be_words)
+    if in_pattern or not is_checkable or ending_in("/".join(named.names), files):
         return None
     for reading in place.readings(named):
         is_placed = len(named.names) > 1 or reading.folder or named.style in (SHELL, DRAWN)

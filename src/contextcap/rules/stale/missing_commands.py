@@ -162,7 +162,9 @@ class MissingCommands:
 
     def _is_excused(self, command: NamedCommand) -> bool:
         place, name = self._place, command.name
-        if self._runs_out_of_sight(command) or _LEAVES.search(self._recent(command)):
+        # A text that once says where the command runs need not say so again.
+        namesakes = [other for other in self._commands if other.name == name]
+        if any(map(self._runs_out_of_sight, namesakes)) or _LEAVES.search(self._recent(command)):
             return True
         if re.search(r"\|\||2> ?/dev/null", place.document.line(command.line)):
             return True
@@ -171,7 +173,7 @@ class MissingCommands:
         if self._is_own_text:
             return False
         # Skills are often copied in. One that lists several runners describes no one project.
-        runners = {other.runner for other in self._commands if other.name == name}
+        runners = {other.runner for other in namesakes}
         is_long = len(place.document.lines) >= _MANY_LINES
         return len(runners) > 1 or (is_long and not place.knows_the_repository)
 

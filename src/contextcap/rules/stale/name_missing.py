@@ -202,7 +202,11 @@ def _code(survey: Survey, past: Past) -> Found:
     for place, name, then, reworded_in in dated:
         defining = (one for one in homes.get(name.key, ()) if defines(name.text, one, then.files))
         path = next(defining, None)
-        if path is None or has_own_definition(samples(place), name.text, path, then.files):
+        if path is None:
+            continue
+        # A definition that several files had was an example, and the sample quotes none of them.
+        quotable = None if next(defining, None) else then.files.fresh().read_if_present(path)
+        if has_own_definition(samples(place), name.text, quotable):
             continue
         gone = _last_removal(name, path, past, left_by)
         # Whoever removes a name and rewords its line in one commit means the line to stay.
@@ -325,7 +329,10 @@ def _dependencies(survey: Survey, past: Past) -> Found:
     for place, name, in_code in mentions:
         then = in_code in unused and past.when_written(place, name.line, name.text)
         for pin in every_pin(survey, then.files).get(key_of(name.text), ())[:1] if then else ():
-            if step := past.ending([pin.path], partial(_has_pin, pin)):
+            # `pg_query.go` is a file, though it has the letters of the module `pg_query_go`.
+            has_extension = "." in paths.basename(name.text).lower().removesuffix(".js")
+            is_file = has_extension and "." not in paths.basename(pin.name)
+            if not is_file and (step := past.ending([pin.path], partial(_has_pin, pin))):
                 yield place, name, Gone(pin.path, step, None)
 
 

@@ -13,8 +13,8 @@ from contextcap.repo import Repository, paths
 
 OWN_VERSION = "version"
 """The name under which a package's own version is listed."""
-RUNTIMES = ("go", "node", "python", "rust", "ruby", "java", "php", "bun", "deno")
-NOT_DEPENDENCIES = {OWN_VERSION, "edition", *RUNTIMES}
+RUNTIMES = ("go", "node", "python", "rust", "ruby", "java", "php", "bun", "deno", "elixir")
+NOT_DEPENDENCIES = {OWN_VERSION, "edition", "gradle", *RUNTIMES}
 """A project still has these once no manifest gives their number."""
 
 _NUMBER = lazy_pattern(r"^[^:/<\d]*(\d+(?:\.\d+){0,2})")
@@ -127,6 +127,10 @@ MANIFESTS: dict[str, Callable[[str], Pairs]] = {
     "build.gradle": _by_pattern(_GRADLE),
     "build.gradle.kts": _by_pattern(_GRADLE),
     "Package.swift": _by_pattern(r"(swift)-tools-version: ?(\S+)"),
+    "gradle-wrapper.properties": _by_pattern(r"/(gradle)-(\d[\d.]*)-"),
+    "Directory.Packages.props": _by_pattern(r'Include="([^"]+)"\s+Version="([^"]*)"'),
+    "mix.exs": _by_pattern(r'(?:\{:|\s(?=elixir:))(\w+)[,:] "~> ([^"]+)"'),
+    "pubspec.yaml": _by_pattern(r"(?m)^  (\w+): \^(\S+)"),
     "pnpm-workspace.yaml": _by_pattern(r"""(?m)^ +["']?([@\w/.-]+)["']?: ["']?([\^~]?\d+\.\S+)"""),
     "mise.toml": _toml,
     ".mise.toml": _toml,

@@ -27,7 +27,7 @@ DOCUMENTATION = """\
 The context states the version of a runtime, a dependency or the project. A manifest had it when the
 line was written, and has moved to another. The agent writes code for the wrong release. The rule
 runs in a change and with `--history`, which also finds a version in a list of instructions that was
-too old from the start. There, a later patch release is only a note.
+too old from the start. There, a later patch release is only a note, as a skill's sample always is.
 
 Write the present version, or leave the number to the manifest.
 
@@ -36,8 +36,8 @@ A version is compared at the precision that the line uses: "Go 1.24" is stale at
 no longer builds the project. The nearest manifests that have the name decide, or else all do, and
 one that still has the version keeps the line true.
 
-It reads the manifests of Go, Node, PHP, Python, Rust, Ruby, Swift, Maven and Gradle, pnpm's
-catalog, mise.toml, .tool-versions, and files such as .nvmrc.
+It reads the manifests of Go, Node, PHP, Python, Rust, Ruby, Swift, Elixir, Dart, Maven and Gradle,
+.NET's Directory.Packages.props, pnpm's catalog, mise.toml, .tool-versions and files like .nvmrc.
 """
 
 _STATED = lazy_pattern(
@@ -115,7 +115,7 @@ def _judge(place: Place, stated: Stated, past: Past) -> Finding | None:
     commit = step.commit if step else None
     is_patch = stated.version.split(".")[:2] == new.version.split(".")[:2]
     severity = mention.severity_of_gone(commit, may_be_chance=True)
-    if is_in_sentence or (is_patch and isinstance(past, InHistory)):
+    if is_in_sentence or mention.is_in_sample or (is_patch and isinstance(past, InHistory)):
         severity = NOTE
     finding = mention.finding(severity, subject, message, advice)
     return finding._replace(commit=commit, cause=f"{place.path}:{stated.line}:{new.name}")
