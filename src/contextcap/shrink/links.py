@@ -16,6 +16,7 @@ from contextcap.documents.markdown.sections import Anchor, anchors
 from contextcap.repo import Repository, paths
 
 _NOT_RELATIVE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*+:|[/~${]")
+_HOST = re.compile(r"(?:[\w-]+\.)+(?:com|org|net|io|dev)/")
 _UNSAFE_IN_LINK = re.compile(r"""[ ()<>#?%"']""")
 
 
@@ -79,7 +80,8 @@ class Links:
 
         folder = paths.parent(to)
         is_placeholder = not re.search(r"[./]", path) and not self._exists(target)
-        if not path or is_placeholder or folder == self._folder:
+        lacks_scheme = _HOST.match(path) and not self._exists(target)
+        if not path or is_placeholder or lacks_scheme or folder == self._folder:
             return written
         return self._path_from(folder, path) + suffix
 

@@ -38,8 +38,43 @@ _SAYS_WHEN = re.compile(r"(?i)(?:when(?! to )|before|after|if) ")
 _GERUND = re.compile(r"[a-z]{3,}ing \w")
 _SAYS_NOTHING = re.compile(
     r"(?i)(?:important|critical|notes?|warning|examples?|tips?|why|how|good|bad|correct|wrong"
-    r"|incorrect|do|do not|usage|overview|summary|quick reference|注意|示例|例)"
+    r"|incorrect|do|do not|usage|overview|summary|quick reference|format|patterns|注意|示例|例)"
 )
+# These words tell what kind of text follows a title, and not what it is about.
+_NO_SUBJECT = re.compile(
+    r"""(?ix) \b(?: key | core | main | common | important | additional | current | available
+    | high-level | quick | essential | general | project | repo(?:sitory)? | codebase | development
+    | cod(?:e|ing) | overview | notes | details | deep\ dive | highlights | essentials | reference
+    | context | guidelines | guide | rules | standards | conventions | practices | examples? | tips
+    | process | resources | information | patterns | style | workflows? | tasks | recipes
+    | practical | considerations | references | for | understanding | the )\b"""
+)
+_ABOUT_ALL_CODE = re.compile(
+    r"(?i)\b(?:cod(?:e|ing)|development) (?:rules|guidelines|standards|conventions|formatting)"
+    r"|(?<!commit )(?<!message )(?<!writing )\bstyle(?: guide\w*| (?:and|&) \w+)?$"
+)
+# No task "involves key files". A title of one of these kinds gets the occasion in its place.
+_TO_FIND_CODE = "to find where code lives"
+_OCCASIONS = {
+    _TO_FIND_CODE: r"(?:\w+ )?(?:structure|layout)|navigation"
+    r"|(?:files|directories|modules|classes|packages)(?: \W.*| map)?",
+    "before you add a component or change how the parts work together": (
+        r"(?:system )?architecture(?::.*| (?:and|&) \w+)?|design(?: decisions)?|concepts"
+        r"|components|data flow|implementation"
+    ),
+    "before writing or changing tests": r"(?:writing )?test(?:s|ing)(?: strategy)?",
+    "before you prepare a release": r"releas(?:es?|ing)(?: procedure)?|publishing",
+    "when something fails or behaves oddly": (
+        r"troubleshooting|debugging|(?:known )?issues(?: (?:and|&) solutions)?|gotchas|pitfalls"
+    ),
+    "before adding or upgrading a dependency": r"dependencies|technologies|(?:tech\w* )?stack",
+    "before you look up, add or change a setting": (
+        r"(?:environment )?configuration(?: & environment)?|environment (?:variables|files)"
+    ),
+    "before changing CI, or when it fails": (r"ci(?:/cd)?(?: pipeline)?|github(?: actions)?"),
+    "before writing or changing documentation": r"documentation",
+    "before writing a commit message": r"(?:git )?commits?(?: messages?)?",
+}
 
 
 class Phrases(NamedTuple):
@@ -73,7 +108,7 @@ _TRADITIONAL_CHINESE = Phrases(
     "此檔案", "參考資料", "、", "（{}）",
 )  # fmt: skip
 _JAPANESE = Phrases(
-    "{} に関わる作業では、", "{} 以下の変更や、", "先に {} を読んでください。",
+    "「{}」に関わる作業では、", "{} 以下の変更や、", "先に {} を読んでください。",
     "先に {} を読み、それに従ってください。", "このファイル",
     "リファレンス", "、", "（{}）",
 )  # fmt: skip
@@ -139,12 +174,22 @@ class Pointer(NamedTuple):
         order = phrases.obey if self.has_rules else phrases.read
         # One subheading would pass for the subject of the whole.
         topics = self.listed_topics if self.topics[1:] else ""
-        if topics and phrases is _ENGLISH:
+        when = self._when()
+        if topics and phrases is _ENGLISH and " involves " in when:
+            # An agent that does not see its task in the title may see it in a topic.
+            when, order = f"{when.removesuffix(', ')} ({topics}), ", order.format(_link(target))
+        elif topics and phrases is _ENGLISH:
             order = f"{order.format(_link(target))} It covers: {topics.removesuffix('.')}."
         else:
             order = order.format(_link(target) + (topics and phrases.brackets.format(topics)))
-        sentence = self._when() + order
+        sentence = when + order
         return _SPACE_IN_CJK.sub("", sentence[0].upper() + sentence[1:])
+
+    @property
+    def says_when(self) -> bool:
+        """Not so for "Additional resources", with no subheadings or paths to tell more."""
+        title = self.title
+        return bool(self.subjects[1:] or self.folders or _subject(title) or _occasion(title))
 
     def _when(self) -> str:
         phrases, subjects = self.phrases, self.subjects
@@ -153,12 +198,17 @@ class Pointer(NamedTuple):
         subject, place = self._any_of(subjects), self._before_changing()
         if phrases is not _ENGLISH:
             return place + phrases.subject.format(subject)
-        if _SAYS_WHEN.match(subject):
+        if _SAYS_WHEN.match(subject) and not subjects[1:]:
             return f"{subject}, "
+        occasion = None if subjects[1:] else _occasion(subject.strip('"'))
         if self.is_map:
             where = f" under {self._listed_folders()}" if self.folders else ""
-            place = f"to find where code lives{where}, or "
-        return place + phrases.subject.format(subject)
+            place = f"{_TO_FIND_CODE}{where}, or "
+        if occasion and occasion.startswith("before ") and not self.is_map:
+            place = ""  # The occasion says when already, and more exactly.
+        if occasion == _TO_FIND_CODE and place:
+            return place.removesuffix("or ")
+        return place + (f"{occasion}, " if occasion else phrases.subject.format(subject))
 
     def _before_changing(self) -> str:
         if not self.folders or self.is_map:
@@ -231,11 +281,25 @@ def pointer_with_headings(
         if not names and len(phrases.comma.join(listing)) <= _MAX_HEADINGS_CHARACTERS:
             names = listing
     pointer = Pointer(topic(title), names, has_rules, phrases, is_complete=True)
-    activities = tuple(in_a_sentence(name, document, phrases) for name in names)
+    parts = tuple(in_a_sentence(name, document, phrases) for name in names)
     # "Adding a route" and "Debugging a job" say when better than "Common workflows" does.
-    if activities[1:] and all(map(_GERUND.match, activities)):
-        return pointer._replace(subjects=activities, topics=())
+    are_better = not (_subject(title) or _occasion(title)) or all(map(_GERUND.match, parts))
+    if parts[1:] and are_better and not any(map(_SAYS_WHEN.match, parts)):
+        return pointer._replace(subjects=parts, topics=())
     return pointer._replace(subjects=(in_a_sentence(title, document, phrases),))
+
+
+def _subject(title: str) -> str:
+    """ "Logging" for "Key logging guidelines", and nothing for "Important notes"."""
+    words = _NO_SUBJECT.sub("", topic(title)).split()
+    return re.sub(r"^(?:and|&)(?: |$)| (?:and|&)$", "", " ".join(words))
+
+
+def _occasion(title: str) -> str | None:
+    if is_about_all_code(title):
+        return "before writing or changing code"
+    subject = _subject(title).lower()
+    return next((when for when, kind in _OCCASIONS.items() if re.fullmatch(kind, subject)), None)
 
 
 def _labels(tree: Tree, blocks: Sequence[Node]) -> list[str]:
@@ -269,11 +333,14 @@ def _is_name(word: str, prose: str) -> bool:
     if not re.fullmatch(r"[A-Z][a-z]+(?:-[A-Za-z][a-z]*)*", word):
         return True
     # The pattern opens with the word, which makes the search several times as quick.
-    is_capitalised = re.search(rf" {word}\b(?<=[a-z,] {word})", prose)
-    return bool(is_capitalised) and not re.search(rf" {word.lower()}\b(?![/.-]\w)", prose)
+    starts = (found.start() for found in re.finditer(rf" {word}\b(?! [A-Z])", prose))
+    is_capitalised = any(re.search(r" [a-z]+,?$", prose[max(at - 20, 0) : at]) for at in starts)
+    return is_capitalised and not re.search(rf" {word.lower()}\b(?![/.-]\w)", prose)
 
 
 def _link(target: str) -> str:
+    if target.startswith("`"):
+        return target
     return f"[{unquote(target).rpartition('/')[2]}]({target})"
 
 
@@ -303,6 +370,11 @@ def phrases_for(document: Document) -> Phrases:
 def says_nothing(title: str) -> bool:
     """Whether a title such as "Examples" could stand above any subject."""
     return bool(_SAYS_NOTHING.fullmatch(topic(title)))
+
+
+def is_about_all_code(title: str) -> bool:
+    """As "Kotlin style" and "Coding rules" are. No pointer to such a text spares many tasks."""
+    return bool(_ABOUT_ALL_CODE.search(topic(title)))
 
 
 def is_numbered(title: str) -> bool:

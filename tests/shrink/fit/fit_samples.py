@@ -12,8 +12,9 @@ def section(title, sentences=20):
     return f"## {title}\n\n{prose(title.lower(), sentences)}\n\n"
 
 
-def pointer(name, folder="agent-docs"):
+def pointer(name, folder="agent-docs", topics=""):
     subject = name.replace("-", " ") if name[1:] else name.upper()
+    subject += f" ({topics})" if topics else ""
     return f"When a task involves {subject}, read [{name}.md]({folder}/{name}.md)."
 
 

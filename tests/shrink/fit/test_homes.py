@@ -1,5 +1,7 @@
 """Where a section goes, and how its pointer and its links read."""
 
+import tarfile
+
 import pytest
 
 from shrink.fit.fit_samples import PROCEDURE, edits, pointer, prose, section
@@ -48,7 +50,7 @@ def test_a_heading_that_gives_a_folder_joins_the_scoped_rules(repo, fit, agent, 
 def test_text_about_a_module_is_not_scoped_to_it(repo, fit, text):
     repo.write({".claude/rules/web.md": "---\npaths: web/**\n---\nHi.\n", "api/client.py": ""})
     plan = fit({"CLAUDE.md": text, **CODE}, "--budget", 200)
-    assert plan["files"] == ["CLAUDE.md", "agent-docs/the-api.md"]
+    assert plan["files"] == ["CLAUDE.md", ".claude/docs/the-api.md"]
 
 
 @pytest.mark.parametrize(
@@ -60,6 +62,8 @@ def test_text_about_a_module_is_not_scoped_to_it(repo, fit, text):
         ({"agent-docs/crewai.md": "A guide for users."}, "agent_docs/data-model.md"),
         ({".claude/docs/x.md": "X."}, ".claude/docs/data-model.md"),
         ({"docs/x.md": "X."}, "docs/agents/data-model.md"),
+        ({"docs/english/x.md": "A site."}, "agent-docs/data-model.md"),
+        ({".claude/settings.json": "{}"}, ".claude/docs/data-model.md"),
         ({"docs/x.md": "X.", "docs/index.md": "A site."}, "agent-docs/data-model.md"),
         ({"docs/x.md": "---\ntitle: A site\n---\n"}, "agent-docs/data-model.md"),
         ({"notes/ONE_A.md": "1", "notes/TWO_B.md": "2"}, "agent-docs/data-model.md"),
@@ -82,6 +86,52 @@ def test_a_folder_of_the_houses_own_takes_it_if_the_file_points_there(fit):
     named = " ".join(f"See `{path}`." for path in others)
     plan = fit({"CLAUDE.md": f"{named}\n\n{section('Schema')}", **others}, "--budget", 150)
     assert plan["files"] == ["CLAUDE.md", ".agent_notes/schema.md"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "new"),
+    [("dev-docs", "dev-docs/schema.md"), ("src/defaults/agents", "agent-docs/schema.md")],
+)
+def test_a_folder_for_developers_takes_it_but_none_among_the_code(fit, folder, new):
+    others = {f"{folder}/{name}.md": "X." for name in "xy"}
+    named = " ".join(f"See `{path}`." for path in others)
+    plan = fit({"CLAUDE.md": f"{named}\n\n{section('Schema')}", **others}, "--budget", 150)
+    assert plan["files"] == ["CLAUDE.md", new]
+
+
+def test_what_archives_left_out_stays_out_of_them(repo, fit):
+    fit(
+        {"CLAUDE.md": section("Schema"), ".gitattributes": "CLAUDE.md export-ignore\n"},
+        "--budget",
+        150,
+    )
+    repo.commit()
+    repo.git("archive", "-o", "../all.tar", "HEAD")
+    with tarfile.open(repo.path.parent / "all.tar") as archive:
+        assert archive.getnames() == [".gitattributes"]
+
+
+def test_a_file_that_is_read_through_a_symlink_points_from_the_root(repo, fit):
+    repo.write({"ai/main.md": section("Schema")})
+    (repo.path / "CLAUDE.md").symlink_to("ai/main.md")
+    (new,) = set(fit({}, "--budget", 150)["files"]) - {"ai/main.md"}
+    assert repo.read("CLAUDE.md") == f"## Schema\n\nWhen a task involves schema, read `{new}`.\n\n"
+
+
+def test_a_link_that_lacks_its_scheme_is_left_as_it_is(repo, fit):
+    fit({"CLAUDE.md": section("Schema") + "[More](example.com/more)\n"}, "--budget", 150)
+    assert "[More](example.com/more)" in repo.read("agent-docs/schema.md")
+
+
+@pytest.mark.parametrize(("width", "rows"), [(60, 3), (34, 2)])
+def test_a_padded_index_gains_a_row_only_if_that_is_as_wide(repo, fit, width, rows):
+    cells = [("Topic", "File"), ("-" * 9, "-" * width)]
+    cells += [(name, f"[{name}.md](agent-docs/{name}.md)") for name in "xy"]
+    table = "".join(f"| {topic:9} | {file:{width}} |\n" for topic, file in cells)
+    files = {"agent-docs/x.md": "X.", "agent-docs/y.md": "Y."}
+    fit({"CLAUDE.md": f"{section('Billing')}## Guides\n\n{table}", **files}, "--budget", 200)
+    lines = [line for line in repo.read("CLAUDE.md").splitlines() if line.startswith("|")]
+    assert [len(line) for line in lines] == [width + 16] * (rows + 2)
 
 
 def test_an_index_table_gains_a_row(repo, fit):
@@ -139,8 +189,8 @@ def test_a_pointer_lists_every_subsection_that_left_or_none(repo, fit, count):
     titles = ["Mixed keys", "Step 1 — Examples", *(f"Table number {n}" for n in range(count))]
     parts = "".join(f"#{section(title, 2)}##{section('Detail', 1)}" for title in titles)
     fit({"CLAUDE.md": f"## Schema\n\n{parts}"}, "--budget", 130)
-    covers = f" It covers: Mixed keys, Examples, {', '.join(titles[2:])}." if count == 3 else ""
-    assert repo.read("CLAUDE.md").rstrip().endswith(f"(agent-docs/schema.md).{covers}")
+    topics = f"Mixed keys, Examples, {', '.join(titles[2:])}" if count == 3 else ""
+    assert repo.read("CLAUDE.md").rstrip().endswith(pointer("schema", topics=topics))
 
 
 @pytest.mark.parametrize(
@@ -151,6 +201,13 @@ def test_a_pointer_lists_every_subsection_that_left_or_none(repo, fit, count):
             f"## Docker Images\n\nWe use Docker. {prose('a')}\n",
             "When a task involves Docker images",
         ),
+        (section("Key Files"), "To find where code lives"),
+        (section("Release Process"), "Before you prepare a release"),
+        (section("Common Issues"), "When something fails or behaves oddly"),
+        (
+            f"## Important Notes\n\n#{section('Billing')}#{section('Mail')}",
+            "When a task involves billing or mail",
+        ),
         (section("Frontend: Turbo First"), 'When a task involves "Frontend: Turbo First"'),
         (
             f"## Workflows\n\n#{section('Adding a Route')}#{section('Debugging Jobs')}",
@@ -158,7 +215,7 @@ def test_a_pointer_lists_every_subsection_that_left_or_none(repo, fit, count):
         ),
         (
             "## Layout\n\n" + "".join(f"- `web/{n}.ts` draws page {n}.\n" for n in range(12)),
-            "To find where code lives under `web/`, or when a task involves layout",
+            "To find where code lives under `web/`",
         ),
         (
             section("Jobs") + "`db/a.sql` and `db/b.sql` feed `mail/a.py`.\n",
@@ -177,6 +234,10 @@ def test_a_pointer_lists_every_subsection_that_left_or_none(repo, fit, count):
     ids=[
         "a subject",
         "a name",
+        "files",
+        "a release",
+        "trouble",
+        "no subject",
         "no phrase",
         "activities",
         "a map",
@@ -222,7 +283,7 @@ def test_subsections_leave_from_around_the_commands(repo, fit):
     parts = "".join(f"#{section(name, 80)}" for name in "ABC")
     staying = "### Tests\n\n`make test`\n"
     fit({"CLAUDE.md": f"## Parts\n\n{parts}{staying}"}, "--budget", 300)
-    left = f"{pointer('parts')} It covers: A, B, C.\n\n"
+    left = f"{pointer('parts', topics='A, B, C')}\n\n"
     assert repo.read("CLAUDE.md") == f"## Parts\n\n{left}{staying}"
     assert repo.read("agent-docs/parts.md") == f"# Parts\n\n{parts}".replace("###", "##")[:-1]
     assert warnings(repo) == []
@@ -235,7 +296,7 @@ def test_links_to_a_heading_follow_it_from_every_file(repo, fit):
     plan = fit({"CLAUDE.md": moving + staying, "help/guide.md": guide}, "--budget", 200)
     assert plan["files"] == ["CLAUDE.md", "agent-docs/a.md", "help/guide.md"]
     assert repo.read("CLAUDE.md") == (
-        f"## A\n\n{pointer('a')} It covers: Setup, Use.\n\n---\n\n"
+        f"## A\n\n{pointer('a', topics='Setup, Use')}\n\n---\n\n"
         "## B\n\n[first](agent-docs/a.md#setup) [second](#setup)\n\n### Setup\n"
     )
     assert repo.read("agent-docs/a.md") == (
@@ -257,7 +318,7 @@ def test_no_move_parts_a_tag_from_its_closing(repo, fit):
         (
             "構成",
             "テナントごとに行があります。",
-            "構成に関わる作業では、先に {} を読んでください。",
+            "「構成」に関わる作業では、先に {} を読んでください。",
         ),
         ("Daten", "Das ist die Tabelle. ", "Bei Aufgaben zum Thema Daten zuerst {} lesen."),
         ("Δεδομένα", "Ο πίνακας έχει μία γραμμή. ", "Δεδομένα → {}"),
@@ -306,6 +367,8 @@ def test_a_heading_that_says_when_is_not_called_an_area(repo, fit):
         ('see "Old columns"', "Old columns"),
         ("「Indexes」を参照", "Indexes"),
         ("as in the indexes below", "indexes"),
+        ("(Indexes, below)", "Indexes"),
+        ("see the Indexes near the end", "Indexes"),
         ("as in the example below", None),
         ("see *Schema* below", None),
         ("we like *Indexes*", None),

@@ -46,8 +46,8 @@ def test_a_twin_gets_the_same_edits(repo, fit, flags, title):
     text = TWO_SECTIONS + "".join(f"- Fact {n}.\n" for n in range(5))
     fit({"AGENTS.md": text, "CLAUDE.md": text.replace("# App", title)}, "--budget", 350, *flags)
     assert repo.read("CLAUDE.md") == repo.read("AGENTS.md").replace("# App", title)
-    assert prose("a") in repo.read("agent-docs/a.md")
-    assert prose("a") not in repo.read("CLAUDE.md")
+    assert prose("b") in repo.read("agent-docs/b.md")
+    assert prose("b") not in repo.read("CLAUDE.md")
 
 
 def test_a_section_in_which_twins_differ_stays(repo, fit):

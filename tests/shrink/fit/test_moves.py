@@ -136,7 +136,7 @@ def test_a_procedure_becomes_a_valid_skill_that_the_agent_lists(repo, fit, agent
     fit({file: f"# App\n\n{PROCEDURE}"}, "--budget", 200, "--agent", agent)
     new = f"{folder}/skills/releasing/SKILL.md"
     link = posixpath.relpath(new, posixpath.dirname(file) or ".")
-    pointer = f"When a task involves releasing, read [SKILL.md]({link})."
+    pointer = f"Before you prepare a release, read [SKILL.md]({link})."
     assert repo.read(file) == f"# App\n\n## Releasing\n\n{pointer}\n\n"
     assert STEPS in repo.read(new)
     assert validate((repo.path / new).parent) == []

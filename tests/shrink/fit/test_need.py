@@ -16,6 +16,10 @@ def lines(title, count):
     return f"## {title}\n\n" + "".join(f"- Row {n} of {title[:3]}.\n" for n in range(count)) + "\n"
 
 
+def needed(count):
+    return lines("Style (REQUIRED)", count)
+
+
 def corner(folder):
     return f"## The {folder}\n\n`{folder}/a.py` calls `{folder}/b.py`. {prose('same')}\n\n"
 
@@ -60,7 +64,7 @@ def test_what_ci_runs_of_the_repositorys_own_is_an_everyday_command(
 ):
     workflow = f"on: {event}\njobs:\n  a:\n    steps:\n      - run: {command}\n"
     repo.write({".github/workflows/ci.yml": workflow, "bin/audit": "", "Makefile": "audit:\n"})
-    repo.write({"CLAUDE.md": f"## A\n\n`{command}`. {prose('a')}\n\n{section('B', 40)}"})
+    repo.write({"CLAUDE.md": f"{section('B', 40)}## A\n\n`{command}`. {prose('a')}\n"})
     assert moved(repo, fit, 100) == [f"agent-docs/{name}.md"]
 
 
@@ -113,15 +117,24 @@ def test_a_listing_goes_before_prose(repo, fit):
 
 
 def test_it_moves_the_least_that_leaves_some_room(repo, fit):
-    fit({"CLAUDE.md": INTRO + lines("Large", 140) + lines("Medium", 40) + lines("Small", 15)})
-    assert repo.read("agent-docs/medium.md").count("Row") == 40
-    assert repo.read("CLAUDE.md").count("Row") == 140 + 15
+    fit({"CLAUDE.md": INTRO + needed(70) + lines("Ports", 30) + lines("Flags", 90)})
+    assert repo.read("agent-docs/ports.md").count("Row") == 30
+    assert repo.read("CLAUDE.md").count("Row") == 70 + 90
 
 
-@pytest.mark.parametrize("title", ["Checklist (REQUIRED)", "Code style", "コーディング規約"])
+HABITS = {
+    "Code style": "Prefer small functions, and always name thing {} after what it does.",
+    "コーディング規約": "関数 {} は必ず短く。",
+    "Checklist (REQUIRED)": "Row {}.",
+}
+
+
+@pytest.mark.parametrize("title", HABITS)
 def test_it_refuses_to_move_needed_text_until_a_budget_is_given(repo, fit, title):
-    before = snapshot(repo.write({"CLAUDE.md": INTRO + lines(title, 220) + lines("Tables", 20)}))
-    assert repo.run("fit", "--write").out.splitlines()[1:] == [
+    habits = "".join(f"- {HABITS[title].format(n)}\n" for n in range(220))
+    text = f"{INTRO}## {title}\n\n{habits}\n{lines('Tables', 20)}"
+    before = snapshot(repo.write({"CLAUDE.md": text}))
+    assert repo.run("fit", "--write").out.splitlines()[1:8] == [
         f"   Claude: {repo.load()['startup_tokens']:,}, within the budget of 12,000",
         "Other limits:",
         "   CLAUDE.md: 252 lines, still over the limit of 200",
@@ -160,12 +173,12 @@ def test_the_plan_gives_no_all_clear(repo):
 
 def test_one_large_topic_moves_where_scraps_would_do(repo, fit):
     scraps = "".join(lines(title, 9) for title in ("Names", "Ports", "Flags"))
-    plan = fit({"CLAUDE.md": INTRO + scraps + lines("Style", 110) + lines("Tables", 50)})
+    plan = fit({"CLAUDE.md": INTRO + scraps + needed(110) + lines("Tables", 50)})
     assert plan["files"] == ["CLAUDE.md", "agent-docs/tables.md"]
 
 
 def test_small_descriptions_share_a_document_and_a_pointer(repo, fit):
-    rules, titles = lines("Style", 170), ("Names", "Ports", "Flags")
+    rules, titles = needed(170), ("Names", "Ports", "Flags")
     scraps = [lines(title, 9) for title in titles]
     plan = fit(
         {"CLAUDE.md": INTRO + rules + scraps[0] + lines("Commit rules", 2) + "".join(scraps[1:])}
@@ -180,28 +193,25 @@ def test_small_descriptions_share_a_document_and_a_pointer(repo, fit):
 def test_a_heading_above_a_shared_section_keeps_its_underline(repo, fit):
     empty = "Later\n-----\n\n"
     scraps = lines("Names", 9) + empty + lines("Ports", 9) + lines("Flags", 9)
-    plan = fit({"CLAUDE.md": INTRO + lines("Style", 170) + scraps})
+    plan = fit({"CLAUDE.md": INTRO + needed(176) + scraps})
     assert plan["files"] == ["CLAUDE.md", "agent-docs/reference.md"]
     assert repo.read("CLAUDE.md").endswith(f"\n\n{empty}")
 
 
-@pytest.mark.parametrize(
-    "line", ["Prefer short names.", "Run the script twice.", "See `README.md`.", "IMPORTANT: age."]
-)
-def test_a_small_section_that_does_more_than_describe_is_no_reference(fit, line):
-    scraps = "".join(f"{lines(title, 5)}{line}\n\n" for title in ("Names", "Ports", "Flags"))
-    files = {"CLAUDE.md": INTRO + lines("Style", 175) + scraps, "README.md": "A shop.\n"}
-    assert fit(files, code=1)["files"] == []
+@pytest.mark.parametrize("line", ["Prefer short names.", "Never use long names."])
+def test_a_small_section_with_a_rule_does_not_lose_its_heading(fit, line):
+    scraps = "".join(f"{lines(title, 4)}{line}\n\n" for title in ("Names", "Ports", "Flags"))
+    assert fit({"CLAUDE.md": INTRO + needed(175) + scraps}, code=1)["files"] == []
 
 
 def test_rules_among_description_stay_when_their_section_leaves(repo, fit):
-    rules = "### Views\n\nAlways use tokens. Never inline an icon.\n"
+    rules = "### Code style\n\nAlways use tokens. Never inline an icon.\n"
     parts = [f"#{lines('Models', 40)}", f"#{lines('Jobs', 40)}"]
-    start = INTRO + lines("Style", 120)
+    start = INTRO + needed(160)
     plan = fit({"CLAUDE.md": f"{start}## Parts\n\n{parts[0]}{rules}\n{parts[1]}"})
-    assert 'agent-docs/parts.md, without "Views"' in plan["steps"][0]["edits"][0]["description"]
+    assert 'parts.md, without "Code style"' in plan["steps"][0]["edits"][0]["description"]
     assert plan["moved_constraints"] == []
-    left = f"## Parts\n\n{pointer('parts')} It covers: Models, Jobs.\n\n{rules}\n"
+    left = f"## Parts\n\n{pointer('parts', topics='Models, Jobs')}\n\n{rules}\n"
     assert repo.read("CLAUDE.md") == start + left
     assert repo.read("agent-docs/parts.md") == f"# Parts\n\n{parts[0][1:]}{parts[1][1:-1]}"
 
@@ -213,39 +223,39 @@ def manual(title, count):
 
 
 def test_description_leaves_before_the_rules_of_one_subject(fit):
-    text = INTRO + lines("Style", 100) + manual("Cart", 50) + lines("Tables", 50)
+    text = INTRO + needed(100) + manual("Cart", 50) + lines("Tables", 50)
     assert fit({"CLAUDE.md": text, **CODE})["files"] == ["CLAUDE.md", "agent-docs/tables.md"]
 
 
 @pytest.mark.parametrize(
     ("title", "general", "moves"),
-    [("Cart", 160, True), ("Habits", 160, False), ("Cart", 220, False)],
+    [("Cart", 160, True), ("Code style", 160, False), ("Cart", 220, False)],
 )
-def test_short_rules_leave_only_if_they_have_a_subject_and_that_meets_the_limit(
+def test_rules_leave_only_if_they_have_a_subject_and_that_meets_the_limit(
     fit, title, general, moves
 ):
-    text = INTRO + lines("Style", general) + manual(title, 40)
+    text = INTRO + needed(general) + manual(title, 40)
     plan = fit({"CLAUDE.md": text, **CODE}, code=0 if moves else 1)
     assert bool(plan["files"]) == moves
 
 
 def test_the_rules_that_open_a_manual_stay_as_its_summary(repo, fit):
     opening = "## Cart\n\n**Always prefer widgets.** Use them everywhere.\n\n"
-    start = INTRO + lines("Style", 120) + opening
+    start = INTRO + needed(160) + opening
     fit({"CLAUDE.md": f"{start}#{manual('Rows', 40)}#{manual('Sums', 40)}", **CODE})
-    sentence = pointer("cart").replace("read", "read and follow")
-    assert repo.read("CLAUDE.md") == f"{start}{sentence} It covers: Rows, Sums.\n\n"
+    sentence = pointer("cart", topics="Rows, Sums").replace("read", "read and follow")
+    assert repo.read("CLAUDE.md") == f"{start}{sentence}\n\n"
     assert repo.read("agent-docs/cart.md").startswith("# Cart\n\n## Rows\n")
 
 
 def test_a_topic_moves_whole_though_a_part_would_do(repo, fit):
     topic = f"## Billing\n\n#{lines('Invoices', 40)}#{lines('Refunds', 40)}"
-    plan = fit({"CLAUDE.md": INTRO + lines("Style", 110) + topic})
+    plan = fit({"CLAUDE.md": INTRO + needed(110) + topic})
     assert plan["files"] == ["CLAUDE.md", "agent-docs/billing.md"]
 
 
 def test_nothing_leaves_a_file_that_would_meet_none_of_its_limits(repo):
-    text = INTRO + lines("Style", 220) + lines("Tables", 160)
+    text = INTRO + needed(220) + lines("Tables", 160)
     run = repo.write({"CLAUDE.md": text}).run("fit", "--write")
     assert (run.code, repo.read("CLAUDE.md")) == (1, text)
     assert "   CLAUDE.md: 392 lines, still over the limit of 200\n" in run.out
@@ -253,21 +263,70 @@ def test_nothing_leaves_a_file_that_would_meet_none_of_its_limits(repo):
 
 def test_reference_text_leaves_to_meet_one_limit_of_two(fit):
     config = "budgets: {file: {warn: 1000, fail: 2500}}\n"
-    text = INTRO + lines("Style", 220) + lines("Tables", 160)
+    text = INTRO + needed(220) + lines("Tables", 160)
     plan = fit({".contextcap.yaml": config, "CLAUDE.md": text}, code=1)
     assert plan["files"] == ["CLAUDE.md", "agent-docs/tables.md"]
     assert [unmet["unit"] for unmet in plan["unmet"]] == ["line"]
 
 
+RELEASING = """\
+## Releasing
+
+Maintainers cut a release about once a month.
+
+1. Bump the version in `pyproject.toml` and add the date to the changelog.
+2. Open a pull request named after the version.
+3. Tag the merge commit, and wait for the publish workflow.
+4. Check that the wheel and the image are in their registries.
+5. Announce the release, with a link to its notes.
+
+"""
+WAY_OF_WORKING = """\
+## Working here
+
+- Read the code around a change before you make it.
+- Keep changes small, and do not reformat unrelated code.
+- Never commit secrets.
+- Ask before adding a dependency.
+- Every fix needs a test that fails without it.
+- Prefer plain functions to classes.
+- Say what you did not verify.
+
+"""
+
+
+@pytest.mark.parametrize("text", [RELEASING + WAY_OF_WORKING, WAY_OF_WORKING + RELEASING])
+def test_a_rare_procedure_leaves_before_general_habits_under_any_title(fit, text):
+    plan = fit({"CLAUDE.md": INTRO + needed(172) + text})
+    assert plan["files"] == ["CLAUDE.md", "agent-docs/releasing.md"]
+
+
+@pytest.mark.parametrize(("held", "free"), [("Xa rows", "Xb rows"), ("Xb rows", "Xa rows")])
 @pytest.mark.parametrize(
-    ("title", "moves"),
-    [("Logging Standards", True), ("Coding Standards", False), ("Hard Rules", False)],
+    ("others", "line"),
+    [
+        ({"help/{name}.md": "Other rows."}, ""),
+        ({"run.sh": "# See {title} in CLAUDE.md.\n"}, ""),
+        ({}, "Update this CLAUDE.md when they change.\n\n"),
+        ({}, "| Never edit `a.py` by hand. |\n|---|\n\n"),
+        ({}, "Keys must be read as those above are.\n\n"),
+    ],
+    ids=[
+        "a namesake",
+        "it is cited",
+        "it names its file",
+        "a rule in a table",
+        "a rule that leans",
+    ],
 )
-def test_long_standards_leave_only_if_they_have_one_subject(fit, title, moves):
-    plan = fit(
-        {"CLAUDE.md": INTRO + lines("Style", 100) + manual(title, 120)}, code=0 if moves else 1
-    )
-    assert bool(plan["files"]) == moves
+def test_of_two_like_sections_the_one_that_would_be_missed_stays(
+    repo, fit, held, free, others, line
+):
+    names = {"title": held, "name": held.lower().replace(" ", "-")}
+    repo.write({path.format(**names): text.format(**names) for path, text in others.items()})
+    sections = "".join(lines(one, 40) + line * (one == held) for one in ("Xa rows", "Xb rows"))
+    repo.write({"CLAUDE.md": INTRO + needed(120) + sections}).commit()
+    assert fit({})["files"] == ["CLAUDE.md", f"agent-docs/{free.lower().replace(' ', '-')}.md"]
 
 
 def test_a_section_stays_whose_marker_a_script_reads(repo, fit):
@@ -278,36 +337,26 @@ def test_a_section_stays_whose_marker_a_script_reads(repo, fit):
 
 def test_no_rule_leaves_for_one_limit_while_the_file_fails_another(fit):
     config = "budgets: {file: {warn: 1000, fail: 2000}}\n"
-    text = INTRO + lines("Style", 220) + manual("Cart", 50)
+    text = INTRO + needed(220) + manual("Cart", 50)
     assert fit({".contextcap.yaml": config, "CLAUDE.md": text, **CODE}, code=1)["files"] == []
 
 
 def test_a_second_list_of_build_commands_stays(fit):
     more = "".join(f"make {name}/build\n" for name in "abcd")
-    commands = (
-        f"## Start\n\n`make build`\n\n{lines('Style', 170)}## Parts\n\n```sh\n{more * 8}```\n"
-    )
+    commands = f"## Start\n\n`make build`\n\n{needed(170)}## Parts\n\n```sh\n{more * 8}```\n"
     assert fit({"CLAUDE.md": INTRO + commands}, code=1)["files"] == []
 
 
 def test_a_first_paragraph_that_says_when_stays_with_its_command(repo, fit):
     opening = "## Notes\n\nAfter each change, a note is due:\n\n```sh\nnote --new\n```\n\n"
-    start = INTRO + lines("Style", 160) + opening
+    start = INTRO + needed(160) + opening
     fit({"CLAUDE.md": start + "".join(f"- Kind {n} is for one job.\n" for n in range(50))})
     assert repo.read("CLAUDE.md") == f"{start}{pointer('notes')}\n"
 
 
-@pytest.mark.parametrize(
-    "rule", ["| Never edit `a.py` by hand. |\n|---|", "Keys must be read as those above are."]
-)
-def test_a_section_without_orders_leaves_before_a_smaller_one_with_one(fit, rule):
-    text = f"{INTRO}{lines('Style', 90)}{lines('Keys', 40)}{rule}\n\n{lines('Tables', 70)}"
-    assert fit({"CLAUDE.md": text})["files"] == ["CLAUDE.md", "agent-docs/tables.md"]
-
-
 def test_a_precaution_is_repeated_below_the_pointer(repo, fit):
     rule = "**Before touching `keys/`**, read [the notes](README.md)."
-    fit({"CLAUDE.md": f"{INTRO}{lines('Keys', 200)}> {rule}\n", "README.md": "Notes.\n"})
+    fit({"CLAUDE.md": f"{INTRO}{needed(99)}{lines('Keys', 99)}> {rule}\n", "README.md": "Notes.\n"})
     assert repo.read("CLAUDE.md").endswith(f"\n\n- {rule}\n")
 
 
@@ -317,6 +366,28 @@ def test_a_firm_rule_is_repeated_below_the_pointer(repo, fit):
     assert plan["moved_constraints"] == []
     sentence = pointer("keys").replace("read", "read and follow")
     assert repo.read("CLAUDE.md") == f"{INTRO}## Keys\n\n{sentence}\n\n- {rule}\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Old keys** (before version 2)\n\n- Never drop one from the table.\n",
+        "".join(f"- Never drop key {n}.\n" for n in range(5)),
+        "Never write this:\n\n```python\nif key:\n    drop(key)\n```\n",
+    ],
+    ids=["under a label", "one of many", "with code"],
+)
+def test_a_rule_that_would_mislead_by_itself_is_not_repeated(repo, fit, text):
+    plan = fit({"CLAUDE.md": f"{INTRO}{needed(99)}{lines('Keys', 99)}More.\n\n{text}"})
+    assert "Never" not in repo.read("CLAUDE.md")
+    assert plan["moved_constraints"]
+
+
+def test_a_rule_that_is_repeated_under_its_title_is_not_said_to_leave(repo, fit):
+    parts = f"#{lines('Rows', 50)}Never drop an old key.\n\n#{lines('Sums', 50)}"
+    plan = fit({"CLAUDE.md": f"{INTRO}{needed(180)}## Cart\n\n{parts}"})
+    assert "- **Rows:** Never drop an old key.\n" in repo.read("CLAUDE.md")
+    assert plan["moved_constraints"] == []
 
 
 def test_a_section_that_a_test_reads_stays(repo, fit):
@@ -344,8 +415,8 @@ def test_the_plan_says_whether_an_agent_is_still_cut_off(repo, newline):
 def test_no_duplicate_is_removed_in_favour_of_text_that_leaves(repo, fit):
     text = f"## Log\n\n#{section('Old')}#{section('New')}## Rules\n\n{prose('old')}\n"
     plan = fit({"CLAUDE.md": text}, "--budget", 300)
-    assert [step["kind"] for step in plan["steps"]] == ["extract"]
-    assert prose("old") in repo.read("CLAUDE.md")
+    assert plan["written"]
+    assert repo.read("CLAUDE.md").count(prose("old")) == 1
 
 
 def test_the_tokens_of_a_file_that_is_cut_off_are_those_of_all_of_it(repo):

@@ -13,7 +13,7 @@ from random_documents import LINKED_FILES, Writer, link_targets
 from shrink.fit.fit_samples import snapshot
 
 SIZE_RULES = ("startup-budget", "file-budget", "line-count", "instructions-truncated")
-POINTER = re.compile("[Ww]hen a task involves|To find where code lives")
+POINTER = re.compile(r", read (?:and follow )?\[[^\]]+\.md\.")
 
 
 def errors(repo):

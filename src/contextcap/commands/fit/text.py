@@ -107,6 +107,8 @@ def _closing(result: FitResult) -> Iterator[str]:
         yield from _ways_out(result)
     else:
         yield f"No file was changed. Add --write to apply this plan to {files}."
+        if has_new_files:
+            yield "To plan again with a section kept at startup, add --keep HEADING."
     moves_binding_text = any(step.kind == "constraints" for step in result.steps)
     if result.unmet or (moves_binding_text and not result.written):
         yield "`contextcap fit --brief` prints a task for an agent, which can also reword the text."

@@ -4,9 +4,10 @@
 - sources: the files that may be edited
 - sections: the sections that can move
 - activity: what is done in the repository
-- commands, places, need: what each section gives and names, and so which tasks need it
+- commands, places, objections, need: what each section gives and says, and so which tasks need it
 - homes: where each would go
-- moves, rewrites: those moves, and the other ways to save tokens
+- reminders, moves: what stays of a section that goes, and those moves
+- rewrites: the other ways to save tokens
 - choosing: which moves to make
 - edits: the files' new text
 - preview: whether the result meets the limits and loses nothing
@@ -46,6 +47,8 @@ STEP_TITLES = {
 # Nobody reviews more than this in one change: it calls for a rewrite.
 _MAX_CUT_FILES = 3
 _MAX_NEW_FILES = 12
+# A plan with more risk than this nearly always moves something that should have stayed.
+_MAX_RISK = 7
 _NEEDED = "`fit` found too little that only some tasks need; with --budget it moves more"
 
 
@@ -116,12 +119,16 @@ def _not_worth_it(wanted: list[Overage], preview: Preview) -> Iterator[tuple[Lim
     """Where the plan is too large: launches in subdirectories go first, and files' limits last."""
     new_files = preview.edits.new_files
     cut, added = len({old for old, _ in new_files}), len(set(new_files.values()))
-    if preview.goal.is_forced or (cut <= _MAX_CUT_FILES and added <= _MAX_NEW_FILES):
+    is_large = cut > _MAX_CUT_FILES or added > _MAX_NEW_FILES
+    is_risky = sum(move.need.risk for move in preview.moves if move.relocation) > _MAX_RISK
+    if preview.goal.is_forced or not (is_large or is_risky):
         return
     loads = [overage for overage in wanted if overage.load]
     reason = f"that would take cutting {counted(cut, 'file')} into {counted(added, 'new one')}"
+    reason = reason if is_large else _NEEDED
     inner = [one for one in loads if one.load and one.load.directory != preview.goal.scope]
-    for overage in inner or loads or wanted:
+    furthest = [max(wanted, key=lambda one: one.size / one.limit)] if wanted else []
+    for overage in inner or loads or (wanted if cut > _MAX_CUT_FILES else furthest):
         yield overage.key, _unmet(overage, reason)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from contextcap.agents.import_paths import is_document
@@ -88,6 +88,7 @@ class Activity:
         self._git = git
         self._runs = runs
         self._readers: dict[str, str] = {}
+        self.lines_naming = cache(self._find_lines_naming)
         self._folders_of_runs = [_folders_above(run.files) for run in runs]
 
     def share_of_work(self, folders: Collection[str]) -> float:
@@ -107,22 +108,16 @@ class Activity:
             self._readers[name] = b"\n".join(filter(None, texts)).decode(errors="replace")
         return self._readers[name]
 
+    def _find_lines_naming(self, path: str) -> str:
+        """Those of other files."""
+        found = self._git and self._git.ask("grep", "-zIF", "-e", paths.basename(path))
+        lines = (line.partition("\0") for line in (found or "").split("\n"))
+        return "\n".join(text for file, _, text in lines if file != path)
+
     def files_named_after(self, type_name: str) -> list[str]:
         """`plaid_item.rb` for `PlaidItem`. None, where several could be meant."""
         files = self._by_letters.get(type_name.lower(), [])
         return files if len(files) == 1 else []
-
-    def has_code_named(self, title: str) -> bool:
-        """Whether a word of a title is the name of a folder of code, or of a workflow."""
-        words = re.findall(r"[^\W\d_]{3,}", title.casefold())
-        return any(word.removesuffix("s") in self._names_of_parts for word in words)
-
-    @cached_property
-    def _names_of_parts(self) -> set[str]:
-        code = [path for path in self._files if not is_document(path)]
-        workflows = [path.rpartition(".")[0] for path in code if globs.matches(path, _CHECKS[:1])]
-        parts = [*_folders_above(code), *workflows]
-        return {paths.basename(part).casefold().removesuffix("s") for part in parts}
 
     @cached_property
     def _by_letters(self) -> dict[str, list[str]]:

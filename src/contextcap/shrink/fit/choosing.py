@@ -1,36 +1,18 @@
 """Chooses the moves that meet each limit, those that an agent misses least first."""
 
 from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
 
 from contextcap.agents.model import Load
 from contextcap.agents.survey import Survey
 from contextcap.shrink.fit.limits import Goal, Limit, Overage, Size
-from contextcap.shrink.fit.moves import TOPIC, Move, SectionMoves
+from contextcap.shrink.fit.moves import Move, SectionMoves
 from contextcap.shrink.fit.need import Rank
 from contextcap.shrink.fit.rewrites import DuplicateMoves, ImportMoves, scoping_moves
 
 # Below this, an edit is not worth a reviewer's time.
 _MIN_GAIN = {"token": 15, "line": 2, "byte": 80}
-# A subsection leaves a gap among its siblings, so it must be larger to count as a topic.
-_PART_FACTOR = 1.5
-_MANUAL_TOKENS = 1000
-# Under a small limit, this share of it counts as a topic.
-_TOPIC_SHARE = 0.1
 # A plan that only just meets a limit leaves the next edit to break it again.
-_ROOM = 0.05
-# With this much left, the next kind of move is not worth more room.
-_LITTLE_ROOM = 0.02
-# What one more file and pointer cost a reader, in the tokens of `Need.loss`.
-_LOSS_OF_A_FILE = 300
-
-
-class _Batch(NamedTuple):
-    """Moves that are about as harmless as each other."""
-
-    moves: list[Move]
-    room: float = _ROOM
-    """The share of the limit that they are worth leaving free."""
+_ROOM = 0.03
 
 
 class Chooser:
@@ -55,52 +37,62 @@ class Chooser:
         for overage in unmet:
             overage = overage._replace(files=self._sources.leaders(overage.files))
             self._targets[overage] = self._saved(overage) + overage.size - overage.limit
-        added: list[tuple[Move, float]] = []
+        before = self._in_files(self._chosen)
         for overage in self._targets:
-            for batch in self._batches(overage, survey):
-                added += [(move, batch.room) for move in self._take(batch, overage)]
+            for moves in self._batches(overage, survey):
+                self._take(moves, overage)
                 if self._excess(overage) <= 0 and self._is_forced:
                     break
-        added.sort(key=lambda pair: (-pair[0].need.rank, pair[0].saving.tokens))
-        for move, room in added:
-            self._drop_if_needless(move, room)
+        added = [move for move in self._in_files(self._chosen) if move not in before]
+        for move in sorted(added, key=lambda move: move.need, reverse=True):
+            self._lighten(move)
         self.moves = _effective(self._in_files(self._chosen))
-        return any(move in self._chosen[move.path] for move, _ in added)
+        return any(move not in before for move in self._in_files(self._chosen))
 
     def _excess(self, overage: Overage, room: float = 0) -> int:
         """A figure that the user gave is meant as it is, and gets no room."""
         excess = self._targets[overage] - self._saved(overage)
         return excess if self._is_forced and overage.load else excess + int(room * overage.limit)
 
-    def _take(self, batch: _Batch, overage: Overage) -> Iterator[Move]:
-        """Each time, the move that loses least for the part of the excess that it removes."""
-        moves = batch.moves
-        while moves and (excess := self._excess(overage, batch.room)) > 0:
+    def _take(self, moves: list[Move], overage: Overage) -> None:
+        """Each time, the move that adds least risk for the part of the excess that it removes."""
+        room = _ROOM if all(move.need.rank < Rank.EVERY_TASK for move in moves) else 0
+        while moves and (excess := self._excess(overage, room)) > 0:
             prices = {}
             for at, move in enumerate(moves):
+                chosen = self._in_files([move.path])
                 if (gain := self._gain(move, overage)) >= _MIN_GAIN[overage.unit]:
-                    has_own_file = move.relocation and not move.relocation.is_shared
-                    loss = move.need.loss + (_LOSS_OF_A_FILE if has_own_file else 0)
-                    prices[at] = (loss / min(gain, excess), move.saving.tokens)
+                    risk = _risk([*chosen, move]) - _risk(chosen)
+                    prices[at] = (risk / min(gain, excess), move.saving.tokens)
             if not prices:
                 break
             best = moves[min(prices, key=prices.__getitem__)]
             self._choose(best.path, [*self._in_files([best.path]), best])
-            yield best
             moves = [moves[at] for at in prices if moves[at] is not best]
 
-    def _drop_if_needless(self, move: Move, room: float) -> None:
-        """Takes back a move that a later, larger one made unnecessary."""
+    def _lighten(self, move: Move) -> None:
+        """Takes back a move that later ones made needless, or exchanges it for a lesser one."""
         # A section may have been free to move only because this import is gone.
         importers = self._in_files({rewrite.path for rewrite in move.rewrites})
         if move.kind in ("duplicate", "scope") or any(other.relocation for other in importers):
             return
         affected = [overage for overage in self._targets if move.path in overage.files]
-        allowed = {one: max(self._excess(one, room), 0) for one in affected}
-        with_it = self._chosen[move.path]
-        self._choose(move.path, [other for other in with_it if other is not move])
-        if any(self._excess(one, room) > allowed[one] for one in affected):
-            self._choose(move.path, with_it)
+        allowed = {
+            (one, room): max(self._excess(one, room), 0) for one in affected for room in (0, _ROOM)
+        }
+        best = self._chosen[move.path]
+        others = [other for other in best if other is not move]
+        alternatives = self._sections_of(move.need.rank, move.path) if move.relocation else []
+        for lesser in [None, *(one for one in alternatives if one.need < move.need)]:
+            moves = [*others, lesser] if lesser else others
+            self._choose(move.path, moves)
+            # Room is worth neither needed text, nor a rule that could have been repeated.
+            keeps_more = lesser is not None and lesser.lines == move.lines
+            room = 0 if keeps_more or move.need.rank >= Rank.EVERY_TASK else _ROOM
+            is_enough = all(self._excess(one, room) <= allowed[one, room] for one in affected)
+            if is_enough and (lesser is None or _risk(moves) < _risk(best)):
+                best = moves
+        self._choose(move.path, best)
 
     def _choose(self, path: str, moves: list[Move]) -> None:
         self._chosen[path] = moves
@@ -119,15 +111,15 @@ class Chooser:
         gain = with_it.less(self._savings.get(move.path, Size()))
         return gain.of(overage.unit) * (1 + overage.repeats.count(move.path))
 
-    def _batches(self, overage: Overage, survey: Survey) -> Iterator[_Batch]:
-        """Those that an agent would miss least come first."""
+    def _batches(self, overage: Overage, survey: Survey) -> Iterator[list[Move]]:
+        """Moves that are about as harmless as each other, the most harmless first."""
         if self._excess(overage, _ROOM) <= 0:
             return
         loaded = self._loaded(overage, survey)
         copies = self._duplicates.moves(overage, self._staying(loaded), self._in_files(loaded))
-        yield _Batch(list(copies))
+        yield list(copies)
         staying = overage._replace(files=self._staying(overage.files))
-        yield _Batch(list(scoping_moves(staying, self._sources)))
+        yield list(scoping_moves(staying, self._sources))
         # A directory's own text goes before inherited text, which serves more tasks.
         parent = survey.parent_of(overage.load) if overage.load else None
         shares = [overage]
@@ -135,39 +127,14 @@ class Chooser:
             inherited = {item.path for item in parent.startup}
             own = tuple(path for path in overage.files if path not in inherited)
             shares.insert(0, overage._replace(files=own))
+        is_given_up = overage.key in self._given_up
         for share in shares:
-            yield _Batch(self._imports_of(Rank.NO_TASK, share, loaded))
-            yield _Batch(self._imports_of(Rank.REFERENCE, share, loaded))
-            for batch in self._sections_for_some_tasks(share):
-                yield batch
-                if self._excess(overage, _LITTLE_ROOM) <= 0:
-                    return
-        if self._is_forced and overage.key not in self._given_up:
-            yield _Batch(self._sections_of(Rank.REFERENCE, overage))
-            yield _Batch(self._sections_of(Rank.ONE_SUBJECT, overage))
-            for rank in (Rank.EVERY_TASK, Rank.COMMANDS):
-                yield _Batch(self._imports_of(rank, overage, loaded), room=0)
-                yield _Batch(self._sections_of(rank, overage), room=0)
-
-    def _sections_for_some_tasks(self, overage: Overage) -> Iterator[_Batch]:
-        if overage.key in self._given_up:
-            return
-        reference = self._sections_of(Rank.REFERENCE, overage)
-        rules = self._sections_of(Rank.ONE_SUBJECT, overage)
-        harmless = [one for one in reference if one.relocation and not one.relocation.lost_orders]
-        yield _Batch([move for move in harmless if _topic_share(move, overage) >= 1])
-        yield _Batch([move for move in harmless if move.relocation and move.relocation.is_shared])
-        # A manual on one subject is expected in a file of its own. Anything less is a sacrifice.
-        others = [move for move in rules if move.saving.tokens >= _MANUAL_TOKENS]
-        others += [move for move in reference if _topic_share(move, overage) >= 1]
-        if self._can_pass(overage):
-            others = [move for move in reference + rules if _topic_share(move, overage) >= 1 / 3]
-        yield _Batch(others)
-
-    def _can_pass(self, overage: Overage) -> bool:
-        """Short rules and small parts are worth moving only if that ends the errors, or a cut."""
-        failing = {subject for subject, _, _ in self._given_up}
-        return self._is_forced or overage.unit == "byte" or failing.isdisjoint(overage.files)
+            yield self._imports_of(Rank.NO_TASK, share, loaded)
+            yield self._imports_of(Rank.SOME_TASKS, share, loaded)
+            yield [] if is_given_up else self._sections_in(Rank.SOME_TASKS, share)
+        for rank in (Rank.EVERY_TASK, Rank.COMMANDS) if self._is_forced and not is_given_up else ():
+            yield self._imports_of(rank, overage, loaded)
+            yield self._sections_in(rank, overage)
 
     def _is_to_blame(self, overage: Overage, parent: Load) -> bool:
         """Whether a directory adds most of its tokens, or far more than it must lose.
@@ -186,11 +153,14 @@ class Chooser:
         loaded = {path: loaded[path] for path in self._staying(loaded)}
         return [move for move in self._imports.moves(overage, loaded) if move.need.rank == rank]
 
-    def _sections_of(self, rank: Rank, overage: Overage) -> list[Move]:
-        moves = []
-        for source in self._sources.editable(self._staying(overage.files)):
-            moves += self._sections.whole(source, rank, self._import_lines(source.path))
-        return moves
+    def _sections_in(self, rank: Rank, overage: Overage) -> list[Move]:
+        sources = self._sources.editable(self._staying(overage.files))
+        return [move for source in sources for move in self._sections_of(rank, source.path)]
+
+    def _sections_of(self, rank: Rank, path: str) -> list[Move]:
+        held = self._import_lines(path)
+        moves = self._sections.moves(self._sources[path])
+        return [move for move in moves if move.need.rank == rank and held.isdisjoint(move.lines)]
 
     def _staying(self, files: Collection[str]) -> tuple[str, ...]:
         """Without the files that a move chosen since the last preview takes out of startup."""
@@ -224,14 +194,9 @@ class Chooser:
         return loaded
 
 
-def _topic_share(move: Move, overage: Overage) -> float:
-    """1 or more for a section that is worth a file. Under a small limit, less counts as that."""
-    factor = _PART_FACTOR if move.relocation and move.relocation.section.parent else 1
-    enough = max(min(TOPIC.of(overage.unit), _TOPIC_SHARE * overage.limit), 1)
-    share = move.saving.of(overage.unit) / enough
-    if overage.unit == "line":  # Short lines make no topic, however many they are.
-        share = min(share, 2 * move.saving.tokens / TOPIC.tokens)
-    return share / factor
+def _risk(moves: list[Move]) -> float:
+    """For the moves in one file."""
+    return sum(move.need.risk for move in _effective(moves))
 
 
 def _saving(moves: list[Move]) -> Size:
@@ -246,13 +211,15 @@ def _effective(moves: list[Move]) -> list[Move]:
     unloaded = {path for move in moves for path in move.unloaded}
     found: list[Move] = []
     leaving: dict[str, set[int]] = {}
-    for move in sorted(moves, key=lambda move: (move.lines.start, -move.saving.lines)):
+    sections = set()
+    for move in sorted(moves, key=lambda move: (move.path, move.lines.start, -move.saving.tokens)):
         taken = leaving.setdefault(move.path, set())
-        own = move.relocation.leaving if move.relocation else move.lines
-        if move.unloaded or taken.isdisjoint(own):
+        if move.relocation is None:
+            found += [move] if move.unloaded or taken.isdisjoint(move.lines) else []
+        elif taken.isdisjoint(move.relocation.leaving) and (move.path, move.lines) not in sections:
             found.append(move)
-            taken.update(own if move.relocation else ())
-    found.sort(key=lambda move: move.path)
+            taken.update(move.relocation.leaving)
+            sections.add((move.path, move.lines))
     return [move for move in found if not _has_lost_its_original(move, unloaded, leaving)]
 
 

@@ -40,15 +40,16 @@ class Commands:
         return {command for line in lines for command in self._commands.get(line, ())}
 
     @cached_property
-    def sections(self) -> set[range]:
+    def sections(self) -> dict[range, bool]:
         """The checklists of what CI runs, and the sections that first or best give each task.
 
-        A release procedure that also runs the tests is not where an agent learns how to.
+        True for the second kind. A release procedure that also runs the tests is not where an
+        agent learns how to.
         """
         told = self._tasks_of_main_files()
         given: set[str | Command] = set()
         in_passing: dict[str | Command, tuple[float, Section]] = {}
-        found = set()
+        found = {}
         for section in self._sections:
             commands = self.within(section.opening)
             tasks = {command.task or command for command in commands} - told
@@ -56,12 +57,13 @@ class Commands:
             # The title is believed even where the commands are of a tool that is unknown here.
             has_commands = not self.lines.isdisjoint(section.opening)
             named = tasks | (set(_CHECKS) - told if has_commands else set())
-            is_named = any(_is_title_of(task, section.title) for task in named)
+            titles = (section.title, *section.outer_titles[-1:] * (density >= 1))
+            is_named = any(_is_title_of(task, title) for task in named for title in titles)
             new = (tasks | commands & self._proven) - given if tasks else set()
             everyday = {one for one in commands if one.task in tasks & {*_EVERYDAY_TASKS}}
-            adds_some = new or len(everyday - given) >= _FEWEST_NEW_COMMANDS
-            if is_named or (density >= 1 and adds_some):
-                found.add(section.opening)
+            is_list = len(everyday - given) >= _FEWEST_NEW_COMMANDS
+            if is_named or (density >= 1 and (new or is_list)):
+                found[section.opening] = is_named or is_list or not new.isdisjoint(_EVERYDAY_TASKS)
                 given |= new | everyday
             for task in tasks:
                 is_everyday = task in _EVERYDAY_TASKS or task in self._proven
@@ -71,7 +73,7 @@ class Commands:
         longest = _LONG_TOKENS if found else math.inf
         for task, (_, section) in in_passing.items():
             if task not in given and section.opening_tokens <= longest:
-                found.add(section.opening)
+                found[section.opening] = found.get(section.opening) or task in _EVERYDAY_TASKS
         return found
 
     @cached_property
@@ -130,4 +132,5 @@ def _written_commands(source: Source) -> Iterator[tuple[int, Command]]:
 def _is_title_of(task: str | Command, title: str) -> bool:
     """As "Testing" or "Running tests" is, and "Timing in PTY tests" is not."""
     words = topic(title).casefold().split()
+    words = words[: words.index("and")] if "and" in words else words
     return task in _EVERYDAY_TASKS and len(words) <= 2 and any(str(task) in one for one in words)

@@ -18,6 +18,7 @@ from contextcap.shrink.fit.sources import Source, Sources, titles, why_derived
 from contextcap.shrink.links import link_to
 from contextcap.shrink.pointers import Pointer, in_a_sentence
 
+_EXPORT_IGNORE = re.compile(r"/?(\S+?)/?\s+export-ignore")
 _LICENCE = re.compile(r"<!--(?:(?!-->).)*SPDX-License-Identifier:.*?-->", re.DOTALL)
 
 
@@ -56,6 +57,7 @@ def apply_moves(moves: list[Move], evidence: Evidence, homes: Homes) -> EditedFi
 
     relinks = list(_relinks(files, sources))
     rewrites = [rewrite for move in moves for rewrite in move.rewrites]
+    rewrites += _left_out_of_archives(new_files, sources)
     for rewrite in dict.fromkeys(rewrites + relinks):
         if rewrite.path not in files:
             files[rewrite.path] = _File(sources[rewrite.path])
@@ -116,6 +118,10 @@ class _Index(NamedTuple):
     column: int
     """The one that names the document."""
 
+    @property
+    def is_padded(self) -> bool:
+        return any(cell.endswith("  ") for cell in self.cells)
+
     def row(self, pointer: Pointer, path: str, holder: str) -> str:
         model = self.cells[self.column]
         details = pointer.listed_topics or ", ".join(f"`{one}/`" for one in pointer.folders)
@@ -127,6 +133,9 @@ class _Index(NamedTuple):
         link = f"[{paths.basename(path)}]({link_to(path, holder)})"
         span = f"`@{path}`" if "`@" in model else f"`{path}`"
         texts.insert(self.column, link if "](" in model else span)
+        if self.is_padded:
+            widths = [len(cell) - 2 for cell in self.cells]
+            texts = list(map(str.ljust, texts, widths))
         return f"| {' | '.join(texts)} |"
 
 
@@ -181,6 +190,24 @@ def _relinks(files: dict[str, "_File"], sources: Sources) -> Iterator[Rewrite]:
             yield Rewrite(path, range(link.line, link.line + 1), within_line=edit)
 
 
+def _left_out_of_archives(
+    new_files: dict[tuple[str, range], str], sources: Sources
+) -> Iterator[Rewrite]:
+    """Text that `git archive` left out must not ship from its new folder."""
+    attributes = sources.survey.library.find(".gitattributes") if new_files else None
+    lines = enumerate(attributes.lines if attributes else (), start=1)
+    found = [(_EXPORT_IGNORE.match(line), number) for number, line in lines]
+    left_out = {match[1]: (match, number) for match, number in found if match}
+    for old in dict.fromkeys(old for old, _ in new_files if old in left_out):
+        match, number = left_out[old]
+        new = (path for (source, _), path in new_files.items() if source == old)
+        shipped = [path for path in new if left_out.keys().isdisjoint(paths.lineage(path))]
+        folders = dict.fromkeys(map(paths.parent, shipped))
+        added = [f"/{folder} export-ignore" for folder in folders]
+        if added:
+            yield Rewrite(".gitattributes", range(number, number + 1), (match.string, *added))
+
+
 def _with_same_edits(twin: Source, source: Source, text: str) -> bytes:
     """The twin's bytes, given the source's new text. Only lines that both have are ever edited."""
     same = source.lines_in(twin)
@@ -218,7 +245,7 @@ class _File:
         for one in group:
             self._homes.update(dict.fromkeys(one.leaving, path))
         first, section = group[0], group[0].section
-        stub = first.stub(link_to(path, self.source.path))
+        stub = first.stub(self.source.pointing_to(path))
         if group[1:]:
             heading = f"{'#' * section.level} {first.pointer.title}"
             self._insertions[section.lines.start] = [heading, "", *stub]
@@ -227,7 +254,9 @@ class _File:
         self._insertions[min(*first.leaving, section.opening.stop)] = stub
         if index and first.pointer.title:
             row = index.row(first.pointer, path, self.source.path)
-            self._rows.setdefault(index.line, []).append(row)
+            # A row that is too wide would fail the formatter that keeps the columns even.
+            if not index.is_padded or len(row) == len(self.source.line(index.line)):
+                self._rows.setdefault(index.line, []).append(row)
 
     def link_ties(self) -> Iterator[CrossReference]:
         """Makes a link of "*Logging* below" where that is now in another file."""

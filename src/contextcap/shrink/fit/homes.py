@@ -24,6 +24,7 @@ LOADED_HOMES: frozenset[Kind] = frozenset({"rule", "skill"})
 
 _AGENTS_FOLDERS = ("docs/agents", ".agents/docs", ".claude/docs", "agent-docs", "agent_docs")
 _NEW_FOLDERS = ("agent-docs", "agent_docs", "docs/agent-docs")
+_FOR_DEVELOPERS = re.compile(r"(?i)(?:docs?/)?[^/]*(?<![a-z])(?:agent|dev|contrib)[^/]*")
 # A folder with one of these is the source of a site, which would publish a new page or reject it.
 _PART_OF_A_SITE = re.compile(
     r"(?i)(?:index|summary)\..*|[._].*|.*\.(?:[cm]?[jt]s|py|toml|html|mdx)"
@@ -132,10 +133,7 @@ class Homes:
     def detail_folder(self, needs: Needs) -> str | None:
         path = needs.source.path
         if path not in self._folders:
-            folders = self._detail_folders(needs)
-            if not self._detail_folder and paths.basename(path) != SKILL_FILE:
-                folders = filter(self._is_for_instructions, folders)
-            usable = map(self._usable, folders)
+            usable = map(self._usable, self._detail_folders(needs))
             self._folders[path] = next(filter(None, usable), None)
         return self._folders[path]
 
@@ -150,17 +148,22 @@ class Homes:
             yield paths.join(paths.parent(path), "references")
             return
         known = [paths.join(home, one) for one in _AGENTS_FOLDERS]
+        yield from filter(self._is_for_instructions, filter(self._is_in_use, known))
         # A name of the house's own counts if the file points to several documents there.
         named = Counter(map(paths.parent, {path for _, path in needs.places.documents}))
         for folder, count in named.most_common():
-            if count > 2 and "agent" in folder and self._takes_any_document(folder):
-                known.append(folder)
-        yield from filter(self._is_in_use, known)
+            is_for_developers = _FOR_DEVELOPERS.fullmatch(paths.relative(folder, home))
+            if count > 1 and is_for_developers and self._takes_any_document(folder):
+                yield folder
         docs = paths.join(home, "docs")
+        new = [paths.join(home, one) for one in _NEW_FOLDERS]
         # A folder with no docs/ of its own does as the root does.
+        has_twin = self._repository.exists(paths.join(docs, "agent"))
         if self._takes_any_document(docs if self._repository.exists(docs) else "docs"):
-            yield paths.join(docs, "agents")
-        yield from (paths.join(home, one) for one in _NEW_FOLDERS)
+            new = [paths.join(docs, "agent" if has_twin else "agents"), *new]
+        elif paths.basename(path) == "CLAUDE.md" and self._is_in_use(paths.join(home, ".claude")):
+            new = [paths.join(home, ".claude/docs"), *new]
+        yield from filter(self._is_for_instructions, new)
 
     def _is_for_instructions(self, folder: str) -> bool:
         """A name is not enough: `docs/agents/` may hold guides for the users of a product.
@@ -177,15 +180,17 @@ class Homes:
     def _takes_any_document(self, folder: str) -> bool:
         """Not so a site, a numbered series, or a folder that agents load from."""
         names = map(paths.basename, self._repository.children(folder))
-        if not self._is_in_use(folder) or any(map(_PART_OF_A_SITE.fullmatch, names)):
+        documents = [path for path in self._documents_in(folder) if not is_main_file(path)]
+        is_site = any(map(_PART_OF_A_SITE.fullmatch, names))
+        if is_site or not (documents and self._is_in_use(folder)):
             return False
-        for path in self._documents_in(folder):
+        for path in documents:
             document = self._survey.library.find(path)
             file = self._survey.files.get(path)
             kinds = {item.kind for item in file.items.values()} if file else set()
             if kinds - {"import", "linked"} or (document and document.frontmatter.length):
                 return False
-        return sum(stem(path)[:1].isdigit() for path in self._documents_in(folder)) < 2
+        return sum(stem(path)[:1].isdigit() for path in documents) < 2
 
     def _documents_in(self, folder: str) -> list[str]:
         return list(filter(is_document, self._repository.children(folder)))
@@ -234,6 +239,14 @@ class Homes:
     def _has_other_scripts(self) -> bool:
         documents = list(filter(is_document, self._repository.every_path()))
         return sum(not path.isascii() for path in documents) > _OTHER_SCRIPTS_SHARE * len(documents)
+
+    def has_namesake(self, home: Home) -> bool:
+        """Whether a document has that name already. It may well say the same, or the opposite."""
+        return home.kind == "extract" and slug(stem(home.path)) in self._document_names
+
+    @cached_property
+    def _document_names(self) -> set[str]:
+        return {slug(stem(path)) for path in self._repository.every_path() if is_document(path)}
 
     def room(self, path: str) -> int:
         """The tokens that a new file may have, less a few for its title and its links."""

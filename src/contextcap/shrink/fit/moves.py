@@ -1,17 +1,17 @@
 """What a move is, and the moves that send a section to another file."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from contextcap.documents.markdown.edit import Edit
-from contextcap.documents.prose.constraints import Constraint
+from contextcap.repo import paths
 from contextcap.shrink.fit.homes import LOADED_HOMES, Home, Homes, Kind
 from contextcap.shrink.fit.limits import Goal, Size
 from contextcap.shrink.fit.need import Evidence, Need, Rank, Split
+from contextcap.shrink.fit.reminders import Reminders, reminders
 from contextcap.shrink.fit.sections import Section, Tie, ties
 from contextcap.shrink.fit.sources import Source
-from contextcap.shrink.links import link_to
 from contextcap.shrink.pointers import (
     Pointer,
     in_a_sentence,
@@ -20,24 +20,24 @@ from contextcap.shrink.pointers import (
     topic,
 )
 
-# What a reader loses, in the tokens of `Need.loss`. A name can become a link, but nothing mends a
-# bare "above" or a numbered series that lacks a step.
-_LOSS_OF_A_NAMED_TIE = 60
-_LOSS_OF_A_GAP = 400
+# What a move risks besides its text, as `Need.risk` counts. A name can become a link, but nothing
+# mends a bare "above" or a numbered series that lacks a step.
+_RISK_OF_A_FILE = 0.1
+_RISK_OF_A_SCRAP = 0.15
+_RISK_OF_A_SUBSECTION = 0.08
+_RISK_OF_A_PART = 0.12
+_RISK_OF_A_NAMED_TIE = 0.03
+_RISK_OF_A_GAP = 0.4
+_RISK_OF_A_VAGUE_POINTER = 0.2
+_RISK_OF_A_NAMESAKE = 0.4
 # A section that saves less is not worth a document of its own.
-TOPIC = Size(tokens=300, lines=20, bytes=1300)
+_TOPIC = Size(tokens=300, lines=20)
+# A smaller one is not worth a pointer of its own.
+_LEAST = Size(tokens=150, lines=9)
 _LINES_OF_A_STUB = 4
 _GAP = re.compile(r"[-*_ \t]*")
-_LOSS_OF_AN_ORDER = 300
-_MAX_REPEATED = 3
-# An order can be read by itself if a sentence opens with it or shouts it, and it refers to nothing.
-_STANDS_ALONE = re.compile(
-    r"""(?!.*(?:@|\]\(\#|\b(?:[Tt]hese|above|below)\b))
-    (?=(?:.*(?:[.:—-]\ |\*\*\ ?))?(?:Never|Always|Do\ NOT|Before|All\ .*\ must)\b
-      | .*\b(?:MUST|NEVER|ALWAYS)\b)
-    .{20,400}[^:*]\**""",
-    re.VERBOSE,
-)
+# A move keeps the statements that are at least this likely to be missed, or has no room to.
+_LEAST_CHANCES = (0.25, 0.5, 1)
 
 
 class Rewrite(NamedTuple):
@@ -61,8 +61,6 @@ class Relocation(NamedTuple):
     staying: tuple[Section, ...] = ()
     firm_rules: tuple[str, ...] = ()
     """The rules that are repeated below the pointer."""
-    lost_orders: int = 0
-    """How many leave without that."""
     is_shared: bool = False
     """Whether it goes, heading and all, to one document with other small sections."""
 
@@ -104,7 +102,7 @@ class SectionMoves:
         self.homes = homes
         self.ruled_out = ruled_out
         self._moves: dict[str, list[Move]] = {}
-        self._claimed: set[str] = set()
+        self._claims: dict[str, Section] = {}
         """The rules and skills that a section may get. Their names cannot be numbered."""
 
     def moves(self, source: Source) -> list[Move]:
@@ -113,21 +111,10 @@ class SectionMoves:
             self._moves[source.path] = list(self._find(source))
         return self._moves[source.path]
 
-    def whole(self, source: Source, rank: Rank, held: set[int]) -> list[Move]:
-        """The sections of that rank without a `held` line. Where one can go whole, no part does."""
-        moves: list[Move] = []
-        for move in self.moves(source):
-            is_part = move.need.rank < Rank.EVERY_TASK and any(
-                other.need.rank < Rank.EVERY_TASK and _takes_along(other, move) for other in moves
-            )
-            if held.isdisjoint(move.lines) and not is_part:
-                moves.append(move)
-        return [move for move in moves if move.need.rank == rank]
-
     def _is_shared(self, source: Source, section: Section, split: Split) -> bool:
         """Whether it is a section of the top level that is not worth a document by itself."""
         needs = self.evidence[source]
-        if section.parent or section.is_preface or split.staying:
+        if section.parent or section.is_preface or split.staying or section not in split.leaving:
             return False
         # Where the headings alone would pass the line limit, any sections must share a file.
         top_level = sum(not one.parent for one in needs.sections)
@@ -135,73 +122,76 @@ class SectionMoves:
         if self._goal.is_forced:
             return _LINES_OF_A_STUB * top_level > max_lines
         lines = section.size.lines - _LINES_OF_A_STUB
-        is_small = section.size.tokens < TOPIC.tokens and 0 < lines < TOPIC.lines
-        is_plain = split.need.rank == Rank.REFERENCE and needs.only_describes(section)
-        return is_small and is_plain and not is_numbered(section.title)
+        is_small = section.size.tokens < _TOPIC.tokens and 0 < lines < _TOPIC.lines
+        return is_small and not (is_numbered(section.title) or source.constraints_in(section.lines))
 
     def _find(self, source: Source) -> Iterator[Move]:
-        references = ties(source)
-        for section in self.evidence[source].sections:
-            if section.blocks and not source.pins.hold(section.lines):
-                for split in self.evidence[source].splits(section):
-                    yield from self._move(source, section, split, references)
+        needs, references = self.evidence[source], ties(source)
+        # A figure that the user gave may leave no room for what stays.
+        least_chances = _LEAST_CHANCES[-1:] if self._goal.is_forced else _LEAST_CHANCES
+        for section in needs.sections:
+            can_move = section.blocks and not source.pins.hold(section.lines)
+            for split in needs.splits(section) if can_move else ():
+                ways = (reminders(needs, section, split, one) for one in least_chances)
+                for kept in dict.fromkeys(ways):
+                    yield from self._move(source, section, split, kept, references)
 
     def _move(
-        self, source: Source, section: Section, split: Split, references: list[Tie]
+        self, source: Source, section: Section, split: Split, kept: Reminders, references: list[Tie]
     ) -> Iterator[Move]:
         needs = self.evidence[source]
-        rank, loss = split.need
-        leaving = _lines_to_move(source, section, split.staying)
-        if not self._goal.is_forced:  # A figure that the user gave may leave no room for it.
-            leaving = leaving.difference(needs.summary(section))
-        pointer = self._pointer(source, section, leaving)
+        rank, risk = split.need
+        leaving = _lines_to_move(source, section, split).difference(kept.summary)
+        if not any(source.line(line).strip() for line in leaving):
+            return
+        pointer = self._pointer(source, section, split, leaving)
         ruled_out = (self.ruled_out | LOADED_HOMES) if split.staying else self.ruled_out
         home = self.homes.best(needs, section, pointer, ruled_out)
-        if home and home.header and home.path in self._claimed:
+        if home and home.header and self._claims.setdefault(home.path, section) != section:
             home = self.homes.best(needs, section, pointer, (*ruled_out, home.kind))
         if home is None:
             return
-        if home.header:
-            self._claimed.add(home.path)
-        orders = [order for order in source.orders if order.lines.start in leaving]
-        repeated = () if self._goal.is_forced else _repeated(source, orders)
-        lost_orders = len(orders) - len(repeated)
-        loss += _LOSS_OF_AN_ORDER * lost_orders
-        relocation = Relocation(
-            section, home, pointer, leaving, split.staying, repeated, lost_orders
-        )
+        relocation = Relocation(section, home, pointer, leaving, split.staying, kept.repeated)
         left = [source.line(line) for line in section.lines if line not in leaving]
-        left += ["", *relocation.stub(link_to(home.path, source.path))]
+        left += ["", *relocation.stub(source.pointing_to(home.path))]
         saving = section.size.less(self._sources.measure(left))
-        if home.kind == "extract" and self._is_shared(source, section, split):
+        is_whole = not (kept.summary or kept.repeated)
+        if home.kind == "extract" and is_whole and self._is_shared(source, section, split):
             relocation = relocation._replace(is_shared=True)
             saving = section.size.plus(Size(lines=2)).less(self._sources.measure([section.title]))
         elif home.kind == "skill":  # Its description loads at startup.
             saving = saving.less(Size(self._sources.measure(home.header).tokens))
-        tokens = section.size.tokens - sum(one.size.tokens for one in split.staying)
-        if tokens > self.homes.room(home.path):
+        if sum(one.opening_tokens for one in split.leaving) > self.homes.room(home.path):
             if section.children:
                 return
             rank = max(rank, Rank.EVERY_TASK)  # It would only be too large somewhere else.
-        for tie in references:
-            if (tie.line in leaving) != (tie.target in leaving or tie.target in section.heading):
-                loss += _LOSS_OF_A_NAMED_TIE if tie.words else _LOSS_OF_A_GAP
-        if section.parent and is_numbered(section.title):
-            loss += _LOSS_OF_A_GAP
-        need = Need(rank, loss)
+        is_tiny = section.size.tokens < _LEAST.tokens and section.size.lines < _LEAST.lines
+        if is_tiny and not (relocation.is_shared or self._goal.is_forced):
+            return
+        is_scrap = saving.tokens < _TOPIC.tokens and saving.lines < _TOPIC.lines
+        if home.kind == "rule" and rank < Rank.COMMANDS:  # It loads whenever it applies.
+            rank, risk = Rank.SOME_TASKS, 0
+        risk += kept.risk + _risk_of_the_cut(source, relocation, references)
+        risk += _RISK_OF_A_SCRAP * ((is_scrap and not relocation.is_shared) + is_tiny)
+        risk += _RISK_OF_A_VAGUE_POINTER * (not pointer.says_when)
+        risk += _RISK_OF_A_NAMESAKE * self.homes.has_namesake(home)
+        need = Need(rank, risk)
         yield Move(home.kind, source.path, section.lines, section.title, saving, need, relocation)
 
-    def _pointer(self, source: Source, section: Section, leaving: frozenset[int]) -> Pointer:
+    def _pointer(
+        self, source: Source, section: Section, split: Split, leaving: frozenset[int]
+    ) -> Pointer:
         needs = self.evidence[source]
         has_orders = any(order.lines.start in leaving for order in source.orders)
+        rules = [one for one in source.constraints_in(section.lines) if one.lines.start in leaving]
         pointer = pointer_with_headings(
             source.document,
             section.title,
             [block for block in section.blocks if block.first_line in leaving],
-            has_rules=has_orders or needs.gives_rules(leaving),
+            has_rules=has_orders or len(rules) > 1,
             phrases=source.phrases,
         )
-        if section.is_preface:
+        if section.is_preface and section in split.leaving:
             return pointer._replace(title="", subjects=())
         if needs.is_vague(section):
             title = f"{topic(section.outer_titles[-1])} {pointer.title}"
@@ -215,13 +205,27 @@ class SectionMoves:
         return pointer._replace(folders=tuple(folders))
 
 
-def _takes_along(outer: Move, inner: Move) -> bool:
-    return outer.takes(inner.lines.start) or outer.lines == inner.lines
+def _risk_of_the_cut(source: Source, relocation: Relocation, references: list[Tie]) -> float:
+    """Of the words that no longer fit where they end up, and of one more file to keep."""
+    section, leaving, staying = relocation.section, relocation.leaving, relocation.staying
+    risk = _RISK_OF_A_FILE + _RISK_OF_A_SUBSECTION * len(section.outer_titles)
+    loses_introduction = section.opening[-1] in leaving
+    risk += _RISK_OF_A_PART * bool(staying) * (1 + loses_introduction)
+    for tie in references:
+        if (tie.line in leaving) != (tie.target in leaving or tie.target in section.heading):
+            risk += _RISK_OF_A_NAMED_TIE if tie.words else _RISK_OF_A_GAP
+    has_gap = any(is_numbered(one.title) for one in (section, *staying) if one.parent)
+    names = (paths.basename(source.path), "this file")
+    names_its_file = any(name in source.line(line) for line in leaving for name in names)
+    return risk + _RISK_OF_A_GAP * (has_gap + names_its_file)
 
 
-def _lines_to_move(source: Source, section: Section, staying: Iterable[Section]) -> frozenset[int]:
-    body = frozenset(range(section.heading.stop, section.lines.stop))
-    return body.difference(*(with_gap_above(source, one) for one in staying))
+def _lines_to_move(source: Source, section: Section, split: Split) -> frozenset[int]:
+    start = section.heading.stop
+    if section not in split.leaving:
+        start = with_gap_above(source, section.children[0]).start
+    body = frozenset(range(start, section.lines.stop))
+    return body.difference(*(with_gap_above(source, one) for one in split.staying))
 
 
 def with_gap_above(source: Source, section: Section) -> range:
@@ -232,17 +236,3 @@ def with_gap_above(source: Source, section: Section) -> range:
     while start > 1 and start - 1 not in underlines and _GAP.fullmatch(source.line(start - 1)):
         start -= 1
     return range(start, section.lines.stop)
-
-
-def _repeated(source: Source, orders: list[Constraint]) -> tuple[str, ...]:
-    """Those to repeat at startup, each whole: a second sentence may limit the first."""
-    found = []
-    for order in orders:
-        text = order.own_text(source.line)
-        is_prose = not source.line(order.lines.start).startswith(("#", "|", " "))
-        needs_its_list = order.lead_in and "`" not in text
-        if is_prose and not needs_its_list and _STANDS_ALONE.fullmatch(text):
-            found.append(text)
-    # A few out of many would pass for all.
-    is_few = len(found) <= _MAX_REPEATED and len(orders) <= 2 * _MAX_REPEATED
-    return tuple(dict.fromkeys(found)) if is_few else ()

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from contextcap.agents.import_paths import is_document
 from contextcap.documents.markdown.named_paths import named_paths
+from contextcap.documents.markdown.regions import PLAIN_BLOCK, SOURCE
 from contextcap.repo import Repository, paths
 from contextcap.shrink.fit.activity import Activity
 from contextcap.shrink.fit.sections import Section
@@ -13,13 +14,12 @@ from contextcap.shrink.fit.sources import Source
 
 _TYPE_NAME = re.compile(r"(?:[A-Z][a-z0-9]+){2,}")
 _FIRST_WORD = re.compile(r"[^\W\d][\w.-]*")
-# A text is about one corner if it names paths this often, and this little work happens there.
+# A text is about the places that it names if it names one this often.
 _CHARACTERS_PER_PATH = 1200
-_CORNER_SHARE = 0.25
-_UNKNOWN_SHARE = 0.5
+UNKNOWN_SHARE = 0.5
 # A pointer that names a folder with this much of the work would fire for most tasks.
-_BUSY_SHARE = 0.4
-_MAX_FOLDERS = 3
+_BUSY_SHARE = 0.2
+_MAX_FOLDERS = 2
 _FEWEST_PATHS_IN_A_MAP = 8
 
 
@@ -62,16 +62,13 @@ class Places:
         folder = max(holders, key=lambda holder: len(paths.lineage(holder)))
         return () if paths.is_within(paths.home(self._source.path), folder) else (folder,)
 
-    def is_corner(self, lines: range) -> bool:
-        return self.are_in_heading(lines) or self.share_of_work(lines) <= _CORNER_SHARE
-
     def share_of_work(self, lines: range) -> float:
         """How much of the work touches what the text is about, if it names enough to tell."""
         places = self._places_in(lines)
         enough = max(2, len(self._source.text(lines)) / _CHARACTERS_PER_PATH)
         if len(places) >= enough or self.are_in_heading(lines):
             return self._activity.share_of_work(set(places.values()))
-        return _UNKNOWN_SHARE
+        return UNKNOWN_SHARE
 
     @cached_property
     def documents(self) -> list[tuple[int, str]]:
@@ -131,6 +128,8 @@ class Places:
         starts = (paths.parent(document.path), paths.home(document.path), paths.ROOT)
         found = []
         for named in named_paths(document):
+            if named.style in (SOURCE, PLAIN_BLOCK):  # A sample's paths are not its subject.
+                continue
             ending = "/".join(named.names)
             matches = [paths.follow(start, named.path.rstrip("/")) for start in starts]
             if not ending or not any(path and repository.exists(path) for path in matches):

@@ -97,7 +97,7 @@ class Preview:
                 if destination == path and not unloaded:
                     continue
                 line, text = rule.lines.start, rule.text(source.line, EVERY_RULE)
-                if rule.own_text(source.line) in repeated:
+                if any(rule.own_text(source.line) in one for one in repeated):
                     continue
                 moved = MovedConstraint(path=path, line=line, text=text, destination=destination)
                 found.setdefault((path, line), moved)

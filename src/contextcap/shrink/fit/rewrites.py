@@ -27,7 +27,6 @@ from contextcap.shrink.fit.sources import (
     is_main_file,
     stem,
 )
-from contextcap.shrink.links import link_to
 from contextcap.shrink.pointers import (
     Pointer,
     bold_label,
@@ -266,7 +265,7 @@ class ImportMoves:
         files = [self._sources[path] for path in unloaded]
         target = files[0]
         needs = [self._evidence[file].of_file() for file in files]
-        need = Need(max(one.rank for one in needs), sum(one.loss for one in needs))
+        need = Need(max(one.rank for one in needs), sum(one.risk for one in needs))
         rewrites = tuple(self._rewrite(reference, target) for reference in references)
         saving = Size()
         for file in files:
@@ -286,7 +285,7 @@ class ImportMoves:
     def _rewrite(self, reference: Reference, target: Source) -> Rewrite:
         importer = self._sources[reference.source]
         if reference.mention.stands_alone:
-            link = link_to(reference.target, reference.source)
+            link = importer.pointing_to(reference.target)
             return _as_mention(reference, _pointer_to_file(target, importer).sentence(link))
         # Inside a sentence or a table, the words around the path already say what it is for.
         rewrite = _as_mention(reference)

@@ -14,11 +14,13 @@ _POINTS = re.compile(r"(?i)\b(?:see|above|below|section|under)\b|参见|详见|�
 _NAME = re.compile(
     r"""(?: (?P<marked>(?:\*\*?|["“「『]) (?P<inner>[^\s*"“”「」『』][^*"“”「」『』\n]{1,80})
           (?:\*\*?|["”」』]))
-      | \b(?:[Tt]he|[Ss]ee)\ (?P<bare>[A-Z][\w-]*(?:\ [\w&-]+){0,5}?)(?=\ (?:section|above|below)\b)
+      | (?:\(|\b[Ss]ee\ |\b[Tt]he\ |\bper\ |\bin\ )
+        (?P<bare>[A-Z][\w-]*(?:\ [\w&-]+){0,5}?)(?=,?\ (?:section|above|below|near|for)\b|[).])
       | \b[Tt]he\ (?P<loose>(?!example|command|section)[a-z]{6,})(?=\ (?:above|below)\b)
-    ) (?P<noun>\ section)? (?P<direction>\ (?:above|below)\b)?""",
+    ) (?P<noun>\ section)? (?P<direction>,?\ (?:above|below)\b)?""",
     re.VERBOSE,
 )
+_LABEL_OF_ITEM = re.compile(r"[\s\d.+*-]+\*\*([^*:]+)")
 _SEE = re.compile(r"(?i)(?:\bsee(?: also)?(?: the)?|参见|详见)\s*$")
 _BACKWARDS = re.compile(r"(?i)\babove\b|\bprevious section|上記|上述|前述")
 _FORWARDS = re.compile(r"(?i)\bbelow\b|\bnext section|下記|後述")
@@ -42,6 +44,11 @@ class Section(NamedTuple):
     outer_titles: tuple[str, ...]
     is_preface: bool = False
     """Whether it says what the whole file, or the project, is for."""
+
+    def with_subsections(self) -> Iterator["Section"]:
+        yield self
+        for child in self.children:
+            yield from child.with_subsections()
 
 
 class Tie(NamedTuple):
@@ -71,14 +78,20 @@ def outline(source: Source) -> list[Section]:
     while top[2:] and top[0].size.tokens <= room:
         room -= top[0].size.tokens
         prefaces.append(top.pop(0))
-    return list(_flattened([one._replace(is_preface=True) for one in prefaces] + top))
+    top = [one._replace(is_preface=True) for one in prefaces] + top
+    return [one for section in top for one in section.with_subsections()]
 
 
 def ties(source: Source) -> list[Tie]:
     tree = source.document.tree
     places: dict[str, list[int]] = {}
     for block in tree.blocks:
-        places.setdefault(name_of(tree, block), []).append(block.first_line)
+        # "Timing tests: polling" is called "Timing tests".
+        for name in {name_of(tree, block), name_of(tree, block).partition(":")[0]}:
+            places.setdefault(name, []).append(block.first_line)
+    for item in tree.of_kind("item"):
+        if label := _LABEL_OF_ITEM.match(source.line(item.first_line)):
+            places.setdefault(label[1], [item.first_line])
     headings = list(titles(source.document).items())
     in_code = {line for block in tree.of_kind("code") for line in block.lines}
     found = []
@@ -95,9 +108,12 @@ def ties(source: Source) -> list[Tie]:
                 if len(targets) == 1 and targets[0] != line and _refers(words):
                     named.append(Tie(line, targets[0], words))
         found += named
+        text = tree.source(block)
+        if not named and "(see below)" in text:
+            below = (line for line, _ in headings if line > block.last_line)
+            found.append(Tie(block.first_line, next(below, block.last_line), None))
         if named or block.kind != "paragraph":
             continue
-        text = tree.source(block)
         if at > 1 and blocks[at - 1].kind == "heading" and _BACKWARDS.search(text):
             found.append(Tie(block.first_line, blocks[at - 2].last_line, None))
         if blocks[at + 2 :] and blocks[at + 1].kind == "heading" and _FORWARDS.search(text):
@@ -110,7 +126,8 @@ def _refers(words: re.Match[str]) -> bool:
     before, after = words.string[: words.start()], words.string[words.end() :]
     if before.endswith("["):  # It is a link already.
         return False
-    is_pointed_at = _SEE.search(before) or after.startswith("を参照")
+    says_see = _SEE.search(before) or words[0].lower().startswith("see ")
+    is_pointed_at = says_see or after.startswith("を参照")
     return bool(words["noun"] or words["direction"] or is_pointed_at)
 
 
@@ -146,12 +163,6 @@ def _section(
         parent=parent,
         outer_titles=outer_titles,
     )
-
-
-def _flattened(sections: list[Section]) -> Iterator[Section]:
-    for section in sections:
-        yield section
-        yield from _flattened(section.children)
 
 
 def _split(blocks: list[Node], below: Node | None = None) -> tuple[list[Node], list[list[Node]]]:

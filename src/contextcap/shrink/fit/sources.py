@@ -22,7 +22,7 @@ from contextcap.mvtt.layout import is_mvtts_own
 from contextcap.repo import globs, paths
 from contextcap.repo.tracking import Tracking
 from contextcap.shrink.fit.limits import Size
-from contextcap.shrink.links import Links
+from contextcap.shrink.links import Links, link_to
 from contextcap.shrink.pointers import Phrases, phrases_for
 
 MAIN_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
@@ -156,6 +156,14 @@ class Source:
     @cached_property
     def links(self) -> Links:
         return Links(self.document, self._library.repository)
+
+    def pointing_to(self, path: str) -> str:
+        """A link's target, or a path from the root in backticks where a link would be in doubt.
+
+        An agent that reads the file through a symlink in another folder would follow it from there.
+        """
+        folders = {paths.parent(item.found_at) for item in self.items.values()}
+        return link_to(path, self.path) if folders <= {paths.parent(self.path)} else f"`{path}`"
 
     @property
     def every_line(self) -> range:

@@ -1,0 +1,79 @@
+"""What an agent still reads at startup of a section that leaves: the lines most likely missed."""
+
+import re
+from typing import NamedTuple
+
+from contextcap.documents.prose.constraints import Constraint, is_emphatic
+from contextcap.shrink.fit.need import Needs, Split
+from contextcap.shrink.fit.objections import Statement
+from contextcap.shrink.fit.sections import Section
+from contextcap.shrink.fit.sources import Source
+from contextcap.shrink.pointers import says_nothing, topic
+
+_MAX_REPEATED = 4
+_MAX_CHARACTERS = 600
+_MAX_LEAD_IN_CHARACTERS = 80
+_MAX_EXAMPLE_LINES = 5
+_LEANS_ON_THE_REST = re.compile(
+    r"(?i)@|\]\(#|\b(?:these|above|below|following|this (?:section|table|list))\b"
+)
+
+
+class Reminders(NamedTuple):
+    summary: range
+    """The first paragraph, which stays in place."""
+    repeated: tuple[str, ...]
+    """What stands below the pointer, as well as in the new file."""
+    risk: float
+    """Of the statements that are neither."""
+
+
+def reminders(needs: Needs, section: Section, split: Split, least_chance: float) -> Reminders:
+    summary = range(0)
+    repeated: dict[str, float] = {}
+    missed = []
+    for part in split.leaving:
+        for at, (statement, chance) in enumerate(needs.statements(part)):
+            block, _, example = statement
+            text = _by_itself(needs.source, statement) if chance >= least_chance else None
+            if text and part is section and at == 0 and block.kind == "paragraph":
+                summary = range(part.heading.stop, (example or block).lines.stop)
+            elif text is None or example or _lacks_its_label(needs, part, statement):
+                missed.append(chance)
+            elif part is section or text.startswith("**") or says_nothing(part.title):
+                repeated[text] = chance
+            else:  # Away from its heading, "Never pick major" does not say what it is about.
+                repeated[f"**{topic(part.title)}:** {text}"] = chance
+    if len(repeated) > _MAX_REPEATED:  # A few out of many would pass for all.
+        missed, repeated = [*missed, *repeated.values()], {}
+    # A long list of unlikely statements is missed less than one likely rule.
+    return Reminders(summary, tuple(repeated), sum(min(2 * one**2, one) for one in missed))
+
+
+def _lacks_its_label(needs: Needs, part: Section, statement: Statement) -> bool:
+    """Whether it is an item below a line such as "**Optional plugins**", which may limit it."""
+    if statement.block.kind != "item" or statement.lead_in:
+        return False
+    above = (one.block for one, _ in needs.statements(part) if one.block.kind == "paragraph")
+    lines = (block.first_line for block in above if block.end < statement.block.start)
+    return any(needs.source.line(line).startswith("**") for line in lines)
+
+
+def _by_itself(source: Source, statement: Statement) -> str | None:
+    """On one line, with what introduces it or what it introduces. None if it needs more."""
+    block, lead_in, example = statement
+    is_step = source.line(block.first_line).lstrip()[:1].isdigit()
+    has_parts = bool(block.descendants("list", "code", "table"))
+    if block.kind not in ("paragraph", "item", "quote") or is_step or has_parts:
+        return None
+    if example and (example.kind != "code" or len(example.lines) > _MAX_EXAMPLE_LINES):
+        return None
+    above = lead_in.lines if lead_in else range(0)
+    # An order does without a bare label such as "Rules:", and without a long introduction.
+    if above and is_emphatic(source.text(block.lines)):
+        words = source.text(above)
+        above = above if " " in words and len(words) < _MAX_LEAD_IN_CHARACTERS else range(0)
+    lines = range(block.first_line, (example or block).lines.stop)
+    fence = example.lines if example else range(0)
+    text = Constraint(lines, is_binding=True, lead_in=above, fence=fence).text(source.line)
+    return None if len(text) > _MAX_CHARACTERS or _LEANS_ON_THE_REST.search(text) else text
