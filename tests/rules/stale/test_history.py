@@ -270,8 +270,8 @@ def test_a_sentence_may_name_a_lone_file_that_had_gone(project):
 @pytest.mark.parametrize(
     ("text", "severity"),
     [
-        ("URLs are in `src/route.py`.", "warning"),
-        ("- `src/billing.py`: invoices", "warning"),
+        ("- `src/billing.py`: invoices", "note"),
+        ("- `src/`: Node.js code", None),
         ("Invoices are in `src/billing.py`.", "note"),
         ("Name it well, e.g. `src/route.py`.", None),
         ("Invoices are in `lib/billing.py`.", None),
@@ -330,11 +330,24 @@ def test_a_later_patch_release_is_a_note(repo):
     assert stale(repo) == [("version-stale", "note", 1, commit)]
 
 
-@pytest.mark.parametrize(("path", "count"), [("AGENTS.md", 1), (".claude/commands/c.md", 0)])
-def test_a_folder_that_only_a_drawn_tree_has(project, path, count):
-    tree = "src/\n├── main.py\n├── billing/\n│   └── tax.py\n└── routes.py"
-    project.write({path: f"See `src/main.py`.\n```\n{tree}\n```\n"}).commit()
-    assert stale(project) == [("reference-missing", "warning", 5, None)] * count
+@pytest.mark.parametrize(("other", "count"), [("routes.py", 1), ("...", 0)])
+def test_a_folder_that_only_a_drawn_tree_has_among_real_ones(project, other, count):
+    tree = f"src/\n├── main.py\n├── billing/\n│   └── tax.py\n└── {other}"
+    project.write({"AGENTS.md": f"See `src/main.py`.\n```\n{tree}\n```\n"}).commit()
+    assert stale(project) == [("reference-missing", "note", 5, None)] * count
+
+
+def test_a_librarys_version_that_was_old_from_the_start_is_a_note(project):
+    files = {"package.json": '{"dependencies": {"vue": "3"}}', "AGENTS.md": "- Vue 2 から移行\n"}
+    project.write(files).commit()
+    assert stale(project) == [("version-stale", "note", 1, None)]
+
+
+@pytest.mark.parametrize(("written", "count"), [("src/chat/ask.py", 1), ("chat/ask.py", 0)])
+def test_only_a_long_path_is_followed_into_a_sample_project(project, written, count):
+    project.write({"examples/ai/src/chat/ask.py": "", "AGENTS.md": f"Run `{written}`.\n"}).commit()
+    commit = remove(project, "examples")
+    assert stale(project) == [("reference-missing", "warning", 1, commit)] * count
 
 
 def test_an_old_version_in_a_new_sentence_is_a_note(project):

@@ -253,3 +253,9 @@ def test_a_sample_does_not_quote_a_definition_that_several_files_had(repo, files
     before = {f"{name}.py": code for name in files}
     text = f"Write `MyPlugin`:\n\n```python\n{code}```\n"
     assert len(after(repo, {"AGENTS.md": text, **before}, dict.fromkeys(before, ""))) == count
+
+
+@pytest.mark.parametrize(("words", "count"), [("private static var", 1), ("var", 0)])
+def test_a_property_is_a_name_and_a_local_variable_is_not(repo, words, count):
+    before = {"AGENTS.md": "See `Shop.openCarts`.\n", "a.swift": f"  {words} openCarts = [1]\n"}
+    assert len(after(repo, before, {"a.swift": ""})) == count

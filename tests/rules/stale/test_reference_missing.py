@@ -106,6 +106,11 @@ def test_the_wrong_letter_case_is_fixed_everywhere_in_the_file(repo):
     assert repo.read("CLAUDE.md") == "[g](./docs/Guide.md#a)\n\nRead `docs/Guide.md`.\n"
 
 
+def test_a_lone_folder_may_differ_in_case_from_one_at_the_root(repo):
+    repo.write({"CLAUDE.md": "On Windows it is in `Scripts/`.\n", "scripts/a.sh": ""})
+    assert repo.findings() == []
+
+
 def test_paths_are_relative_to_the_file_its_package_or_the_root(repo):
     text = "Read `src/lib/dates.ts`, `tools/build.sh` and `src/lib/gone.ts`.\n"
     assert missing(repo, {"web/.claude/rules/r.md": text}) == ["src/lib/gone.ts"]

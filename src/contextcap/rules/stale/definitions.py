@@ -10,13 +10,14 @@ from contextcap.repo.code import as_utf_8
 
 # In these patterns, § stands for the name.
 _IN_COMMENT = lazy_pattern(r"\s*(?://|/?\*|#+\s|-- |<!--)|[^§\"'`]*\s(?://|#) [^§]*§")
-# After a keyword; a method with its body; one with typed parameters; and a typed field.
+# After a keyword; a method with its body; one with typed parameters; a property; and a typed field.
 _DEFINITION = lazy_pattern(
     r"""(?!\s*(?:import|return|new|await|if|else|while|for|switch|match|impl|throw)\b)
     (?: [^§"'=]*\b(?:class|def|define|enum|fn|fun|func|function|interface|module|struct|trait|type)
         [ *]+(?:self\.|\([^)]*\)[ ])?§(?!\s*[,}])
       | \s*(?:[\w<>\[\],?*&]+[ ]+)*\*?§(?:<.*>)?\([^()]*\)(?::[^=]+|[ ]throws[ ].*)?[ ]*\{\}?$
       | \s*(?:[\w<>\[\],?*&]+[ ]+)+\*?§\([\w<>\[\].*& ]+[ ]\*?\w+(?:,[^()]*)?\)$
+      | \s*(?:(?:private|public|internal|protected|static)[ ])+(?:var|let|val)[ ]§
       | \s*(?:pub[ ])?§\??:[ ](?:[A-Z]\w+[<\[;]|(?i:str|string|int|number|bool|boolean|[ui]\d+)\b)
     )""",
     re.VERBOSE,

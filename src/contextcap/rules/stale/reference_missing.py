@@ -34,8 +34,7 @@ root. Each is reported once in a file. So is a path in a plugin's manifest or ma
 With `--history` it also reports each path that existed and is gone now, and names the commit that
 removed it. That is a note where the line tells of the past or has the agent create the file, and in
 a sample, an installed skill, an archive, or a linked document that neither startup text names nor a
-skill holds. A path that never existed is reported if its folder does: as a warning if instructions
-list it among real ones or it is nearly the name of one, and otherwise as a note.
+skill holds. A path that never existed is a note, if its folder does.
 
 Correct the path or delete the line. `contextcap check --fix` corrects the letter case, which works
 on macOS and Windows but not on Linux, and the extension. With `--history` it follows a move,
@@ -355,7 +354,9 @@ def _correction(place: Place, named: NamedPath) -> Edit | None:
     if len(named.names) == 1 and named.style != LINK:
         # One of a row of names, as in "`api.md`, `security.md`", is like SECURITY.md by chance.
         extension = named.path[named.path.rfind(".") :]
-        if named.style == BARE or place.document.line(named.line).count(extension) > 1:
+        is_in_a_row = place.document.line(named.line).count(extension) > 1
+        # A lone folder such as `Scripts/` may lie in any other.
+        if named.style == BARE or is_in_a_row or not named.has_extension:
             return None
     for reading in place.readings(named):
         spellings = [reading.path]

@@ -49,6 +49,7 @@ read "if present". An `@` import is left to `import-missing`, which gets the sam
 `import-local`.
 """
 
+_SHORT_PATH = 2
 _MODULE_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".py", ".rs")
 
 
@@ -299,9 +300,12 @@ class _Search:
         if not (is_short and _is_whole(named)) or self._place.is_published:
             return None
         matches = ending_in(ending, then.files)
-        if len(matches) != 1 or ending_in(ending, self._now) or by_place(then.files, matches[0]):
+        if len(matches) != 1 or ending_in(ending, self._now):
             return None
         (old,) = matches
+        # A sample project shares a short path with the text by chance, and a long one does not.
+        if len(named.names) <= _SHORT_PATH and by_place(then.files, old):
+            return None
         if named.style == DRAWN and not self._is_own_tree(named, then):
             return None
         if "/" not in ending and self._is_among_strangers(named, then):

@@ -26,8 +26,8 @@ from contextcap.rules.stale.places import Place, once_per_file, places
 DOCUMENTATION = """\
 The context states the version of a runtime, a dependency or the project. A manifest had it when the
 line was written, and has moved to another. The agent writes code for the wrong release. The rule
-runs in a change and with `--history`, which also finds a version in a list of instructions that was
-too old from the start. There, a later patch release is only a note, as a skill's sample always is.
+runs in a change and with `--history`. There, a later patch release is only a note, and so is a
+library's version that was too old from the start. A version in a skill's sample is always a note.
 
 Write the present version, or leave the number to the manifest.
 
@@ -115,7 +115,9 @@ def _judge(place: Place, stated: Stated, past: Past) -> Finding | None:
     commit = step.commit if step else None
     is_patch = stated.version.split(".")[:2] == new.version.split(".")[:2]
     severity = mention.severity_of_gone(commit, may_be_chance=True)
-    if is_in_sentence or mention.is_in_sample or (is_patch and isinstance(past, InHistory)):
+    # A library has old versions that the project supports or came from, and a runtime has one.
+    may_be_meant = is_in_sentence or (was_too_old and key_of(new.name) not in RUNTIMES)
+    if may_be_meant or mention.is_in_sample or (is_patch and isinstance(past, InHistory)):
         severity = NOTE
     finding = mention.finding(severity, subject, message, advice)
     return finding._replace(commit=commit, cause=f"{place.path}:{stated.line}:{new.name}")
