@@ -67,12 +67,15 @@ _OCCASIONS = {
     "when something fails or behaves oddly": (
         r"troubleshooting|debugging|(?:known )?issues(?: (?:and|&) solutions)?|gotchas|pitfalls"
     ),
-    "before adding or upgrading a dependency": r"dependencies|technologies|(?:tech\w* )?stack",
+    "before adding or upgrading a dependency": (
+        r"dependencies|technologies|(?:\w+ used )?libraries|(?:tech\w* )?stack"
+    ),
     "before you look up, add or change a setting": (
         r"(?:environment )?configuration(?: & environment)?|environment (?:variables|files)"
     ),
     "before changing CI, or when it fails": (r"ci(?:/cd)?(?: pipeline)?|github(?: actions)?"),
     "before writing or changing documentation": r"documentation",
+    "before you open a pull request": r"(?:submitting )?(?:pr|pull request)s?(?: \w+ template)?",
     "before writing a commit message": r"(?:git )?commits?(?: messages?)?",
 }
 

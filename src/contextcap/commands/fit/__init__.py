@@ -74,7 +74,7 @@ def _plan(
     kept_headings = (keep,) if isinstance(keep, str) else tuple(keep)
     # Outside the block, so that the cache does not fill with drafts.
     goal = Goal(budget, location.scope, strict, folder, kept_headings)
-    activity = Activity(survey.repository, location.git, _runs(location, logs))
+    activity = Activity(survey, location.git, _runs(location, logs))
     return make_plan(survey, goal, tracking, activity)
 
 

@@ -115,7 +115,7 @@ class Check:
 
     def _fit(self, goal: Goal) -> Fitting:
         survey = self._result.survey
-        activity = Activity(survey.repository, self._location.git, [])
+        activity = Activity(survey, self._location.git, [])
         plan = make_plan(survey, goal, Tracking(self._location), activity)
         result = as_result(plan)
         if result.faults:

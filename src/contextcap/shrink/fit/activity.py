@@ -7,7 +7,8 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from contextcap.agents.import_paths import is_document
-from contextcap.repo import Repository, globs, paths
+from contextcap.agents.survey import Survey
+from contextcap.repo import globs, paths
 from contextcap.repo.git import Git
 from contextcap.runs.sessions import Session
 from contextcap.runs.shell import simple_commands, unquoted
@@ -83,11 +84,12 @@ def as_run(session: Session) -> Run:
 
 
 class Activity:
-    def __init__(self, repository: Repository, git: Git | None, runs: Sequence[Run]) -> None:
-        self._repository = repository
+    def __init__(self, survey: Survey, git: Git | None, runs: Sequence[Run]) -> None:
+        self._repository = survey.repository
+        self._names = set(map(paths.basename, survey.files))
         self._git = git
         self._runs = runs
-        self._readers: dict[str, str] = {}
+        self.code_naming = cache(self._find_code_naming)
         self.lines_naming = cache(self._find_lines_naming)
         self._folders_of_runs = [_folders_above(run.files) for run in runs]
 
@@ -99,20 +101,24 @@ class Activity:
             share = min(sum(self._file_counts[one] for one in folders) / len(self._files), 1)
         return max(share, _share_touching(self._folders_of_runs, folders))
 
-    def code_naming(self, name: str) -> str:
+    def _find_code_naming(self, name: str) -> str:
         """The text of the tests, scripts and settings that name a file, and so may read it."""
-        if name not in self._readers:
-            found = self._git and self._git.ask("grep", "-lzIF", "-e", name)
-            readers = [one for one in (found or "").split("\0") if one and not is_document(one)]
-            texts = map(self._repository.read_if_present, readers)
-            self._readers[name] = b"\n".join(filter(None, texts)).decode(errors="replace")
-        return self._readers[name]
+        naming = {file for file, line in self._mentions if name in line and not is_document(file)}
+        texts = map(self._repository.read_if_present, sorted(naming))
+        return b"\n".join(filter(None, texts)).decode(errors="replace")
 
     def _find_lines_naming(self, path: str) -> str:
         """Those of other files."""
-        found = self._git and self._git.ask("grep", "-zIF", "-e", paths.basename(path))
+        name = paths.basename(path)
+        return "\n".join(line for file, line in self._mentions if name in line and file != path)
+
+    @cached_property
+    def _mentions(self) -> list[tuple[str, str]]:
+        """Each line that names a context file, with its own file. One search finds them all."""
+        patterns = [word for name in sorted(self._names) for word in ("-e", name)]
+        found = self._git.ask("grep", "-zIF", *patterns) if self._git and patterns else None
         lines = (line.partition("\0") for line in (found or "").split("\n"))
-        return "\n".join(text for file, _, text in lines if file != path)
+        return [(file, line) for file, _, line in lines]
 
     def files_named_after(self, type_name: str) -> list[str]:
         """`plaid_item.rb` for `PlaidItem`. None, where several could be meant."""

@@ -27,7 +27,7 @@ _NEW_FOLDERS = ("agent-docs", "agent_docs", "docs/agent-docs")
 _FOR_DEVELOPERS = re.compile(r"(?i)(?:docs?/)?[^/]*(?<![a-z])(?:agent|dev|contrib)[^/]*")
 # A folder with one of these is the source of a site, which would publish a new page or reject it.
 _PART_OF_A_SITE = re.compile(
-    r"(?i)(?:index|summary)\..*|[._].*|.*\.(?:[cm]?[jt]s|py|toml|html|mdx)"
+    r"(?i)(?:index|summary|docs|mint)\..*|[._].*|.*\.(?:[cm]?[jt]s|py|toml|html|mdx)"
 )
 # In a skill, Claude Code runs !`command` and substitutes for the others.
 _ACTIVE_IN_SKILLS = ("!`", "```!", "$ARGUMENTS", "$0", "$1", "$2")

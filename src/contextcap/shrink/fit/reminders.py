@@ -3,16 +3,15 @@
 import re
 from typing import NamedTuple
 
-from contextcap.documents.prose.constraints import Constraint, is_emphatic
+from contextcap.documents.prose.constraints import Constraint, binds
 from contextcap.shrink.fit.need import Needs, Split
 from contextcap.shrink.fit.objections import Statement
 from contextcap.shrink.fit.sections import Section
 from contextcap.shrink.fit.sources import Source
-from contextcap.shrink.pointers import says_nothing, topic
+from contextcap.shrink.pointers import bold_label, says_nothing, topic
 
-_MAX_REPEATED = 4
+_MAX_REPEATED = 3
 _MAX_CHARACTERS = 600
-_MAX_LEAD_IN_CHARACTERS = 80
 _MAX_EXAMPLE_LINES = 5
 _LEANS_ON_THE_REST = re.compile(
     r"(?i)@|\]\(#|\b(?:these|above|below|following|this (?:section|table|list))\b"
@@ -38,7 +37,7 @@ def reminders(needs: Needs, section: Section, split: Split, least_chance: float)
             text = _by_itself(needs.source, statement) if chance >= least_chance else None
             if text and part is section and at == 0 and block.kind == "paragraph":
                 summary = range(part.heading.stop, (example or block).lines.stop)
-            elif text is None or example or _lacks_its_label(needs, part, statement):
+            elif text is None or not _is_whole_order(needs, part, statement):
                 missed.append(chance)
             elif part is section or text.startswith("**") or says_nothing(part.title):
                 repeated[text] = chance
@@ -50,30 +49,31 @@ def reminders(needs: Needs, section: Section, split: Split, least_chance: float)
     return Reminders(summary, tuple(repeated), sum(min(2 * one**2, one) for one in missed))
 
 
-def _lacks_its_label(needs: Needs, part: Section, statement: Statement) -> bool:
-    """Whether it is an item below a line such as "**Optional plugins**", which may limit it."""
-    if statement.block.kind != "item" or statement.lead_in:
+def _is_whole_order(needs: Needs, part: Section, statement: Statement) -> bool:
+    """Only that can be repeated away from its neighbours, and mean the same."""
+    block, lead_in, example = statement
+    source = needs.source
+    if example or not any(order.lines.start in block.lines for order in source.orders):
         return False
-    above = (one.block for one, _ in needs.statements(part) if one.block.kind == "paragraph")
-    lines = (block.first_line for block in above if block.end < statement.block.start)
-    return any(needs.source.line(line).startswith("**") for line in lines)
+    if lead_in:  # A bare label such as "Rules:" sets no condition.
+        words = source.text(lead_in.lines)
+        return " " not in words and not binds(words)
+    # A line such as "**Optional plugins**" may limit the items below it.
+    above = (one.block for one, _ in needs.statements(part) if one.block.end < block.start)
+    labels = (one for one in above if bold_label(source.document.tree, one))
+    return block.kind != "item" or not any(labels)
 
 
 def _by_itself(source: Source, statement: Statement) -> str | None:
-    """On one line, with what introduces it or what it introduces. None if it needs more."""
-    block, lead_in, example = statement
+    """On one line, with the short code that it introduces. None if it needs more."""
+    block, _, example = statement
     is_step = source.line(block.first_line).lstrip()[:1].isdigit()
     has_parts = bool(block.descendants("list", "code", "table"))
     if block.kind not in ("paragraph", "item", "quote") or is_step or has_parts:
         return None
     if example and (example.kind != "code" or len(example.lines) > _MAX_EXAMPLE_LINES):
         return None
-    above = lead_in.lines if lead_in else range(0)
-    # An order does without a bare label such as "Rules:", and without a long introduction.
-    if above and is_emphatic(source.text(block.lines)):
-        words = source.text(above)
-        above = above if " " in words and len(words) < _MAX_LEAD_IN_CHARACTERS else range(0)
     lines = range(block.first_line, (example or block).lines.stop)
     fence = example.lines if example else range(0)
-    text = Constraint(lines, is_binding=True, lead_in=above, fence=fence).text(source.line)
+    text = Constraint(lines, is_binding=True, fence=fence).text(source.line)
     return None if len(text) > _MAX_CHARACTERS or _LEANS_ON_THE_REST.search(text) else text

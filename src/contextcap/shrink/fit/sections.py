@@ -20,7 +20,7 @@ _NAME = re.compile(
     ) (?P<noun>\ section)? (?P<direction>,?\ (?:above|below)\b)?""",
     re.VERBOSE,
 )
-_LABEL_OF_ITEM = re.compile(r"[\s\d.+*-]+\*\*([^*:]+)")
+_LABEL_OF_ITEM = re.compile(r"[\s\d.+*-]+\*\*([^*:`]+)[*:]")
 _SEE = re.compile(r"(?i)(?:\bsee(?: also)?(?: the)?|参见|详见)\s*$")
 _BACKWARDS = re.compile(r"(?i)\babove\b|\bprevious section|上記|上述|前述")
 _FORWARDS = re.compile(r"(?i)\bbelow\b|\bnext section|下記|後述")
