@@ -47,11 +47,12 @@ _NO_SUBJECT = re.compile(
     | cod(?:e|ing) | overview | notes | details | deep\ dive | highlights | essentials | reference
     | context | guidelines | guide | rules | standards | conventions | practices | examples? | tips
     | process | resources | information | patterns | style | workflows? | tasks | recipes
-    | practical | considerations | references | for | understanding | the )\b"""
+    | practical | considerations | references | for | understanding | the | universal | specific
+    | what\ to\ avoid )\b"""
 )
 _ABOUT_ALL_CODE = re.compile(
     r"(?i)\b(?:cod(?:e|ing)|development) (?:rules|guidelines|standards|conventions|formatting)"
-    r"|(?<!commit )(?<!message )(?<!writing )\bstyle(?: guide\w*| (?:and|&) \w+)?$"
+    r"|^(?!markdown|doc|writing|commit|prose).*\bstyle(?: guide\w*| rules| (?:and|&) \w+)?$"
 )
 # No task "involves key files". A title of one of these kinds gets the occasion in its place.
 _TO_FIND_CODE = "to find where code lives"
@@ -295,7 +296,7 @@ def pointer_with_headings(
 def _subject(title: str) -> str:
     """ "Logging" for "Key logging guidelines", and nothing for "Important notes"."""
     words = _NO_SUBJECT.sub("", topic(title)).split()
-    return re.sub(r"^(?:and|&)(?: |$)| (?:and|&)$", "", " ".join(words))
+    return re.sub(r"^(?:and|&|-)(?: |$)| (?:and|&)$", "", " ".join(words))
 
 
 def _occasion(title: str) -> str | None:

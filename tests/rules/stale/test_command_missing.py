@@ -245,3 +245,12 @@ def test_a_command_that_the_text_once_runs_in_another_checkout(repo, first, coun
 def test_an_unknown_command_in_a_plan_is_no_warning(repo, name, count):
     files = {"AGENTS.md": f"Read [this]({name}).\n", name: "Run `npm run test:all`.\n"}
     assert len(missing(repo, files | {"package.json": '{"scripts": {}}'})) == count
+
+
+@pytest.mark.parametrize(
+    ("path", "is_shown"), [("CLAUDE.md", True), (".claude/commands/c.md", False)]
+)
+def test_an_unknown_command_outside_instructions_is_soft(repo, path, is_shown):
+    repo.write({path: "Run `npm run test:all`.\n", "package.json": '{"scripts": {}}'})
+    assert ("warning[command-missing]" in repo.run("check").out) == is_shown
+    assert repo.findings("--select", "command-missing") == [("command-missing", "warning", path, 1)]

@@ -397,3 +397,12 @@ def test_a_command_in_a_line_about_the_past_is_not_fixed(repo):
     repo.run("check", "--history", "--fix")
     assert repo.read("AGENTS.md") == text
     assert repo.findings("--history") == [("command-missing", "note", "AGENTS.md", 1)]
+
+
+@pytest.mark.parametrize(("new", "is_shown"), [("docs/NOTES.md", False), ("docs/OLD.md", True)])
+def test_a_name_that_still_finds_its_file_is_soft(project, new, is_shown):
+    project.write({"NOTES.md": "Notes.\n", "AGENTS.md": "Read `NOTES.md`.\n"}).commit()
+    project.git("mv", "NOTES.md", new)
+    commit = project.commit()
+    assert stale(project) == [("reference-missing", "warning", 1, commit)]
+    assert ("warning[reference-missing]" in project.run("check", "--history").out) == is_shown

@@ -201,6 +201,8 @@ def test_a_pointer_lists_every_subsection_that_left_or_none(repo, fit, count):
             f"## Docker Images\n\nWe use Docker. {prose('a')}\n",
             "When a task involves Docker images",
         ),
+        (section("Markdown Style"), "When a task involves markdown style"),
+        (section("Kotlin Style"), "Before writing or changing code"),
         (section("Key Files"), "To find where code lives"),
         (section("Release Process"), "Before you prepare a release"),
         (section("Common Issues"), "When something fails or behaves oddly"),
@@ -234,6 +236,8 @@ def test_a_pointer_lists_every_subsection_that_left_or_none(repo, fit, count):
     ids=[
         "a subject",
         "a name",
+        "a style of text",
+        "a style of code",
         "files",
         "a release",
         "trouble",

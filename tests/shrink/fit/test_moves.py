@@ -199,3 +199,10 @@ def test_a_file_that_loads_twice_saves_twice(repo, fit):
     repo.write(files | {"a.md": section("A") + section("B")})
     plan = fit({}, "--budget", repo.load("gemini")["startup_tokens"] - 400)
     assert edits(plan) == [("extract", "a.md")]
+
+
+def test_a_packages_instructions_stop_loading_at_the_root_before_any_section_moves(repo, fit):
+    files = {f"{name}/CLAUDE.md": f"## Tests\n\n`make test`. {prose(name, 40)}\n" for name in "bc"}
+    repo.write({"CLAUDE.md": f"{section('A', 10)}@b/CLAUDE.md\n\n@c/CLAUDE.md\n", **files})
+    plan = fit({".contextcap.yaml": "budgets: {startup: {warn: 800}}\n"})
+    assert edits(plan) == [("import", "b/CLAUDE.md")]

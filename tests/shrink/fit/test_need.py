@@ -248,6 +248,20 @@ def test_the_rules_that_open_a_manual_stay_as_its_summary(repo, fit):
     assert repo.read("agent-docs/cart.md").startswith("# Cart\n\n## Rows\n")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines("Checklist", 50),
+        f"## Mandatory steps\n\n#{lines('Ports', 50)}",
+        f"## Questions\n\n#{lines('1. Ports', 50)}### 2. Tests\n\n`make test`\n",
+        f"{lines('What to Avoid', 50)}Never log a key.\n",
+    ],
+    ids=["a checklist", "under a mandate", "part of a series", "rules with no occasion"],
+)
+def test_what_no_pointer_could_stand_for_stays(fit, text):
+    assert fit({"CLAUDE.md": INTRO + needed(160) + text}, code=1)["files"] == []
+
+
 def test_a_topic_moves_whole_though_a_part_would_do(repo, fit):
     topic = f"## Billing\n\n#{lines('Invoices', 40)}#{lines('Refunds', 40)}"
     plan = fit({"CLAUDE.md": INTRO + needed(110) + topic})
@@ -390,8 +404,14 @@ def test_a_rule_that_is_repeated_under_its_title_is_not_said_to_leave(repo, fit)
     assert plan["moved_constraints"] == []
 
 
-def test_a_section_that_a_test_reads_stays(repo, fit):
-    test = 'assert section_of("CLAUDE.md")("Locales")\n'
+@pytest.mark.parametrize(
+    "test",
+    [
+        'assert section_of("CLAUDE.md")("Locales")\n',
+        'assert "Row 77 of Loc" in read("CLAUDE.md")\n',
+    ],
+)
+def test_a_section_that_a_test_reads_stays(repo, fit, test):
     text = INTRO + lines("Locales", 90) + lines("Tables", 120)
     repo.write({"CLAUDE.md": text, "tests/test_docs.py": test}).commit()
     assert fit({})["files"] == ["CLAUDE.md", "agent-docs/tables.md"]

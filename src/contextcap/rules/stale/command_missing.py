@@ -4,7 +4,7 @@ from contextcap.agents.survey import Survey
 from contextcap.documents.library import read_text
 from contextcap.documents.markdown.edit import Edit
 from contextcap.repo.sources import MISSING
-from contextcap.rules.rule import NOTE, PAST, WARNING, WHOLE_FILE, Context, Finding, Fix, Rule
+from contextcap.rules.rule import NOTE, PAST, SOFT, WARNING, WHOLE_FILE, Context, Finding, Fix, Rule
 from contextcap.rules.stale.hook_scripts import HookScript, hook_scripts
 from contextcap.rules.stale.lines import HAS_BOTH_NAMES, Mention
 from contextcap.rules.stale.manifests import RUNNERS, Manifest
@@ -30,6 +30,7 @@ as "There is no `npm run lint`", and an old fault that a change only brings to l
 Without that evidence, the rule is silent where the command may work after all: a catch-all target,
 a dependency's program (`pnpm tsc`), a generated Makefile, a sample that defines it. So it is in a
 published skill, and in a long skill, command or subagent that names no file of this repository.
+Anywhere else but in instructions and rules, such a finding is soft.
 """
 
 
@@ -79,6 +80,8 @@ def _script(place: Place, missing: MissingCommand) -> Finding:
     commit = step.commit if step else None
     is_note = is_brought_out or (not step and (mention.allows_absence or place.is_left_alone))
     severity = NOTE if is_note else mention.severity_of_gone(commit)
+    if severity == WARNING and not (step or place.is_instructions):
+        severity = SOFT  # A skill or a manual often gives the commands of another project.
     fix = mention.safe_fix(fix, severity, commit)
     finding = mention.finding(severity, command.name, message, advice)
     return finding._replace(confidence="high" if step else "medium", fix=fix, commit=commit)

@@ -18,12 +18,12 @@ from contextcap.documents.markdown.named_paths import (
 from contextcap.documents.patterns import lazy_pattern
 from contextcap.repo import paths
 from contextcap.rules.agent_notes import gathered, references
-from contextcap.rules.rule import NOTE, PAST, WARNING, Context, Finding, Fix, Rule
+from contextcap.rules.rule import NOTE, PAST, SOFT, WARNING, Context, Finding, Fix, Rule
 from contextcap.rules.stale.invented import CORRECT_OR_DELETE, invented_paths
 from contextcap.rules.stale.lines import Mention
 from contextcap.rules.stale.past import InHistory, Past, pasts
 from contextcap.rules.stale.places import Place, each_ending_in, ending_in, once_per_file, places
-from contextcap.rules.stale.reference_removed import as_finding, removed_by_line
+from contextcap.rules.stale.reference_removed import Removed, as_finding, removed_by_line
 
 MISSING_DOCUMENTATION = """\
 A context file sends the agent to something that is provably not there: a relative link that is
@@ -34,7 +34,8 @@ root. Each is reported once in a file. So is a path in a plugin's manifest or ma
 With `--history` it also reports each path that existed and is gone now, and names the commit that
 removed it. That is a note where the line tells of the past or has the agent create the file, and in
 a sample, an installed skill, an archive, or a linked document that neither startup text names nor a
-skill holds. A path that never existed is a note, if its folder does.
+skill holds. A path that never existed is a note, if its folder does. A file's name alone is
+soft if the file kept it when it moved.
 
 Correct the path or delete the line. `contextcap check --fix` corrects the letter case, which works
 on macOS and Windows but not on Linux, and the extension. With `--history` it follows a move,
@@ -121,8 +122,17 @@ def _stale(context: Context, history: InHistory) -> Iterator[Finding]:
             severity = NOTE if place.is_left_alone else WARNING
         elif (place, old) in optional or first.may_be_deliberate or is_sample:
             severity = NOTE
+        elif severity == WARNING and _still_finds_it(first):
+            severity = SOFT
         if (place.path, named.start) not in told:
             yield as_finding(spellings, severity)
+
+
+def _still_finds_it(removed: Removed) -> bool:
+    """Whether the line gives only a name, which the file kept when it moved."""
+    named, new = removed.named, removed.new
+    is_name = named.style in (CODE, BARE) and len(named.names) == 1 and named.has_extension
+    return is_name and new is not None and paths.basename(new) == named.names[0]
 
 
 def _as_one(findings: list[Finding]) -> Iterator[Finding]:

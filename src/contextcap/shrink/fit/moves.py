@@ -21,7 +21,7 @@ from contextcap.shrink.pointers import (
 )
 
 # What a move risks besides its text, as `Need.risk` counts. A name can become a link, but nothing
-# mends a bare "above" or a numbered series that lacks a step.
+# mends a bare "above" or "this file".
 _RISK_OF_A_FILE = 0.1
 _RISK_OF_A_SCRAP = 0.15
 _RISK_OF_A_SUBSECTION = 0.08
@@ -165,6 +165,10 @@ class SectionMoves:
             if section.children:
                 return
             rank = max(rank, Rank.EVERY_TASK)  # It would only be too large somewhere else.
+        # Rules that no occasion can be named for are for every task. A series is read as one.
+        has_gap = any(is_numbered(one.title) for one in (section, *split.staying) if one.parent)
+        if has_gap or (pointer.has_rules and not pointer.says_when):
+            rank = max(rank, Rank.EVERY_TASK)
         is_tiny = section.size.tokens < _LEAST.tokens and section.size.lines < _LEAST.lines
         if is_tiny and not (relocation.is_shared or self._goal.is_forced):
             return
@@ -182,13 +186,12 @@ class SectionMoves:
         self, source: Source, section: Section, split: Split, leaving: frozenset[int]
     ) -> Pointer:
         needs = self.evidence[source]
-        has_orders = any(order.lines.start in leaving for order in source.orders)
         rules = [one for one in source.constraints_in(section.lines) if one.lines.start in leaving]
         pointer = pointer_with_headings(
             source.document,
             section.title,
             [block for block in section.blocks if block.first_line in leaving],
-            has_rules=has_orders or len(rules) > 1,
+            has_rules=source.has_order(leaving) or len(rules) > 1,
             phrases=source.phrases,
         )
         if section.is_preface and section in split.leaving:
@@ -214,10 +217,9 @@ def _risk_of_the_cut(source: Source, relocation: Relocation, references: list[Ti
     for tie in references:
         if (tie.line in leaving) != (tie.target in leaving or tie.target in section.heading):
             risk += _RISK_OF_A_NAMED_TIE if tie.words else _RISK_OF_A_GAP
-    has_gap = any(is_numbered(one.title) for one in (section, *staying) if one.parent)
     names = (paths.basename(source.path), "this file")
     names_its_file = any(name in source.line(line) for line in leaving for name in names)
-    return risk + _RISK_OF_A_GAP * (has_gap + names_its_file)
+    return risk + _RISK_OF_A_GAP * names_its_file
 
 
 def _lines_to_move(source: Source, section: Section, split: Split) -> frozenset[int]:

@@ -8,11 +8,12 @@ import math
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from contextcap.documents.prose import statements
 from contextcap.documents.prose.constraints import binds
+from contextcap.documents.prose.procedures import is_for_every_task
 from contextcap.repo import paths
 from contextcap.shrink.fit import objections
 from contextcap.shrink.fit.activity import Activity
@@ -20,10 +21,11 @@ from contextcap.shrink.fit.commands import Commands
 from contextcap.shrink.fit.objections import Statement, as_chance, log_odds
 from contextcap.shrink.fit.places import UNKNOWN_SHARE, Places
 from contextcap.shrink.fit.sections import Section, outline
-from contextcap.shrink.fit.sources import Source, Sources, is_changelog_or_licence
+from contextcap.shrink.fit.sources import Source, Sources, is_changelog_or_licence, is_main_file
 from contextcap.shrink.pointers import is_about_all_code, says_nothing, topic
 
 _MARKER = re.compile(r"<!--\W*(\w+[-:][\w:-]+)")
+_ASSERTED = re.compile(r"""(?i)(?:assert|expect|contain)[^\n"']*["'](?P<phrase>[^\n"']{12,})["']""")
 _STRESS = re.compile(
     r"\b(?:CRITICAL|IMPORTANTE?|BLOCKING|MANDATORY|REQUIRED|WICHTIG|ВАЖНО|ОБЯЗАТЕЛЬНО)\b"
     r"|重要|중요|🚨|⛔"
@@ -119,7 +121,7 @@ class Needs:
 
     def splits(self, section: Section) -> Iterator[Split]:
         """The whole of it, and what is left without the parts that are most needed."""
-        has_text = bool(self.statements(section))
+        has_text = section.has_text
         ways = [self._split(section, leaves_itself=True, leaving=section.children)]
         # Parts that lie deep, such as a "Do" and a "Don't", are read together.
         for caution in () if section.outer_titles[1:] else _CAUTIONS:
@@ -137,6 +139,8 @@ class Needs:
         source = self.source
         if is_changelog_or_licence(source.path):
             return Need(Rank.NO_TASK)
+        if is_main_file(source.path) and paths.home(source.path) != paths.ROOT:
+            return Need(Rank.SOME_TASKS)  # A package's instructions are for work in it.
         size = source.size(source.every_line).tokens
         needs = [(self.need(one), one.opening_tokens) for one in self.sections]
         risk = sum(need.risk for need, _ in needs) or _RISK_OF_A_TOKEN * size
@@ -171,7 +175,7 @@ class Needs:
 
     def _find_need(self, line: int) -> Need:
         section = self._by_line[line]
-        chance = self._chance(section) if self.statements(section) else 0
+        chance = self._chance(section) if section.has_text else 0
         rank = Rank.EVERY_TASK if chance >= _NEEDED or self._is_held(section) else Rank.SOME_TASKS
         is_main = self._commands.sections.get(section.opening)
         if is_main or (is_main is not None and chance >= _CHANCE_OF_AN_EXAMPLE):
@@ -193,19 +197,19 @@ class Needs:
         for statement, features in objections.of_statements(self.source, self._by_line[line]):
             lines = statement.block.lines
             chance = as_chance(log_odds("statement", features))
-            is_order = any(order.lines.start in lines for order in self.source.orders)
-            if is_order or _STRESS.search(self.source.text(lines)):
+            if self.source.has_order(lines) or _STRESS.search(self.source.text(lines)):
                 chance = max(chance, _CHANCE_OF_AN_ORDER)
             found.append((statement, chance))
         return found
 
     def _is_held(self, section: Section) -> bool:
         """What keeps a section at startup, however its text reads."""
+        is_marked = _is_stressed(section.title) or is_for_every_task(section.title)
         return (
             section.is_preface
-            or (_is_stressed(section.title) and not section.outer_titles[1:])
-            or (is_about_all_code(section.title) and bool(self.statements(section)))
-            or any(map(_STRESS.search, section.outer_titles))
+            or (is_marked and not section.outer_titles[1:])
+            or (is_about_all_code(section.title) and section.has_text)
+            or any(_STRESS.search(title) or binds(title) for title in section.outer_titles)
             or self._is_index(section)
             or self._is_read_by_a_program(section)
             or self._has_step_for_every_change(section)
@@ -220,12 +224,18 @@ class Needs:
         )
 
     def _is_read_by_a_program(self, section: Section) -> bool:
-        """Whether a test or a script finds it by its title, or by a marker in it."""
+        """Whether a test or a script looks for its title, a marker in it, or a sentence of it."""
         code = self._activity.code_naming(paths.basename(self.source.path))
-        title = section.title
-        signs = [f'("{title}"', f"('{title}'", f'## {title}"']
-        signs += _MARKER.findall(self.source.text(section.opening))
-        return any(sign in code for sign in signs)
+        title, text = section.title, self.source.text(section.opening)
+        signs = [f'("{title}"', f"('{title}'", f'## {title}"', *_MARKER.findall(text)]
+        return any(sign in code for sign in signs) or any(one in text for one in self._expected)
+
+    @cached_property
+    def _expected(self) -> list[str]:
+        """The phrases that stand once in the file, and that a test which names the file asserts."""
+        code = self._activity.code_naming(paths.basename(self.source.path))
+        phrases = {found["phrase"] for found in _ASSERTED.finditer(code)}
+        return [one for one in phrases if " " in one and self.source.document.text.count(one) == 1]
 
     def _is_cited(self, section: Section) -> bool:
         """Whether a line elsewhere names the file, and the section by its title or its number."""

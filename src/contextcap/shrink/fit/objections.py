@@ -13,8 +13,8 @@ from importlib.resources import files
 from typing import Literal, NamedTuple
 
 from contextcap.documents.markdown.tree import Node
-from contextcap.documents.prose import statements
-from contextcap.documents.prose.constraints import advises, is_emphatic
+from contextcap.documents.prose.constraints import is_emphatic
+from contextcap.documents.prose.statements import is_action
 from contextcap.shrink.fit.limits import Size
 from contextcap.shrink.fit.sections import Section
 from contextcap.shrink.fit.sources import Source
@@ -36,6 +36,7 @@ _ANNOUNCES_RULES = re.compile(
 )
 # Few labelled sections are longer, so a greater length says nothing more.
 _LONG = Size(tokens=400, lines=25)
+_OPENING = 80
 _TEXT = ("paragraph", "item", "quote")
 
 
@@ -76,7 +77,7 @@ def of_section(source: Source, section: Section) -> Features:
         "preface": section.is_preface,
         "listing": listed / max(len(text), 1),
         "rules": min(rules / max(len(text), 1), 1),
-        "orders": math.log1p(sum(order.lines.start in lines for order in source.orders)),
+        "orders": math.log1p(len(source.orders.intersection(lines))),
         **dict.fromkeys(_named("title", _stems_of_title(section.title)), 1),
         **dict.fromkeys(_named("under", _stems_of_title(" ".join(section.outer_titles))), 0.5),
         **_of_words(text),
@@ -85,10 +86,10 @@ def of_section(source: Source, section: Section) -> Features:
 
 def of_statements(source: Source, section: Section) -> Iterator[tuple[Statement, Features]]:
     every = list(statements_of(source, section))
+    title = dict.fromkeys(_named("title", _stems_of_title(section.title)), 0.5)
     for at, statement in enumerate(every):
         text = source.text(statement.block.lines)
         prose = text if statement.block.kind in _TEXT else ""
-        sentences = list(statements.sentences(prose))
         features: Features = {
             "base": 1,
             f"kind:{statement.block.kind}": 1,
@@ -97,11 +98,10 @@ def of_statements(source: Source, section: Section) -> Iterator[tuple[Statement,
             "length": math.log1p(len(text)) / 2,
             "depth": len(section.outer_titles),
             "order": is_emphatic(prose),
-            "advice": any(map(advises, sentences)),
-            "step": any(map(statements.is_action, sentences)),
+            "step": is_action(prose),
             "introduces": statement.example is not None,
-            **dict.fromkeys(_named("first", _stems(prose)[:1]), 1),
-            **dict.fromkeys(_named("title", _stems_of_title(section.title)), 0.5),
+            **dict.fromkeys(_named("first", _stems(prose[:_OPENING])[:1]), 1),
+            **title,
             **_of_words(text),
         }
         yield statement, features

@@ -53,7 +53,7 @@ def _is_whole_order(needs: Needs, part: Section, statement: Statement) -> bool:
     """Only that can be repeated away from its neighbours, and mean the same."""
     block, lead_in, example = statement
     source = needs.source
-    if example or not any(order.lines.start in block.lines for order in source.orders):
+    if example or not source.has_order(block.lines):
         return False
     if lead_in:  # A bare label such as "Rules:" sets no condition.
         words = source.text(lead_in.lines)

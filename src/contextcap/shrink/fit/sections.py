@@ -45,6 +45,11 @@ class Section(NamedTuple):
     is_preface: bool = False
     """Whether it says what the whole file, or the project, is for."""
 
+    @property
+    def has_text(self) -> bool:
+        """Whether anything stands above its first subsection."""
+        return len(self.opening) > len(self.heading)
+
     def with_subsections(self) -> Iterator["Section"]:
         yield self
         for child in self.children:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
@@ -202,15 +202,18 @@ class Source:
         return [constraint for constraint in self.constraints_in(lines) if constraint.is_binding]
 
     @cached_property
-    def orders(self) -> list[Constraint]:
-        """The rules that tell the agent what to do, and do not merely describe."""
+    def orders(self) -> set[int]:
+        """The first line of each rule that tells the agent what to do, and does not describe."""
         binding = self.rules_in(self.every_line)
-        found = {one.lines.start: one for one in binding if is_emphatic(one.text(self.line))}
+        found = {one.lines.start for one in binding if is_emphatic(one.text(self.line))}
         tree = self.document.tree
         for block in tree.of_kind("paragraph", "item") if self.is_prose else ():
             if not block.children and _PRECAUTION.search(tree.source(block)):
-                found.setdefault(block.first_line, Constraint(block.lines, is_binding=True))
-        return [found[line] for line in sorted(found)]
+                found.add(block.first_line)
+        return found
+
+    def has_order(self, lines: Iterable[int]) -> bool:
+        return not self.orders.isdisjoint(lines)
 
 
 class Sources:
