@@ -201,8 +201,9 @@ def test_a_file_that_loads_twice_saves_twice(repo, fit):
     assert edits(plan) == [("extract", "a.md")]
 
 
-def test_a_packages_instructions_stop_loading_at_the_root_before_any_section_moves(repo, fit):
+@pytest.mark.parametrize(("code", "moves"), [("app.py", [("import", "b/CLAUDE.md")]), ("x.md", [])])
+def test_an_import_of_a_packages_instructions_goes_though_they_have_commands(fit, code, moves):
     files = {f"{name}/CLAUDE.md": f"## Tests\n\n`make test`. {prose(name, 40)}\n" for name in "bc"}
-    repo.write({"CLAUDE.md": f"{section('A', 10)}@b/CLAUDE.md\n\n@c/CLAUDE.md\n", **files})
-    plan = fit({".contextcap.yaml": "budgets: {startup: {warn: 800}}\n"})
-    assert edits(plan) == [("import", "b/CLAUDE.md")]
+    files |= {f"b/{code}": "", ".contextcap.yaml": "budgets: {startup: {warn: 800}}\n"}
+    root = f"{section('Checklist', 10)}@b/CLAUDE.md\n\n@c/CLAUDE.md\n"
+    assert edits(fit({"CLAUDE.md": root, **files}, code=0 if moves else 1)) == moves

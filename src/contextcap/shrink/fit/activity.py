@@ -120,6 +120,10 @@ class Activity:
         lines = (line.partition("\0") for line in (found or "").split("\n"))
         return [(file, line) for file, _, line in lines]
 
+    def is_package(self, folder: str) -> bool:
+        """Whether it lies below the root, and holds more than documents."""
+        return folder != paths.ROOT and not all(map(is_document, self._repository.walk(folder)))
+
     def files_named_after(self, type_name: str) -> list[str]:
         """`plaid_item.rb` for `PlaidItem`. None, where several could be meant."""
         files = self._by_letters.get(type_name.lower(), [])

@@ -121,16 +121,15 @@ class Needs:
 
     def splits(self, section: Section) -> Iterator[Split]:
         """The whole of it, and what is left without the parts that are most needed."""
-        has_text = section.has_text
         ways = [self._split(section, leaves_itself=True, leaving=section.children)]
         # Parts that lie deep, such as a "Do" and a "Don't", are read together.
         for caution in () if section.outer_titles[1:] else _CAUTIONS:
             children = [one for one in section.children if self._is_below(one, caution)]
             may_leave = self._is_below(section._replace(children=[]), caution)
-            for leaves_itself in (may_leave, may_leave and not has_text):
+            for leaves_itself in (may_leave, may_leave and not section.has_text):
                 way = self._split(section, leaves_itself=leaves_itself, leaving=children)
                 # A lone subsection goes under its own name.
-                if way not in ways and len(children) + (leaves_itself and has_text) > 1:
+                if way not in ways and len(children) + (leaves_itself and section.has_text) > 1:
                     ways.append(way)
         yield from ways
 
@@ -139,7 +138,7 @@ class Needs:
         source = self.source
         if is_changelog_or_licence(source.path):
             return Need(Rank.NO_TASK)
-        if is_main_file(source.path) and paths.home(source.path) != paths.ROOT:
+        if is_main_file(source.path) and self._activity.is_package(paths.home(source.path)):
             return Need(Rank.SOME_TASKS)  # A package's instructions are for work in it.
         size = source.size(source.every_line).tokens
         needs = [(self.need(one), one.opening_tokens) for one in self.sections]
