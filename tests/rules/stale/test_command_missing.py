@@ -235,7 +235,9 @@ def test_a_removed_command_has_no_present_name(repo):
     assert finding["help"] == "Delete the command, or write the one that does its job now."
 
 
-@pytest.mark.parametrize(("first", "count"), [("cd ./site-copy && ", 0), ("", 1)])
+@pytest.mark.parametrize(
+    ("first", "count"), [("cd ./site-copy && ", 0), ("", 1), ("make -C build docs:build; ", 1)]
+)
 def test_a_command_that_the_text_once_runs_in_another_checkout(repo, first, count):
     text = f"Run `{first}npm run docs:build`.\n\nThen `npm run docs:build` must pass.\n"
     assert len(missing(repo, {"AGENTS.md": text, "package.json": '{"scripts": {}}'})) == count

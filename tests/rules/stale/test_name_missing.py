@@ -83,6 +83,7 @@ def test_a_use_outside_prose_keeps_a_name_alive(repo, rest, count):
         ("Never use `NextPage`.\n", "const page: NextPage = {\n}\n"),
         ("`Collator` is slow.\n", "const stub = {\n  Collator: FakeCollator,\n}\n"),
         ("Raise `HttpError`.\n", "raise HttpError(status, reason)\n"),
+        ("It logs `Call <tool_name>`.\n", 'log("tool_name", 1)\n'),
         ("Name it `orderId`.\n", "function f() {\n  const orderId = 1\n}\n"),
         ("Prices come from priceOrder.\n<!-- `priceOrder` -->\n", PRICE),
     ],
@@ -247,8 +248,8 @@ def test_a_file_with_the_letters_of_a_dependency_is_not_that(repo, written, coun
     assert len(after(repo, before, {"go.mod": "module shop\n"})) == count
 
 
-@pytest.mark.parametrize(("files", "count"), [("a", 1), ("ab", 0)])
-def test_a_sample_does_not_quote_a_definition_that_several_files_had(repo, files, count):
+@pytest.mark.parametrize(("files", "count"), [("a", 1), ("ab", 1), ("abc", 0)])
+def test_a_sample_does_not_quote_a_definition_that_many_files_had(repo, files, count):
     code = "class MyPlugin(Plugin):\n    pass\n"
     before = {f"{name}.py": code for name in files}
     text = f"Write `MyPlugin`:\n\n```python\n{code}```\n"
@@ -259,3 +260,12 @@ def test_a_sample_does_not_quote_a_definition_that_several_files_had(repo, files
 def test_a_property_is_a_name_and_a_local_variable_is_not(repo, words, count):
     before = {"AGENTS.md": "See `Shop.openCarts`.\n", "a.swift": f"  {words} openCarts = [1]\n"}
     assert len(after(repo, before, {"a.swift": ""})) == count
+
+
+@pytest.mark.parametrize(("ignored", "count"), [("", 1), (".agents/\n", 0)])
+def test_a_skill_that_git_now_ignores_is_not_gone(repo, ignored, count):
+    path = ".agents/skills/ship-it/SKILL.md"
+    repo.write({"AGENTS.md": "Use the `ship-it` skill.\n", path: skill("ship-it")}).commit()
+    repo.git("rm", "-q", path)
+    repo.write({".gitignore": ignored}).git("add", "-A")
+    assert len(repo.findings("--staged", "--select", "name-missing")) == count

@@ -4,7 +4,7 @@ import tarfile
 
 import pytest
 
-from shrink.fit.fit_samples import PROCEDURE, edits, pointer, prose, section
+from shrink.fit.fit_samples import PROCEDURE, edits, pointer, prose, section, snapshot
 from support import skill
 
 RULES = "".join(f"- Never let widget {n} fetch its own data.\n" for n in range(30))
@@ -90,7 +90,11 @@ def test_a_folder_of_the_houses_own_takes_it_if_the_file_points_there(fit):
 
 @pytest.mark.parametrize(
     ("folder", "new"),
-    [("dev-docs", "dev-docs/schema.md"), ("src/defaults/agents", "agent-docs/schema.md")],
+    [
+        ("dev-docs", "dev-docs/schema.md"),
+        ("src/defaults/agents", "agent-docs/schema.md"),
+        ("devices", "agent-docs/schema.md"),
+    ],
 )
 def test_a_folder_for_developers_takes_it_but_none_among_the_code(fit, folder, new):
     others = {f"{folder}/{name}.md": "X." for name in "xy"}
@@ -99,23 +103,31 @@ def test_a_folder_for_developers_takes_it_but_none_among_the_code(fit, folder, n
     assert plan["files"] == ["CLAUDE.md", new]
 
 
-def test_what_archives_left_out_stays_out_of_them(repo, fit):
-    fit(
-        {"CLAUDE.md": section("Schema"), ".gitattributes": "CLAUDE.md export-ignore\n"},
-        "--budget",
-        150,
-    )
+@pytest.mark.parametrize("flags", [(), ("--detail-dir", "my docs"), ("--detail-dir", "help")])
+@pytest.mark.parametrize(
+    ("path", "line"), [("CLAUDE.md", "/CLAUDE.md"), ("a/CLAUDE.md", "C*.md text")]
+)
+def test_what_archives_left_out_stays_out_of_them(repo, fit, flags, path, line):
+    repo.write({".gitattributes": f"{line} export-ignore\r\n".encode(), "help/x.sql": ""})
+    assert fit({path: section("Schema")}, "--budget", 150, *flags)["written"]
     repo.commit()
     repo.git("archive", "-o", "../all.tar", "HEAD")
     with tarfile.open(repo.path.parent / "all.tar") as archive:
-        assert archive.getnames() == [".gitattributes"]
+        assert [one.name for one in archive if one.isfile()] == [".gitattributes", "help/x.sql"]
+
+
+def test_attributes_that_are_not_utf_8_are_left_as_they_are(repo, fit):
+    attributes = b"# caf\xe9\nCLAUDE.md export-ignore\n"
+    fit({"CLAUDE.md": section("Schema"), ".gitattributes": attributes}, "--budget", 150)
+    assert snapshot(repo)[".gitattributes"] == attributes
 
 
 def test_a_file_that_is_read_through_a_symlink_points_from_the_root(repo, fit):
-    repo.write({"ai/main.md": section("Schema")})
+    repo.write({"ai/main.md": f"See *Schema*, and *Keys* below.\n\n{section('Schema')}### Keys\n"})
     (repo.path / "CLAUDE.md").symlink_to("ai/main.md")
     (new,) = set(fit({}, "--budget", 150)["files"]) - {"ai/main.md"}
-    assert repo.read("CLAUDE.md") == f"## Schema\n\nWhen a task involves schema, read `{new}`.\n\n"
+    pointed = f"## Schema\n\nWhen a task involves schema, read `{new}`.\n"
+    assert repo.read("CLAUDE.md") == f"See *Schema*, and *Keys* (`{new}`).\n\n{pointed}"
 
 
 def test_a_link_that_lacks_its_scheme_is_left_as_it_is(repo, fit):
@@ -373,6 +385,9 @@ def test_a_heading_that_says_when_is_not_called_an_area(repo, fit):
         ("as in the indexes below", "indexes"),
         ("(Indexes, below)", "Indexes"),
         ("see the Indexes near the end", "Indexes"),
+        ("see Indexes.md", None),
+        ("`grep 'x see Indexes. y'`", None),
+        ("[there see Indexes. Do](x)", None),
         ("as in the example below", None),
         ("see *Schema* below", None),
         ("we like *Indexes*", None),

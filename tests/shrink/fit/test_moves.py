@@ -201,9 +201,27 @@ def test_a_file_that_loads_twice_saves_twice(repo, fit):
     assert edits(plan) == [("extract", "a.md")]
 
 
-@pytest.mark.parametrize(("code", "moves"), [("app.py", [("import", "b/CLAUDE.md")]), ("x.md", [])])
+@pytest.mark.parametrize(
+    ("code", "moves"), [("go.mod", [("import", "b/CLAUDE.md")]), ("x.png", [])]
+)
 def test_an_import_of_a_packages_instructions_goes_though_they_have_commands(fit, code, moves):
     files = {f"{name}/CLAUDE.md": f"## Tests\n\n`make test`. {prose(name, 40)}\n" for name in "bc"}
     files |= {f"b/{code}": "", ".contextcap.yaml": "budgets: {startup: {warn: 800}}\n"}
     root = f"{section('Checklist', 10)}@b/CLAUDE.md\n\n@c/CLAUDE.md\n"
     assert edits(fit({"CLAUDE.md": root, **files}, code=0 if moves else 1)) == moves
+
+
+@pytest.mark.parametrize(
+    ("claude", "removed"), [("Be brief.", 1), ("Read `.github/copilot-instructions.md`.", 0)]
+)
+def test_a_copy_stays_in_a_file_that_another_agent_is_sent_to(repo, fit, claude, removed):
+    copilot = {".github/copilot-instructions.md": f"{prose('same')}\n\n{section('Checklist', 30)}"}
+    repo.write({"CLAUDE.md": claude, "AGENTS.md": f"{prose('same')}\n", **copilot})
+    budget = repo.load("copilot")["startup_tokens"] - 100
+    plan = repo.run("fit", "--budget", budget, "--agent", "copilot", "--format", "json").json
+    assert edits(plan).count(("duplicate", *copilot)) == removed
+
+
+def test_no_heading_is_left_to_point_at_its_own_name(fit):
+    text = f"## Hooks\n\n{prose('same')}\n\n{section('Checklist', 3)}## Hooks\n\n{prose('same')}\n"
+    assert "duplicate" not in dict(edits(fit({"CLAUDE.md": text}, "--budget", 400)))

@@ -252,11 +252,18 @@ def test_the_rules_that_open_a_manual_stay_as_its_summary(repo, fit):
     "text",
     [
         lines("Checklist", 50),
+        lines("CRITICAL", 50),
         f"## Mandatory steps\n\n#{lines('Ports', 50)}",
         f"## Questions\n\n#{lines('1. Ports', 50)}### 2. Tests\n\n`make test`\n",
         f"{lines('What to Avoid', 50)}Never log a key.\n",
     ],
-    ids=["a checklist", "under a mandate", "part of a series", "rules with no occasion"],
+    ids=[
+        "a checklist",
+        "stressed",
+        "under a mandate",
+        "part of a series",
+        "rules with no occasion",
+    ],
 )
 def test_what_no_pointer_could_stand_for_stays(fit, text):
     assert fit({"CLAUDE.md": INTRO + needed(160) + text}, code=1)["files"] == []
@@ -386,10 +393,12 @@ def test_a_firm_rule_is_repeated_below_the_pointer(repo, fit):
     "text",
     [
         "**Old keys** (before version 2)\n\n- Never drop one from the table.\n",
+        "Windows:\n\n- Never use symlinks.\n",
+        "### Wrong\n\n- Never retry a charge.\n",
         "".join(f"- Never drop key {n}.\n" for n in range(5)),
         "Never write this:\n\n```python\nif key:\n    drop(key)\n```\n",
     ],
-    ids=["under a label", "one of many", "with code"],
+    ids=["under a label", "on a condition", "only shown", "one of many", "with code"],
 )
 def test_a_rule_that_would_mislead_by_itself_is_not_repeated(repo, fit, text):
     plan = fit({"CLAUDE.md": f"{INTRO}{needed(99)}{lines('Keys', 99)}More.\n\n{text}"})
@@ -414,6 +423,7 @@ def test_a_rule_that_is_repeated_under_its_title_is_not_said_to_leave(repo, fit)
 def test_a_section_that_a_test_reads_stays(repo, fit, test):
     text = INTRO + lines("Locales", 90) + lines("Tables", 120)
     repo.write({"CLAUDE.md": text, "tests/test_docs.py": test}).commit()
+    repo.git("config", "color.ui", "always")
     assert fit({})["files"] == ["CLAUDE.md", "agent-docs/tables.md"]
 
 

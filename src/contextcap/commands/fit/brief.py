@@ -98,7 +98,8 @@ def _table(source: Source, plan: Plan) -> Iterator[str]:
     sections = needs.sections
     if not sections:
         return
-    possible = {move.lines: move for move in plan.sections.moves(source)}
+    moves = sorted(plan.sections.moves(source), key=lambda move: move.need, reverse=True)
+    possible = {move.lines: move for move in moves}  # The least needed of each section's.
     yield from ("| Line | Section | Tokens | Suggestion |", "|--:|---|--:|---|")
     home_of = plan.preview.edits.line_homes.get(source.path, lambda line: source.path)
     for section in sections:
@@ -118,7 +119,7 @@ def _table(source: Source, plan: Plan) -> Iterator[str]:
 
 
 def _if_needed(rank: Rank, move: Move | None) -> str:
-    if rank >= Rank.EVERY_TASK:
+    if max(rank, move.need.rank if move else rank) >= Rank.EVERY_TASK:
         return "Keep: every task needs it"
     if move and move.relocation and move.saving.tokens > 0:
         return f"Keep, or move to {move.relocation.home.path}"

@@ -57,9 +57,9 @@ def defines(name: str, path: str, files: Repository, *, by_string: bool = True) 
     return False
 
 
-def has_own_definition(sample: str, name: str, file: bytes | None) -> bool:
-    """Whether sample code defines the name for itself, and does not quote the file's definition."""
-    code = "".join(_text(file).split())
+def has_own_definition(sample: str, name: str, files: bytes) -> bool:
+    """Whether sample code defines the name for itself, and does not quote these files."""
+    code = "".join(_text(files).split())
     for line, _ in _lines_with(name, sample.encode()):
         if _is_definition(name, line) and "".join(line.replace("§", name).split()) not in code:
             return True

@@ -164,7 +164,8 @@ class MissingCommands:
         place, name = self._place, command.name
         # A text that once says where the command runs need not say so again.
         namesakes = [other for other in self._commands if other.name == name]
-        if any(map(self._runs_out_of_sight, namesakes)) or _LEAVES.search(self._recent(command)):
+        same = (other for other in namesakes if other.runner == command.runner)
+        if any(map(self._runs_out_of_sight, same)) or _LEAVES.search(self._recent(command)):
             return True
         if re.search(r"\|\||2> ?/dev/null", place.document.line(command.line)):
             return True

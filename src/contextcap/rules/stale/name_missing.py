@@ -36,7 +36,7 @@ skill kept its text, `contextcap check --fix` writes the new name. Give it the s
 An ordinary word such as `run` is no name: it takes a capital, an underscore, a hyphen or
 parentheses. In sample code only calls count, and outside instructions they are notes. A skill is
 not gone if the commit that removed it also wrote its name, as when it comes from an installed pack
-from then on. A published skill is checked only for other skills.
+from then on, or if Git now ignores its folder. A published skill is checked only for other skills.
 """
 
 # Not one that is part of a path or a pattern, or a shell's variable.
@@ -44,6 +44,7 @@ _WORD = lazy_pattern(
     r"(?<![\w/$-])(?<!\$\{)(?:--)?([A-Za-z_]\w*+(?:-\w++)*+)(?![/-]|\*(?!\*)|\.[a-z]{1,4}\b(?!\())",
     re.ASCII,
 )
+_PLACEHOLDER = lazy_pattern(r"(?<!\w)<[a-z_]+>")
 _COMPOUND = lazy_pattern(r"[a-z0-9][A-Z]|[A-Za-z0-9]_")
 _MAY_HOLD_NAME = lazy_pattern(r"[`_]|[a-z0-9][A-Z]|[a-z]-[a-z]")
 _DEPENDENCY = lazy_pattern(r"(?<![\w/.-])@?[A-Za-z][\w/.-]+\w", re.ASCII)
@@ -58,6 +59,7 @@ _FILES_OF_SKILL = (
     "commands/{}.md",
 )
 _SHORTEST = 3
+_MANY = 3
 
 
 class Name(NamedTuple):
@@ -160,6 +162,8 @@ def _find(document: Document) -> Iterator[Name]:
 def _is_name(word: re.Match[str], kind: str, is_in_span: bool) -> bool:
     text, line = word[1], word.string
     is_call = line.startswith("(", word.end())
+    if _PLACEHOLDER.search(line[max(word.start() - 2, 0) : word.end() + 1]):
+        return False
     if is_in_span:
         return is_call or not (text.isalnum() and text.islower())
     if kind == SHELL and "-" in text:
@@ -200,13 +204,14 @@ def _code(survey: Survey, past: Past) -> Found:
 
     samples = cache(_sample_code)
     for place, name, then, reworded_in in dated:
-        defining = (one for one in homes.get(name.key, ()) if defines(name.text, one, then.files))
-        path = next(defining, None)
-        if path is None:
+        defining = [one for one in homes.get(name.key, ()) if defines(name.text, one, then.files)]
+        if not defining:
             continue
-        # A definition that several files had was an example, and the sample quotes none of them.
-        quotable = None if next(defining, None) else then.files.fresh().read_if_present(path)
-        if has_own_definition(samples(place), name.text, quotable):
+        path = defining[0]
+        # A definition that many files had was an example, and the sample quotes none of them.
+        quotable = defining if len(defining) < _MANY else []
+        code = b"\n".join(then.files.fresh().read_if_present(one) or b"" for one in quotable)
+        if has_own_definition(samples(place), name.text, code):
             continue
         gone = _last_removal(name, path, past, left_by)
         # Whoever removes a name and rewords its line in one commit means the line to stay.
@@ -357,6 +362,8 @@ def _skills(survey: Survey, past: Past) -> Found:
             then = past.when_written(place, name.line, name.text)
             written_in.add((name.text, then.commit if then else None))
             files = _skill_files(name.text, then.files) if then else []
+            if any(map(survey.library.is_ignored, files)):  # Each checkout installs it now.
+                continue
             if step := past.ending(files, partial(_skill_files, name.text)) if files else None:
                 new_name = _new_skill(files[0], step, survey)
                 found.append((place, name, Gone(files[0], step, new_name)))

@@ -27,7 +27,7 @@ DOCUMENTATION = """\
 The context states the version of a runtime, a dependency or the project. A manifest had it when the
 line was written, and has moved to another. The agent writes code for the wrong release. The rule
 runs in a change and with `--history`. There, a later patch release is only a note, and so is a
-library's version that was too old from the start. A version in a skill's sample is always a note.
+library's version that was too old from the start. Outside instructions, a sample is always a note.
 
 Write the present version, or leave the number to the manifest.
 

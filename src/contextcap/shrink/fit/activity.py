@@ -10,6 +10,7 @@ from contextcap.agents.import_paths import is_document
 from contextcap.agents.survey import Survey
 from contextcap.repo import globs, paths
 from contextcap.repo.git import Git
+from contextcap.rules.stale.pins import MANIFESTS
 from contextcap.runs.sessions import Session
 from contextcap.runs.shell import simple_commands, unquoted
 
@@ -25,6 +26,8 @@ _CHECKS = (
     ".husky/*",
     ".githooks/*",
 )
+# These undo settings that would change what `git grep` prints.
+_PLAIN_OUTPUT = ("--no-color", "--no-line-number", "--no-column")
 _YAML_KEY = re.compile(r"^[\s-]*(?:(?:run|script|command|entry):)?\s*")
 # Programs, scripts and targets have these names whatever language the project is written in.
 _TASK = re.compile(
@@ -116,13 +119,25 @@ class Activity:
     def _mentions(self) -> list[tuple[str, str]]:
         """Each line that names a context file, with its own file. One search finds them all."""
         patterns = [word for name in sorted(self._names) for word in ("-e", name)]
-        found = self._git.ask("grep", "-zIF", *patterns) if self._git and patterns else None
+        found = (
+            self._git.ask("grep", *_PLAIN_OUTPUT, "-zIF", *patterns)
+            if self._git and patterns
+            else None
+        )
         lines = (line.partition("\0") for line in (found or "").split("\n"))
         return [(file, line) for file, _, line in lines]
 
     def is_package(self, folder: str) -> bool:
-        """Whether it lies below the root, and holds more than documents."""
-        return folder != paths.ROOT and not all(map(is_document, self._repository.walk(folder)))
+        """Whether it lies below the root, and has a manifest."""
+        names = map(paths.basename, self._repository.children(folder))
+        return folder != paths.ROOT and not MANIFESTS.keys().isdisjoint(names)
+
+    def is_exported(self, path: str) -> bool:
+        """Whether `git archive` would have a file there."""
+        steps = paths.lineage(path)[1:]
+        steps += [f"{folder}/" for folder in steps[:-1]]
+        answer = self._git and self._git.ask("check-attr", "export-ignore", "--", *steps)
+        return "export-ignore: set" not in (answer or "")
 
     def files_named_after(self, type_name: str) -> list[str]:
         """`plaid_item.rb` for `PlaidItem`. None, where several could be meant."""

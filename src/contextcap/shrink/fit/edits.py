@@ -1,5 +1,6 @@
 """Makes the moves on the files' text. Every line ends up in exactly one place."""
 
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
@@ -18,7 +19,6 @@ from contextcap.shrink.fit.sources import Source, Sources, titles, why_derived
 from contextcap.shrink.links import link_to
 from contextcap.shrink.pointers import Pointer, in_a_sentence
 
-_EXPORT_IGNORE = re.compile(r"/?(\S+?)/?\s+export-ignore")
 _LICENCE = re.compile(r"<!--(?:(?!-->).)*SPDX-License-Identifier:.*?-->", re.DOTALL)
 
 
@@ -57,7 +57,7 @@ def apply_moves(moves: list[Move], evidence: Evidence, homes: Homes) -> EditedFi
 
     relinks = list(_relinks(files, sources))
     rewrites = [rewrite for move in moves for rewrite in move.rewrites]
-    rewrites += _left_out_of_archives(new_files, sources)
+    rewrites += _left_out_of_archives(new_files, evidence)
     for rewrite in dict.fromkeys(rewrites + relinks):
         if rewrite.path not in files:
             files[rewrite.path] = _File(sources[rewrite.path])
@@ -191,21 +191,22 @@ def _relinks(files: dict[str, "_File"], sources: Sources) -> Iterator[Rewrite]:
 
 
 def _left_out_of_archives(
-    new_files: dict[tuple[str, range], str], sources: Sources
+    new_files: dict[tuple[str, range], str], evidence: Evidence
 ) -> Iterator[Rewrite]:
-    """Text that `git archive` left out must not ship from its new folder."""
-    attributes = sources.survey.library.find(".gitattributes") if new_files else None
-    lines = enumerate(attributes.lines if attributes else (), start=1)
-    found = [(_EXPORT_IGNORE.match(line), number) for number, line in lines]
-    left_out = {match[1]: (match, number) for match, number in found if match}
-    for old in dict.fromkeys(old for old, _ in new_files if old in left_out):
-        match, number = left_out[old]
-        new = (path for (source, _), path in new_files.items() if source == old)
-        shipped = [path for path in new if left_out.keys().isdisjoint(paths.lineage(path))]
-        folders = dict.fromkeys(map(paths.parent, shipped))
-        added = [f"/{folder} export-ignore" for folder in folders]
-        if added:
-            yield Rewrite(".gitattributes", range(number, number + 1), (match.string, *added))
+    """Text that `git archive` left out must not ship from its new file."""
+    survey = evidence.sources.survey
+    attributes = survey.library.find(".gitattributes")
+    if not attributes or attributes.decoded.is_lossy or "export-ignore" not in attributes.text:
+        return
+    is_exported, patterns = evidence.activity.is_exported, []
+    for (old, _), path in new_files.items():
+        if is_exported(path) and not is_exported(old):
+            is_new = not survey.repository.exists(paths.parent(path))
+            pattern = f"/{paths.parent(path) if is_new else path}"
+            patterns.append(json.dumps(pattern, ensure_ascii=False) if " " in pattern else pattern)
+    last = len(attributes.lines)
+    if added := [f"{pattern} export-ignore" for pattern in dict.fromkeys(patterns)]:
+        yield Rewrite(attributes.path, range(last, last + 1), (attributes.line(last), *added))
 
 
 def _with_same_edits(twin: Source, source: Source, text: str) -> bytes:
@@ -265,7 +266,10 @@ class _File:
             if words is None or holder == home:
                 continue
             group = next(name for name in ("marked", "bare", "loose") if words[name])
-            link = f"[{words[group]}]({link_to(home, holder)}){words['noun'] or ''}"
+            stays = holder == self.source.path
+            place = self.source.pointing_to(home) if stays else link_to(home, holder)
+            link = f"{words[group]} ({place})" if place[0] == "`" else f"[{words[group]}]({place})"
+            link += words["noun"] or ""
             self._edits.setdefault(line, []).append(Edit(words.start(group), words.end(), link))
             name = words["inner"] or words[group]
             path = self.source.path

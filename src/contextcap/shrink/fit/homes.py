@@ -24,7 +24,9 @@ LOADED_HOMES: frozenset[Kind] = frozenset({"rule", "skill"})
 
 _AGENTS_FOLDERS = ("docs/agents", ".agents/docs", ".claude/docs", "agent-docs", "agent_docs")
 _NEW_FOLDERS = ("agent-docs", "agent_docs", "docs/agent-docs")
-_FOR_DEVELOPERS = re.compile(r"(?i)(?:docs?/)?[^/]*(?<![a-z])(?:agent|dev|contrib)[^/]*")
+_FOR_DEVELOPERS = re.compile(
+    r"(?i)(?:docs?/)?[^/]*(?<![a-z])(?:agents?|dev(?:elop\w*)?|contribut\w+)(?![a-z])[^/]*"
+)
 # A folder with one of these is the source of a site, which would publish a new page or reject it.
 _PART_OF_A_SITE = re.compile(
     r"(?i)(?:index|summary|docs|mint)\..*|[._].*|.*\.(?:[cm]?[jt]s|py|toml|html|mdx)"
@@ -150,11 +152,12 @@ class Homes:
         known = [paths.join(home, one) for one in _AGENTS_FOLDERS]
         yield from filter(self._is_for_instructions, filter(self._is_in_use, known))
         # A name of the house's own counts if the file points to several documents there.
-        named = Counter(map(paths.parent, {path for _, path in needs.places.documents}))
+        named = Counter(map(paths.parent, sorted({path for _, path in needs.places.documents})))
         for folder, count in named.most_common():
             is_for_developers = _FOR_DEVELOPERS.fullmatch(paths.relative(folder, home))
             if count > 1 and is_for_developers and self._takes_any_document(folder):
-                yield folder
+                above = paths.parent(folder)
+                yield from [folder] if above == home or not self._is_a_site(above) else []
         docs = paths.join(home, "docs")
         new = [paths.join(home, one) for one in _NEW_FOLDERS]
         # A folder with no docs/ of its own does as the root does.
@@ -179,10 +182,8 @@ class Homes:
 
     def _takes_any_document(self, folder: str) -> bool:
         """Not so a site, a numbered series, or a folder that agents load from."""
-        names = map(paths.basename, self._repository.children(folder))
         documents = [path for path in self._documents_in(folder) if not is_main_file(path)]
-        is_site = any(map(_PART_OF_A_SITE.fullmatch, names))
-        if is_site or not (documents and self._is_in_use(folder)):
+        if self._is_a_site(folder) or not (documents and self._is_in_use(folder)):
             return False
         for path in documents:
             document = self._survey.library.find(path)
@@ -191,6 +192,10 @@ class Homes:
             if kinds - {"import", "linked"} or (document and document.frontmatter.length):
                 return False
         return sum(stem(path)[:1].isdigit() for path in documents) < 2
+
+    def _is_a_site(self, folder: str) -> bool:
+        names = map(paths.basename, self._repository.children(folder))
+        return any(map(_PART_OF_A_SITE.fullmatch, names))
 
     def _documents_in(self, folder: str) -> list[str]:
         return list(filter(is_document, self._repository.children(folder)))

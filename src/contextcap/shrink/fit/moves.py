@@ -59,14 +59,14 @@ class Relocation(NamedTuple):
     leaving: frozenset[int]
     """The lines that go. The heading stays, and so does what more tasks need."""
     staying: tuple[Section, ...] = ()
-    firm_rules: tuple[str, ...] = ()
-    """The rules that are repeated below the pointer."""
+    repeated: tuple[tuple[range, str], ...] = ()
+    """The lines and the text of each rule that is repeated below the pointer."""
     is_shared: bool = False
     """Whether it goes, heading and all, to one document with other small sections."""
 
     def stub(self, link: str) -> list[str]:
         """What stands in place of the text."""
-        rules = [f"- {rule}" for rule in self.firm_rules]
+        rules = [f"- {rule}" for _, rule in self.repeated]
         return [self.pointer.below_heading(link), *([""] if rules else []), *rules]
 
 

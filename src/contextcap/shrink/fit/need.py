@@ -25,7 +25,9 @@ from contextcap.shrink.fit.sources import Source, Sources, is_changelog_or_licen
 from contextcap.shrink.pointers import is_about_all_code, says_nothing, topic
 
 _MARKER = re.compile(r"<!--\W*(\w+[-:][\w:-]+)")
-_ASSERTED = re.compile(r"""(?i)(?:assert|expect|contain)[^\n"']*["'](?P<phrase>[^\n"']{12,})["']""")
+_ASSERTED = re.compile(
+    r"""(?i)(?:assert|expect|contain)[^\n"']{0,200}+["'](?P<phrase>[^\n"']{12,200}+)["']"""
+)
 _STRESS = re.compile(
     r"\b(?:CRITICAL|IMPORTANTE?|BLOCKING|MANDATORY|REQUIRED|WICHTIG|ВАЖНО|ОБЯЗАТЕЛЬНО)\b"
     r"|重要|중요|🚨|⛔"
@@ -85,12 +87,12 @@ class Evidence:
 
     def __init__(self, sources: Sources, activity: Activity) -> None:
         self.sources = sources
-        self._activity = activity
+        self.activity = activity
         self._needs: dict[str, Needs] = {}
 
     def __getitem__(self, source: Source) -> "Needs":
         if source.path not in self._needs:
-            self._needs[source.path] = Needs(source, self.sources, self._activity)
+            self._needs[source.path] = Needs(source, self.sources, self.activity)
         return self._needs[source.path]
 
 
@@ -203,7 +205,7 @@ class Needs:
 
     def _is_held(self, section: Section) -> bool:
         """What keeps a section at startup, however its text reads."""
-        is_marked = _is_stressed(section.title) or is_for_every_task(section.title)
+        is_marked = _is_stressed(section) or is_for_every_task(section.title)
         return (
             section.is_preface
             or (is_marked and not section.outer_titles[1:])
@@ -254,6 +256,8 @@ def _risk(chance: float) -> float:
     return -math.log1p(-min(chance, 0.99))
 
 
-def _is_stressed(title: str) -> bool:
+def _is_stressed(section: Section) -> bool:
     """A bare "Do not" or "Important" stresses only a part of the subject above it."""
-    return bool(binds(title) or _STRESS.search(title.upper())) and not says_nothing(title)
+    title = section.title
+    is_bare = bool(section.parent) and says_nothing(title)
+    return bool(binds(title) or _STRESS.search(title.upper())) and not is_bare

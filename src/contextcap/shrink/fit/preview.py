@@ -87,8 +87,12 @@ class Preview:
         """The must/never rules in every section and file that stops loading at startup."""
         places = [(path, path) for move in self.moves for path in move.unloaded]
         places += [(path, "") for path in self.edits.line_homes]
-        stubs = (move.relocation for move in self.moves if move.relocation)
-        repeated = {rule for one in stubs for rule in one.firm_rules}
+        repeated = {
+            (move.path, line)
+            for move in self.moves
+            for lines, _ in (move.relocation.repeated if move.relocation else ())
+            for line in lines
+        }
         found: dict[tuple[str, int], MovedConstraint] = {}
         for path, unloaded in places:
             source = self.sources[path]
@@ -97,7 +101,7 @@ class Preview:
                 if destination == path and not unloaded:
                     continue
                 line, text = rule.lines.start, rule.text(source.line, EVERY_RULE)
-                if any(rule.own_text(source.line) in one for one in repeated):
+                if (path, line) in repeated:
                     continue
                 moved = MovedConstraint(path=path, line=line, text=text, destination=destination)
                 found.setdefault((path, line), moved)

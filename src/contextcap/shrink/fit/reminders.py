@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
-from contextcap.documents.prose.constraints import Constraint, binds
+from contextcap.documents.prose.constraints import Constraint
 from contextcap.shrink.fit.need import Needs, Split
 from contextcap.shrink.fit.objections import Statement
 from contextcap.shrink.fit.sections import Section
 from contextcap.shrink.fit.sources import Source
-from contextcap.shrink.pointers import bold_label, says_nothing, topic
+from contextcap.shrink.pointers import bold_label, label, says_nothing
 
 _MAX_REPEATED = 3
 _MAX_CHARACTERS = 600
@@ -21,28 +21,29 @@ _LEANS_ON_THE_REST = re.compile(
 class Reminders(NamedTuple):
     summary: range
     """The first paragraph, which stays in place."""
-    repeated: tuple[str, ...]
-    """What stands below the pointer, as well as in the new file."""
+    repeated: tuple[tuple[range, str], ...]
+    """The lines and the text of what stands below the pointer, as well as in the new file."""
     risk: float
     """Of the statements that are neither."""
 
 
 def reminders(needs: Needs, section: Section, split: Split, least_chance: float) -> Reminders:
     summary = range(0)
-    repeated: dict[str, float] = {}
+    repeated: dict[tuple[range, str], float] = {}
     missed = []
     for part in split.leaving:
+        # Away from its headings, "Never pick major" does not say where it holds.
+        titles = [*part.outer_titles, part.title][len(section.outer_titles) + 1 :]
+        scope = f"**{', '.join(map(label, titles))}:** " if titles else ""
         for at, (statement, chance) in enumerate(needs.statements(part)):
             block, _, example = statement
             text = _by_itself(needs.source, statement) if chance >= least_chance else None
             if text and part is section and at == 0 and block.kind == "paragraph":
                 summary = range(part.heading.stop, (example or block).lines.stop)
-            elif text is None or not _is_whole_order(needs, part, statement):
+            elif text and _is_whole_order(needs, part, statement):
+                repeated[block.lines, scope + text] = chance
+            else:
                 missed.append(chance)
-            elif part is section or text.startswith("**") or says_nothing(part.title):
-                repeated[text] = chance
-            else:  # Away from its heading, "Never pick major" does not say what it is about.
-                repeated[f"**{topic(part.title)}:** {text}"] = chance
     if len(repeated) > _MAX_REPEATED:  # A few out of many would pass for all.
         missed, repeated = [*missed, *repeated.values()], {}
     # A long list of unlikely statements is missed less than one likely rule.
@@ -52,15 +53,12 @@ def reminders(needs: Needs, section: Section, split: Split, least_chance: float)
 def _is_whole_order(needs: Needs, part: Section, statement: Statement) -> bool:
     """Only that can be repeated away from its neighbours, and mean the same."""
     block, lead_in, example = statement
-    source = needs.source
-    if example or not source.has_order(block.lines):
+    # Under "Wrong" or "Example", an order is only shown.
+    if lead_in or example or says_nothing(part.title) or not needs.source.has_order(block.lines):
         return False
-    if lead_in:  # A bare label such as "Rules:" sets no condition.
-        words = source.text(lead_in.lines)
-        return " " not in words and not binds(words)
     # A line such as "**Optional plugins**" may limit the items below it.
     above = (one.block for one, _ in needs.statements(part) if one.block.end < block.start)
-    labels = (one for one in above if bold_label(source.document.tree, one))
+    labels = (one for one in above if bold_label(needs.source.document.tree, one))
     return block.kind != "item" or not any(labels)
 
 

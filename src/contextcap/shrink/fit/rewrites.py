@@ -94,12 +94,20 @@ class DuplicateMoves:
                 for other in copies
                 if other is not copy
                 and not self._sources[other.path].is_private  # Other checkouts lack it.
+                and (other.path == copy.path or not self._is_read_by_itself(copy.path))
+                and not (copy.leaves_gap and _have_one_name(other, copy))
                 and self._loads_with(other.path, copy.path)
                 and other.lines.stop <= self._cut_at.get(other.path, other.lines.stop)
                 and not any((other.path, line) in removed for line in other.lines)
             ),
             None,
         )
+
+    def _is_read_by_itself(self, path: str) -> bool:
+        """Whether instructions send an agent there that does not load it, nor perhaps the rest."""
+        readers = self._sources[path].items.keys()
+        files = self._survey.files.values()
+        return any(path in file.document.text and file.items.keys() - readers for file in files)
 
     @cached_property
     def _cut_at(self) -> dict[str, int]:
@@ -309,6 +317,11 @@ def scoping_moves(overage: Overage, sources: Sources) -> Iterator[Move]:
         is_pinned = source.pins.kept or source.document.suppresses("rule-unscoped", 1)
         if not is_pinned and (move := _scoped(source)):
             yield move
+
+
+def _have_one_name(one: _Copy, other: _Copy) -> bool:
+    """ "See X", below a heading X of the same file, would seem to mean itself."""
+    return (one.path, one.heading) == (other.path, other.heading)
 
 
 def _leads_in(source: Source, block: Node) -> bool:

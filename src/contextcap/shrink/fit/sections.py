@@ -15,7 +15,8 @@ _NAME = re.compile(
     r"""(?: (?P<marked>(?:\*\*?|["“「『]) (?P<inner>[^\s*"“”「」『』][^*"“”「」『』\n]{1,80})
           (?:\*\*?|["”」』]))
       | (?:\(|\b[Ss]ee\ |\b[Tt]he\ |\bper\ |\bin\ )
-        (?P<bare>[A-Z][\w-]*(?:\ [\w&-]+){0,5}?)(?=,?\ (?:section|above|below|near|for)\b|[).])
+        (?P<bare>[A-Z][\w-]*(?:\ [\w&-]+){0,5}?)
+        (?=,?\ (?:section|above|below|near|for)\b | \) | \.(?!\S))
       | \b[Tt]he\ (?P<loose>(?!example|command|section)[a-z]{6,})(?=\ (?:above|below)\b)
     ) (?P<noun>\ section)? (?P<direction>,?\ (?:above|below)\b)?""",
     re.VERBOSE,
@@ -129,7 +130,7 @@ def ties(source: Source) -> list[Tie]:
 def _refers(words: re.Match[str]) -> bool:
     """Bold or quoted words may only be a label, unless the words right beside them point."""
     before, after = words.string[: words.start()], words.string[words.end() :]
-    if before.endswith("["):  # It is a link already.
+    if before.count("[") > before.count("]") or before.count("`") % 2:  # In a link, or in code.
         return False
     says_see = _SEE.search(before) or words[0].lower().startswith("see ")
     is_pointed_at = says_see or after.startswith("を参照")
