@@ -191,3 +191,15 @@ def test_a_document_that_only_opens_like_the_input_is_no_earlier_output(repo, na
     for command in ("compress -i a.md -o", "extract -i a.md -d details -o"):
         assert repo.run(*command.split(), name).code == 2
     assert repo.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("command", ["compress -i a.md -o", "extract -i a.md -d details -o"])
+def test_a_rewrite_does_not_replace_edits_that_git_lacks(repo, command):
+    arguments = (*command.split(), "out.md")
+    assert repo.write({"a.md": section("Billing")}).run(*arguments).code == 0
+    repo.commit()
+    edited = repo.read("out.md") + "A line by hand.\n"
+    run = repo.write({"out.md": edited}).run(*arguments)
+    assert (run.code, "not staged" in run.err, repo.read("out.md")) == (2, True, edited)
+    repo.git("add", "out.md")
+    assert [repo.run(*arguments).code for _ in range(2)] == [0, 0]

@@ -21,12 +21,13 @@ from contextcap.repo import Location, Repository, locate, paths
 from contextcap.repo.facts import FactCache
 from contextcap.repo.files import read_bounded
 from contextcap.repo.location import locate_file
-from contextcap.repo.paths import from_system, path_from_root
+from contextcap.repo.paths import from_system, path_from_root, to_system
 from contextcap.repo.tracking import Tracking
 from contextcap.repo.writing import Change, read_before, resolve_inside, write_all
 
 # Unrelated files open alike: a page as far as its title, XML's declaration, and frontmatter.
 _PREAMBLE = r"(?is)\A<!doctype.*?<title>|\A<\?xml.*?>|\A---\r?\n.*?\n---"
+_TRACKED = "is tracked by Git"
 _HIDDEN = "lies under a hidden name, where tools keep their prompts and settings"
 
 
@@ -90,6 +91,23 @@ def refuse_context_file(
             f"{shown_as} {cause}, and the output would take its place. Choose another name, or "
             "delete the file first. No file was changed."
         )
+    # A document may have been edited by hand since, and then only Git could bring that back.
+    if (
+        cause == _TRACKED
+        and location
+        and not is_report
+        and _would_lose_edits(real, output, location)
+    ):
+        raise UsageError(
+            f"{shown_as} has changes that are not staged, and the output would take its place. "
+            "Stage or discard them first. No file was changed."
+        )
+
+
+def _would_lose_edits(real: str, output: bytes, location: Location) -> bool:
+    path = to_system(path_from_root(location.root, real))
+    is_changed = location.git and location.git.ask("diff", "--name-only", "--", path)
+    return bool(is_changed) and read_bounded(real) != output
 
 
 def _why_kept(real: str, location: Location | None) -> str | None:
@@ -103,7 +121,7 @@ def _why_kept(real: str, location: Location | None) -> str | None:
     if any(name.startswith(".") for name in names) and not Tracking(location).is_private(path):
         return _HIDDEN
     if location.git and location.index().exists(path):
-        return "is tracked by Git"
+        return _TRACKED
     return None
 
 
