@@ -138,8 +138,8 @@ def test_it_refuses_to_move_needed_text_until_a_budget_is_given(repo, fit, title
         f"   Claude: {repo.load()['startup_tokens']:,}, within the budget of 12,000",
         "Other limits:",
         "   CLAUDE.md: 252 lines, still over the limit of 200",
-        "Not met for CLAUDE.md: `fit` found too little that only some tasks need; "
-        "with --budget it moves more.",
+        "Not met for CLAUDE.md: the moves that `fit` takes to be safe are not enough; "
+        "with --budget it makes more.",
         "No file was changed.",
         "`contextcap fit --brief` prints a task for an agent, which can also reword the text.",
         "To accept what is left and stop its growth, run `contextcap baseline`.",
@@ -153,7 +153,7 @@ def test_it_refuses_to_cut_many_files(repo, fit):
     rules = {f".claude/rules/{name}.md": section(name, 30) for name in "abcdef"}
     plan = fit({".contextcap.yaml": config, **rules}, code=1)
     assert plan["files"] == []
-    assert plan["unmet"][0]["refusal"].startswith("that would take cutting ")
+    assert plan["unmet"][0]["refusal"].startswith("its plan would cut ")
 
 
 def test_it_clears_the_error_where_the_warning_is_out_of_reach(repo, fit):
@@ -330,6 +330,7 @@ def test_a_rare_procedure_leaves_before_general_habits_under_any_title(fit, text
         ({"run.sh": "# See {title} in CLAUDE.md.\n"}, ""),
         ({}, "Update this CLAUDE.md when they change.\n\n"),
         ({}, "| Never edit `a.py` by hand. |\n|---|\n\n"),
+        ({}, "It is as in the long section above.\n\n"),
         ({}, "Keys must be read as those above are.\n\n"),
     ],
     ids=[
@@ -337,6 +338,7 @@ def test_a_rare_procedure_leaves_before_general_habits_under_any_title(fit, text
         "it is cited",
         "it names its file",
         "a rule in a table",
+        "above",
         "a rule that leans",
     ],
 )

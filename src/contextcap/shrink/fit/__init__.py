@@ -49,7 +49,7 @@ _MAX_CUT_FILES = 3
 _MAX_NEW_FILES = 12
 # A plan with more risk than this nearly always moves something that should have stayed.
 _MAX_RISK = 7
-_NEEDED = "`fit` found too little that only some tasks need; with --budget it moves more"
+_NEEDED = "the moves that `fit` takes to be safe are not enough; with --budget it makes more"
 
 
 class Plan(NamedTuple):
@@ -124,7 +124,7 @@ def _not_worth_it(wanted: list[Overage], preview: Preview) -> Iterator[tuple[Lim
     if preview.goal.is_forced or not (is_large or is_risky):
         return
     loads = [overage for overage in wanted if overage.load]
-    reason = f"that would take cutting {counted(cut, 'file')} into {counted(added, 'new one')}"
+    reason = f"its plan would cut {counted(cut, 'file')} into {counted(added, 'new one')}"
     reason = reason if is_large else _NEEDED
     inner = [one for one in loads if one.load and one.load.directory != preview.goal.scope]
     furthest = [max(wanted, key=lambda one: one.size / one.limit)] if wanted else []

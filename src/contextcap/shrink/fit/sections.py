@@ -23,6 +23,7 @@ _NAME = re.compile(
 )
 _LABEL_OF_ITEM = re.compile(r"[\s\d.+*-]+\*\*([^*:`]+)[*:]")
 _SEE = re.compile(r"(?i)(?:\bsee(?: also)?(?: the)?|参见|详见)\s*$")
+_UNCLEAR = re.compile(r"(?:\(see|\bsection|\bguide) (above|below)\b")
 _BACKWARDS = re.compile(r"(?i)\babove\b|\bprevious section|上記|上述|前述")
 _FORWARDS = re.compile(r"(?i)\bbelow\b|\bnext section|下記|後述")
 
@@ -115,9 +116,10 @@ def ties(source: Source) -> list[Tie]:
                     named.append(Tie(line, targets[0], words))
         found += named
         text = tree.source(block)
-        if not named and "(see below)" in text:
-            below = (line for line, _ in headings if line > block.last_line)
-            found.append(Tie(block.first_line, next(below, block.last_line), None))
+        if not named and (unclear := _UNCLEAR.search(text)):
+            # Whatever is meant lies towards that end of the file.
+            end = blocks[0].first_line if unclear[1] == "above" else blocks[-1].last_line
+            found.append(Tie(block.first_line, end, None))
         if named or block.kind != "paragraph":
             continue
         if at > 1 and blocks[at - 1].kind == "heading" and _BACKWARDS.search(text):
