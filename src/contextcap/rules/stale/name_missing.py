@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
+from itertools import islice
 from typing import NamedTuple
 
 from contextcap.agents.skills import SKILL_FILE
@@ -204,7 +205,8 @@ def _code(survey: Survey, past: Past) -> Found:
 
     samples = cache(_sample_code)
     for place, name, then, reworded_in in dated:
-        defining = [one for one in homes.get(name.key, ()) if defines(name.text, one, then.files)]
+        every = (one for one in homes.get(name.key, ()) if defines(name.text, one, then.files))
+        defining = list(islice(every, _MANY))
         if not defining:
             continue
         path = defining[0]

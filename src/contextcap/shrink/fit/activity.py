@@ -94,6 +94,7 @@ class Activity:
         self._runs = runs
         self.code_naming = cache(self._find_code_naming)
         self.lines_naming = cache(self._find_lines_naming)
+        self.is_exported = cache(self._find_if_exported)
         self._folders_of_runs = [_folders_above(run.files) for run in runs]
 
     def share_of_work(self, folders: Collection[str]) -> float:
@@ -132,7 +133,7 @@ class Activity:
         names = map(paths.basename, self._repository.children(folder))
         return folder != paths.ROOT and not MANIFESTS.keys().isdisjoint(names)
 
-    def is_exported(self, path: str) -> bool:
+    def _find_if_exported(self, path: str) -> bool:
         """Whether `git archive` would have a file there."""
         steps = paths.lineage(path)[1:]
         steps += [f"{folder}/" for folder in steps[:-1]]

@@ -60,8 +60,8 @@ class Chooser:
         while moves and (excess := self._excess(overage, room)) > 0:
             prices = {}
             for at, move in enumerate(moves):
-                chosen = self._in_files([move.path])
                 if (gain := self._gain(move, overage)) >= _MIN_GAIN[overage.unit]:
+                    chosen = self._in_files([move.path])
                     risk = _risk([*chosen, move]) - _risk(chosen)
                     prices[at] = (risk / min(gain, excess), move.saving.tokens)
             if not prices:

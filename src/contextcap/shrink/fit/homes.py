@@ -157,7 +157,8 @@ class Homes:
             is_for_developers = _FOR_DEVELOPERS.fullmatch(paths.relative(folder, home))
             if count > 1 and is_for_developers and self._takes_any_document(folder):
                 above = paths.parent(folder)
-                yield from [folder] if above == home or not self._is_a_site(above) else []
+                if above == home or not self._is_a_site(above):
+                    yield folder
         docs = paths.join(home, "docs")
         new = [paths.join(home, one) for one in _NEW_FOLDERS]
         # A folder with no docs/ of its own does as the root does.

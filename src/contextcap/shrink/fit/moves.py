@@ -140,7 +140,6 @@ class SectionMoves:
         self, source: Source, section: Section, split: Split, kept: Reminders, references: list[Tie]
     ) -> Iterator[Move]:
         needs = self.evidence[source]
-        rank, risk = split.need
         leaving = _lines_to_move(source, section, split).difference(kept.summary)
         if not any(source.line(line).strip() for line in leaving):
             return
@@ -161,26 +160,35 @@ class SectionMoves:
             saving = section.size.plus(Size(lines=2)).less(self._sources.measure([section.title]))
         elif home.kind == "skill":  # Its description loads at startup.
             saving = saving.less(Size(self._sources.measure(home.header).tokens))
-        if sum(one.opening_tokens for one in split.leaving) > self.homes.room(home.path):
-            if section.children:
-                return
-            rank = max(rank, Rank.EVERY_TASK)  # It would only be too large somewhere else.
-        # Rules that no occasion can be named for are for every task. A series is read as one.
-        has_gap = any(is_numbered(one.title) for one in (section, *split.staying) if one.parent)
-        if has_gap or (pointer.has_rules and not pointer.says_when):
-            rank = max(rank, Rank.EVERY_TASK)
-        is_tiny = section.size.tokens < _LEAST.tokens and section.size.lines < _LEAST.lines
+        is_tiny = _is_under(section.size, _LEAST)
         if is_tiny and not (relocation.is_shared or self._goal.is_forced):
             return
-        is_scrap = saving.tokens < _TOPIC.tokens and saving.lines < _TOPIC.lines
-        if home.kind == "rule" and rank < Rank.COMMANDS:  # It loads whenever it applies.
-            rank, risk = Rank.SOME_TASKS, 0
+        if section.children and self._is_too_large(split, home):
+            return
+        rank, risk = self._need(split, relocation)
+        is_scrap = _is_under(saving, _TOPIC) and not relocation.is_shared
         risk += kept.risk + _risk_of_the_cut(source, relocation, references)
-        risk += _RISK_OF_A_SCRAP * ((is_scrap and not relocation.is_shared) + is_tiny)
+        risk += _RISK_OF_A_SCRAP * (is_scrap + is_tiny)
         risk += _RISK_OF_A_VAGUE_POINTER * (not pointer.says_when)
         risk += _RISK_OF_A_NAMESAKE * self.homes.has_namesake(home)
         need = Need(rank, risk)
         yield Move(home.kind, source.path, section.lines, section.title, saving, need, relocation)
+
+    def _need(self, split: Split, relocation: Relocation) -> Need:
+        """That of the text, given where it goes and what points to it."""
+        section, home, pointer = relocation.section, relocation.home, relocation.pointer
+        if home.kind == "rule" and split.need.rank < Rank.COMMANDS:  # It loads whenever it applies.
+            return Need(Rank.SOME_TASKS)
+        # Rules that no occasion can be named for are for every task. A series is read as one.
+        has_gap = any(is_numbered(one.title) for one in (section, *split.staying) if one.parent)
+        lacks_occasion = pointer.has_rules and not pointer.says_when
+        if has_gap or lacks_occasion or self._is_too_large(split, home):
+            return split.need._replace(rank=max(split.need.rank, Rank.EVERY_TASK))
+        return split.need
+
+    def _is_too_large(self, split: Split, home: Home) -> bool:
+        """Whether it would only be over a limit somewhere else."""
+        return sum(one.opening_tokens for one in split.leaving) > self.homes.room(home.path)
 
     def _pointer(
         self, source: Source, section: Section, split: Split, leaving: frozenset[int]
@@ -206,6 +214,10 @@ class SectionMoves:
             one for one in needs.places.folders_of(section.lines) if f"{one}/" not in pointer.title
         ]
         return pointer._replace(folders=tuple(folders))
+
+
+def _is_under(size: Size, limit: Size) -> bool:
+    return size.tokens < limit.tokens and size.lines < limit.lines
 
 
 def _risk_of_the_cut(source: Source, relocation: Relocation, references: list[Tie]) -> float:

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from contextcap.agents.model import STARTUP, Item
@@ -56,6 +56,7 @@ class DuplicateMoves:
         self._survey = sources.survey
         self._passages: dict[str, list[tuple[str, _Copy]]] = {}
         self._covered: dict[tuple[str, str], bool] = {}
+        self._is_read_by_itself = cache(self._find_if_read_by_itself)
 
     def moves(
         self, overage: Overage, loaded: tuple[str, ...], chosen: list[Move]
@@ -103,7 +104,7 @@ class DuplicateMoves:
             None,
         )
 
-    def _is_read_by_itself(self, path: str) -> bool:
+    def _find_if_read_by_itself(self, path: str) -> bool:
         """Whether instructions send an agent there that does not load it, nor perhaps the rest."""
         readers = self._sources[path].items.keys()
         files = self._survey.files.values()

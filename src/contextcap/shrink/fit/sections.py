@@ -94,7 +94,8 @@ def ties(source: Source) -> list[Tie]:
     places: dict[str, list[int]] = {}
     for block in tree.blocks:
         # "Timing tests: polling" is called "Timing tests".
-        for name in {name_of(tree, block), name_of(tree, block).partition(":")[0]}:
+        whole = name_of(tree, block)
+        for name in {whole, whole.partition(":")[0]}:
             places.setdefault(name, []).append(block.first_line)
     for item in tree.of_kind("item"):
         if label := _LABEL_OF_ITEM.match(source.line(item.first_line)):
