@@ -171,7 +171,7 @@ class Pointer(NamedTuple):
     """Whether the text tells where things are."""
 
     def sentence(self, target: str) -> str:
-        return self._about(_link(target))
+        return self._about(as_link(target))
 
     def below_heading(self, target: str) -> str:
         phrases = self.phrases
@@ -181,11 +181,11 @@ class Pointer(NamedTuple):
         when = self._when()
         if topics and phrases is _ENGLISH and " involves " in when:
             # An agent that does not see its task in the title may see it in a topic.
-            when, order = f"{when.removesuffix(', ')} ({topics}), ", order.format(_link(target))
+            when, order = f"{when.removesuffix(', ')} ({topics}), ", order.format(as_link(target))
         elif topics and phrases is _ENGLISH:
-            order = f"{order.format(_link(target))} It covers: {topics.removesuffix('.')}."
+            order = f"{order.format(as_link(target))} It covers: {topics.removesuffix('.')}."
         else:
-            order = order.format(_link(target) + (topics and phrases.brackets.format(topics)))
+            order = order.format(as_link(target) + (topics and phrases.brackets.format(topics)))
         sentence = when + order
         return _SPACE_IN_CJK.sub("", sentence[0].upper() + sentence[1:])
 
@@ -342,7 +342,7 @@ def _is_name(word: str, prose: str) -> bool:
     return is_capitalised and not re.search(rf" {word.lower()}\b(?![/.-]\w)", prose)
 
 
-def _link(target: str) -> str:
+def as_link(target: str) -> str:
     if target.startswith("`"):
         return target
     return f"[{unquote(target).rpartition('/')[2]}]({target})"

@@ -130,6 +130,15 @@ def test_a_file_that_is_read_through_a_symlink_points_from_the_root(repo, fit):
     assert repo.read("CLAUDE.md") == f"See *Schema*, and *Keys* (`{new}`).\n\n{pointed}"
 
 
+def test_an_index_that_is_read_through_a_symlink_gains_a_path_from_the_root(repo, fit):
+    rows = "".join(f"| {name} | [{name}.md](agent-docs/{name}.md) |\n" for name in "xy")
+    text = f"{section('Schema')}## Guides\n\n| Topic | File |\n|---|---|\n{rows}"
+    repo.write({"ai/main.md": text, "ai/agent-docs/x.md": "X.", "ai/agent-docs/y.md": "Y."})
+    (repo.path / "CLAUDE.md").symlink_to("ai/main.md")
+    (new,) = set(fit({}, "--budget", 200)["files"]) - {"ai/main.md"}
+    assert repo.read("CLAUDE.md").endswith(f"| Schema | `{new}` |\n")
+
+
 def test_a_link_that_lacks_its_scheme_is_left_as_it_is(repo, fit):
     fit({"CLAUDE.md": section("Schema") + "[More](example.com/more)\n"}, "--budget", 150)
     assert "[More](example.com/more)" in repo.read("agent-docs/schema.md")

@@ -396,11 +396,12 @@ def test_a_firm_rule_is_repeated_below_the_pointer(repo, fit):
     [
         "**Old keys** (before version 2)\n\n- Never drop one from the table.\n",
         "Windows:\n\n- Never use symlinks.\n",
+        "_Windows:_\n\n- Never use symlinks.\n",
         "### Wrong\n\n- Never retry a charge.\n",
         "".join(f"- Never drop key {n}.\n" for n in range(5)),
         "Never write this:\n\n```python\nif key:\n    drop(key)\n```\n",
     ],
-    ids=["under a label", "on a condition", "only shown", "one of many", "with code"],
+    ids=["under a label", "on a condition", "in italics", "only shown", "one of many", "with code"],
 )
 def test_a_rule_that_would_mislead_by_itself_is_not_repeated(repo, fit, text):
     plan = fit({"CLAUDE.md": f"{INTRO}{needed(99)}{lines('Keys', 99)}More.\n\n{text}"})

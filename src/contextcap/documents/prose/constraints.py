@@ -195,17 +195,17 @@ def _joined(lines: range, line_at: Callable[[int], str], fence: range = _NO_LINE
     return " ".join(parts)
 
 
-def _ends_in_colon(text: str) -> bool:
+def ends_in_colon(text: str) -> bool:
     return text.rstrip("*_ \t").endswith((":", "："))
 
 
 def _with_colon(text: str) -> str:
-    return text if _ends_in_colon(text) else f"{text}:"
+    return text if ends_in_colon(text) else f"{text}:"
 
 
 def _introduces(block: Node, text: str, is_binding: bool) -> bool:
     """Whether a block's text reads as the label of what follows it."""
-    if _ends_in_colon(text):
+    if ends_in_colon(text):
         return True
     if block.kind == "heading":
         return is_binding

@@ -17,7 +17,7 @@ from contextcap.shrink.fit.need import Evidence, Needs
 from contextcap.shrink.fit.sections import ties
 from contextcap.shrink.fit.sources import Source, Sources, titles, why_derived
 from contextcap.shrink.links import link_to
-from contextcap.shrink.pointers import Pointer, in_a_sentence
+from contextcap.shrink.pointers import Pointer, as_link, in_a_sentence
 
 _LICENCE = re.compile(r"<!--(?:(?!-->).)*SPDX-License-Identifier:.*?-->", re.DOTALL)
 
@@ -122,7 +122,7 @@ class _Index(NamedTuple):
     def is_padded(self) -> bool:
         return any(cell.endswith("  ") for cell in self.cells)
 
-    def row(self, pointer: Pointer, path: str, holder: str) -> str:
+    def row(self, pointer: Pointer, path: str, holder: Source) -> str:
         model = self.cells[self.column]
         details = pointer.listed_topics or ", ".join(f"`{one}/`" for one in pointer.folders)
         texts = [pointer.title, details or pointer.title]
@@ -130,7 +130,7 @@ class _Index(NamedTuple):
             texts = [pointer.title + (pointer.phrases.brackets.format(details) if details else "")]
         if "**" in self.cells[self.column == 0]:
             texts[0] = f"**{texts[0]}**"
-        link = f"[{paths.basename(path)}]({link_to(path, holder)})"
+        link = as_link(holder.pointing_to(path))
         span = f"`@{path}`" if "`@" in model else f"`{path}`"
         texts.insert(self.column, link if "](" in model else span)
         if self.is_padded:
@@ -254,7 +254,7 @@ class _File:
         # Below its opening text if that stays, and above any subsection that does.
         self._insertions[min(*first.leaving, section.opening.stop)] = stub
         if index and first.pointer.title:
-            row = index.row(first.pointer, path, self.source.path)
+            row = index.row(first.pointer, path, self.source)
             # A row that is too wide would fail the formatter that keeps the columns even.
             if not index.is_padded or len(row) == len(self.source.line(index.line)):
                 self._rows.setdefault(index.line, []).append(row)

@@ -13,7 +13,7 @@ from importlib.resources import files
 from typing import Literal, NamedTuple
 
 from contextcap.documents.markdown.tree import Node
-from contextcap.documents.prose.constraints import is_emphatic
+from contextcap.documents.prose.constraints import ends_in_colon, is_emphatic
 from contextcap.documents.prose.statements import is_action
 from contextcap.shrink.fit.limits import Size
 from contextcap.shrink.fit.sections import Section
@@ -114,7 +114,7 @@ def statements_of(source: Source, section: Section) -> Iterator[Statement]:
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         if block.kind == "list":
             yield from (Statement(item, lead_in, None) for item in block.children)
-        introduces = source.line(block.last_line).rstrip("* ").endswith((":", "："))
+        introduces = ends_in_colon(source.line(block.last_line))
         lead_in = block if block.kind == "paragraph" and introduces else None
         if block.kind not in ("list", "rule", "html"):
             yield Statement(block, None, following if lead_in else None)

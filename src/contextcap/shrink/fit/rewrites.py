@@ -14,7 +14,7 @@ from contextcap.documents.markdown.edit import Edit
 from contextcap.documents.markdown.frontmatter import Frontmatter, parse_frontmatter
 from contextcap.documents.markdown.sections import heading_title, plain_text
 from contextcap.documents.markdown.tree import Node
-from contextcap.documents.prose.constraints import binds
+from contextcap.documents.prose.constraints import binds, ends_in_colon
 from contextcap.repo import paths
 from contextcap.rules.line_count import stand_in
 from contextcap.shrink.fit.limits import Overage, Size
@@ -330,7 +330,7 @@ def _leads_in(source: Source, block: Node) -> bool:
     if block.kind != "paragraph":
         return False
     text = source.line(block.last_line).rstrip()
-    if text.rstrip("*_").endswith((":", "：")):
+    if ends_in_colon(text):
         return True
     is_one_line = block.first_line == block.last_line
     return is_one_line and text.endswith("**") and bool(bold_label(source.document.tree, block))
